@@ -1,0 +1,98 @@
+/* What the build chose (see `tt-dprint cflags`), and all that follows from it. */
+#ifndef DPRINT_KERNEL_CONFIG_H
+#define DPRINT_KERNEL_CONFIG_H
+
+#include <dprint/arch.h>
+#include <dprint/wire.h>
+
+#if !defined(DPRINT_ARCH) || !defined(DPRINT_RISC) || !defined(DPRINT_BLOCK_ADDRESS) || !defined(DPRINT_BLOCK_BYTES)
+#error "DPRINT_ARCH, DPRINT_RISC, DPRINT_BLOCK_ADDRESS and DPRINT_BLOCK_BYTES are needed: see `tt-dprint cflags`"
+#endif
+
+#ifndef DPRINT_CORE_TYPE
+#define DPRINT_CORE_TYPE DPRINT_TENSIX
+#endif
+
+/* An Ethernet RISC also carries the host's traffic, so it must not stand still for a print. */
+#ifndef DPRINT_WHEN_FULL
+#define DPRINT_WHEN_FULL (DPRINT_CORE_TYPE == DPRINT_ETHERNET ? DPRINT_DROP : DPRINT_WAIT)
+#endif
+
+#ifndef DPRINT_WAIT_LIMIT_MS
+#define DPRINT_WAIT_LIMIT_MS DPRINT_DEFAULT_WAIT_LIMIT_MS
+#endif
+
+/* Runs in every round of a wait. Firmware that must keep serving its link yields here. */
+#ifndef DPRINT_WAIT_HOOK
+#define DPRINT_WAIT_HOOK() (void)0
+#endif
+
+#if defined(DPRINT_OFF) || defined(FORCE_DPRINT_OFF)
+#define DPRINT_ON_ 0
+#else
+#define DPRINT_ON_ 1
+#endif
+
+#define DPRINT_INLINE_ static inline __attribute__((always_inline, unused))
+#define DPRINT_SHARED_ static __attribute__((noinline, unused))
+#define DPRINT_SMALL_ static __attribute__((noinline, unused, cold)) /* cold code is compiled for size */
+
+#if DPRINT_ARCH == DPRINT_GRAYSKULL
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return grayskull; }
+#elif DPRINT_ARCH == DPRINT_WORMHOLE
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return wormhole; }
+#elif DPRINT_ARCH == DPRINT_BLACKHOLE
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return blackhole; }
+#else
+#error "DPRINT_ARCH names no architecture"
+#endif
+DPRINT_ARCH_TABLE(DPRINT_FACT_)
+
+#define DPRINT_IS_RISC_(risc) (DPRINT_CORE_TYPE == DPRINT_TENSIX && DPRINT_RISC == (risc))
+#define DPRINT_IS_DATA_MOVEMENT_ (DPRINT_IS_RISC_(DPRINT_BRISC) || DPRINT_IS_RISC_(DPRINT_NCRISC))
+#define DPRINT_IS_COMPUTE_ (DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_DATA_MOVEMENT_)
+
+#ifndef DPRINT_NOC_INDEX_
+#define DPRINT_NOC_INDEX_ DPRINT_RISC
+#endif
+
+/* The RISCs that share the block. */
+#ifndef DPRINT_RISC_MASK
+#define DPRINT_RISC_MASK (1u << DPRINT_RISC)
+#endif
+
+#define DPRINT_HAS_RING_ (DPRINT_ON_ && ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1) != 0)
+#define DPRINT_RINGS_ ((DPRINT_RISC_MASK) == 0 ? 1u : (uint32_t)__builtin_popcount(DPRINT_RISC_MASK))
+#define DPRINT_RING_ ((uint32_t)__builtin_popcount((DPRINT_RISC_MASK) & ((1u << DPRINT_RISC) - 1)))
+#define DPRINT_CAPACITY_ DPRINT_RING_BYTES((uint32_t)(DPRINT_BLOCK_BYTES), DPRINT_RINGS_)
+
+DPRINT_STATIC_ASSERT((DPRINT_BLOCK_ADDRESS) % 4 == 0, "the print block must be aligned to a word");
+DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) <= DPRINT_BLOCK_MAX_BYTES, "the print block is too large");
+DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) / DPRINT_RINGS_ >= DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES,
+                     "the print block is too small for this many RISCs");
+DPRINT_STATIC_ASSERT(DPRINT_WAIT_LIMIT_MS > 0 && DPRINT_WAIT_LIMIT_MS <= DPRINT_MAX_WAIT_LIMIT_MS,
+                     "DPRINT_WAIT_LIMIT_MS is out of range");
+
+/* The quotes give the section no flags, and the '#' turns the flags that the compiler appends into a comment. */
+#define DPRINT_IN_SECTION_ __attribute__((used, aligned(4), section(DPRINT_SECTION ",\"\",@progbits #")))
+
+#if DPRINT_ON_
+DPRINT_IN_SECTION_ static const struct {
+    uint32_t tag, size;
+    struct dprint_layout layout;
+} dprint_layout_entry_ = {
+    DPRINT_ENTRY_LAYOUT,
+    sizeof(struct dprint_layout),
+    {DPRINT_WIRE_VERSION, DPRINT_ARCH, DPRINT_CORE_TYPE, DPRINT_RISC, DPRINT_RISC_MASK, DPRINT_BLOCK_ADDRESS,
+     DPRINT_BLOCK_BYTES, DPRINT_WHEN_FULL},
+};
+#endif
+
+/* Makes the next load see what the host or another RISC wrote. A chip without a cache must not run `fence`. */
+DPRINT_INLINE_ void dprint_refresh_l1_(void) {
+    if (dprint_l1_cache_lines_() != 0) {
+        __asm__ volatile("fence" ::: "memory");
+    }
+}
+
+#endif

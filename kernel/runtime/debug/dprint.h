@@ -1,0 +1,1 @@
+#include <dprint/kernel.h>
