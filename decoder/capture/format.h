@@ -1,0 +1,25 @@
+/* The container of a capture. docs/capture-format.md specifies it. */
+#pragma once
+
+#include "decoder/records/event.h"
+
+#define CAPTURE_VERSION 1u
+
+/* A skippable zstd frame, so that `zstd -d` reads the file: its magic, its size, our name, and then the version. */
+#define CAPTURE_MAGIC "\x5D\x2A\x4D\x18\x0C\x00\x00\x00TTDPRINT"
+#define CAPTURE_MAGIC_BYTES 16u
+#define CAPTURE_HEADER_BYTES 20u
+
+#define MAX_FRAME_BYTES (4u << 20) /* decompressed, and so also the largest zstd window */
+
+/*
+ * Stamps and most arguments change by about the same amount from one print of a site to the next. Stored as those
+ * differences they compress to a fraction. The change is exact for any words, so damaged spans survive it too.
+ */
+#define DELTA_SLOT_BITS 13
+struct delta_history {
+    uint32_t slots[1u << DELTA_SLOT_BITS][8];
+};
+
+void delta_encode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count);
+void delta_decode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count);

@@ -1,0 +1,114 @@
+#include "decoder/capture/writer.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "decoder/base/file.h"
+#include "decoder/capture/format.h"
+
+/* A frame is checked, and so read, as a whole. They start small so that a cut leaves most of a short capture too. */
+#define FIRST_FRAME_BYTES 1024u
+#define FULL_FRAME_BYTES (256u << 10)
+#define COMPRESSION_LEVEL 1
+
+struct capture_writer {
+    int fd;
+    char *path;
+    ZSTD_CCtx *zstd;
+    struct bytes frame, compressed, span;
+    size_t frame_target;
+    uint64_t frame_number;
+    struct delta_history history;
+};
+
+struct capture_writer *capture_writer_open(const char *path, struct dprint_error *error) {
+    char header[CAPTURE_HEADER_BYTES] = CAPTURE_MAGIC;
+    header[CAPTURE_MAGIC_BYTES] = CAPTURE_VERSION;
+    struct capture_writer *writer = calloc(1, sizeof *writer);
+    if (writer == NULL) {
+        fail_memory(error);
+        return NULL;
+    }
+    writer->frame_target = FIRST_FRAME_BYTES;
+    writer->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (writer->fd < 0) {
+        fail_system(error, "cannot create the capture %s", path);
+        error->status = DPRINT_ERROR_USAGE;
+        goto failed;
+    }
+    writer->path = strdup(path);
+    writer->zstd = ZSTD_createCCtx();
+    if (writer->path == NULL || writer->zstd == NULL) {
+        fail_memory(error);
+        goto failed;
+    }
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    if (file_write_all(writer->fd, header, sizeof header, path, error)) {
+        return writer;
+    }
+
+failed:
+    capture_writer_close(writer);
+    return NULL;
+}
+
+bool capture_writer_put(struct capture_writer *writer, const struct event *event, struct dprint_error *error) {
+    const void *data = event->data;
+    if (event->type == EVENT_SPAN) {
+        writer->span.size = 0;
+        bytes_append(&writer->span, event->data, event->size);
+        if (writer->span.failed) {
+            return fail_memory(error);
+        }
+        delta_encode(&writer->history, (uint32_t)event->subject, ARRAY_ITEMS(&writer->span, uint32_t), event->size / 4);
+        data = writer->span.data;
+    }
+    if (writer->frame.size == 0) {
+        bytes_append_varint(&writer->frame, writer->frame_number++);
+    }
+    const uint64_t numbers[] = {event->type, event->subject, event->a, event->b, event->size};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        bytes_append_varint(&writer->frame, numbers[i]);
+    }
+    bytes_append(&writer->frame, data, event->size);
+    if (writer->frame.size < writer->frame_target) {
+        return true;
+    }
+    writer->frame_target = min_u64(writer->frame_target + writer->frame_target / 2, FULL_FRAME_BYTES);
+    return capture_writer_flush(writer, error);
+}
+
+bool capture_writer_flush(struct capture_writer *writer, struct dprint_error *error) {
+    size_t bound = ZSTD_compressBound(writer->frame.size);
+    char *compressed = bytes_reserve(&writer->compressed, bound);
+    if (compressed == NULL || writer->frame.failed) {
+        return fail_memory(error);
+    }
+    if (writer->frame.size == 0) {
+        return true;
+    }
+    size_t size = ZSTD_compress2(writer->zstd, compressed, bound, writer->frame.data, writer->frame.size);
+    writer->frame.size = 0;
+    if (ZSTD_isError(size)) {
+        return dprint_fail(error, DPRINT_ERROR_SYSTEM, "cannot compress %s: %s", writer->path, ZSTD_getErrorName(size));
+    }
+    return file_write_all(writer->fd, compressed, size, writer->path, error);
+}
+
+void capture_writer_close(struct capture_writer *writer) {
+    if (writer == NULL) {
+        return;
+    }
+    if (writer->fd >= 0) {
+        close(writer->fd);
+    }
+    ZSTD_freeCCtx(writer->zstd);
+    bytes_free(&writer->frame);
+    bytes_free(&writer->compressed);
+    bytes_free(&writer->span);
+    free(writer->path);
+    free(writer);
+}

@@ -1,0 +1,116 @@
+#include <dwarf.h>
+
+#include "decoder/elf/debug_info.h"
+
+#define INSTRUCTION_BYTES 4u
+
+struct function_chain {
+    Dwarf_Die dies[MAX_INLINE_DEPTH]; /* outermost first */
+    uint32_t count;
+};
+
+/* dwarf_getscopes() loses its way where link-time optimisation has put a function's origin into another unit. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
+static bool find_functions(Dwarf_Die *parent, uint32_t address, struct function_chain *chain, uint32_t depth) {
+    Dwarf_Die die;
+    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH; status = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        if (is_function && chain->count < MAX_INLINE_DEPTH && dwarf_haspc(&die, address) > 0) {
+            chain->dies[chain->count++] = die;
+            find_functions(&die, address, chain, depth + 1);
+            return true;
+        }
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) && find_functions(&die, address, chain, depth + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *or_empty(const char *name) {
+    return name != NULL ? name : "";
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+    return value;
+}
+
+static void frames_in_unit(Dwarf_Die *root, uint32_t address, struct frames *frames) {
+    struct function_chain chain = {.count = 0};
+    Dwarf_Files *files = NULL;
+    Dwarf_Line *line = dwarf_getsrc_die(root, address);
+    int number = 0;
+    dwarf_getsrcfiles(root, &files, NULL);
+    dwarf_lineno(line, &number);
+    find_functions(root, address, &chain, 0);
+    struct frame frame = {"", or_empty(dwarf_linesrc(line, NULL, NULL)), (uint32_t)number};
+    for (frames->count = 0; frames->count < chain.count;) {
+        Dwarf_Die *function = &chain.dies[chain.count - 1 - frames->count];
+        frame.function = or_empty(dwarf_diename(function));
+        frames->items[frames->count++] = frame;
+        frame.file = or_empty(dwarf_filesrc(files, number_of(function, DW_AT_call_file), NULL, NULL));
+        frame.line = (uint32_t)number_of(function, DW_AT_call_line);
+    }
+}
+
+void debug_info_frames(struct debug_info *info, uint32_t address, struct frames *frames) {
+    Dwarf_Die root;
+    frames->count = 0;
+    for (Dwarf_CU *unit = NULL; frames->count == 0 && dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &root, NULL) == 0;) {
+        if (dwarf_haspc(&root, address) > 0) {
+            frames_in_unit(&root, address, frames);
+        }
+    }
+}
+
+/* libdw keeps one copy of each name, so equal pointers will do. */
+static bool frames_repeat(const struct frames *a, const struct frames *b) {
+    bool same = a->count == b->count;
+    for (uint32_t i = 0; same && i < a->count; i++) {
+        same = a->items[i].function == b->items[i].function && a->items[i].file == b->items[i].file && a->items[i].line == b->items[i].line;
+    }
+    return same;
+}
+
+static void add_code(struct frame_table_builder *builder, Dwarf_Die *root, uint32_t start, uint32_t size) {
+    struct frames run = {.count = 0};
+    for (uint32_t offset = 0, run_start = 0; run_start < size; offset += INSTRUCTION_BYTES) {
+        struct frames frames = {.count = 0};
+        if (offset < size) {
+            frames_in_unit(root, start + offset, &frames);
+        }
+        if (offset >= size || !frames_repeat(&frames, &run)) {
+            if (run.count != 0) {
+                frame_table_add(builder, start + run_start, offset - run_start, &run);
+            }
+            run = frames;
+            run_start = offset;
+        }
+    }
+}
+
+const struct bytes *debug_info_frame_table(struct debug_info *info) {
+    const Dwarf_Addr more_than_l1 = 4u << 20;
+    if (info->frame_table.size != 0) {
+        return &info->frame_table;
+    }
+    struct frame_table_builder builder = {0};
+    Dwarf_Die root;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &root, NULL) == 0;) {
+        Dwarf_Addr base = 0;
+        Dwarf_Addr start = 0;
+        Dwarf_Addr end = 0;
+        for (ptrdiff_t next = 0; (next = dwarf_ranges(&root, next, &base, &start, &end)) > 0;) {
+            /* The linker leaves the code that it has dropped at address zero. */
+            if (start != 0 && end - start < more_than_l1) {
+                add_code(&builder, &root, (uint32_t)start, (uint32_t)(end - start));
+            }
+        }
+    }
+    frame_table_finish(&builder, &info->frame_table);
+    return &info->frame_table;
+}

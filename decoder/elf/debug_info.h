@@ -1,0 +1,38 @@
+/* What DWARF adds to a kernel's sites. A file without it gives nothing, which is no error. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "decoder/records/frames.h"
+#include "decoder/records/site.h"
+
+#define MAX_SCOPE_DEPTH 128u
+
+/* Set `elf`. The rest is read when it is first needed. */
+struct debug_info {
+    Elf *elf;
+    Dwarf *dwarf;
+    bool enums_listed;
+    struct bytes enums, enum_names;
+    struct bytes frame_table;
+};
+
+static inline Dwarf *debug_info_dwarf(struct debug_info *info) {
+    return info->dwarf != NULL ? info->dwarf : (info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL));
+}
+
+/* Appends the data of an enumerators event; nothing if the name is unknown, or that of two different enums. */
+void debug_info_enumerators(struct debug_info *info, const struct parameter *parameter, struct bytes *enumerators);
+
+/* The names live as long as `info`. */
+void debug_info_frames(struct debug_info *info, uint32_t address, struct frames *frames);
+
+/* The data of a frames event. */
+const struct bytes *debug_info_frame_table(struct debug_info *info);
+
+static inline void debug_info_free(struct debug_info *info) {
+    dwarf_end(info->dwarf);
+    bytes_free(&info->enums);
+    bytes_free(&info->enum_names);
+    bytes_free(&info->frame_table);
+}

@@ -1,0 +1,139 @@
+#include "decoder/elf/kernel_file.h"
+
+#include <gelf.h>
+
+#include "decoder/base/file.h"
+#include "decoder/elf/debug_info.h"
+
+static bool unreadable(struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_USAGE, "it is a damaged or incomplete ELF file");
+}
+
+static bool read_sites(struct kernel_file *file, struct dprint_error *error) {
+    size_t names = 0;
+    if (elf_getshdrstrndx(file->elf, &names) != 0 || elf_nextscn(file->elf, NULL) == NULL) {
+        return unreadable(error);
+    }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
+        GElf_Shdr header;
+        const char *name = gelf_getshdr(section, &header) == NULL ? NULL : elf_strptr(file->elf, names, header.sh_name);
+        if (name == NULL || strcmp(name, DPRINT_SECTION) != 0) {
+            continue;
+        }
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        if (data == NULL || data->d_buf == NULL) {
+            return unreadable(error);
+        }
+        if (!site_section_parse(&file->section, data->d_buf, data->d_size, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_header(struct kernel_file *file, struct dprint_error *error) {
+    GElf_Ehdr header;
+    if (file->contents.size < SELFMAG || memcmp(file->contents.data, ELFMAG, SELFMAG) != 0) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "it is not an ELF file");
+    }
+    elf_version(EV_CURRENT);
+    file->elf = elf_memory(file->contents.data, file->contents.size);
+    if (file->elf == NULL || gelf_getehdr(file->elf, &header) == NULL) {
+        return unreadable(error);
+    }
+    file->entry = header.e_entry;
+    return header.e_machine == EM_RISCV || dprint_fail(error, DPRINT_ERROR_USAGE, "it is not built for RISC-V");
+}
+
+bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_error *error) {
+    return file_load(path, MAX_ELF_BYTES, &file->contents, error) &&
+           ((read_header(file, error) && read_sites(file, error)) || fail_within(error, "%s", path));
+}
+
+void kernel_file_close(struct kernel_file *file) {
+    elf_end(file->elf);
+    bytes_free(&file->contents);
+    bytes_free(&file->section.sites);
+    *file = (struct kernel_file){0};
+}
+
+bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments, struct dprint_error *error) {
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(file->elf, i, &header) != NULL; i++) {
+        if (header.p_type != PT_LOAD || header.p_memsz == 0) {
+            continue;
+        }
+        if (header.p_filesz > header.p_memsz || header.p_offset > file->contents.size || header.p_filesz > file->contents.size - header.p_offset) {
+            return unreadable(error);
+        }
+        struct segment segment = {header.p_paddr, header.p_memsz, file->contents.data + header.p_offset, header.p_filesz};
+        bytes_append(segments, &segment, sizeof segment);
+    }
+    return !segments->failed || fail_memory(error);
+}
+
+static bool give_debug_info(const struct kernel_file *file, struct debug_info *info, const struct site *site, event_sink *sink, void *context,
+                            struct dprint_error *error) {
+    struct bytes enumerators = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < site->parameter_count; i++) {
+        const struct parameter *parameter = &site->parameters[i];
+        struct event event = {EVENT_ENUMERATORS, site->view.id, i, 0, NULL, 0};
+        const struct bytes *data = &enumerators;
+        enumerators.size = 0;
+        if (parameter->enum_name != NULL) {
+            debug_info_enumerators(info, parameter, &enumerators);
+        } else if (parameter->type == DPRINT_TYPE_CALL_STACK) {
+            event.type = EVENT_FRAMES;
+            event.a = file->section.layout.risc;
+            data = debug_info_frame_table(info);
+        }
+        event.data = data->data;
+        event.size = data->size;
+        ok = data->failed || data->size == 0 || data->size > MAX_EVENT_BYTES || sink(context, &event, error);
+    }
+    bytes_free(&enumerators);
+    return ok;
+}
+
+bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *context, struct dprint_error *error) {
+    struct debug_info info = {.elf = file->elf};
+    bool ok = true;
+    for (struct cursor sites = cursor_over(file->section.sites.data, file->section.sites.size); ok && cursor_left(&sites) != 0;) {
+        struct event event = {.type = EVENT_SITE, .size = cursor_take_u32(&sites)};
+        event.data = cursor_take(&sites, event.size);
+        struct site *site = site_create(event.data, event.size);
+        ok = sink(context, &event, error) && (site == NULL || give_debug_info(file, &info, site, sink, context, error));
+        site_destroy(site);
+    }
+    debug_info_free(&info);
+    return ok;
+}
+
+static const char *find_function_symbol(Elf *elf, uint32_t address) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
+        GElf_Shdr header;
+        GElf_Sym symbol;
+        Elf_Data *symbols = gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
+        for (int i = 0; symbols != NULL && gelf_getsym(symbols, i, &symbol) != NULL; i++) {
+            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size) {
+                return elf_strptr(elf, header.sh_link, symbol.st_name);
+            }
+        }
+    }
+    return NULL;
+}
+
+void kernel_file_describe_address(const struct kernel_file *file, uint32_t address, struct bytes *out) {
+    struct debug_info info = {.elf = file->elf};
+    struct frames frames;
+    debug_info_frames(&info, address, &frames);
+    for (uint32_t i = 0; i < frames.count; i++) {
+        bytes_printf(out, "%s %s (%s:%u)", i == 0 ? " in" : ", from", frames.items[i].function, frames.items[i].file, frames.items[i].line);
+    }
+    const char *symbol = frames.count == 0 ? find_function_symbol(file->elf, address) : NULL;
+    if (symbol != NULL) {
+        bytes_printf(out, " in %s", symbol);
+    }
+    debug_info_free(&info);
+}

@@ -1,0 +1,36 @@
+/* A kernel's ELF file, read whole, so that a build which replaces it meanwhile does no harm. */
+#pragma once
+
+#include <libelf.h>
+
+#include "decoder/elf/section.h"
+#include "decoder/records/event.h"
+
+#define MAX_ELF_BYTES (256u << 20)
+
+struct kernel_file {
+    struct bytes contents;
+    Elf *elf;
+    uint64_t entry;
+    struct site_section section;
+};
+
+struct segment {
+    uint64_t address, memory_size;
+    const void *data;
+    size_t size;
+};
+
+/* `file` starts zeroed, and is the caller's to close, also on failure. */
+bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_error *error);
+void kernel_file_close(struct kernel_file *file);
+
+/* Appends a struct segment for each part that is loaded. */
+bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments, struct dprint_error *error);
+
+/* Gives each site, and the enumerators and frames that its arguments need, as events. */
+typedef bool event_sink(void *context, const struct event *event, struct dprint_error *error);
+bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *context, struct dprint_error *error);
+
+/* Appends " in function (file:line)", or as much of that as the file knows. */
+void kernel_file_describe_address(const struct kernel_file *file, uint32_t address, struct bytes *out);

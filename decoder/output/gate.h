@@ -1,0 +1,35 @@
+/*
+ * WAIT(n) holds a RISC's text back until some RISC has passed RAISE(n). The rings are drained all the same, so a
+ * signal that never comes hangs nothing: at the end, or at the limit of memory, the text is shown with a warning.
+ */
+#pragma once
+
+#include "decoder/records/record.h"
+
+#define MAX_HELD_BYTES (64u << 20)
+
+/* Zero is an open gate. */
+struct gate {
+    uint32_t waiting; /* sources with held records */
+    struct bytes queues;
+    void *raised; /* a tsearch() tree of signals */
+    uint32_t signal_count;
+    size_t memory, turn;
+    bool forced, unsettled;
+    struct record *taken;
+    struct record warning;
+    char warning_text[256];
+};
+
+bool gate_concerns(const struct gate *gate, const struct record *record);
+
+/* Copies the record. False if memory ran out. */
+bool gate_add(struct gate *gate, const struct record *record);
+
+/* The next record that is free to go, or a warning; valid until the next call. Call it until it returns null. */
+const struct record *gate_take(struct gate *gate);
+
+/* Frees everything that is held now, for gate_take(). */
+void gate_open(struct gate *gate);
+
+void gate_free(struct gate *gate);
