@@ -29,6 +29,7 @@
     /*                                 Grayskull    Wormhole     Blackhole */ \
     FACT(grid_width,                   12,          8,           14)           /* Tensix cores, unharvested */ \
     FACT(grid_height,                  10,          10,          10) \
+    FACT(dispatch_takes_column,        0,           0,           1)            /* the last one; or else a row */ \
     FACT(ethernet_cores,               0,           16,          14) \
     FACT(tensix_riscs,                 5,           5,           5) \
     FACT(ethernet_riscs,               0,           1,           2) \

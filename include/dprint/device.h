@@ -22,6 +22,7 @@ struct dprint_fault {
     struct dprint_core core;
     uint32_t risc;
     uint32_t pc;
+    bool whole_device; /* a simulator has stopped for good, though L1 can still be read; only `cause` is set */
     char cause[160];
 };
 
@@ -55,6 +56,9 @@ struct dprint_device_ops {
     /* For a simulator: its time. The default is the host's monotonic clock. */
     uint64_t (*now_ns)(void *context);
 
+    /* A server is about to write to this chip. Refuse if another process's already does. */
+    bool (*claim)(void *context, uint32_t chip, struct dprint_error *error);
+
     void (*close)(void *context);
 };
 
@@ -85,6 +89,13 @@ DPRINT_API bool dprint_device_read(struct dprint_device *device, struct dprint_c
                                    uint32_t size, struct dprint_error *error);
 DPRINT_API bool dprint_device_write(struct dprint_device *device, struct dprint_core core, uint32_t address,
                                     const void *bytes, uint32_t size, struct dprint_error *error);
+
+/*
+ * Loads kernels that were built with `tt-dprint cflags`, each for another RISC, and starts them on one core.
+ * It stops whatever ran there, and empties the print block.
+ */
+DPRINT_API bool dprint_device_launch(struct dprint_device *device, struct dprint_core core,
+                                     const char *const *elf_paths, size_t count, struct dprint_error *error);
 
 /* Runs a simulator for a moment. Returns false if nothing ran, as on a real chip: then a caller may sleep. */
 DPRINT_API bool dprint_device_advance(struct dprint_device *device);

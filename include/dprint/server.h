@@ -12,6 +12,7 @@ struct dprint_selection;
 /* Reads TT_METAL_DPRINT_* from a null-terminated list of NAME=VALUE, such as `environ`. Returns null on failure. */
 DPRINT_API struct dprint_selection *dprint_selection_create(const char *const *environment, struct dprint_error *error);
 
+/* Leaves out TT_METAL_DPRINT_MESH_COORDS and _NODES, which only a server, knowing its device, can apply. */
 DPRINT_API bool dprint_selection_includes(const struct dprint_selection *selection, const struct dprint_source *source);
 
 /* Takes null. */
@@ -38,8 +39,7 @@ DPRINT_API struct dprint_server *dprint_server_create(struct dprint_device *devi
 
 /*
  * Learns a kernel's sites, and starts serving the print block that it was built for on every core of its type.
- * May be called at any time, and again for a file that has changed. Every file for one core type must agree on the
- * block.
+ * May be called at any time, and again for a file that has changed. Two files' blocks must be the same or lie apart.
  */
 DPRINT_API bool dprint_server_add_elf(struct dprint_server *server, const char *path, struct dprint_error *error);
 

@@ -1,0 +1,148 @@
+#include "host/device/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "decoder/records/event.h"
+#include "host/base/clock.h"
+
+static bool describe_chips(struct dprint_device *device, struct dprint_error *error) {
+    for (uint32_t index = 0;; index++) {
+        struct dprint_chip chip = {0};
+        if (!device->ops.describe(device->context, index, &chip)) {
+            return index != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no chip");
+        }
+        const struct arch *arch = arch_get(chip.arch);
+        if (index == MAX_CHIPS || arch == NULL || chip.grid_width > arch->grid_width || chip.grid_height > arch->grid_height ||
+            chip.ethernet_cores > arch->ethernet_cores) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "chip %u is beyond its architecture's limits, or the limit of %u chips", index, MAX_CHIPS);
+        }
+        chip.clock_mhz = chip.clock_mhz != 0 ? chip.clock_mhz : arch->clock_mhz;
+        chip.place[sizeof chip.place - 1] = 0;
+        bytes_append(&device->chips, &chip, sizeof chip);
+        if (device->chips.failed) {
+            return fail_memory(error);
+        }
+    }
+}
+
+struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, void *context, struct dprint_error *error) {
+    struct dprint_device made = {.context = context};
+    bool ok = options_copy(&made.ops, sizeof made.ops, ops, error) &&
+              ((made.ops.describe != NULL && made.ops.read != NULL && made.ops.write != NULL) ||
+               dprint_fail(error, DPRINT_ERROR_USAGE, "a device needs `describe`, `read` and `write`")) &&
+              describe_chips(&made, error);
+    struct dprint_device *device = ok ? malloc(sizeof *device) : NULL;
+    if (device != NULL) {
+        *device = made;
+        return device;
+    }
+    if (ok) {
+        fail_memory(error);
+    }
+    if (made.ops.close != NULL) {
+        made.ops.close(context);
+    }
+    bytes_free(&made.chips);
+    return NULL;
+}
+
+void dprint_device_close(struct dprint_device *device) {
+    if (device == NULL) {
+        return;
+    }
+    if (device->ops.close != NULL) {
+        device->ops.close(device->context);
+    }
+    bytes_free(&device->chips);
+    free(device);
+}
+
+uint32_t dprint_device_chip_count(const struct dprint_device *device) {
+    return (uint32_t)ARRAY_COUNT(&device->chips, struct dprint_chip);
+}
+
+const struct dprint_chip *dprint_device_chip(const struct dprint_device *device, uint32_t chip) {
+    return chip < dprint_device_chip_count(device) ? &ARRAY_ITEMS(&device->chips, struct dprint_chip)[chip] : NULL;
+}
+
+const struct arch *device_arch(const struct dprint_device *device, uint32_t chip) {
+    return arch_get(dprint_device_chip(device, chip)->arch);
+}
+
+static uint32_t width_of(const struct dprint_chip *chip, uint32_t type) {
+    return type == DPRINT_TENSIX ? chip->grid_width : 1;
+}
+
+static uint32_t height_of(const struct dprint_chip *chip, uint32_t type) {
+    return type == DPRINT_TENSIX ? chip->grid_height : chip->ethernet_cores;
+}
+
+bool device_has_core(const struct dprint_device *device, struct dprint_core core) {
+    const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
+    return chip != NULL && core.type < DPRINT_CORE_TYPE_COUNT && core.x < width_of(chip, core.type) && core.y < height_of(chip, core.type);
+}
+
+bool device_core_dispatches(const struct dprint_device *device, struct dprint_core core) {
+    const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
+    return core.type == DPRINT_TENSIX && (arch_get(chip->arch)->dispatch_takes_column != 0 ? core.x + 1 == chip->grid_width : core.y + 1 == chip->grid_height);
+}
+
+void device_list_cores(const struct dprint_device *device, uint32_t type, struct bytes *cores) {
+    for (uint32_t index = 0; index < dprint_device_chip_count(device); index++) {
+        const struct dprint_chip *chip = dprint_device_chip(device, index);
+        for (uint32_t y = 0; y < height_of(chip, type); y++) {
+            for (uint32_t x = 0; x < width_of(chip, type); x++) {
+                bytes_append(cores, &(struct dprint_core){index, type, x, y}, sizeof(struct dprint_core));
+            }
+        }
+    }
+}
+
+struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type) {
+    struct place_name name;
+    if (type == DPRINT_TENSIX) {
+        snprintf(name.text, sizeof name.text, "%u x %u Tensix cores", chip->grid_width, chip->grid_height);
+    } else {
+        snprintf(name.text, sizeof name.text, "%u Ethernet cores", chip->ethernet_cores);
+    }
+    return name;
+}
+
+static bool check_access(const struct dprint_device *device, struct dprint_core core, uint32_t address, uint32_t size, struct dprint_error *error) {
+    if (!device_has_core(device, core)) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no core %s", core_name(core).text);
+    }
+    uint32_t end = arch_l1_bytes(device_arch(device, core.chip), core.type);
+    return ((address | size) % 4 == 0 && (uint64_t)address + size <= end) ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "%u bytes at 0x%x are not whole words within L1, which ends at 0x%x", size, address, end);
+}
+
+bool dprint_device_read(struct dprint_device *device, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+    return check_access(device, core, address, size, error) && (size == 0 || device->ops.read(device->context, core, address, bytes, size, error));
+}
+
+bool dprint_device_write(struct dprint_device *device, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
+                         struct dprint_error *error) {
+    return check_access(device, core, address, size, error) && (size == 0 || device->ops.write(device->context, core, address, bytes, size, error));
+}
+
+bool dprint_device_advance(struct dprint_device *device) {
+    return device->ops.advance != NULL && device->ops.advance(device->context);
+}
+
+uint64_t device_now_ns(const struct dprint_device *device) {
+    return device->ops.now_ns != NULL ? device->ops.now_ns(device->context) : monotonic_ns();
+}
+
+bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault) {
+    *fault = (struct dprint_fault){0};
+    return device->ops.next_fault != NULL && device->ops.next_fault(device->context, fault);
+}
+
+bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+    if (device->ops.start == NULL) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "this device cannot start a RISC");
+    }
+    return check_access(device, core, 0, 0, error) && device->ops.start(device->context, core, riscs, entries, error);
+}

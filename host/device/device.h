@@ -1,0 +1,33 @@
+/* A device as the library sees it. */
+#pragma once
+
+#include <dprint/device.h>
+
+#include "decoder/base/arch.h"
+#include "decoder/base/bytes.h"
+#include "decoder/base/error.h"
+
+struct dprint_device {
+    struct dprint_device_ops ops;
+    void *context;
+    struct bytes chips; /* struct dprint_chip */
+    bool served;
+};
+
+const struct arch *device_arch(const struct dprint_device *device, uint32_t chip);
+bool device_has_core(const struct dprint_device *device, struct dprint_core core);
+
+/* Whether tt-metal's fast dispatch, by default, takes this core. */
+bool device_core_dispatches(const struct dprint_device *device, struct dprint_core core);
+
+/* Appends a struct dprint_core for each core of this type: chip by chip, and row by row. */
+void device_list_cores(const struct dprint_device *device, uint32_t type, struct bytes *cores);
+
+/* As in "8 x 10 Tensix cores" or "16 Ethernet cores". */
+struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type);
+
+uint64_t device_now_ns(const struct dprint_device *device);
+bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault);
+
+/* See dprint_device_ops.start. With no RISCs it stops the core. */
+bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error);

@@ -1,0 +1,256 @@
+#include "host/emulator/emulator.h"
+
+#include <stdlib.h>
+
+#include "host/base/clock.h"
+#include "host/base/random.h"
+#include "host/base/scanner.h"
+
+#define LONGEST_ROUND 4096u /* cycles between two turns of the host */
+#define LONGEST_SLICE 512u  /* instructions of one RISC, while its core has others running */
+#define LONGEST_JITTER 16u  /* instructions that may come before a host access, or in the middle of it */
+
+struct system {
+    uint32_t arch;
+    uint32_t mesh_rows, mesh_columns;
+    uint32_t harvested_columns, harvested_rows, harvested_ethernet;
+};
+
+/* In the order of EMULATED_SYSTEMS. */
+static const struct system systems[] = {
+    {DPRINT_WORMHOLE, 1, 1, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 0, 0, 0}, {DPRINT_GRAYSKULL, 1, 1, 0, 0, 0},
+    {DPRINT_WORMHOLE, 1, 1, 0, 1, 0},  {DPRINT_WORMHOLE, 1, 2, 0, 2, 0},  {DPRINT_WORMHOLE, 2, 4, 0, 2, 0},
+    {DPRINT_WORMHOLE, 8, 4, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 1, 2, 2, 0, 2},
+};
+
+struct emulator {
+    const struct system *system;
+    struct dprint_chip chip; /* all are alike */
+    uint32_t chip_count, cores_per_chip;
+    struct emulated_core **cores; /* each made at its first access */
+    struct bytes scheduled;       /* struct emulated_core *, of those that may be running */
+    struct bytes faults;
+    size_t faults_given;
+    uint64_t random;
+    uint64_t cycles, cycles_before_wrap;
+};
+
+/* Chips have separate clocks. Each starts just short of a wrap of its low word, so that every run meets one. */
+static uint64_t chip_clock(const struct emulator *emulator, uint32_t chip) {
+    return ((uint64_t)(chip + 1) << 32) - emulator->cycles_before_wrap + emulator->cycles;
+}
+
+static void run_core_until(struct emulator *emulator, struct emulated_core *core, uint64_t clock) {
+    while (core->clock < clock && core->running != 0) {
+        uint32_t slice = (uint32_t)(clock - core->clock);
+        uint32_t chosen = core->running;
+        if ((chosen & (chosen - 1)) != 0) {
+            for (uint32_t skipped = random_below(&emulator->random, (uint32_t)__builtin_popcount(chosen)); skipped != 0; skipped--) {
+                chosen &= chosen - 1;
+            }
+            slice = min_u32(slice, 1 + random_below(&emulator->random, LONGEST_SLICE));
+        }
+        hart_run(core, &core->harts[__builtin_ctz(chosen)], slice);
+    }
+    core->clock = core->clock > clock ? core->clock : clock;
+}
+
+/* The cycles come out of the core's next round, so that a chip's clocks stay together. */
+static void jitter(struct emulator *emulator, struct emulated_core *core) {
+    uint64_t now = chip_clock(emulator, core->id.chip);
+    if (core->running == 0) {
+        run_core_until(emulator, core, now);
+    } else {
+        run_core_until(emulator, core, min_u64(core->clock + random_below(&emulator->random, LONGEST_JITTER), now + LONGEST_ROUND));
+    }
+}
+
+static struct emulated_core *find_core(struct emulator *emulator, struct dprint_core id, struct dprint_error *error) {
+    const struct dprint_chip *chip = &emulator->chip;
+    bool tensix = id.type == DPRINT_TENSIX;
+    if (id.chip >= emulator->chip_count || id.x >= (tensix ? chip->grid_width : 1) || id.y >= (tensix ? chip->grid_height : chip->ethernet_cores)) {
+        dprint_fail(error, DPRINT_ERROR_DEVICE, "an access to the harvested or missing core %s, which would hang a real chip", core_name(id).text);
+        return NULL;
+    }
+    uint32_t index = tensix ? id.y * chip->grid_width + id.x : chip->grid_width * chip->grid_height + id.y;
+    struct emulated_core **core = &emulator->cores[id.chip * emulator->cores_per_chip + index];
+    if (*core == NULL && (*core = emulated_core_create(id, chip->arch, &emulator->faults)) == NULL) {
+        fail_memory(error);
+    }
+    return *core;
+}
+
+static bool schedule(struct emulator *emulator, struct emulated_core *core, struct dprint_error *error) {
+    if (core->running != 0 && !core->scheduled) {
+        core->scheduled = true;
+        bytes_append(&emulator->scheduled, &core, sizeof(struct emulated_core *));
+    }
+    return !emulator->scheduled.failed || fail_memory(error);
+}
+
+static bool in_l1(const struct emulated_core *core, uint32_t address, uint32_t size) {
+    return (address | size) % 4 == 0 && (uint64_t)address + size <= core->l1_bytes;
+}
+
+static bool refuse_access(struct dprint_core id, uint32_t address, uint32_t size, struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_DEVICE, "%u bytes at 0x%x on %s are neither words of L1 nor a register", size, address, core_name(id).text);
+}
+
+static bool read_core(void *context, struct dprint_core id, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+    struct emulator *emulator = context;
+    struct emulated_core *core = find_core(emulator, id, error);
+    uint32_t value = 0;
+    if (core == NULL) {
+        return false;
+    }
+    jitter(emulator, core);
+    if (in_l1(core, address, size)) {
+        /* A read is no snapshot. */
+        uint32_t first = core->running == 0 ? 0 : 4 * random_below(&emulator->random, size / 4);
+        memcpy(bytes, core->l1 + address, first);
+        jitter(emulator, core);
+        memcpy((char *)bytes + first, core->l1 + address + first, size - first);
+        return true;
+    }
+    if (size != sizeof value || !emulated_core_load_register(core, address, &value)) {
+        return refuse_access(id, address, size, error);
+    }
+    memcpy(bytes, &value, sizeof value);
+    return true;
+}
+
+static bool write_core(void *context, struct dprint_core id, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+    struct emulator *emulator = context;
+    struct emulated_core *core = find_core(emulator, id, error);
+    uint32_t value = 0;
+    if (core == NULL) {
+        return false;
+    }
+    jitter(emulator, core);
+    if (in_l1(core, address, size)) {
+        memcpy(core->l1 + address, bytes, size);
+        return true;
+    }
+    memcpy(&value, bytes, min_u64(size, sizeof value));
+    if (size != sizeof value || !emulated_core_store_register(core, address, value)) {
+        return refuse_access(id, address, size, error);
+    }
+    return schedule(emulator, core, error);
+}
+
+static struct register_access registers_of(struct emulator *emulator) {
+    static const struct dprint_device_ops ops = {.read = read_core, .write = write_core};
+    return (struct register_access){&ops, emulator, emulator->chip.arch};
+}
+
+static bool read_clock(void *context, struct dprint_core id, uint64_t *cycles, struct dprint_error *error) {
+    return registers_read_clock(registers_of(context), id, cycles, error);
+}
+
+static bool start(void *context, struct dprint_core id, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+    struct emulator *emulator = context;
+    if (id.type == DPRINT_TENSIX) {
+        return registers_start_tensix(registers_of(emulator), id, riscs, entries, error);
+    }
+    struct emulated_core *core = find_core(emulator, id, error);
+    if (core == NULL) {
+        return false;
+    }
+    jitter(emulator, core);
+    for (uint32_t risc = 0; risc < core->hart_count; risc++) {
+        hart_set_state(core, &core->harts[risc], HART_HELD);
+        if ((riscs >> risc & 1) != 0) {
+            hart_start(core, &core->harts[risc], entries[risc]);
+        }
+    }
+    return schedule(emulator, core, error);
+}
+
+static bool advance(void *context) {
+    struct emulator *emulator = context;
+    struct emulated_core **cores = ARRAY_ITEMS(&emulator->scheduled, struct emulated_core *);
+    size_t count = ARRAY_COUNT(&emulator->scheduled, struct emulated_core *);
+    size_t kept = 0;
+    /* With nothing to run, time goes by quickly. */
+    emulator->cycles += count == 0 ? 1000 * emulator->chip.clock_mhz : 1 + random_below(&emulator->random, LONGEST_ROUND);
+    for (size_t i = 0; i < count; i++) {
+        run_core_until(emulator, cores[i], chip_clock(emulator, cores[i]->id.chip));
+        cores[i]->scheduled = cores[i]->running != 0;
+        cores[kept] = cores[i];
+        kept += cores[i]->scheduled;
+    }
+    emulator->scheduled.size = kept * sizeof(struct emulated_core *);
+    return count != 0;
+}
+
+static uint64_t now_ns(void *context) {
+    const struct emulator *emulator = context;
+    return emulator->cycles * NS_PER_US / emulator->chip.clock_mhz;
+}
+
+static bool next_fault(void *context, struct dprint_fault *fault) {
+    struct emulator *emulator = context;
+    if (emulator->faults_given == ARRAY_COUNT(&emulator->faults, struct dprint_fault)) {
+        return false;
+    }
+    *fault = ARRAY_ITEMS(&emulator->faults, struct dprint_fault)[emulator->faults_given++];
+    return true;
+}
+
+static bool describe(void *context, uint32_t chip, struct dprint_chip *description) {
+    const struct emulator *emulator = context;
+    *description = emulator->chip;
+    description->mesh_row = chip / emulator->system->mesh_columns;
+    description->mesh_column = chip % emulator->system->mesh_columns;
+    return chip < emulator->chip_count;
+}
+
+static void close_emulator(void *context) {
+    struct emulator *emulator = context;
+    for (size_t i = 0; i < (size_t)emulator->chip_count * emulator->cores_per_chip; i++) {
+        emulated_core_destroy(emulator->cores[i]);
+    }
+    bytes_free(&emulator->scheduled);
+    bytes_free(&emulator->faults);
+    free(emulator->cores);
+    free(emulator);
+}
+
+struct dprint_device *emulator_open(const char *system_name, uint64_t seed, struct dprint_error *error) {
+    static const struct dprint_device_ops ops = {
+        .size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .read_clock = read_clock,
+        .start = start, .next_fault = next_fault, .advance = advance, .now_ns = now_ns, .close = close_emulator,
+    };
+    uint32_t index = 0;
+    if (!parse_choice("the emulated system", system_name, EMULATED_SYSTEMS, &index, error)) {
+        return NULL;
+    }
+    const struct system *system = &systems[index];
+    const struct arch *arch = arch_get(system->arch);
+    struct emulator made = {.system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = seed};
+    made.chip = (struct dprint_chip){
+        .arch = system->arch,
+        .grid_width = arch->grid_width - system->harvested_columns,
+        .grid_height = arch->grid_height - system->harvested_rows,
+        .ethernet_cores = arch->ethernet_cores - system->harvested_ethernet,
+        .clock_mhz = arch->clock_mhz,
+        .in_mesh = true,
+        .place = "emulated",
+    };
+    made.cores_per_chip = made.chip.grid_width * made.chip.grid_height + made.chip.ethernet_cores;
+    made.cycles_before_wrap = random_below(&made.random, 16 * LONGEST_ROUND);
+    made.cores = calloc((size_t)made.chip_count * made.cores_per_chip, sizeof(struct emulated_core *));
+    struct emulator *emulator = made.cores == NULL ? NULL : malloc(sizeof *emulator);
+    if (emulator == NULL) {
+        free(made.cores);
+        fail_memory(error);
+        return NULL;
+    }
+    *emulator = made;
+    return dprint_device_create(&ops, emulator, error);
+}
+
+struct emulated_core *emulator_core(struct dprint_device *device, struct dprint_core id) {
+    struct dprint_error ignored;
+    return find_core(device->context, id, &ignored);
+}
