@@ -1,5 +1,17 @@
 /* One kernel, whole in L1 from `dprint_load_address`, which the command line defines. */
 ENTRY(dprint_entry_)
+GROUP(-lgcc)
+
+PROVIDE(memcpy = dprint_memcpy_);
+PROVIDE(memmove = dprint_memmove_);
+PROVIDE(memset = dprint_memset_);
+PROVIDE(memcmp = dprint_memcmp_);
+PROVIDE(strlen = dprint_strlen_);
+PROVIDE(__cxa_guard_acquire = dprint_guard_acquire_);
+PROVIDE(__cxa_guard_release = dprint_guard_release_);
+PROVIDE(__cxa_atexit = dprint_at_exit_);
+PROVIDE(atexit = dprint_at_exit_);
+PROVIDE(__dso_handle = 0);
 
 PHDRS {
     code PT_LOAD FLAGS(5);
@@ -8,7 +20,7 @@ PHDRS {
 
 SECTIONS {
     . = dprint_load_address;
-    .text : { KEEP(*(.text.entry)) *(.text .text.*) } :code
+    .text : { *(.text .text.*) } :code
     .rodata : ALIGN(4) {
         *(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);

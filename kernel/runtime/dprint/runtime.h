@@ -1,7 +1,4 @@
-/*
- * The bare-metal runtime of `tt-dprint run`: coordinates, arguments and circular buffers, under tt-metal's names.
- * The compiler includes this header ahead of every kernel.
- */
+/* The bare-metal runtime of `tt-dprint run`: coordinates, arguments and circular buffers, under tt-metal's names. */
 #ifndef DPRINT_RUNTIME_H
 #define DPRINT_RUNTIME_H
 

@@ -1,27 +1,38 @@
-/* From reset to kernel_main() and back, and the few library functions that a compiler may call. */
+/*
+ * From reset to kernel_main() and back, and the few library functions that a compiler may call.
+ *
+ * The compiler includes this header ahead of every source file, so that one line of flags builds a kernel. Its
+ * definitions are weak, and kernel.ld gives them their standard names where a kernel does not bring its own.
+ */
+#ifndef DPRINT_START_H
+#define DPRINT_START_H
+
 #include <dprint/runtime.h>
 
 #include <dprint/kernel/ring.h>
 
+#pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
 
 /* The architecture table as constant expressions, for an array size and an assembler operand. */
-#define ARCH_CONSTANT(name, grayskull, wormhole, blackhole) \
-    name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL ? (grayskull) : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) : (blackhole),
-__extension__ enum { DPRINT_ARCH_TABLE(ARCH_CONSTANT) };
+#define DPRINT_ARCH_CONSTANT_(name, grayskull, wormhole, blackhole) \
+    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL ? (grayskull) : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) : (blackhole),
+__extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-struct LocalCBInterface cb_interface[circular_buffers_];
-uint64_t dprint_filling_;
+#define DPRINT_LIBRARY_ __attribute__((used, weak))
+
+__attribute__((weak)) struct LocalCBInterface cb_interface[dprint_constant_circular_buffers_];
+__attribute__((weak)) uint64_t dprint_filling_;
 
 extern void (*const dprint_constructors_start_[])(void);
 extern void (*const dprint_constructors_end_[])(void);
 
-static void load_buffers(void) {
-    for (uint32_t cb = 0; cb < circular_buffers_; cb++) {
+DPRINT_INLINE_ void dprint_load_buffers_(void) {
+    for (uint32_t cb = 0; cb < dprint_circular_buffers_(); cb++) {
         volatile struct dprint_launch_buffer *shared = dprint_shared_buffer_(cb);
         struct LocalCBInterface *own = &cb_interface[cb];
         if (shared->pages != 0) {
@@ -36,8 +47,8 @@ static void load_buffers(void) {
     }
 }
 
-__attribute__((used, noreturn)) void dprint_start_(void) {
-    load_buffers();
+DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
+    dprint_load_buffers_();
     dprint_kernel_begin();
     for (void (*const *constructor)(void) = dprint_constructors_start_; constructor != dprint_constructors_end_; constructor++) {
         (*constructor)();
@@ -48,17 +59,15 @@ __attribute__((used, noreturn)) void dprint_start_(void) {
 }
 
 /* The stack is in local RAM, as under tt-metal, so one that is too deep there is too deep here. */
-__attribute__((naked, used, section(".text.entry"))) void dprint_entry_(void) {
+DPRINT_LIBRARY_ __attribute__((naked)) void dprint_entry_(void) {
     __asm__ volatile("li sp, %0\n"
                      "j dprint_start_"
                      :
-                     : "n"(local_ram_address_ + (DPRINT_IS_COMPUTE_ ? compute_ram_bytes_ : data_movement_ram_bytes_)));
+                     : "n"(dprint_constant_local_ram_address_ + (DPRINT_IS_COMPUTE_ ? dprint_constant_compute_ram_bytes_ : dprint_constant_data_movement_ram_bytes_)));
 }
 
-/* Volatile, or the compiler would turn each loop into a call to its own function. */
-#define LIBRARY __attribute__((used, weak))
-
-LIBRARY void *memmove(void *to, const void *from, size_t bytes) {
+/* The loops are volatile, or the compiler would turn each into a call to its own function. */
+DPRINT_LIBRARY_ void *dprint_memmove_(void *to, const void *from, size_t bytes) {
     volatile char *target = (volatile char *)to;
     const char *source = (const char *)from;
     for (size_t i = 0; i < bytes; i++) {
@@ -68,9 +77,9 @@ LIBRARY void *memmove(void *to, const void *from, size_t bytes) {
     return to;
 }
 
-LIBRARY void *memcpy(void *to, const void *from, size_t bytes) {
+DPRINT_LIBRARY_ void *dprint_memcpy_(void *to, const void *from, size_t bytes) {
     if (((uintptr_t)to | (uintptr_t)from | bytes) % 4 != 0) {
-        return memmove(to, from, bytes);
+        return dprint_memmove_(to, from, bytes);
     }
     for (size_t i = 0; i < bytes / 4; i++) {
         ((dprint_word_ *)to)[i] = ((const dprint_word_ *)from)[i];
@@ -78,14 +87,14 @@ LIBRARY void *memcpy(void *to, const void *from, size_t bytes) {
     return to;
 }
 
-LIBRARY void *memset(void *to, int byte, size_t bytes) {
+DPRINT_LIBRARY_ void *dprint_memset_(void *to, int byte, size_t bytes) {
     for (size_t i = 0; i < bytes; i++) {
         ((volatile char *)to)[i] = (char)byte;
     }
     return to;
 }
 
-LIBRARY int memcmp(const void *left, const void *right, size_t bytes) {
+DPRINT_LIBRARY_ int dprint_memcmp_(const void *left, const void *right, size_t bytes) {
     int difference = 0;
     for (size_t i = 0; i < bytes && difference == 0; i++) {
         difference = ((const uint8_t *)left)[i] - ((const uint8_t *)right)[i];
@@ -93,7 +102,7 @@ LIBRARY int memcmp(const void *left, const void *right, size_t bytes) {
     return difference;
 }
 
-LIBRARY size_t strlen(const char *text) {
+DPRINT_LIBRARY_ size_t dprint_strlen_(const char *text) {
     size_t size = 0;
     while (((const volatile char *)text)[size] != 0) {
         size++;
@@ -101,6 +110,23 @@ LIBRARY size_t strlen(const char *text) {
     return size;
 }
 
+/* For C++ statics. A kernel has one thread and never exits, so a guard is a flag and destructors do not run. */
+DPRINT_LIBRARY_ int dprint_guard_acquire_(const char *guard) {
+    return *guard == 0;
+}
+
+DPRINT_LIBRARY_ void dprint_guard_release_(char *guard) {
+    *guard = 1;
+}
+
+DPRINT_LIBRARY_ int dprint_at_exit_(void) {
+    return 0;
+}
+
 #ifdef __cplusplus
 }
+#endif
+
+#pragma GCC diagnostic pop
+
 #endif

@@ -1,0 +1,25 @@
+/* The circular buffers that --cb asks for. */
+#pragma once
+
+#include <dprint/launch.h>
+
+#include "decoder/base/arch.h"
+#include "decoder/base/bytes.h"
+#include "decoder/base/error.h"
+
+#define BUFFER_FORMS "ID:FORMAT:PAGES[:HxW][@ADDRESS][=FILE.npy]"
+
+struct buffer {
+    uint32_t id;
+    bool placed; /* `shared.address` is set */
+    struct dprint_launch_buffer shared;
+    struct bytes contents; /* its first pages */
+};
+
+/* Appends a struct buffer. `buffers` is the caller's to free, also on failure. */
+bool buffers_add(struct bytes *buffers, const char *spec, const struct arch *arch, struct dprint_error *error);
+
+/* Checks those with an address against the range and each other, and gives the rest the lowest room. */
+bool buffers_place(struct bytes *buffers, struct dprint_address_range valid, struct dprint_error *error);
+
+void buffers_free(struct bytes *buffers);

@@ -1,0 +1,33 @@
+/* Whose prints are shown, as the TT_METAL_DPRINT_* variables say. */
+#pragma once
+
+#include <dprint/server.h>
+
+#include "host/base/lists.h"
+#include "host/device/device.h"
+
+#define VARIABLE_PREFIX "TT_METAL_DPRINT_"
+#define FILE_VARIABLE VARIABLE_PREFIX "FILE"
+#define FILE_PER_RISC_VARIABLE VARIABLE_PREFIX "ONE_FILE_PER_RISC"
+#define PREFIX_VARIABLE VARIABLE_PREFIX "PREPEND_DEVICE_CORE_RISC"
+
+struct dprint_selection {
+    struct core_list cores[DPRINT_CORE_TYPE_COUNT];
+    struct bytes chips; /* a number list */
+    struct risc_list riscs;
+    const char *mesh_variable; /* the one that chooses chips by their place, or null */
+    bool by_node;
+    struct core_list mesh;
+    bool slow_dispatch;    /* no core dispatches */
+    struct bytes warnings; /* about the variables themselves, each with its NUL */
+};
+
+/* The rest take a null selection for one of everything. */
+
+bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core);
+
+/* A mask of the core's RISCs that are shown. */
+uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core);
+
+/* Appends a message, with its NUL, for each thing named that the device lacks. Fails if it cannot be applied at all. */
+bool selection_check(const struct dprint_selection *selection, const struct dprint_device *device, struct bytes *warnings, struct dprint_error *error);

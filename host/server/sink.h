@@ -1,0 +1,33 @@
+/* Where a server's events go: into the capture, and through the decoder to the caller. */
+#pragma once
+
+#include <dprint/server.h>
+
+#include "decoder/capture/writer.h"
+#include "decoder/records/decoder.h"
+
+struct sink {
+    struct dprint_server_options options;
+    struct decoder *decoder;
+    struct capture_writer *capture;
+    uint32_t source_counter;
+    uint64_t flushed_ns;
+    bool unflushed;
+    struct bytes message;
+    struct dprint_error failure; /* the first. When one of the two ways out fails, the other goes on */
+};
+
+/* `sink` starts zeroed, and is the caller's to close, also on failure. */
+bool sink_open(struct sink *sink, const struct dprint_server_options *options, struct dprint_error *error);
+void sink_close(struct sink *sink);
+
+void sink_put(struct sink *sink, struct event event);
+
+/* `source` is a source's number plus one, or zero. */
+void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severity, const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* Keeps what a sudden death would take from the capture to a moment's worth. */
+void sink_flush_if_due(struct sink *sink, uint64_t host_ns);
+void sink_end(struct sink *sink);
+
+void sink_fail(struct sink *sink, const struct dprint_error *error);
