@@ -20,6 +20,10 @@ uint32_t arch_risc_count(const struct arch *arch, uint32_t core_type) {
     return core_type == DPRINT_TENSIX ? arch->tensix_riscs : arch->ethernet_riscs;
 }
 
+uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type) {
+    return (uint32_t)((1ull << arch_risc_count(arch, core_type)) - 1);
+}
+
 struct risc_kind arch_risc(const struct arch *arch, uint32_t core_type, uint32_t risc) {
     static const struct risc_kind tensix[] = {DPRINT_TENSIX_RISCS(RISC_KIND)};
     static const struct risc_kind ethernet[] = {DPRINT_ETHERNET_RISCS(RISC_KIND)};

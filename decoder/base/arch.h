@@ -18,6 +18,7 @@ struct risc_kind {
 const struct arch *arch_get(uint32_t id);
 
 uint32_t arch_risc_count(const struct arch *arch, uint32_t core_type);
+uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type);
 struct risc_kind arch_risc(const struct arch *arch, uint32_t core_type, uint32_t risc);
 uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint32_t risc);
 uint32_t arch_l1_bytes(const struct arch *arch, uint32_t core_type);

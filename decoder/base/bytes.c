@@ -1,6 +1,5 @@
 #include "decoder/base/bytes.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,19 +16,26 @@ bool bytes_grow(struct bytes *bytes, size_t more) {
     return true;
 }
 
-void bytes_printf(struct bytes *bytes, const char *format, ...) {
+void bytes_vprintf(struct bytes *bytes, const char *format, va_list arguments) {
     size_t room = 128;
     for (char *end = NULL; (end = bytes_reserve(bytes, room)) != NULL;) {
-        va_list arguments;
-        va_start(arguments, format);
-        size_t length = (size_t)vsnprintf(end, room + 1, format, arguments);
-        va_end(arguments);
+        va_list attempt;
+        va_copy(attempt, arguments);
+        size_t length = (size_t)vsnprintf(end, room + 1, format, attempt);
+        va_end(attempt);
         if (length <= room) {
             bytes->size += length;
             return;
         }
         room = length;
     }
+}
+
+void bytes_printf(struct bytes *bytes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_vprintf(bytes, format, arguments);
+    va_end(arguments);
 }
 
 const char *bytes_string(struct bytes *bytes) {

@@ -1,6 +1,7 @@
 /* A growing run of bytes. A failed allocation sticks, so that callers check once, after many appends. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,6 +42,7 @@ static inline void bytes_append_field(struct bytes *bytes, const char *string) {
 }
 
 void bytes_printf(struct bytes *bytes, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void bytes_vprintf(struct bytes *bytes, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 
 /* The contents with a NUL after them, valid until the next change. */
 const char *bytes_string(struct bytes *bytes);

@@ -129,18 +129,30 @@ bool parse_number(const char *name, const char *text, uint64_t maximum, uint64_t
            scanner_expect_end(&scanner);
 }
 
+static bool expect_real(struct scanner *scanner, double maximum, double *number) {
+    char *end = NULL;
+    char expected[64];
+    snprintf(expected, sizeof expected, "a number from 0 to %g", maximum);
+    *number = strtod(scanner->at, &end);
+    if (end == scanner->at || !(*number >= 0 && *number <= maximum)) {
+        return scanner_refuse(scanner, expected);
+    }
+    scanner->at = end;
+    return true;
+}
+
+bool parse_real(const char *name, const char *text, double maximum, double *number, struct dprint_error *error) {
+    struct scanner scanner;
+    return scanner_open(&scanner, name, text, "as 0.99 or 1e-3", error) && expect_real(&scanner, maximum, number) && scanner_expect_end(&scanner);
+}
+
 bool parse_seconds(const char *name, const char *text, uint64_t *ns, struct dprint_error *error) {
     const double most_seconds = 1e9;
     struct scanner scanner;
-    if (!scanner_open(&scanner, name, text, "seconds, as 30, 0.5, 2s or 250ms", error)) {
+    double seconds = 0;
+    if (!scanner_open(&scanner, name, text, "seconds, as 30, 0.5, 2s or 250ms", error) || !expect_real(&scanner, most_seconds, &seconds)) {
         return false;
     }
-    char *end = NULL;
-    double seconds = strtod(scanner.at, &end);
-    if (end == scanner.at || !(seconds >= 0 && seconds <= most_seconds)) {
-        return scanner_refuse(&scanner, "a time of zero or more");
-    }
-    scanner.at = end;
     bool milliseconds = !scanner_take(&scanner, "s") && scanner_take(&scanner, "ms");
     *ns = (uint64_t)(seconds * (double)(milliseconds ? NS_PER_MS : NS_PER_SECOND));
     return scanner_expect_end(&scanner);

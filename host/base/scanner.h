@@ -34,6 +34,7 @@ bool scanner_refuse(struct scanner *scanner, const char *expected);
 /* Whole values of one part. */
 bool parse_switch(const char *name, const char *text, bool *on, struct dprint_error *error);
 bool parse_number(const char *name, const char *text, uint64_t maximum, uint64_t *number, struct dprint_error *error);
+bool parse_real(const char *name, const char *text, double maximum, double *number, struct dprint_error *error);
 bool parse_seconds(const char *name, const char *text, uint64_t *ns, struct dprint_error *error);
 
 /* `choices` is as "wait|drop|overwrite", and `index` counts in it. */

@@ -19,6 +19,7 @@ static bool describe_chips(struct dprint_device *device, struct dprint_error *er
         }
         chip.clock_mhz = chip.clock_mhz != 0 ? chip.clock_mhz : arch->clock_mhz;
         chip.place[sizeof chip.place - 1] = 0;
+        chip.fault[sizeof chip.fault - 1] = 0;
         bytes_append(&device->chips, &chip, sizeof chip);
         if (device->chips.failed) {
             return fail_memory(error);

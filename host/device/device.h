@@ -15,6 +15,11 @@ struct dprint_device {
 };
 
 const struct arch *device_arch(const struct dprint_device *device, uint32_t chip);
+
+static inline bool chip_is_usable(const struct dprint_chip *chip) {
+    return !chip->left_out && chip->fault[0] == 0;
+}
+
 bool device_has_core(const struct dprint_device *device, struct dprint_core core);
 
 /* Whether tt-metal's fast dispatch, by default, takes this core. */

@@ -5,6 +5,7 @@
 #include "host/base/clock.h"
 #include "host/base/random.h"
 #include "host/base/scanner.h"
+#include "host/device/visible.h"
 
 #define LONGEST_ROUND 4096u /* cycles between two turns of the host */
 #define LONGEST_SLICE 512u  /* instructions of one RISC, while its core has others running */
@@ -12,15 +13,16 @@
 
 struct system {
     uint32_t arch;
+    uint32_t pci_chips; /* zero for a bare architecture, to which TT_VISIBLE_DEVICES does not apply */
     uint32_t mesh_rows, mesh_columns;
     uint32_t harvested_columns, harvested_rows, harvested_ethernet;
 };
 
 /* In the order of EMULATED_SYSTEMS. */
 static const struct system systems[] = {
-    {DPRINT_WORMHOLE, 1, 1, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 0, 0, 0}, {DPRINT_GRAYSKULL, 1, 1, 0, 0, 0},
-    {DPRINT_WORMHOLE, 1, 1, 0, 1, 0},  {DPRINT_WORMHOLE, 1, 2, 0, 2, 0},  {DPRINT_WORMHOLE, 2, 4, 0, 2, 0},
-    {DPRINT_WORMHOLE, 8, 4, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 1, 2, 2, 0, 2},
+    {DPRINT_WORMHOLE, 0, 1, 1, 0, 0, 0},  {DPRINT_BLACKHOLE, 0, 1, 1, 0, 0, 0}, {DPRINT_GRAYSKULL, 0, 1, 1, 0, 0, 0},
+    {DPRINT_WORMHOLE, 1, 1, 1, 0, 1, 0},  {DPRINT_WORMHOLE, 1, 1, 2, 0, 2, 0},  {DPRINT_WORMHOLE, 4, 2, 4, 0, 2, 0},
+    {DPRINT_WORMHOLE, 32, 8, 4, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 2, 1, 2, 2, 0, 2},
 };
 
 struct emulator {
@@ -216,7 +218,7 @@ static void close_emulator(void *context) {
     free(emulator);
 }
 
-struct dprint_device *emulator_open(const char *system_name, uint64_t seed, struct dprint_error *error) {
+struct dprint_device *emulator_open(const char *system_name, const struct dprint_device_options *options, struct dprint_error *error) {
     static const struct dprint_device_ops ops = {
         .size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .read_clock = read_clock,
         .start = start, .next_fault = next_fault, .advance = advance, .now_ns = now_ns, .close = close_emulator,
@@ -227,14 +229,21 @@ struct dprint_device *emulator_open(const char *system_name, uint64_t seed, stru
     }
     const struct system *system = &systems[index];
     const struct arch *arch = arch_get(system->arch);
-    struct emulator made = {.system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = seed};
+    struct emulator made = {.system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = options->seed};
+    if (system->pci_chips != 0) {
+        uint64_t visible = 0;
+        if (!visible_parse(options->visible, NULL, system->pci_chips, &visible, error)) {
+            return NULL;
+        }
+        made.chip_count = made.chip_count / system->pci_chips * (uint32_t)__builtin_popcountll(visible);
+    }
     made.chip = (struct dprint_chip){
         .arch = system->arch,
         .grid_width = arch->grid_width - system->harvested_columns,
         .grid_height = arch->grid_height - system->harvested_rows,
         .ethernet_cores = arch->ethernet_cores - system->harvested_ethernet,
         .clock_mhz = arch->clock_mhz,
-        .in_mesh = true,
+        .in_mesh = made.chip_count == system->mesh_rows * system->mesh_columns,
         .place = "emulated",
     };
     made.cores_per_chip = made.chip.grid_width * made.chip.grid_height + made.chip.ethernet_cores;

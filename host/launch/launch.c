@@ -50,9 +50,14 @@ static void on_fault(void *context, const struct dprint_fault *fault, struct byt
     }
 }
 
-static void give_up_chip(struct launch *launch, uint32_t chip, struct dprint_error *error) {
+/* Returns false if the fault is the user's. */
+static bool give_up_chip(struct launch *launch, uint32_t chip, struct dprint_error *error) {
+    if (error->status == DPRINT_ERROR_USAGE) {
+        return false;
+    }
     error->status = DPRINT_ERROR_DEVICE; /* half a launch cannot be tried again */
     server_access_failed(launch->server, chip, error);
+    return true;
 }
 
 bool launch_start(struct launch *launch, struct dprint_server *server, struct dprint_error *error) {
@@ -66,26 +71,22 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
             }
         }
     }
-    struct dprint_error failure;
     ARRAY_FOR(struct launched_core, launched, &launch->cores) {
-        if (!server_chip_is_lost(server, launched->core.chip) && !program_load(program_of(launch, launched), launch->device, launched->core, &failure)) {
-            give_up_chip(launch, launched->core.chip, &failure);
+        if (!server_chip_is_lost(server, launched->core.chip) && !program_load(program_of(launch, launched), launch->device, launched->core, error) && !give_up_chip(launch, launched->core.chip, error)) {
+            return false;
         }
     }
-    /* This mutes the RISCs that are not shown before they can print. */
-    dprint_server_poll(server, &failure);
+    /* This mutes the RISCs that are not shown before they can print. A failure comes again with the next poll. */
+    dprint_server_poll(server, error);
     ARRAY_FOR(struct launched_core, launched, &launch->cores) {
         if (server_chip_is_lost(server, launched->core.chip)) {
             continue;
         }
-        if (program_start(program_of(launch, launched), launch->device, launched->core, &failure)) {
+        if (program_start(program_of(launch, launched), launch->device, launched->core, error)) {
             launched->running = program_of(launch, launched)->riscs;
             launch->unsettled++;
-        } else if (failure.status == DPRINT_ERROR_USAGE) {
-            *error = failure;
+        } else if (!give_up_chip(launch, launched->core.chip, error)) {
             return false;
-        } else {
-            give_up_chip(launch, launched->core.chip, &failure);
         }
     }
     return true;

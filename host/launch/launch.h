@@ -21,7 +21,7 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
 /* Looks at a core or more, and reports each RISC that has stopped. Returns false once none can go on. */
 bool launch_is_running(struct launch *launch);
 
-/* Holds all RISCs, and reports those that have not returned. `occasion` is as in "timed out". */
+/* Holds all RISCs, and reports those that have not returned. `occasion` is as in "timed out", or null not to. */
 void launch_stop(struct launch *launch, const char *occasion);
 
 void launch_free(struct launch *launch);

@@ -92,11 +92,15 @@ static bool place_kernel(struct program *program, struct kernel_file *file, uint
     return ok;
 }
 
-bool program_add_kernel(struct program *program, const char *path, uint32_t risc, struct dprint_error *error) {
+bool program_add_built_kernel(struct program *program, const char *path, const char *source, uint32_t risc, struct dprint_error *error) {
     struct kernel_file file = {0};
-    bool ok = kernel_file_open(&file, path, error) && (place_kernel(program, &file, risc, error) || fail_within(error, "%s", path));
+    bool ok = kernel_file_open(&file, path, error) && (place_kernel(program, &file, risc, error) || fail_within(error, "%s", source));
     kernel_file_close(&file);
     return ok;
+}
+
+bool program_add_kernel(struct program *program, const char *path, uint32_t risc, struct dprint_error *error) {
+    return program_add_built_kernel(program, path, path, risc, error);
 }
 
 bool program_complete(struct program *program, struct dprint_error *error) {

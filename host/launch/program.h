@@ -30,6 +30,9 @@ struct program {
 /* With ANY_RISC it goes to the one that it was built for. */
 bool program_add_kernel(struct program *program, const char *path, uint32_t risc, struct dprint_error *error);
 
+/* The same for a temporary file, which messages call by its source's name. */
+bool program_add_built_kernel(struct program *program, const char *path, const char *source, uint32_t risc, struct dprint_error *error);
+
 /* After the last kernel, argument and buffer. */
 bool program_complete(struct program *program, struct dprint_error *error);
 

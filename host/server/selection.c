@@ -49,6 +49,7 @@ static bool read_cores(struct dprint_selection *selection, const char *const *en
         }
         named |= text != NULL;
     }
+    selection->narrows |= named;
     for (size_t type = 0; !named && type < DPRINT_CORE_TYPE_COUNT; type++) {
         selection->cores[type].workers = selection->cores[type].dispatchers = true;
     }
@@ -81,6 +82,7 @@ struct dprint_selection *dprint_selection_create(const char *const *environment,
     }
     const char *riscs = environment_get(environment, RISCS_VARIABLE);
     selection->riscs = ALL_RISCS;
+    selection->narrows = riscs != NULL || environment_get(environment, CHIPS_VARIABLE) != NULL;
     selection->slow_dispatch = environment_get(environment, "TT_METAL_SLOW_DISPATCH_MODE") != NULL;
     for (const char *const *entry = environment; entry != NULL && *entry != NULL; entry++) {
         warn_if_unknown(&selection->warnings, *entry);
@@ -132,7 +134,7 @@ bool selection_core_dispatches(const struct dprint_selection *selection, const s
 }
 
 uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core) {
-    uint32_t present = (uint32_t)((1ull << arch_risc_count(device_arch(device, core.chip), core.type)) - 1);
+    uint32_t present = arch_risc_mask(device_arch(device, core.chip), core.type);
     uint32_t place[2];
     if (selection == NULL) {
         return present;
@@ -164,7 +166,7 @@ static bool check_mesh(const struct dprint_selection *selection, const struct dp
 static void warn_of_missing_core(const struct dprint_selection *selection, const struct dprint_device *device, uint32_t type, struct bytes *warnings) {
     for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
         ARRAY_FOR(const struct rectangle, named, &selection->cores[type].rectangles) {
-            if (number_list_has(&selection->chips, chip) && !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
+            if (number_list_has(&selection->chips, chip) && chip_is_usable(dprint_device_chip(device, chip)) && !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
                 bytes_printf(warnings, "%s names (%u,%u), but chip %u has %s, counted from (0,0). Cores that it lacks are skipped%c", core_variables[type], named->x1, named->y1, chip,
                              chip_grid_name(dprint_device_chip(device, chip), type).text, 0);
                 return;

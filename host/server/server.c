@@ -27,6 +27,16 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
         uint64_t hz = (uint64_t)dprint_device_chip(server->device, index)->clock_mhz * 1000000;
         sink_put(&server->sink, (struct event){EVENT_CHIP, index, hz, 0, arch, strlen(arch) + 1});
     }
+    for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
+        const struct dprint_chip *chip = dprint_device_chip(server->device, index);
+        const struct dprint_selection *selection = server->sink.options.selection;
+        server->chips[index].lost = !chip_is_usable(chip);
+        if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
+            sink_notice(&server->sink, 0, DPRINT_WARNING, "chip %u is remote and is not served: its prints are dropped after one wait. --remote serves it", index);
+        } else if (chip->fault[0] != 0) {
+            sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "chip %u cannot be used: %s", index, chip->fault);
+        }
+    }
     for (struct cursor left = cursor_over(warnings->data, warnings->size); cursor_left(&left) != 0;) {
         server_notice(server, DPRINT_WARNING, cursor_take_field(&left));
     }
@@ -90,6 +100,10 @@ void server_notice(struct dprint_server *server, enum dprint_severity severity, 
 
 size_t server_block_count(const struct dprint_server *server) {
     return ARRAY_COUNT(&server->blocks, struct block *);
+}
+
+uint32_t server_ring_count(const struct dprint_server *server) {
+    return server->source_count;
 }
 
 uint32_t server_unfinished_count(const struct dprint_server *server) {

@@ -42,5 +42,8 @@ void server_access_failed(struct dprint_server *server, uint32_t chip, const str
 /* Of print blocks. */
 size_t server_block_count(const struct dprint_server *server);
 
+/* The RISCs of which anything has been shown. */
+uint32_t server_ring_count(const struct dprint_server *server);
+
 /* The RISCs that were inside a kernel when the server finished. */
 uint32_t server_unfinished_count(const struct dprint_server *server);

@@ -15,6 +15,10 @@ struct dprint_chip {
     bool in_mesh;                     /* the next two are known */
     uint32_t mesh_row, mesh_column;
     char place[64]; /* for people: a PCI address, a board */
+
+    /* A chip that is not served keeps its number, and has no cores. */
+    bool left_out;   /* it is remote, and `observe_remote` is off */
+    char fault[256]; /* why it cannot be used; or empty */
 };
 
 /* What stopped a RISC, on a device that can tell. */
@@ -23,7 +27,7 @@ struct dprint_fault {
     uint32_t risc;
     uint32_t pc;
     bool whole_device; /* a simulator has stopped for good, though L1 can still be read; only `cause` is set */
-    char cause[160];
+    char cause[256];
 };
 
 /*

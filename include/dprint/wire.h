@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <dprint/arch.h>
 #include <dprint/data_format.h>
 
 #ifdef __cplusplus
@@ -21,6 +22,9 @@
 #define DPRINT_WAIT 0
 #define DPRINT_DROP 1
 #define DPRINT_OVERWRITE 2
+
+/* An Ethernet RISC also carries the host's traffic, so it must not stand still for a print. */
+#define DPRINT_DEFAULT_WHEN_FULL(core_type) ((core_type) == DPRINT_ETHERNET ? DPRINT_DROP : DPRINT_WAIT)
 
 /* How long `wait` waits before it drops. The maximum keeps the count of ticks within 31 bits. */
 #define DPRINT_DEFAULT_WAIT_LIMIT_MS 5000

@@ -1,4 +1,4 @@
-/* One kernel, whole in L1 from `dprint_load_address`, which the command line defines. */
+/* One kernel, whole in L1. `tt-dprint cflags` defines `dprint_default_address`. */
 ENTRY(dprint_entry_)
 GROUP(-lgcc)
 
@@ -19,7 +19,7 @@ PHDRS {
 }
 
 SECTIONS {
-    . = dprint_load_address;
+    . = DEFINED(dprint_load_address) ? dprint_load_address : dprint_default_address;
     .text : { *(.text .text.*) } :code
     .rodata : ALIGN(4) {
         *(.rodata .rodata.* .srodata .srodata.*)

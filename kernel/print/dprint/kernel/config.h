@@ -13,9 +13,8 @@
 #define DPRINT_CORE_TYPE DPRINT_TENSIX
 #endif
 
-/* An Ethernet RISC also carries the host's traffic, so it must not stand still for a print. */
 #ifndef DPRINT_WHEN_FULL
-#define DPRINT_WHEN_FULL (DPRINT_CORE_TYPE == DPRINT_ETHERNET ? DPRINT_DROP : DPRINT_WAIT)
+#define DPRINT_WHEN_FULL DPRINT_DEFAULT_WHEN_FULL(DPRINT_CORE_TYPE)
 #endif
 
 #ifndef DPRINT_WAIT_LIMIT_MS

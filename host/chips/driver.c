@@ -1,0 +1,84 @@
+#include "host/chips/driver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "decoder/base/file.h"
+#include "host/base/clock.h"
+#include "host/chips/mmio.h"
+#include "host/chips/port.h"
+
+void driver_list_nodes(struct bytes *nodes) {
+    glob_t found = {0};
+    glob(NODE_FOLDER "/[0-9]*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        bytes_append(nodes, &(uint32_t){(uint32_t)strtoul(found.gl_pathv[i] + sizeof NODE_FOLDER, NULL, 10)}, sizeof(uint32_t));
+    }
+    globfree(&found);
+}
+
+bool driver_sees_card(void) {
+    const size_t sysfs_file_bytes = 65536;
+    glob_t found = {0};
+    bool seen = false;
+    glob("/sys/bus/pci/devices/*/vendor", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        struct bytes vendor = {0};
+        struct dprint_error ignored;
+        seen |= file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) && strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR;
+        bytes_free(&vendor);
+    }
+    globfree(&found);
+    return seen;
+}
+
+int driver_open(uint32_t node, int flags) {
+    char path[64];
+    snprintf(path, sizeof path, NODE_FOLDER "/%u", node);
+    return open(path, flags);
+}
+
+void driver_close(int fd) {
+    close(fd);
+}
+
+bool driver_call(int fd, enum kmd_request request, void *argument) {
+    return TEMP_FAILURE_RETRY(ioctl(fd, request, argument)) == 0;
+}
+
+void *driver_map(int fd, uint64_t offset, size_t size) {
+    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+    mmio_catch_faults();
+    return address == MAP_FAILED ? NULL : address;
+}
+
+void driver_unmap(void *address, size_t size) {
+    munmap(address, size);
+}
+
+bool driver_load(const void *uncached, const void *combining, void *bytes, uint32_t size) {
+    return mmio_load(uncached, combining, bytes, size);
+}
+
+bool driver_store(void *uncached, const void *bytes, uint32_t size) {
+    return mmio_store(uncached, bytes, size);
+}
+
+void driver_sleep(uint64_t ns) {
+    sleep_ns(ns);
+}
+
+int driver_open_shared(const char *name) {
+    int fd = shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0666);
+    if (fd >= 0) {
+        fchmod(fd, 0666);
+    }
+    return fd >= 0 ? fd : shm_open(name, O_RDWR, 0);
+}

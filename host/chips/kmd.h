@@ -1,0 +1,60 @@
+/* The calls of Tenstorrent's kernel driver, tt-kmd, that are used here. Every byte not named is zero. */
+#pragma once
+
+#include <stdint.h>
+
+enum kmd_request {
+    KMD_GET_DEVICE_INFO = 0xFA00,
+    KMD_QUERY_MAPPINGS = 0xFA02,
+    KMD_GET_DRIVER_INFO = 0xFA05,
+    KMD_ALLOCATE_TLB = 0xFA0B,
+    KMD_FREE_TLB = 0xFA0C,
+    KMD_CONFIGURE_TLB = 0xFA0D,
+    KMD_SET_POWER_STATE = 0xFA0F,
+};
+
+#define KMD_API_VERSION 2u /* the first with windows that the driver hands out */
+
+struct kmd_device_info {
+    uint32_t room, size;
+    uint16_t vendor, device, subsystem_vendor, subsystem, bus_device_function, dma_size_log2, domain, unused;
+};
+
+#define KMD_BAR0_UNCACHED 1u
+struct kmd_mappings {
+    uint32_t count, unused;
+    struct kmd_mapping {
+        uint32_t id, unused;
+        uint64_t offset, size;
+    } items[6];
+};
+
+struct kmd_driver_info {
+    uint32_t room, size, api_version;
+    uint8_t major, minor, patch, unused;
+};
+
+struct kmd_allocation {
+    uint64_t size, unused;
+    uint32_t id, also_unused;
+    uint64_t uncached_offset, combining_offset, last_unused;
+};
+
+struct kmd_configuration {
+    uint32_t id, unused;
+    uint64_t address;
+    uint16_t x, y, first_x, first_y; /* the last two for a multicast */
+    uint8_t noc, multicast, ordering, linked, static_channel, also_unused[19];
+};
+
+#define KMD_POWER_FLAGS 4u
+#define KMD_POWER_TENSIX 4u
+struct kmd_power {
+    uint32_t size, unused;
+    uint8_t also_unused, flag_count;
+    uint16_t flags, settings[14];
+};
+
+_Static_assert(sizeof(struct kmd_device_info) == 24 && sizeof(struct kmd_mappings) == 8 + 6 * 24 && sizeof(struct kmd_driver_info) == 16 && sizeof(struct kmd_allocation) == 48 &&
+                   sizeof(struct kmd_configuration) == 48 && sizeof(struct kmd_power) == 40,
+               "the driver's sizes");

@@ -1,0 +1,69 @@
+/* One chip on PCIe, real or simulated, reached through one window that is aimed at a tile. */
+#pragma once
+
+#include "decoder/base/arch.h"
+#include "decoder/base/error.h"
+
+#define TENSTORRENT_VENDOR 0x1E52u
+#define WORMHOLE_DEVICE 0x401Eu
+#define BLACKHOLE_DEVICE 0xB140u
+#define STRICT_ORDERING 1u /* of a window: reads and writes all stay in order */
+
+/* Translated NoC coordinates, in which working cores come first. */
+struct tile {
+    uint32_t x, y;
+};
+
+/* What differs between the architectures on the way from the host to a tile. */
+struct wiring {
+    uint32_t window_bytes;
+    struct window_ids {
+        uint32_t first, last;
+    } spare_windows[2];            /* that tt-metal before late 2025 does not use behind the driver's back */
+    uint32_t bar_node_id;          /* in BAR0: a register that is never all ones */
+    uint32_t bar_translation;      /* in BAR0: has TRANSLATION_IS_ON */
+    uint32_t tile_node_id;         /* the same kind of register on a core */
+};
+#define TRANSLATION_IS_ON (1u << 14)
+
+/* Null for an architecture that cannot be reached. */
+const struct wiring *wiring_of(uint32_t arch);
+
+/* Gives the architecture of a PCI device id, or returns false. */
+bool arch_of_pci_device(uint32_t device, uint32_t *arch);
+
+struct port_ops {
+    bool (*aim)(void *context, struct tile tile, uint64_t base, struct dprint_error *error);
+    bool (*read)(void *context, uint32_t offset, void *bytes, uint32_t size, struct dprint_error *error);
+    bool (*write)(void *context, uint32_t offset, const void *bytes, uint32_t size, struct dprint_error *error);
+    bool (*read_bar)(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error);
+
+    /* Lets the chip get on while the host polls it. Rounds count from zero. */
+    void (*wait)(void *context, uint32_t round);
+
+    /* These may be null. The Ethernet queue is shared with other processes. */
+    bool (*lock_queue)(void *context, struct dprint_error *error);
+    void (*unlock_queue)(void *context);
+    bool (*claim)(void *context, struct dprint_error *error);
+    void (*close)(void *context);
+};
+
+/* Set the members up to `place`, and zero the rest. */
+struct port {
+    const struct port_ops *ops;
+    void *context;
+    uint32_t arch;
+    char place[40];
+
+    bool aimed;
+    struct tile tile;
+    uint64_t base;
+    struct dprint_error failure; /* for good: a hung chip must not be touched again */
+};
+
+/* Whole words. */
+bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size, struct dprint_error *error);
+bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size, struct dprint_error *error);
+
+/* Fails unless the chip answers, and its firmware translates coordinates. */
+bool port_check(struct port *port, struct dprint_error *error);

@@ -1,0 +1,52 @@
+/* The second Wormhole of an N300 board. The firmware of one of the first chip's Ethernet cores acts for the host. */
+#pragma once
+
+#include "host/chips/port.h"
+
+/* ---- In that core's L1. ---- */
+
+#define ETHERNET_ROUTING_IS_OFF 0x104Cu
+#define ETHERNET_LINK_STATE 0x1104u
+#define ETHERNET_LINK_IS_UP 1u
+#define ETHERNET_PEER_PLACE 0x1124u /* x and y from bit 16, six bits each; in the next word, rack and shelf */
+#define ETHERNET_OWN_BOARD 0x1FC0u
+#define ETHERNET_PEER_BOARD 0x1FE0u
+
+#define QUEUE_WRITE_COUNTS 0x11080u /* asked for, and acknowledged */
+#define QUEUE_REQUESTS 0x110A0u
+#define QUEUE_RESPONSES 0x11220u
+#define QUEUE_DATA 0x12000u
+#define QUEUE_SLOTS 4u
+#define QUEUE_BLOCK_BYTES 1024u
+#define QUEUE_BLOCK_ALIGNMENT 32u
+
+enum { QUEUE_WRITE = 0x1, QUEUE_READ = 0x4, QUEUE_READ_DATA = 0x8, QUEUE_BLOCK = 0x40 };
+
+struct queue_slot {
+    uint64_t target; /* the address; from bit 36 the tile's x and y, then the chip's, six bits each */
+    uint32_t data;   /* a block's size, or the one word */
+    uint32_t flags;
+    uint32_t rack_and_shelf, unused[3];
+};
+
+/* The two pointers count modulo twice the slots. */
+struct queue {
+    uint32_t written, unused[3];
+    uint32_t taken, also_unused[3];
+    struct queue_slot slots[QUEUE_SLOTS];
+};
+
+/* ---- The host's side. ---- */
+
+struct remote {
+    struct port *port;
+    struct tile gateway;
+    uint32_t place, rack_and_shelf;
+};
+
+/* Looks through one Ethernet core for a chip on the same board. */
+bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found, struct dprint_error *error);
+
+/* Whole words. No answer in time is final, because a late one would be taken for that of the next request. */
+bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error);
+bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error);

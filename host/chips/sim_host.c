@@ -1,0 +1,156 @@
+#include "host/chips/sim_host.h"
+
+#include <dlfcn.h>
+#include <poll.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "decoder/base/error.h"
+#include "host/chips/sim_wire.h"
+
+#define MAX_SOCKETS 64u
+enum { OWNER, LISTENER, FIRST_GUEST };
+
+/* The library is a singleton whose callbacks take no context, so this is too. */
+static struct {
+    void (*init)(void);
+    void (*set_dma)(void (*)(uint64_t, void *, uint32_t), void (*)(uint64_t, const void *, uint32_t));
+    uint32_t (*read_config)(uint32_t, uint32_t);
+    void (*write_config)(uint32_t, uint32_t, uint32_t);
+    void (*read)(uint64_t, void *, uint32_t);
+    void (*write)(uint64_t, const void *, uint32_t);
+    void (*clock)(uint32_t);
+
+    jmp_buf on_error;
+    bool stopped;
+    char message[SIM_MESSAGE_BYTES];
+    int guest; /* whose request is being served; -1 for the owner, which has no memory for DMA */
+    char bytes[SIM_MAX_BYTES];
+} sim;
+
+/* The library flushes an error's text and then exits. Leaving from here keeps L1, with the last prints, readable. */
+static ssize_t take_output(void *cookie, const char *text, size_t size) {
+    const char *label = "ERROR: ";
+    const char *error = memmem(text, size, label, strlen(label));
+    (void)cookie;
+    if (error == NULL) {
+        return (ssize_t)size;
+    }
+    if (!sim.stopped) {
+        error += strlen(label);
+        snprintf(sim.message, sizeof sim.message, "%.*s", (int)(text + size - error), error);
+        sim.message[strcspn(sim.message, "\n")] = 0;
+    }
+    sim.stopped = true;
+    longjmp(sim.on_error, 1);
+}
+
+/* Again after each error, which leaves the stream in the middle of a call. */
+static void catch_output(void) {
+    stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = take_output});
+}
+
+static void read_by_dma(uint64_t address, void *bytes, uint32_t size) {
+    struct sim_message answer;
+    if (size > SIM_MAX_BYTES || !sim_send(sim.guest, (struct sim_message){SIM_DMA_READ, size, address}, NULL) || !sim_receive(sim.guest, &answer, sizeof answer) || !sim_receive(sim.guest, bytes, size)) {
+        memset(bytes, 0, size);
+    }
+}
+
+static void write_by_dma(uint64_t address, const void *bytes, uint32_t size) {
+    for (uint32_t done = 0; done < size; done += SIM_MAX_BYTES) {
+        sim_send(sim.guest, (struct sim_message){SIM_DMA_WRITE, min_u32(size - done, SIM_MAX_BYTES), address + done}, (const char *)bytes + done);
+    }
+}
+
+static bool load(const char *path) {
+    const struct {
+        const char *name;
+        void *slot;
+    } symbols[] = {
+        {"libttsim_init", &sim.init}, {"libttsim_set_pci_dma_mem_callbacks", &sim.set_dma}, {"libttsim_pci_config_rd32", &sim.read_config}, {"libttsim_pci_config_wr32", &sim.write_config},
+        {"libttsim_pci_mem_rd_bytes", &sim.read}, {"libttsim_pci_mem_wr_bytes", &sim.write}, {"libttsim_clock", &sim.clock},
+    };
+    void *library = dlopen(path, RTLD_NOW);
+    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
+        void *function = library != NULL ? dlsym(library, symbols[i].name) : NULL;
+        if (function == NULL) {
+            snprintf(sim.message, sizeof sim.message, "%s", dlerror());
+            return false;
+        }
+        memcpy(symbols[i].slot, &function, sizeof function);
+    }
+    catch_output();
+    if (setjmp(sim.on_error) == 0) {
+        sim.set_dma(read_by_dma, write_by_dma);
+        sim.init();
+    }
+    return !sim.stopped;
+}
+
+static bool carry_out(const struct sim_message *request) {
+    uint32_t word = 0;
+    if (setjmp(sim.on_error) != 0) {
+        catch_output();
+        return false;
+    }
+    if (request->kind == SIM_READ) {
+        sim.read(request->address, sim.bytes, request->size);
+    } else if (request->kind == SIM_WRITE || request->kind == SIM_POSTED_WRITE) {
+        sim.write(request->address, sim.bytes, request->size);
+    } else if (request->kind == SIM_READ_CONFIG) {
+        memcpy(sim.bytes, &(uint32_t){sim.read_config((uint32_t)(request->address >> 32), (uint32_t)request->address)}, sizeof word);
+    } else if (request->kind == SIM_WRITE_CONFIG) {
+        memcpy(&word, sim.bytes, sizeof word);
+        sim.write_config((uint32_t)(request->address >> 32), (uint32_t)request->address, word);
+    } else if (request->kind == SIM_READ_MESSAGE) {
+        memcpy(sim.bytes, sim.message, sizeof sim.message);
+    } else if (!sim.stopped) {
+        sim.clock((uint32_t)request->address);
+    }
+    return true;
+}
+
+/* Returns false if the client has gone. */
+static bool serve(int socket, bool is_guest) {
+    struct sim_message request;
+    if (!sim_receive(socket, &request, sizeof request) || request.size > SIM_MAX_BYTES) {
+        return false;
+    }
+    bool writes = request.kind == SIM_WRITE || request.kind == SIM_POSTED_WRITE || request.kind == SIM_WRITE_CONFIG;
+    if (writes && !sim_receive(socket, sim.bytes, request.size)) {
+        return false;
+    }
+    sim.guest = is_guest ? socket : -1;
+    bool ok = carry_out(&request);
+    struct sim_message answer = {!ok ? SIM_FAILED : sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE, ok && !writes ? request.size : 0, 0};
+    return request.kind == SIM_POSTED_WRITE || sim_send(socket, answer, sim.bytes);
+}
+
+void sim_host_run(const char *library, int owner, int listener) {
+    struct pollfd sockets[MAX_SOCKETS] = {[OWNER] = {owner, POLLIN, 0}, [LISTENER] = {listener, POLLIN, 0}};
+    nfds_t count = FIRST_GUEST;
+    /* Ctrl-C reaches the whole process group, and the owner still has rings to drain after it. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    bool loaded = load(library);
+    sim_send(owner, (struct sim_message){loaded ? SIM_DONE : SIM_FAILED, sizeof sim.message, 0}, sim.message);
+    while (loaded && poll(sockets, count, -1) > 0 && (sockets[OWNER].revents == 0 || serve(owner, false))) {
+        for (nfds_t i = FIRST_GUEST; i < count; i++) {
+            if (sockets[i].revents != 0 && !serve(sockets[i].fd, true)) {
+                close(sockets[i].fd);
+                sockets[i--] = sockets[--count];
+            }
+        }
+        if (sockets[LISTENER].revents != 0 && count < MAX_SOCKETS) {
+            sockets[count++] = (struct pollfd){accept(listener, NULL, NULL), POLLIN, 0};
+        }
+    }
+    _exit(0);
+}

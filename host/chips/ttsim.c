@@ -1,0 +1,218 @@
+#include "host/chips/ttsim.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "host/base/clock.h"
+#include "host/base/process.h"
+#include "host/chips/sim_host.h"
+#include "host/chips/sim_wire.h"
+#include "host/chips/system.h"
+#include "host/device/visible.h"
+
+#define PATIENCE_SECONDS 30
+#define CLOCKS_PER_ADVANCE 2000u
+#define CLOCKS_PER_ROUND 100u
+#define MAX_SIMULATED_CHIPS 32u
+#define WINDOW_REGISTERS 0x1FC00000u /* in BAR0 */
+#define CONFIG_ID 0x0u
+#define CONFIG_BAR0 0x10u
+
+struct simulator {
+    int socket;
+    pid_t host;
+    uint64_t clocks;
+    uint32_t clock_mhz;
+    bool stopped, stop_reported, gone;
+};
+
+struct simulated_chip {
+    struct simulator *simulator;
+    uint32_t arch;
+    uint64_t bar;
+};
+
+/* `bytes` go out, or come back, as the kind has it. */
+static bool call(struct simulator *simulator, struct sim_message request, void *bytes, struct dprint_error *error) {
+    struct sim_message answer = {SIM_DONE, 0, 0};
+    bool posted = request.kind == SIM_POSTED_WRITE;
+    simulator->gone = simulator->gone || !sim_send(simulator->socket, request, posted ? bytes : NULL) ||
+                      (!posted && (!sim_receive(simulator->socket, &answer, sizeof answer) || answer.size > request.size || !sim_receive(simulator->socket, bytes, answer.size)));
+    simulator->stopped |= answer.kind != SIM_DONE;
+    if (simulator->gone) {
+        return dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator has crashed, or has not answered for %d s", PATIENCE_SECONDS);
+    }
+    return answer.kind != SIM_FAILED || dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator refused an access");
+}
+
+/* The last window that tt-metal would take, since under `exec` the two share the chip. */
+static uint32_t window_of(const struct simulated_chip *chip) {
+    return wiring_of(chip->arch)->spare_windows[1].last;
+}
+
+static uint64_t window_address(const struct simulated_chip *chip, uint32_t offset) {
+    return chip->bar + (uint64_t)window_of(chip) * wiring_of(chip->arch)->window_bytes + offset;
+}
+
+/* What the driver does on a card. The fields are the page, the tile, a multicast's first tile, and then flags. */
+static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_error *error) {
+    const struct simulated_chip *chip = context;
+    bool is_wormhole = chip->arch == DPRINT_WORMHOLE;
+    uint32_t tile_bit = is_wormhole ? 16 : 43;
+    uint32_t ordering_bit = is_wormhole ? 42 : 70;
+    uint32_t words = is_wormhole ? 2 : 3;
+    __uint128_t fields = base / wiring_of(chip->arch)->window_bytes | (__uint128_t)(tile.x | tile.y << 6) << tile_bit | (__uint128_t)STRICT_ORDERING << ordering_bit;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < words; i++) {
+        ok = call(chip->simulator, (struct sim_message){SIM_POSTED_WRITE, 4, chip->bar + WINDOW_REGISTERS + 4ull * (window_of(chip) * words + i)}, &(uint32_t){(uint32_t)(fields >> 32 * i)}, error);
+    }
+    return ok;
+}
+
+static bool read_window(void *context, uint32_t offset, void *bytes, uint32_t size, struct dprint_error *error) {
+    const struct simulated_chip *chip = context;
+    return call(chip->simulator, (struct sim_message){SIM_READ, size, window_address(chip, offset)}, bytes, error);
+}
+
+static bool write_window(void *context, uint32_t offset, const void *bytes, uint32_t size, struct dprint_error *error) {
+    const struct simulated_chip *chip = context;
+    bool ok = true;
+    for (uint32_t done = 0; ok && done < size; done += SIM_MAX_BYTES) {
+        ok = call(chip->simulator, (struct sim_message){SIM_POSTED_WRITE, min_u32(size - done, SIM_MAX_BYTES), window_address(chip, offset + done)}, (char *)bytes + done, error);
+    }
+    return ok;
+}
+
+static bool read_bar(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error) {
+    const struct simulated_chip *chip = context;
+    return call(chip->simulator, (struct sim_message){SIM_READ, sizeof *value, chip->bar + offset}, value, error);
+}
+
+static bool run_clock(struct simulator *simulator, uint32_t clocks) {
+    struct dprint_error ignored;
+    simulator->clocks += clocks;
+    return call(simulator, (struct sim_message){SIM_CLOCK, 0, clocks}, NULL, &ignored) && !simulator->stopped;
+}
+
+static void wait_a_round(void *context, uint32_t round) {
+    (void)round;
+    run_clock(((struct simulated_chip *)context)->simulator, CLOCKS_PER_ROUND);
+}
+
+static bool advance(void *context) {
+    return run_clock(context, CLOCKS_PER_ADVANCE);
+}
+
+static uint64_t now_ns(void *context) {
+    const struct simulator *simulator = context;
+    return simulator->clocks * NS_PER_US / simulator->clock_mhz;
+}
+
+static bool next_fault(void *context, struct dprint_fault *fault) {
+    struct simulator *simulator = context;
+    struct dprint_error ignored;
+    char message[SIM_MESSAGE_BYTES] = "";
+    if (!simulator->stopped || simulator->stop_reported) {
+        return false;
+    }
+    call(simulator, (struct sim_message){SIM_READ_MESSAGE, sizeof message, 0}, message, &ignored);
+    snprintf(fault->cause, sizeof fault->cause, "%.*s", (int)sizeof fault->cause - 1, message);
+    fault->whole_device = simulator->stop_reported = true;
+    return true;
+}
+
+static void close_simulator(void *context) {
+    struct simulator *simulator = context;
+    close(simulator->socket);
+    if (simulator->host > 0) {
+        kill(simulator->host, SIGKILL);
+        process_wait(simulator->host);
+    }
+    free(simulator);
+}
+
+static bool start_host(struct simulator *simulator, const char *library, int listener, struct dprint_error *error) {
+    int ends[2];
+    char *path = realpath(library, NULL);
+    if (path == NULL || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        fail_system(error, "cannot load the simulator %s", library);
+        error->status = DPRINT_ERROR_USAGE;
+        free(path);
+        return false;
+    }
+    simulator->host = fork();
+    if (simulator->host == 0) {
+        close(ends[0]);
+        sim_host_run(path, ends[1], listener);
+    }
+    free(path);
+    close(ends[1]);
+    simulator->socket = ends[0];
+    setsockopt(simulator->socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_SECONDS, 0}, sizeof(struct timeval));
+    setsockopt(simulator->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){PATIENCE_SECONDS, 0}, sizeof(struct timeval));
+    struct sim_message greeting = {SIM_FAILED, 0, 0};
+    char message[SIM_MESSAGE_BYTES] = "it crashed as it started";
+    return (sim_receive(simulator->socket, &greeting, sizeof greeting) && sim_receive(simulator->socket, message, sizeof message) && greeting.kind == SIM_DONE) ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "cannot load the simulator %s: %s", library, message);
+}
+
+static bool read_config(struct simulator *simulator, uint32_t index, uint32_t offset, uint32_t *value, struct dprint_error *error) {
+    return call(simulator, (struct sim_message){SIM_READ_CONFIG, sizeof *value, (uint64_t)index << 3 << 32 | offset}, value, error);
+}
+
+static bool add_port(struct simulator *simulator, struct bytes *ports, uint32_t index, struct dprint_error *error) {
+    static const struct port_ops ops = {.aim = aim, .read = read_window, .write = write_window, .read_bar = read_bar, .wait = wait_a_round, .close = free};
+    struct simulated_chip found = {.simulator = simulator};
+    uint32_t id = 0;
+    uint32_t bar[2] = {0};
+    if (!read_config(simulator, index, CONFIG_ID, &id, error) || !read_config(simulator, index, CONFIG_BAR0, &bar[0], error) || !read_config(simulator, index, CONFIG_BAR0 + 4, &bar[1], error) || !arch_of_pci_device(id >> 16, &found.arch)) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "this simulator is of neither a Wormhole nor a Blackhole");
+    }
+    found.bar = ((uint64_t)bar[1] << 32 | bar[0]) & ~0xFull;
+    simulator->clock_mhz = arch_get(found.arch)->clock_mhz;
+    struct simulated_chip *chip = bytes_reserve(ports, sizeof(struct port)) == NULL ? NULL : malloc(sizeof *chip);
+    if (chip == NULL) {
+        return fail_memory(error);
+    }
+    *chip = found;
+    struct port *port = ARRAY_PUSH(ports, struct port);
+    *port = (struct port){.ops = &ops, .context = chip, .arch = chip->arch};
+    snprintf(port->place, sizeof port->place, "ttsim device %u", index);
+    return true;
+}
+
+static bool add_ports(struct simulator *simulator, struct bytes *ports, const char *visible, struct dprint_error *error) {
+    uint32_t count = 1;
+    uint64_t mask = 0;
+    for (uint32_t id = 0; count < MAX_SIMULATED_CHIPS && read_config(simulator, count, CONFIG_ID, &id, error) && id != UINT32_MAX;) {
+        count++;
+    }
+    bool ok = visible_parse(visible, NULL, count, &mask, error);
+    for (uint32_t index = 0; ok && index < count; index++) {
+        ok = (mask >> index & 1) == 0 || add_port(simulator, ports, index, error);
+    }
+    return ok;
+}
+
+struct dprint_device *ttsim_open(const char *library, int listener, const struct dprint_device_options *options, struct dprint_error *error) {
+    struct simulator *simulator = calloc(1, sizeof *simulator);
+    struct bytes ports = {0};
+    if (simulator == NULL) {
+        fail_memory(error);
+        return NULL;
+    }
+    simulator->socket = -1;
+    if (!start_host(simulator, library, listener, error) || !add_ports(simulator, &ports, options->visible, error)) {
+        ports_close(&ports);
+        close_simulator(simulator);
+        return NULL;
+    }
+    bool shared = listener >= 0;
+    struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator, simulator};
+    /* A guest would use the Ethernet queue at the same time, and under no lock. */
+    return system_open(&ports, &simulation, !shared, error);
+}

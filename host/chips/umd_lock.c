@@ -1,0 +1,89 @@
+#include "host/chips/umd_lock.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/base/clock.h"
+#include "host/chips/driver.h"
+
+#define IS_SET_UP 0x5454554D444D5458u
+#define PATIENCE_NS NS_PER_SECOND
+
+struct shared_mutex {
+    pthread_mutex_t mutex;
+    uint64_t marker;
+};
+
+/* Current UMD has two more words after ours, for the owner, and insists on its own size. */
+static const struct {
+    const char *prefix, *suffix;
+    size_t size;
+} kinds[] = {{"/TT_UMD_LOCK.NON_MMIO_", "_PCIe", sizeof(struct shared_mutex) + 8}, {"/TT_UMD_LOCK.TT_NON_MMIO_", "", sizeof(struct shared_mutex)}};
+
+static void set_up(struct shared_mutex *shared) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&shared->mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    shared->marker = IS_SET_UP;
+}
+
+static bool map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
+    char name[64];
+    struct stat status;
+    snprintf(name, sizeof name, "%s%u%s", kinds[kind].prefix, lock->node, kinds[kind].suffix);
+    int fd = driver_open_shared(name);
+    bool sized = fd >= 0 && flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0 && ((size_t)status.st_size >= sizeof(struct shared_mutex) || ftruncate(fd, (off_t)kinds[kind].size) == 0);
+    struct shared_mutex *shared = sized ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    if (shared == MAP_FAILED) {
+        fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
+    } else if ((lock->mutexes[kind] = shared)->marker != IS_SET_UP) {
+        set_up(shared);
+    }
+    if (fd >= 0) {
+        flock(fd, LOCK_UN); /* the mapping would keep it past the close */
+        close(fd);
+    }
+    return shared != MAP_FAILED;
+}
+
+static bool take(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
+    if (lock->mutexes[kind] == NULL && !map_mutex(lock, kind, error)) {
+        return false;
+    }
+    struct timespec deadline = timespec_of(clock_ns(CLOCK_REALTIME) + PATIENCE_NS);
+    int result = pthread_mutex_timedlock(&lock->mutexes[kind]->mutex, &deadline);
+    result = result == EOWNERDEAD ? pthread_mutex_consistent(&lock->mutexes[kind]->mutex) : result;
+    return result == 0 || dprint_fail(error, DPRINT_ERROR_TIMEOUT, "another process does not release UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u", lock->node);
+}
+
+bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error) {
+    if (!take(lock, 0, error)) {
+        return false;
+    }
+    bool ok = take(lock, 1, error);
+    if (!ok) {
+        pthread_mutex_unlock(&lock->mutexes[0]->mutex);
+    }
+    return ok;
+}
+
+void umd_lock_release(struct umd_lock *lock) {
+    pthread_mutex_unlock(&lock->mutexes[1]->mutex);
+    pthread_mutex_unlock(&lock->mutexes[0]->mutex);
+}
+
+void umd_lock_close(struct umd_lock *lock) {
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        if (lock->mutexes[kind] != NULL) {
+            munmap(lock->mutexes[kind], sizeof(struct shared_mutex));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/* The lock that UMD holds while it uses a chip's Ethernet queues. Its name has changed, so both names are taken. */
+#pragma once
+
+#include "decoder/base/error.h"
+
+/* Set `node`, and zero the rest. */
+struct umd_lock {
+    uint32_t node;
+    struct shared_mutex *mutexes[2];
+};
+
+/* Gives up after a second, with DPRINT_ERROR_TIMEOUT. */
+bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error);
+void umd_lock_release(struct umd_lock *lock);
+void umd_lock_close(struct umd_lock *lock);

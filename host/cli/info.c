@@ -1,0 +1,93 @@
+#include <dprint/launch.h>
+
+#include "host/cli/commands.h"
+#include "host/cli/say.h"
+#include "host/cli/service.h"
+
+static void print_riscs(const struct arch *arch, uint32_t type, uint32_t mask) {
+    FOR_EACH_RISC(risc, mask) {
+        printf(" %s", arch_risc(arch, type, risc).name);
+    }
+}
+
+static void print_architecture(const struct arch *arch) {
+    static const char *const titles[] = {[DPRINT_TENSIX] = "Tensix core:  ", [DPRINT_ETHERNET] = "Ethernet core:"};
+    printf("Architecture:  %s, %u circular buffers\n", arch->name, arch->circular_buffers);
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT && arch_risc_count(arch, type) != 0; type++) {
+        printf("%s L1 [0x0, 0x%x), %u KiB; RISCs", titles[type], arch_l1_end(arch, type), arch_l1_bytes(arch, type) / 1024);
+        print_riscs(arch, type, arch_risc_mask(arch, type));
+        putchar('\n');
+    }
+    printf("Under `run`:   the print block is at 0x%x, and the kernels follow it. Tiles are valid from there to 0x%x\n", DPRINT_LAUNCH_BLOCK_ADDRESS, arch_l1_end(arch, DPRINT_TENSIX));
+}
+
+static void print_chip(const struct dprint_chip *chip, uint32_t index) {
+    if (!chip_is_usable(chip)) {
+        printf("Chip %u: %s; %s\n", index, chip->place, chip->left_out ? "--remote reaches it" : chip->fault);
+        return;
+    }
+    printf("Chip %u: %s, %s, %u MHz, %s", index, chip_grid_name(chip, DPRINT_TENSIX).text, chip_grid_name(chip, DPRINT_ETHERNET).text, chip->clock_mhz, chip->place);
+    printf(chip->in_mesh ? ", at (%u,%u) in the mesh\n" : "\n", chip->mesh_row, chip->mesh_column);
+}
+
+/* Returns how many cores are shown. */
+static uint32_t draw_cores(const struct service *service, uint32_t index, struct bytes *map, uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
+    struct bytes cores = {0};
+    uint32_t count = 0;
+    device_list_cores(service->device, DPRINT_TENSIX, &cores);
+    device_list_cores(service->device, DPRINT_ETHERNET, &cores);
+    ARRAY_FOR(const struct dprint_core, core, &cores) {
+        if (core->chip != index) {
+            continue;
+        }
+        uint32_t shown = selection_riscs(service->selection, service->device, *core);
+        if (core->type == DPRINT_TENSIX && core->x == 0) {
+            bytes_printf(map, "\n  y=%-2u", core->y);
+        } else if (core->type == DPRINT_ETHERNET && core->y == 0) {
+            bytes_append_string(map, "\n  eth ");
+        }
+        bytes_append_string(map, shown != 0 ? " #" : " .");
+        riscs[core->type] |= shown;
+        count += shown != 0;
+    }
+    bytes_free(&cores);
+    return count;
+}
+
+/* Chips that are alike are drawn once. */
+static void print_selection(const struct service *service) {
+    struct bytes maps[2] = {0};
+    for (uint32_t index = 0; index < dprint_device_chip_count(service->device); index++) {
+        struct bytes *map = &maps[index % 2];
+        uint32_t riscs[DPRINT_CORE_TYPE_COUNT] = {0};
+        map->size = 0;
+        uint32_t count = draw_cores(service, index, map, riscs);
+        printf("Shown on chip %u: %u core%s%s", index, count, plural(count), count == 0 ? "" : "; RISCs");
+        for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+            print_riscs(device_arch(service->device, index), type, riscs[type]);
+        }
+        puts(count == 0 || strcmp(bytes_string(&maps[0]), bytes_string(&maps[1])) == 0 ? "" : bytes_string(map));
+    }
+    bytes_free(&maps[0]);
+    bytes_free(&maps[1]);
+}
+
+int command_info(const struct arguments *arguments) {
+    struct service service = {0};
+    struct bytes warnings = {0};
+    struct dprint_error error;
+    bool ok = service_open(&service, arguments, &error) && service_open_device(&service, DEFAULT_EMULATOR, &error) && selection_check(service.selection, service.device, &warnings, &error) && destination_check(arguments, &error);
+    if (ok) {
+        say_warnings(&warnings);
+        print_architecture(device_arch(service.device, 0));
+        putchar('\n');
+        for (uint32_t index = 0; index < dprint_device_chip_count(service.device); index++) {
+            print_chip(dprint_device_chip(service.device, index), index);
+        }
+        putchar('\n');
+        print_selection(&service);
+    }
+    bytes_free(&warnings);
+    service_close(&service);
+    return ok ? STATUS_DONE : say_failure(&error);
+}

@@ -1,0 +1,62 @@
+#include "host/cli/kernel_flags.h"
+
+#include <dprint/launch.h>
+
+#include "host/base/clock.h"
+
+#define DEFAULT_BLOCK_BYTES 4096u
+
+bool layout_choose(struct dprint_layout *layout, const struct arguments *arguments, struct dprint_error *error) {
+    uint32_t rings = layout->risc_mask == 0 ? 1 : (uint32_t)__builtin_popcount(layout->risc_mask);
+    uint32_t fewest = rings * (DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES);
+    uint64_t bytes = DEFAULT_BLOCK_BYTES;
+    layout->when_full = DPRINT_DEFAULT_WHEN_FULL(layout->core_type);
+    if (!option_number(arguments, OPTION_BUFFER_SIZE, DPRINT_BLOCK_MAX_BYTES, &bytes, error) || !option_choice(arguments, OPTION_WHEN_FULL, &layout->when_full, error)) {
+        return false;
+    }
+    layout->address = DPRINT_LAUNCH_BLOCK_ADDRESS;
+    layout->bytes = (uint32_t)bytes;
+    return bytes >= fewest || dprint_fail(error, DPRINT_ERROR_USAGE, "--buffer-size %u is too small: %u printing RISC%s at least %u bytes", layout->bytes, rings, rings == 1 ? " needs" : "s need", fewest);
+}
+
+bool flags_add_wait_limit(struct words *flags, const struct arguments *arguments, struct dprint_error *error) {
+    uint64_t ns = 0;
+    if (option_value(arguments, OPTION_WAIT_LIMIT) == NULL) {
+        return true;
+    }
+    if (!option_seconds(arguments, OPTION_WAIT_LIMIT, &ns, error)) {
+        return false;
+    }
+    uint64_t ms = (ns + NS_PER_MS / 2) / NS_PER_MS;
+    words_add(flags, "-DDPRINT_WAIT_LIMIT_MS=%u", (uint32_t)ms);
+    return (ms != 0 && ms <= DPRINT_MAX_WAIT_LIMIT_MS) || dprint_fail(error, DPRINT_ERROR_USAGE, "--wait-limit must be from 0.001 to %u seconds. `--when-full drop` never waits", DPRINT_MAX_WAIT_LIMIT_MS / 1000);
+}
+
+void flags_add_target(struct words *flags) {
+    words_add(flags, "-march=rv32im");
+    words_add(flags, "-mabi=ilp32");
+}
+
+void flags_add_compile(struct words *flags, const struct resources *resources, const struct dprint_layout *layout) {
+    /* Without macro tracking, an error names the kernel's line and not ten of ours. */
+    static const char *const fixed[] = {"-O2", "-g", "-ftrack-macro-expansion=0", "-ffreestanding", "-fno-exceptions", "-ffunction-sections", "-fdata-sections", "-include", "dprint/start.h"};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        words_add(flags, "%s", fixed[i]);
+    }
+    words_add(flags, "-I%s/include", resources->kernel);
+    words_add(flags, "-I%s/print", resources->kernel);
+    words_add(flags, "-I%s/runtime", resources->kernel);
+    words_add(flags, "-DDPRINT_ARCH=%u", layout->arch);
+    words_add(flags, "-DDPRINT_CORE_TYPE=%u", layout->core_type);
+    words_add(flags, "-DDPRINT_RISC=%u", layout->risc);
+    words_add(flags, "-DDPRINT_RISC_MASK=0x%x", layout->risc_mask);
+    words_add(flags, "-DDPRINT_BLOCK_ADDRESS=0x%x", layout->address);
+    words_add(flags, "-DDPRINT_BLOCK_BYTES=%u", layout->bytes);
+    words_add(flags, "-DDPRINT_WHEN_FULL=%u", layout->when_full);
+}
+
+void flags_add_link(struct words *flags, const struct resources *resources, uint32_t load_address) {
+    words_add(flags, "-nostdlib");
+    words_add(flags, "-Wl,--gc-sections,--defsym=dprint_default_address=0x%x", load_address);
+    words_add(flags, "-T%s/runtime/kernel.ld", resources->kernel);
+}

@@ -1,0 +1,158 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "host/cli/build.h"
+#include "host/cli/commands.h"
+#include "host/cli/device_lock.h"
+#include "host/cli/say.h"
+#include "host/cli/service.h"
+#include "host/cli/stop.h"
+#include "host/device/l1_image.h"
+#include "host/launch/launch.h"
+
+struct run {
+    struct service service;
+    struct launch launch;
+    struct placement placement;
+    struct bytes cores; /* struct dprint_core */
+    struct dprint_core saved_core;
+    int lock;
+};
+
+static bool check_cores_exist(const struct dprint_device *device, const struct core_list *list, uint32_t type, const char *flag, struct dprint_error *error) {
+    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
+        ARRAY_FOR(const struct rectangle, named, &list->rectangles) {
+            if (chip_is_usable(dprint_device_chip(device, chip)) && !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
+                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s names (%u,%u), but chip %u has %s, counted from (0,0)", flag, named->x1, named->y1, chip, chip_grid_name(dprint_device_chip(device, chip), type).text);
+            }
+        }
+    }
+    return true;
+}
+
+/* Gives the RISCs that are shown on any of the chosen cores. */
+static bool choose_cores(struct run *run, uint32_t type, uint32_t *shown, struct dprint_error *error) {
+    const struct service *service = &run->service;
+    enum option_id option = type == DPRINT_TENSIX ? OPTION_ON : OPTION_ON_ETH;
+    bool given = option_value(service->arguments, option) != NULL;
+    if ((run->placement.source_riscs[type] | run->launch.programs[type].riscs) == 0) {
+        return !given || dprint_fail(error, DPRINT_ERROR_USAGE, "%s names cores for which there is no kernel. Place one with --riscs, or as in %s=KERNEL", option_name(option), type == DPRINT_TENSIX ? "BR" : "ER");
+    }
+    struct core_list list = {0};
+    struct bytes all = {0};
+    size_t earlier = run->cores.size;
+    bool ok = (given ? option_cores(service->arguments, option, &list, error) : core_list_parse(&list, option_name(option), "0,0", error)) && check_cores_exist(service->device, &list, type, option_name(option), error);
+    device_list_cores(service->device, type, &all);
+    ARRAY_FOR(const struct dprint_core, core, &all) {
+        if (ok && core_list_has(&list, core->x, core->y, selection_core_dispatches(service->selection, service->device, *core))) {
+            *shown |= selection_riscs(service->selection, service->device, *core);
+            bytes_append(&run->cores, core, sizeof *core);
+            ok = launch_add_core(&run->launch, *core, error);
+        }
+    }
+    bytes_free(&all);
+    bytes_free(&list.rectangles);
+    return ok && (run->cores.size != earlier || dprint_fail(error, DPRINT_ERROR_USAGE, "%s names no core", option_name(option)));
+}
+
+static bool parse_words(const char *text, struct bytes *words, struct dprint_error *error) {
+    struct scanner scanner;
+    bool ok = scanner_open(&scanner, option_name(OPTION_ARGS), text, "[RISC=] and 32-bit integers, as in NC=4,-1,0x100", error);
+    while (ok && scanner_peek(&scanner) != 0) {
+        bool negative = scanner_take(&scanner, "-");
+        uint64_t magnitude = 0;
+        ok = scanner_expect_number(&scanner, negative ? 1ull << 31 : UINT32_MAX, &magnitude);
+        bytes_append(words, &(uint32_t){(uint32_t)(negative ? -magnitude : magnitude)}, sizeof(uint32_t));
+        scanner_take_any(&scanner, ",;");
+    }
+    return ok;
+}
+
+static bool add_data(struct program *program, const struct arguments *arguments, struct dprint_error *error) {
+    FOR_EACH_VALUE(value, arguments, OPTION_ARGS) {
+        struct risc_list riscs = ALL_RISCS;
+        const char *words = take_risc_prefix(*value, &riscs);
+        uint32_t mask = riscs.masks[program->core_type] & program->riscs;
+        FOR_EACH_RISC(risc, mask) {
+            program->kernels[risc].arguments.size = 0;
+            if (!parse_words(words, &program->kernels[risc].arguments, error)) {
+                return false;
+            }
+        }
+    }
+    FOR_EACH_VALUE(spec, arguments, OPTION_CB) {
+        if (program->core_type == DPRINT_TENSIX && !buffers_add(&program->buffers, *spec, arch_get(program->arch), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_block_options(const struct program *program, const struct arguments *arguments, struct dprint_error *error) {
+    static const enum option_id compiled_in[] = {OPTION_BUFFER_SIZE, OPTION_WHEN_FULL, OPTION_WAIT_LIMIT};
+    for (size_t i = 0; program->layout.bytes != 0 && i < COUNT_OF(compiled_in); i++) {
+        if (option_value(arguments, compiled_in[i]) != NULL) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is compiled into a kernel, so it cannot change an ELF file. Give it to `tt-dprint cflags`", option_name(compiled_in[i]));
+        }
+    }
+    return true;
+}
+
+static bool make_programs(struct run *run, struct dprint_error *error) {
+    const struct arguments *arguments = run->service.arguments;
+    struct program *programs = run->launch.programs;
+    bool any_shown = false;
+    run->launch.device = run->service.device;
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        programs[type].arch = dprint_device_chip(run->service.device, 0)->arch;
+        programs[type].core_type = type;
+    }
+    if (!build_place(&run->placement, arguments, programs, error)) {
+        return false;
+    }
+    for (struct program *program = programs; program < programs + DPRINT_CORE_TYPE_COUNT; program++) {
+        uint32_t shown = 0;
+        if (!check_block_options(program, arguments, error) || !choose_cores(run, program->core_type, &shown, error) || !build_sources(&run->placement, arguments, program, shown, error) ||
+            (program->riscs != 0 && (!add_data(program, arguments, error) || !program_complete(program, error)))) {
+            return false;
+        }
+        any_shown |= (shown & program->riscs) != 0;
+    }
+    if (!any_shown) {
+        say(DPRINT_WARNING, "the " VARIABLE_PREFIX "* variables select none of the RISCs that run, so nothing will be shown. --on and --riscs choose where kernels run");
+    }
+    return option_value(arguments, OPTION_SAVE_L1) == NULL || service_choose_core(&run->service, &run->cores, option_name(OPTION_SAVE_L1), &run->saved_core, error);
+}
+
+static int serve(struct run *run) {
+    struct service *service = &run->service;
+    const char *image = option_value(service->arguments, OPTION_SAVE_L1);
+    struct dprint_error error;
+    while (stop_signal() == 0 && launch_is_running(&run->launch) && service_step(service)) {
+    }
+    /* When the output has failed, that is the news, and not that the kernels were still running. */
+    launch_stop(&run->launch, service->failure.status == DPRINT_OK ? stop_occasion() : NULL);
+    if (image != NULL && !l1_image_save(service->device, run->saved_core, image, &error)) {
+        service_fail(service, &error);
+    }
+    return service_finish(service);
+}
+
+int command_run(const struct arguments *arguments) {
+    struct run *run = calloc(1, sizeof *run);
+    struct dprint_error error;
+    if (run == NULL) {
+        fail_memory(&error);
+        return say_failure(&error);
+    }
+    run->lock = -1;
+    bool ok = service_open(&run->service, arguments, &error) && device_lock_take(arguments, &run->lock, &error) && service_open_device(&run->service, DEFAULT_EMULATOR, &error) && make_programs(run, &error) &&
+              service_start(&run->service, &error) && launch_start(&run->launch, run->service.server, &error);
+    int status = ok ? serve(run) : say_failure(&error);
+    service_close(&run->service);
+    device_lock_release(run->lock);
+    launch_free(&run->launch);
+    bytes_free(&run->cores);
+    free(run);
+    return status;
+}

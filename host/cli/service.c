@@ -1,0 +1,116 @@
+#include "host/cli/service.h"
+
+#include "host/base/clock.h"
+#include "host/cli/commands.h"
+#include "host/cli/say.h"
+#include "host/cli/stop.h"
+
+#define FLUSH_PERIOD_NS (20 * NS_PER_MS)
+
+/* While nothing prints, the pause grows until sweeps take a small share of a CPU. */
+#define SHORTEST_PAUSE_NS (50 * NS_PER_US)
+#define USUAL_PAUSE_NS (2 * NS_PER_MS)
+#define LONGEST_PAUSE_NS (250 * NS_PER_MS)
+#define PAUSE_PER_SWEEP 64u
+
+bool service_open(struct service *service, const struct arguments *arguments, struct dprint_error *error) {
+    service->arguments = arguments;
+    service->selection = dprint_selection_create(arguments->environment, error);
+    return service->selection != NULL && option_seconds(arguments, OPTION_TIMEOUT, &service->timeout_ns, error);
+}
+
+bool service_open_device(struct service *service, const char *fallback, struct dprint_error *error) {
+    const struct arguments *arguments = service->arguments;
+    const char *name = option_value(arguments, OPTION_DEVICE);
+    struct dprint_device_options options = {
+        .size = sizeof options,
+        .observe = arguments->command != RUN,
+        .observe_remote = option_value(arguments, OPTION_REMOTE) != NULL,
+        .visible = environment_get(arguments->environment, "TT_VISIBLE_DEVICES"),
+    };
+    return option_number(arguments, OPTION_SEED, UINT64_MAX, &options.seed, error) && (service->device = dprint_device_open(name != NULL ? name : fallback, &options, error)) != NULL;
+}
+
+bool service_start(struct service *service, struct dprint_error *error) {
+    const struct arguments *arguments = service->arguments;
+    const char *pattern = option_value(arguments, OPTION_CAPTURE);
+    struct bytes capture = {0};
+    struct rank rank;
+    bool ok = rank_find(&rank, arguments->environment, error) && (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) &&
+              show_open(&service->show, arguments, &(struct show_context){.rank = rank, .captures = (const char *[]){capture.data, NULL}}, error);
+    struct dprint_server_options options = {
+        .size = sizeof options, .on_record = show_record, .context = &service->show, .selection = service->selection,
+        .capture_path = capture.data, .rank = rank.index, .read_only = arguments->command == DUMP,
+    };
+    ok = ok && (service->server = dprint_server_create(service->device, &options, error)) != NULL;
+    bytes_free(&capture);
+    if (ok) {
+        stop_arm(service->timeout_ns);
+    }
+    return ok;
+}
+
+void service_fail(struct service *service, const struct dprint_error *error) {
+    if (service->failure.status == DPRINT_OK) {
+        service->failure = *error;
+    }
+}
+
+static void pause_after(struct service *service, uint64_t sweep_ns) {
+    uint64_t longest = sweep_ns * PAUSE_PER_SWEEP < USUAL_PAUSE_NS ? USUAL_PAUSE_NS : min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS);
+    service->pause_ns = service->pause_ns == 0 ? SHORTEST_PAUSE_NS : min_u64(2 * service->pause_ns, longest);
+    sleep_ns(service->pause_ns);
+}
+
+bool service_step(struct service *service) {
+    struct dprint_error error;
+    uint64_t start = monotonic_ns();
+    enum dprint_poll poll = dprint_server_poll(service->server, &error);
+    /* A notice has said what became of the chips. */
+    if (poll == DPRINT_POLL_FAILED && error.status != DPRINT_ERROR_DEVICE) {
+        service_fail(service, &error);
+    }
+    bool idle = !dprint_device_advance(service->device) && poll == DPRINT_POLL_IDLE;
+    if (idle || start - service->flushed_ns >= FLUSH_PERIOD_NS) {
+        service->flushed_ns = start;
+        if (!dprint_printer_flush(service->show.printer, &error)) {
+            service_fail(service, &error);
+        }
+    }
+    if (idle) {
+        pause_after(service, monotonic_ns() - start);
+    } else {
+        service->pause_ns = 0;
+    }
+    return poll != DPRINT_POLL_FAILED && service->failure.status == DPRINT_OK;
+}
+
+bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag, struct dprint_core *chosen, struct dprint_error *error) {
+    size_t count = 0;
+    ARRAY_FOR(const struct dprint_core, core, cores) {
+        if (selection_riscs(service->selection, service->device, *core) != 0) {
+            *chosen = *core;
+            count++;
+        }
+    }
+    return count == 1 || dprint_fail(error, DPRINT_ERROR_USAGE, "%s needs one core, and %zu are selected. Choose with " VARIABLE_PREFIX "CORES and _CHIPS", flag, count);
+}
+
+int service_finish(struct service *service) {
+    struct dprint_error error;
+    if (!dprint_server_finish(service->server, &error) || !show_finish(&service->show, &error)) {
+        service_fail(service, &error);
+    }
+    if (service->failure.status != DPRINT_OK) {
+        dprint_printer_flush(service->show.printer, &error);
+        return say_failure(&service->failure);
+    }
+    return service->show.run_failed || service->show.data_failed ? STATUS_FAILED : STATUS_DONE;
+}
+
+void service_close(struct service *service) {
+    show_close(&service->show);
+    dprint_server_destroy(service->server);
+    dprint_device_close(service->device);
+    dprint_selection_destroy(service->selection);
+}

@@ -1,0 +1,40 @@
+/* What the commands that read a device share: a server, the showing of its records, and the pace of polling. */
+#pragma once
+
+#include "host/cli/show.h"
+#include "host/server/server.h"
+
+#define DEFAULT_EMULATOR "emu:wormhole"
+
+struct service {
+    const struct arguments *arguments;
+    struct dprint_selection *selection;
+    struct dprint_device *device;
+    struct dprint_server *server;
+    struct show show;
+    uint64_t timeout_ns;
+    uint64_t flushed_ns, pause_ns;
+    struct dprint_error failure; /* the first since the start */
+};
+
+/* Reads the environment. `service` starts zeroed, and is the caller's to close after any of these calls. */
+bool service_open(struct service *service, const struct arguments *arguments, struct dprint_error *error);
+
+/* Opens what --device names, or else `fallback`. */
+bool service_open_device(struct service *service, const char *fallback, struct dprint_error *error);
+
+/* Once there is a device. Creates the output files, and starts the timeout. */
+bool service_start(struct service *service, struct dprint_error *error);
+
+/* Polls once, and lets a simulator run or else sleeps if there was nothing. Returns false if it cannot go on. */
+bool service_step(struct service *service);
+
+/* The one among `cores` that the variables select. `flag` names what needs it. */
+bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag, struct dprint_core *chosen, struct dprint_error *error);
+
+void service_fail(struct service *service, const struct dprint_error *error);
+
+/* Ends the server and the output, and returns the exit status. */
+int service_finish(struct service *service);
+
+void service_close(struct service *service);

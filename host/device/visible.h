@@ -1,0 +1,16 @@
+/* TT_VISIBLE_DEVICES: which of the chips on PCIe to use. */
+#pragma once
+
+#include "decoder/base/arch.h"
+#include "decoder/base/error.h"
+
+#define MAX_PCI_CHIPS 64u
+
+/* As domain << 16 | bus << 8 | device << 3 | function. */
+struct place_name pci_address_name(uint32_t address);
+
+/*
+ * Gives a mask of `count` chips in PCI order. The text lists places in that order, or PCI addresses; null means all.
+ * `addresses` is null where the chips have none.
+ */
+bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask, struct dprint_error *error);

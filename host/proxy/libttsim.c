@@ -1,0 +1,116 @@
+/*
+ * Stands in for libttsim.so in a program that `tt-dprint exec` has started. It forwards each call to the real
+ * library, which runs in a process that the print server reaches too.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "decoder/base/error.h"
+#include "host/chips/sim_wire.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* The server has its turn between two calls, so a long run of the clock is cut up. */
+#define CLOCKS_PER_CALL 2000u
+
+static int host = -1;
+static void (*dma_read)(uint64_t address, void *bytes, uint32_t size);
+static void (*dma_write)(uint64_t address, const void *bytes, uint32_t size);
+
+/* As the real library does. */
+__attribute__((noreturn)) static void give_up(const char *cause) {
+    fprintf(stderr, "tt-dprint's libttsim.so: %s\n", cause);
+    fflush(NULL);
+    _exit(1);
+}
+
+static bool serve_dma(const struct sim_message *request) {
+    static char bytes[SIM_MAX_BYTES];
+    if (dma_read == NULL || dma_write == NULL) {
+        give_up("the chip uses DMA, and no callbacks are set");
+    }
+    if (request->kind == SIM_DMA_READ) {
+        dma_read(request->address, bytes, request->size);
+        return sim_send(host, (struct sim_message){SIM_DONE, request->size, 0}, bytes);
+    }
+    bool ok = sim_receive(host, bytes, request->size);
+    if (ok) {
+        dma_write(request->address, bytes, request->size);
+    }
+    return ok;
+}
+
+static void call(struct sim_message request, const void *out, void *in) {
+    struct sim_message answer = {0};
+    bool ok = sim_send(host, request, out);
+    while (ok && (ok = sim_receive(host, &answer, sizeof answer)) && answer.kind >= SIM_DMA_READ) {
+        ok = serve_dma(&answer);
+    }
+    if (!ok || !sim_receive(host, in, answer.size)) {
+        give_up("the simulator has gone, or libttsim_init() was not called");
+    }
+    if (answer.kind != SIM_DONE) {
+        give_up("the simulator has stopped with an error");
+    }
+}
+
+/* The chips keep their state from one init to the next, as cards do. */
+EXPORT void libttsim_init(void) {
+    const char *path = getenv(SIM_SOCKET_VARIABLE);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path != NULL ? path : "");
+    host = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connect(host, (const struct sockaddr *)&address, sizeof address) != 0) {
+        give_up("it works only under `tt-dprint exec`");
+    }
+}
+
+EXPORT void libttsim_exit(void) {
+    close(host);
+    host = -1;
+}
+
+EXPORT void libttsim_set_pci_dma_mem_callbacks(void (*on_read)(uint64_t, void *, uint32_t), void (*on_write)(uint64_t, const void *, uint32_t)) {
+    dma_read = on_read;
+    dma_write = on_write;
+}
+
+EXPORT uint32_t libttsim_pci_config_rd32(uint32_t device, uint32_t offset) {
+    uint32_t value = 0;
+    call((struct sim_message){SIM_READ_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, NULL, &value);
+    return value;
+}
+
+EXPORT void libttsim_pci_config_wr32(uint32_t device, uint32_t offset, uint32_t value) {
+    call((struct sim_message){SIM_WRITE_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, &value, NULL);
+}
+
+EXPORT void libttsim_pci_mem_rd_bytes(uint64_t address, void *bytes, uint32_t size) {
+    for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
+        call((struct sim_message){SIM_READ, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, NULL, (char *)bytes + done);
+    }
+}
+
+EXPORT void libttsim_pci_mem_wr_bytes(uint64_t address, const void *bytes, uint32_t size) {
+    for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
+        call((struct sim_message){SIM_WRITE, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, (const char *)bytes + done, NULL);
+    }
+}
+
+EXPORT void libttsim_clock(uint32_t clocks) {
+    for (uint64_t done = 0; done < clocks; done += CLOCKS_PER_CALL) {
+        call((struct sim_message){SIM_CLOCK, 0, min_u64(clocks - done, CLOCKS_PER_CALL)}, NULL, NULL);
+    }
+}
+
+/* UMD wants these two to exist. On Wormhole and Blackhole the real ones are fatal as well. */
+EXPORT void libttsim_tile_rd_bytes(void) {
+    give_up("access by tile is for Quasar, which tt-dprint does not serve");
+}
+
+EXPORT void libttsim_tile_wr_bytes(void) {
+    libttsim_tile_rd_bytes();
+}
