@@ -58,11 +58,12 @@ static bool read_bar(void *context, uint32_t offset, uint32_t *value, struct dpr
     return driver_load(card->bar + (offset - card->bar_start), NULL, value, sizeof *value) || fail_gone(card, error);
 }
 
-static void wait_a_round(void *context, uint32_t round) {
-    (void)context;
+static bool wait_a_round(void *context, uint32_t round, struct dprint_error *error) {
+    (void)context, (void)error;
     if (round >= SPINNING_ROUNDS) {
         driver_sleep(ROUND_NS);
     }
+    return true;
 }
 
 static bool lock_queue(void *context, struct dprint_error *error) {

@@ -39,7 +39,7 @@ struct port_ops {
     bool (*read_bar)(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error);
 
     /* Lets the chip get on while the host polls it. Rounds count from zero. */
-    void (*wait)(void *context, uint32_t round);
+    bool (*wait)(void *context, uint32_t round, struct dprint_error *error);
 
     /* These may be null. The Ethernet queue is shared with other processes. */
     bool (*lock_queue)(void *context, struct dprint_error *error);

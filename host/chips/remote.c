@@ -39,7 +39,9 @@ static bool put(const struct transfer *transfer, size_t address, const void *byt
 
 static bool wait_a_round(struct transfer *transfer) {
     const struct port *port = transfer->remote->port;
-    port->ops->wait(port->context, transfer->rounds);
+    if (!port->ops->wait(port->context, transfer->rounds, transfer->error)) {
+        return false;
+    }
     return ++transfer->rounds < MAX_ROUNDS || dprint_fail(transfer->error, DPRINT_ERROR_DEVICE, "it does not answer through the Ethernet queue of %s. The link is down, or a kernel has taken over that Ethernet core", port->place);
 }
 

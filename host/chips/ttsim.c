@@ -98,9 +98,9 @@ static bool run_clock(struct simulator *simulator, uint32_t clocks) {
     return call(simulator, (struct sim_message){SIM_CLOCK, 0, clocks}, NULL, &ignored) && !simulator->stopped;
 }
 
-static void wait_a_round(void *context, uint32_t round) {
+static bool wait_a_round(void *context, uint32_t round, struct dprint_error *error) {
     (void)round;
-    run_clock(((struct simulated_chip *)context)->simulator, CLOCKS_PER_ROUND);
+    return run_clock(((struct simulated_chip *)context)->simulator, CLOCKS_PER_ROUND) || dprint_fail(error, DPRINT_ERROR_DEVICE, "a remote chip is out of reach once the simulator has stopped");
 }
 
 static bool advance(void *context) {

@@ -29,7 +29,9 @@ struct boot_code {
 };
 
 enum { T0 = 5, T1 = 6 };
-enum { LOAD_WORD = 0x2003, ADD_IMMEDIATE = 0x13, STORE_WORD = 0x2023, LOAD_UPPER = 0x37, JUMP_REGISTER = 0x67, JUMP_TO_SELF = 0x6F };
+#define STEP_BACK_UNLESS_ZERO 0xFE001EE3u
+#define SETTLING_ROUNDS 100u
+enum { ADD_IMMEDIATE = 0x13, STORE_WORD = 0x2023, LOAD_UPPER = 0x37, JUMP_REGISTER = 0x67, JUMP_TO_SELF = 0x6F };
 
 static void emit(struct boot_code *code, uint32_t instruction) {
     code->words[code->count++] = instruction;
@@ -57,9 +59,10 @@ static void make_boot_code(struct boot_code *code, const struct reset_wiring *wi
         held &= ~wiring[risc].reset_bit;
     }
     if (others != 0) {
-        /* Stores to different regions can swap. Loading the last one back, and using the result, orders them. */
-        emit(code, T0 << 15 | T1 << 7 | LOAD_WORD);
-        emit(code, T1 << 15 | T1 << 7 | ADD_IMMEDIATE);
+        /* Stores to different regions can swap. Loading the last one back would order them, but is fatal on ttsim. */
+        emit_constant(code, T1, SETTLING_ROUNDS);
+        emit(code, (uint32_t)-1 << 20 | T1 << 15 | T1 << 7 | ADD_IMMEDIATE);
+        emit(code, T1 << 15 | STEP_BACK_UNLESS_ZERO);
         emit_store(code, SOFT_RESET_ADDRESS, held);
     }
     if (others == riscs) {
