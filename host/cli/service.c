@@ -70,7 +70,7 @@ bool service_step(struct service *service) {
     if (poll == DPRINT_POLL_FAILED && error.status != DPRINT_ERROR_DEVICE) {
         service_fail(service, &error);
     }
-    bool idle = !dprint_device_advance(service->device) && poll == DPRINT_POLL_IDLE;
+    bool idle = !dprint_device_advance(service->device) && poll != DPRINT_POLL_BUSY;
     if (idle || start - service->flushed_ns >= FLUSH_PERIOD_NS) {
         service->flushed_ns = start;
         if (!dprint_printer_flush(service->show.printer, &error)) {

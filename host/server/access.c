@@ -39,6 +39,12 @@ bool block_read(struct dprint_server *server, const struct block *block, uint32_
     return may_access(server, block) && conclude(server, block, device->ops.read(device->context, block->core, block->layout.address + offset, bytes, size, &error), &error);
 }
 
+bool block_write(struct dprint_server *server, const struct block *block, uint32_t offset, const void *bytes, uint32_t size) {
+    const struct dprint_device *device = server->device;
+    struct dprint_error error;
+    return may_access(server, block) && conclude(server, block, device->ops.write(device->context, block->core, block->layout.address + offset, bytes, size, &error), &error);
+}
+
 bool block_read_header(struct dprint_server *server, const struct block *block, struct header *header) {
     uint32_t size = block->ring_count * DPRINT_RING_HEADER_BYTES;
     if (!block_read(server, block, 0, header->words, size)) {
@@ -83,10 +89,7 @@ bool ring_read_span(struct dprint_server *server, const struct block *block, con
 }
 
 bool ring_write_status(struct dprint_server *server, const struct block *block, const struct ring *ring, size_t field, uint32_t value) {
-    const struct dprint_device *device = server->device;
-    uint32_t address = block->layout.address + DPRINT_STATUS_OFFSET(block->ring_count, ring->index) + (uint32_t)field;
-    struct dprint_error error;
-    return may_access(server, block) && conclude(server, block, device->ops.write(device->context, block->core, address, &value, sizeof value, &error), &error);
+    return block_write(server, block, DPRINT_STATUS_OFFSET(block->ring_count, ring->index) + (uint32_t)field, &value, sizeof value);
 }
 
 void block_sample_clock(struct dprint_server *server, const struct block *block) {

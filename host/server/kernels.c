@@ -58,6 +58,16 @@ static bool add_layout(struct dprint_server *server, const struct dprint_layout 
     return add_blocks(server, layout, error);
 }
 
+void server_clear_new_blocks(struct dprint_server *server) {
+    static const struct header zeros;
+    for (size_t index = server->surveyed; index < server_block_count(server); index++) {
+        const struct block *block = server_block(server, index);
+        if (block->reserved) {
+            block_write(server, block, 0, zeros.words, block->ring_count * DPRINT_RING_HEADER_BYTES);
+        }
+    }
+}
+
 static bool learn(void *context, const struct event *event, struct dprint_error *error) {
     struct sink *sink = context;
     (void)error;

@@ -49,6 +49,7 @@ static bool read_cores(struct dprint_selection *selection, const char *const *en
         }
         named |= text != NULL;
     }
+    selection->names_cores = named;
     selection->narrows |= named;
     for (size_t type = 0; !named && type < DPRINT_CORE_TYPE_COUNT; type++) {
         selection->cores[type].workers = selection->cores[type].dispatchers = true;

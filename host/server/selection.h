@@ -12,6 +12,7 @@
 #define PREFIX_VARIABLE VARIABLE_PREFIX "PREPEND_DEVICE_CORE_RISC"
 
 struct dprint_selection {
+    bool names_cores;
     bool narrows; /* some variable is set that may leave a RISC out */
     struct core_list cores[DPRINT_CORE_TYPE_COUNT];
     struct bytes chips; /* a number list */

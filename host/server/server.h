@@ -26,6 +26,9 @@ void server_set_hooks(struct dprint_server *server, const struct server_hooks *h
 
 bool server_add_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error);
 
+/* For reserved blocks in which nothing of this run has happened yet. What an earlier run left would mislead. */
+void server_clear_new_blocks(struct dprint_server *server);
+
 /* Shows all that a stopped RISC has printed, and then why it stopped. The end of the run does not mention it again. */
 void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity, const char *reason);
 

@@ -88,6 +88,8 @@ static inline bool block_is_recorder(const struct dprint_server *server, const s
 
 bool block_read(struct dprint_server *server, const struct block *block, uint32_t offset, void *bytes, uint32_t size);
 
+bool block_write(struct dprint_server *server, const struct block *block, uint32_t offset, const void *bytes, uint32_t size);
+
 /* Also false if the chip gave all ones. */
 bool block_read_header(struct dprint_server *server, const struct block *block, struct header *header);
 struct dprint_ring_status header_status(const struct header *header, const struct block *block, const struct ring *ring);

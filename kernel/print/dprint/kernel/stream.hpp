@@ -254,10 +254,17 @@ struct U32_ARRAY : dprint_::array {
     DPRINT_ALWAYS_ U32_ARRAY(const volatile uint32_t *words, uint32_t count) : array(DPRINT_RAW_WORDS, words, count) {}
 };
 
-// The first argument is tt-metal's TypedU32_ARRAY_Format, of which zero is raw words.
+// tt-metal 0.59 defines this itself.
+#if !defined(DPRINT_METAL_TREE_) || DPRINT_METAL_TREE_ != 59
+enum TypedU32_ARRAY_Format {
+    TypedU32_ARRAY_Format_Raw = 1,
+    TypedU32_ARRAY_Format_Tensix_Config_Register_Data_Format_Type = 2,
+};
+#endif
+
 struct TYPED_U32_ARRAY : dprint_::array {
-    DPRINT_ALWAYS_ TYPED_U32_ARRAY(uint16_t typed, uint16_t format, const volatile uint32_t *words, uint32_t count)
-        : array(typed != 0 ? format : DPRINT_RAW_WORDS, words, count) {}
+    DPRINT_ALWAYS_ TYPED_U32_ARRAY(uint16_t kind, uint16_t format, const volatile uint32_t *words, uint32_t count)
+        : array(kind != TypedU32_ARRAY_Format_Raw ? format : DPRINT_RAW_WORDS, words, count) {}
 };
 
 #endif

@@ -72,7 +72,7 @@ private:
     }
 };
 
-// tt-metal defines these itself, in a header that it shares with its host.
+// tt-metal defines this itself, in a header that it shares with its host.
 #ifndef DPRINT_UNDER_TT_METAL_
 struct SliceRange {
     uint8_t h0, h1, hs, w0, w1, ws;
@@ -86,11 +86,6 @@ struct SliceRange {
     static constexpr SliceRange h0_32_w1()  { return {0, 32, 1,  1, 2,  1}; }
     static constexpr SliceRange hw041()     { return {0, 4,  1,  0, 4,  1}; }
     // clang-format on
-};
-
-enum TypedU32_ARRAY_Format {
-    TypedU32_ARRAY_Format_Raw,
-    TypedU32_ARRAY_Format_Tensix_Config_Register_Data_Format_Type,
 };
 #endif
 

@@ -1,0 +1,178 @@
+#include <errno.h>
+#include <signal.h>
+#include <strings.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "host/base/clock.h"
+#include "host/chips/sim_wire.h"
+#include "host/chips/ttsim.h"
+#include "host/cli/commands.h"
+#include "host/cli/kernel_flags.h"
+#include "host/cli/say.h"
+#include "host/cli/service.h"
+#include "host/cli/stop.h"
+#include "host/metal/overlay.h"
+
+#define SIMULATOR_VARIABLE "TT_METAL_SIMULATOR"
+#define NOC_RECORDING_VARIABLE "TT_METAL_RECORD_NOC_TRANSFER_DATA"
+#define DEBUG_INFO_VARIABLE "TT_METAL_RISCV_DEBUG_INFO"
+#define GRACE_NS (5 * NS_PER_SECOND) /* between SIGTERM and SIGKILL, after a timeout */
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+struct exec {
+    struct service service;
+    struct tree tree;
+    struct resources resources;
+    struct bytes scratch;
+    struct overlay overlay;
+    struct words environment; /* the command's */
+};
+
+static bool open_simulator(struct exec *exec, const char *library, struct dprint_error *error) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    struct dprint_device_options options = {.size = sizeof options};
+    struct bytes proxy = {0};
+    struct bytes link = {0};
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bytes_printf(&proxy, "%s/libttsim.so", exec->resources.library);
+    bool ok = ((size_t)snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", exec->scratch.data) < sizeof address.sun_path || dprint_fail(error, DPRINT_ERROR_USAGE, "TMPDIR is too long for the path of a socket")) &&
+              ((bind(listener, (const struct sockaddr *)&address, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0) || fail_system(error, "cannot listen on %s", address.sun_path)) &&
+              (exec->service.device = ttsim_open(library, listener, &options, error)) != NULL && overlay_add_simulator(&exec->overlay, library, bytes_string(&proxy), &link, error);
+    words_add(&exec->environment, SIMULATOR_VARIABLE "=%s", bytes_string(&link));
+    words_add(&exec->environment, SIM_SOCKET_VARIABLE "=%s", address.sun_path);
+    close(listener);
+    bytes_free(&proxy);
+    bytes_free(&link);
+    return ok;
+}
+
+static bool open_device(struct exec *exec, struct dprint_error *error) {
+    const struct arguments *arguments = exec->service.arguments;
+    const char *named = option_value(arguments, OPTION_DEVICE);
+    const char *library = named == NULL ? environment_get(arguments->environment, SIMULATOR_VARIABLE) : strncasecmp(named, "ttsim:", strlen("ttsim:")) == 0 ? named + strlen("ttsim:") : NULL;
+    if (environment_get(arguments->environment, NOC_RECORDING_VARIABLE) != NULL) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, NOC_RECORDING_VARIABLE " makes tt-metal write where the print block is. Unset it");
+    }
+    return library != NULL ? open_simulator(exec, library, error) : service_open_device(&exec->service, "pcie", error);
+}
+
+/* A RISC that is shown nowhere gets no ring, which leaves the others more room. */
+static bool choose_flags(const struct service *service, struct words *flags, struct dprint_error *error) {
+    struct bytes cores = {0};
+    uint32_t masks[DPRINT_CORE_TYPE_COUNT] = {0};
+    uint32_t when_full = 0;
+    bool shows_dispatch = false;
+    device_list_cores(service->device, DPRINT_TENSIX, &cores);
+    device_list_cores(service->device, DPRINT_ETHERNET, &cores);
+    ARRAY_FOR(const struct dprint_core, core, &cores) {
+        uint32_t shown = selection_riscs(service->selection, service->device, *core);
+        masks[core->type] |= shown;
+        shows_dispatch |= shown != 0 && service->selection->names_cores && selection_core_dispatches(service->selection, service->device, *core);
+    }
+    bytes_free(&cores);
+    words_add(flags, "-DDEBUG_PRINT_ENABLED");
+    words_add(flags, "-DDPRINT_TENSIX_MASK_=0x%xu", masks[DPRINT_TENSIX]);
+    words_add(flags, "-DDPRINT_ETHERNET_MASK_=0x%xu", masks[DPRINT_ETHERNET]);
+    if (shows_dispatch) {
+        words_add(flags, "-UFORCE_DPRINT_OFF");
+    }
+    if (!option_choice(service->arguments, OPTION_WHEN_FULL, &when_full, error)) {
+        return false;
+    }
+    if (option_value(service->arguments, OPTION_WHEN_FULL) != NULL) {
+        words_add(flags, "-DDPRINT_WHEN_FULL=%u", when_full);
+    }
+    return flags_add_wait_limit(flags, service->arguments, error);
+}
+
+/* Without its print variables, tt-metal starts no server of its own. */
+static void complete_environment(struct exec *exec) {
+    const char *const *inherited = exec->service.arguments->environment;
+    struct words *environment = &exec->environment;
+    words_add(environment, "%s=%s", exec->tree.kind->root_variable, exec->overlay.root.data);
+    words_add(environment, "TT_METAL_CACHE=%s/cache", exec->scratch.data);
+    words_add(environment, "TT_METAL_DISABLE_PRECOMPILED_FW=1");
+    if (environment_get(inherited, DEBUG_INFO_VARIABLE) == NULL) {
+        words_add(environment, DEBUG_INFO_VARIABLE "=1");
+    }
+    for (const char *const *entry = inherited; *entry != NULL; entry++) {
+        char name[256];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
+        if (strncmp(name, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 && environment_get((const char *const *)words_list(environment), name) == NULL) {
+            words_add(environment, "%s", *entry);
+        }
+    }
+}
+
+static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
+    struct words flags = {0};
+    if (!service_open(&exec->service, arguments, error) || !tree_find(&exec->tree, arguments->environment, error) || !resources_find(&exec->resources, error) || !scratch_create(&exec->scratch, error)) {
+        return false;
+    }
+    exec->overlay = (struct overlay){.tree = &exec->tree, .scratch = exec->scratch.data, .resources = exec->resources.kernel};
+    bool ok = open_device(exec, error) && choose_flags(&exec->service, &flags, error) && overlay_create(&exec->overlay, &flags, error) && service_start(&exec->service, error);
+    words_free(&flags);
+    return ok;
+}
+
+/* An Ethernet core has its mailbox at one of two places, and the other may be a kernel's data. */
+static enum presence presence(void *context, struct dprint_core core) {
+    (void)context;
+    return core.type == DPRINT_TENSIX ? BLOCK_RESERVED : BLOCK_POSSIBLE;
+}
+
+static void collect(void *context) {
+    struct exec *exec = context;
+    overlay_collect(&exec->overlay, exec->service.server);
+}
+
+/* The terminal's signals reach the command by themselves. Serving goes on whatever fails, so that no kernel waits. */
+static int serve(struct exec *exec, pid_t command) {
+    uint64_t timed_out_ns = 0;
+    int status = 0;
+    server_set_hooks(exec->service.server, &(struct server_hooks){.presence = presence, .on_unknown_site = collect, .context = exec});
+    while (!process_has_ended(command, &status)) {
+        int sent = stop_take_sent_signal();
+        if (stop_signal() == SIGALRM && timed_out_ns == 0) {
+            server_notice(exec->service.server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
+            timed_out_ns = monotonic_ns();
+            sent = SIGTERM;
+        }
+        kill(command, timed_out_ns != 0 && monotonic_ns() - timed_out_ns > GRACE_NS ? SIGKILL : sent);
+        collect(exec);
+        service_step(&exec->service);
+    }
+    collect(exec);
+    if (exec->overlay.files == 0 && status == 0) {
+        say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
+    }
+    service_finish(&exec->service);
+    return status;
+}
+
+int command_exec(const struct arguments *arguments) {
+    struct exec exec = {0};
+    struct dprint_error error;
+    int status = STATUS_DONE;
+    if (prepare(&exec, arguments, &error)) {
+        complete_environment(&exec);
+        pid_t command = process_start(arguments->operands, words_list(&exec.environment), NULL, &error);
+        if (command < 0) {
+            say_failure(&error);
+            service_finish(&exec.service);
+        }
+        status = command >= 0 ? serve(&exec, command) : error.system_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    } else {
+        status = say_failure(&error);
+    }
+    service_close(&exec.service);
+    scratch_remove(&exec.scratch);
+    overlay_free(&exec.overlay);
+    resources_free(&exec.resources);
+    tree_free(&exec.tree);
+    words_free(&exec.environment);
+    return status;
+}

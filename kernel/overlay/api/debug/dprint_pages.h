@@ -1,0 +1,3 @@
+#include <dprint/tt_metal.hpp>
+
+#include <dprint/pages.hpp>

@@ -1,0 +1,1 @@
+#include <dprint/tt_metal.hpp>

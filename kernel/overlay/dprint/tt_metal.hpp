@@ -1,0 +1,114 @@
+// Takes the place of tt-metal's print headers under `tt-dprint exec`, whose compiler wrapper defines
+// DPRINT_METAL_TREE_ (59 or 2026) and the two masks. Every address comes from tt-metal's own headers.
+#ifndef DPRINT_TT_METAL_HPP
+#define DPRINT_TT_METAL_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <dprint/arch.h>
+
+// Kernels and firmware count on what upstream's header brings in.
+#include "risc_common.h"
+
+#include "hostdevcommon/dprint_common.h"
+#if DPRINT_METAL_TREE_ == 59
+#include "debug/dprint_buffer.h"
+#include "debug/waypoint.h"
+#else
+#include <array>
+#include <optional>
+#include <tuple>
+
+#include "api/debug/waypoint.h"
+#include "internal/debug/dprint_buffer.h"
+#include "internal/hw_thread.h"
+#endif
+
+#define DPRINT_UNDER_TT_METAL_
+
+#if defined(ARCH_WORMHOLE)
+#define DPRINT_ARCH DPRINT_WORMHOLE
+#elif defined(ARCH_BLACKHOLE)
+#define DPRINT_ARCH DPRINT_BLACKHOLE
+#else
+#error "tt-dprint exec serves Wormhole and Blackhole"
+#endif
+
+#if defined(COMPILE_FOR_ERISC) || defined(COMPILE_FOR_IDLE_ERISC)
+#define DPRINT_CORE_TYPE DPRINT_ETHERNET
+#define DPRINT_RISC_MASK (DPRINT_ETHERNET_MASK_ & ((1u << dprint_ethernet_riscs_()) - 1))
+#else
+#define DPRINT_CORE_TYPE DPRINT_TENSIX
+#define DPRINT_RISC_MASK DPRINT_TENSIX_MASK_
+#endif
+
+#if defined(COMPILE_FOR_IDLE_ERISC)
+#define DPRINT_RISC COMPILE_FOR_IDLE_ERISC
+#define DPRINT_MAILBOX_ MEM_IERISC_MAILBOX_BASE
+#elif defined(COMPILE_FOR_ERISC)
+#if DPRINT_METAL_TREE_ != 59 && defined(COMPILE_FOR_AERISC)
+#define DPRINT_RISC COMPILE_FOR_AERISC
+#else
+#define DPRINT_RISC DPRINT_ERISC0
+#endif
+#define DPRINT_MAILBOX_ eth_l1_mem::address_map::ERISC_MEM_MAILBOX_BASE
+#elif defined(COMPILE_FOR_TRISC)
+#define DPRINT_RISC (DPRINT_TRISC0 + COMPILE_FOR_TRISC)
+#elif defined(COMPILE_FOR_NCRISC)
+#define DPRINT_RISC DPRINT_NCRISC
+#else
+#define DPRINT_RISC DPRINT_BRISC
+#endif
+
+// A DRAM core's RISC.
+#if DPRINT_CORE_TYPE == DPRINT_TENSIX && DPRINT_RISC == DPRINT_BRISC && !defined(COMPILE_FOR_BRISC)
+#define DPRINT_OFF
+#endif
+
+#ifndef DPRINT_MAILBOX_
+#define DPRINT_MAILBOX_ MEM_MAILBOX_BASE
+#endif
+#define DPRINT_BLOCK_ADDRESS uint32_t(DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf))
+#define DPRINT_BLOCK_BYTES uint32_t(sizeof(mailboxes_t::dprint_buf))
+#define DPRINT_NOC_INDEX_ noc_index
+
+namespace internal_ {
+#if DPRINT_METAL_TREE_ == 59
+void risc_context_switch();
+#define DPRINT_YIELD_() internal_::risc_context_switch()
+#else
+void risc_context_switch(bool);
+#define DPRINT_YIELD_() internal_::risc_context_switch(false)
+#endif
+} // namespace internal_
+#ifdef COMPILE_FOR_ERISC
+#define DPRINT_WAIT_HOOK() DPRINT_YIELD_()
+#endif
+
+#include <dprint/kernel/config.h>
+
+#ifdef KERNEL_BUILD
+#include <dprint/tt_metal_kernel.hpp>
+#endif
+
+#include <dprint/kernel.h>
+
+// Each ring sets itself up, and has no lock.
+#define DEVICE_PRINT_INITIALIZE_LOCK() (void)0
+#define DEVICE_PRINT_KERNEL_FINISHED() (void)0
+
+// tt-metal puts the waypoints "K" and "KD" around every kernel, which is where launches are counted.
+#ifdef KERNEL_BUILD
+#ifdef WATCHER_WAYPOINT_MAILBOX
+#define DPRINT_WATCHER_WAYPOINT_(name) write_debug_waypoint<helper(name)>(WATCHER_WAYPOINT_MAILBOX)
+#else
+#define DPRINT_WATCHER_WAYPOINT_(name) (void)0
+#endif
+#undef WAYPOINT
+#define WAYPOINT(name) \
+    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0 ? dprint_kernel_begin() : __builtin_strcmp(name, "KD") == 0 ? dprint_kernel_end() : (void)0)
+#endif
+
+#endif

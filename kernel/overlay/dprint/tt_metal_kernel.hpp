@@ -1,0 +1,95 @@
+// What a kernel's prints learn from tt-metal's own structures: valid addresses, circular buffers, and where it runs.
+#ifndef DPRINT_TT_METAL_KERNEL_HPP
+#define DPRINT_TT_METAL_KERNEL_HPP
+
+#include "llk_io.h"
+#include "stream_io_map.h"
+#if DPRINT_METAL_TREE_ == 59
+#include "debug/ring_buffer.h"
+#else
+#include "api/debug/ring_buffer.h"
+#endif
+
+#define CB_RD_PTR(id) (get_local_cb_interface(id).fifo_rd_ptr << cb_addr_shift)
+#define CB_WR_PTR(id) (get_local_cb_interface(id).fifo_wr_ptr << cb_addr_shift)
+#define CB_RD_SZ(id) (get_local_cb_interface(id).fifo_size << cb_addr_shift)
+#define CB_PAGE_SIZE(id) (get_local_cb_interface(id).fifo_page_size << cb_addr_shift)
+#define CB_PAGE_COUNT(id) (get_local_cb_interface(id).fifo_num_pages)
+
+#define DPRINT_PLATFORM_
+
+DPRINT_INLINE_ uint32_t dprint_platform_valid_start_() {
+    return *GET_MAILBOX_ADDRESS_DEV(core_info.l1_unreserved_start);
+}
+
+#if DPRINT_ON_ && DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_RISC_(DPRINT_TRISC1)
+
+// tt-metal writes these for each kernel.
+#if DPRINT_METAL_TREE_ == 59
+#include "chlkc_pack_data_format.h"
+#include "chlkc_pack_tile_dims.h"
+#include "chlkc_unpack_data_format.h"
+#include "chlkc_unpack_tile_dims.h"
+#else
+#include "chlkc_descriptors.h"
+#endif
+
+DPRINT_INLINE_ void dprint_read_tables_(dprint_wire_buffer *buffer, [[maybe_unused]] bool as_output) {
+#if !DPRINT_IS_RISC_(DPRINT_TRISC0)
+    if (as_output || DPRINT_IS_COMPUTE_) {
+        buffer->format = static_cast<uint8_t>(pack_dst_format[buffer->id]);
+        buffer->rows = pack_tile_r_dim[buffer->id];
+        buffer->columns = pack_tile_c_dim[buffer->id];
+        return;
+    }
+#endif
+#if !DPRINT_IS_RISC_(DPRINT_TRISC2)
+    buffer->format = static_cast<uint8_t>(unpack_src_format[buffer->id]);
+    buffer->rows = unpack_tile_r_dim[buffer->id];
+    buffer->columns = unpack_tile_c_dim[buffer->id];
+#endif
+}
+
+DPRINT_INLINE_ void dprint_platform_buffer_(dprint_wire_buffer *buffer, bool as_output) {
+    const int id = static_cast<int>(buffer->id);
+    const auto &own = get_local_cb_interface(id);
+    dprint_read_tables_(buffer, as_output);
+    // The interface of a buffer that this program lacks is whatever an earlier one left.
+    if (buffer->format == DPRINT_NO_FORMAT || own.fifo_page_size == 0) {
+        return;
+    }
+    buffer->fifo = {(own.fifo_limit - own.fifo_size) << cb_addr_shift, own.fifo_limit << cb_addr_shift};
+    buffer->page_bytes = CB_PAGE_SIZE(id);
+    buffer->pages = own.fifo_size / own.fifo_page_size;
+    // A TRISC keeps only its own end, and its count reaches the shared register late.
+    buffer->read = DPRINT_IS_RISC_(DPRINT_TRISC2) ? buffer->fifo.start : CB_RD_PTR(id);
+    buffer->write = DPRINT_IS_RISC_(DPRINT_TRISC0) ? buffer->fifo.start : CB_WR_PTR(id);
+    buffer->popped = DPRINT_IS_RISC_(DPRINT_TRISC0) ? own.tiles_acked : *get_cb_tiles_acked_ptr(id);
+    buffer->pushed = DPRINT_IS_RISC_(DPRINT_TRISC2) ? own.tiles_received : *get_cb_tiles_received_ptr(id);
+}
+#else
+DPRINT_INLINE_ void dprint_platform_buffer_(dprint_wire_buffer *, bool) {}
+#endif
+
+// tt-metal does not record a reservation. A pointer that has moved tells which end of the buffer this RISC has.
+DPRINT_INLINE_ uint32_t dprint_platform_current_page_(const dprint_wire_buffer *buffer) {
+    const bool consumes = buffer->read != buffer->fifo.start;
+    const bool produces = buffer->write != buffer->fifo.start;
+    return produces && (!consumes || static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0) ? buffer->write : buffer->read;
+}
+
+// A kernel is linked to follow its firmware, and runs wherever there was room. Wormhole's NCRISC has a fixed place.
+#if DPRINT_CORE_TYPE == DPRINT_TENSIX && !(DPRINT_ARCH == DPRINT_WORMHOLE && DPRINT_RISC == DPRINT_NCRISC)
+DPRINT_INLINE_ uint32_t dprint_code_shift_() {
+    uint32_t running = 0;
+    uint32_t linked = 0;
+    __asm__("lla %0, _start\n"
+            "lui %1, %%hi(__fw_export_text_end)\n"
+            "addi %1, %1, %%lo(__fw_export_text_end)"
+            : "=r"(running), "=r"(linked));
+    return running - linked;
+}
+#define DPRINT_CODE_SHIFT_() dprint_code_shift_()
+#endif
+
+#endif

@@ -1,0 +1,1 @@
+#include <dprint/dump.hpp>
