@@ -84,6 +84,8 @@ static bool write_flags(const struct overlay *overlay, struct words *flags, stru
     words_add(flags, "-isystem%s/include", overlay->resources);
     words_add(flags, "-isystem%s/print", overlay->resources);
     words_add(flags, "-isystem%s/overlay", overlay->resources);
+    /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */
+    words_add(flags, "-fno-canonical-system-headers");
     words_add(flags, "-DDPRINT_METAL_TREE_=%u", overlay->tree->kind->number);
     /* A site's file, and so its id, must not change with the temporary folder. */
     words_add(flags, "-ffile-prefix-map=%s=%s", overlay->root.data, overlay->tree->root);
