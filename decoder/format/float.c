@@ -6,7 +6,8 @@
 #define DEFAULT_PRECISION 6
 #define FLOAT_ROOM (DPRINT_MAX_WIDTH + 320) /* the largest double in fixed notation, at the largest precision */
 #define SMALLEST_PLAIN_EXPONENT (-4)
-#define SHORTEST_PLAIN_DIGITS 16
+#define FLOAT_PLAIN_DIGITS 7
+#define DOUBLE_PLAIN_DIGITS 16
 
 /* Text as in 1.25e+03, taken apart where it lies. */
 struct scientific {
@@ -59,7 +60,7 @@ static char *lay_out(char *at, struct scientific number, int plain_digits, bool 
                : lay_out_scientific(at, number, keep_point);
 }
 
-/* Unlike printf's %a, {fmt} rounds a half upward. */
+/* Unlike printf's %a, {fmt} rounds a half upward, and gives zero the exponent of a subnormal. */
 static char *write_hex(char *at, double value, const struct dprint_spec *spec) {
     const int all_places = 13;
     uint64_t bits = 0;
@@ -75,7 +76,7 @@ static char *write_hex(char *at, double value, const struct dprint_spec *spec) {
     for (int i = 1; i <= places; i++) {
         *at++ = "0123456789abcdef"[i <= all_places ? significand >> 4 * (all_places - i) & 15 : 0];
     }
-    int exponent = biased != 0 ? biased - 1023 : value == 0 ? 0 : -1022;
+    int exponent = biased != 0 ? biased - 1023 : -1022;
     at = put(at, exponent < 0 ? "p-" : "p+", 2);
     return to_chars_fixed(at, at + 4, exponent < 0 ? -exponent : exponent, 0);
 }
@@ -87,7 +88,7 @@ static char *write_magnitude(char *at, double value, bool is_float, const struct
     int precision = spec->precision >= 0 ? spec->precision : DEFAULT_PRECISION;
     if (spec->type == 0 && spec->precision < 0) {
         text_end = is_float ? to_chars_shortest_float(text, text_end, (float)value) : to_chars_shortest_double(text, text_end, value);
-        return lay_out(at, take_apart(text, text_end), SHORTEST_PLAIN_DIGITS, spec->alternate);
+        return lay_out(at, take_apart(text, text_end), is_float ? FLOAT_PLAIN_DIGITS : DOUBLE_PLAIN_DIGITS, spec->alternate);
     }
     switch (spec->type | 0x20) {
     case 'a':

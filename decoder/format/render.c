@@ -58,7 +58,11 @@ static void render_scalar(struct bytes *out, const struct argument *argument, co
         render_address(out, value.as.natural, spec);
     } else if (value.type == DPRINT_VALUE_BOOL && !as_number) {
         const char *word = value.as.natural != 0 ? "true" : "false";
-        format_string(out, word, strlen(word), spec);
+        struct dprint_spec padding = *spec;
+        if (spec->zero && spec->align == 0) {
+            padding = (struct dprint_spec){.fill = "0", .fill_bytes = 1, .align = '>', .width = spec->width, .precision = -1};
+        }
+        format_string(out, word, strlen(word), &padding);
     } else if (value.type == DPRINT_VALUE_CHAR && !as_number) {
         format_char(out, (char)value.as.natural, spec);
     } else {

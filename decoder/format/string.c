@@ -69,18 +69,18 @@ static size_t size_of_first(const char *text, size_t size, int32_t characters) {
     return at;
 }
 
+/* {fmt} 11 ignores a precision on quoted text, and takes its width to be its bytes, or one for a character. */
 static void format_text(struct bytes *out, const char *text, size_t size, char quote, const struct dprint_spec *spec) {
     size_t start = out->size;
     if (spec->type == '?') {
         append_quoted(out, text, size, quote);
-    } else {
-        bytes_append(out, text, size);
+        format_pad(out, start, quote == '\'' ? 1 : out->size - start, '<', spec);
+        return;
     }
-    if (spec->precision >= 0) {
-        out->size = start + size_of_first(bytes_string(out) + start, out->size - start, spec->precision);
-    }
+    size = spec->precision >= 0 ? size_of_first(text, size, spec->precision) : size;
+    bytes_append(out, text, size);
     if (spec->width != 0) {
-        format_pad(out, start, count_columns(bytes_string(out) + start, out->size - start), '<', spec);
+        format_pad(out, start, count_columns(text, size), '<', spec);
     }
 }
 

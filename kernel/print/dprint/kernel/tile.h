@@ -210,6 +210,18 @@ DPRINT_SHARED_ struct dprint_wire_pages dprint_pages_(uintptr_t address, uint32_
     return pages;
 }
 
+DPRINT_INLINE_ bool dprint_send_pages_(const struct dprint_wire_pages *pages) {
+    dprint_refresh_l1_();
+    return pages->refusal != DPRINT_ACCEPTED ||
+           dprint_send_bytes_(pages->address, pages->count * pages->elements_per_page * (dprint_format_bits(pages->format) / 8));
+}
+
+/* Without optimisation, GCC warns of the cases that this argument does not take. */
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overread"
+#endif
+
 /* Sends what an argument's fixed words point to. `type` is a constant, so only the sender in use is linked. */
 DPRINT_INLINE_ bool dprint_send_data_(int type, const uint32_t *words) {
     struct dprint_wire_tile tile;
@@ -223,9 +235,7 @@ DPRINT_INLINE_ bool dprint_send_data_(int type, const uint32_t *words) {
         return dprint_send_tile_(&tile);
     case DPRINT_TYPE_PAGES:
         __builtin_memcpy(&pages, words, sizeof pages);
-        dprint_refresh_l1_();
-        return pages.refusal != DPRINT_ACCEPTED ||
-               dprint_send_bytes_(pages.address, pages.count * pages.elements_per_page * (dprint_format_bits(pages.format) / 8));
+        return dprint_send_pages_(&pages);
     case DPRINT_TYPE_ARRAY:
         __builtin_memcpy(&array, words, sizeof array);
         return dprint_send_bytes_(array.address, 4 * array.words);
@@ -233,5 +243,7 @@ DPRINT_INLINE_ bool dprint_send_data_(int type, const uint32_t *words) {
         return true;
     }
 }
+
+#pragma GCC diagnostic pop
 
 #endif

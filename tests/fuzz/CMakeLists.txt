@@ -1,0 +1,14 @@
+# With clang and -DDPRINT_FUZZ=ON. Each target's test replays its seeds and what it once found, and goes on briefly.
+add_library(fuzzed OBJECT ${DPRINT_LIBRARY_SOURCES} ../support/feed.c)
+target_link_libraries(fuzzed PUBLIC dprint_settings)
+target_compile_options(fuzzed PUBLIC -O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+target_link_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
+
+add_custom_target(fuzzers)
+foreach(target span capture section format selection npy)
+  add_executable(fuzz-${target} ${target}.c)
+  target_link_libraries(fuzz-${target} PRIVATE fuzzed)
+  add_dependencies(fuzzers fuzz-${target})
+  add_test(NAME fuzz-${target} COMMAND sh -c "rm -rf ${target}.new && mkdir ${target}.new && exec \"$0\" \"$@\""
+    $<TARGET_FILE:fuzz-${target}> -seed=1 -runs=10000 -max_len=8192 ${target}.new ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target})
+endforeach()

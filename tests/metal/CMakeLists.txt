@@ -1,0 +1,10 @@
+add_executable(metal-host host.cpp simulator.cpp)
+set_target_properties(metal-host PROPERTIES CXX_STANDARD 20 CXX_VISIBILITY_PRESET default ENABLE_EXPORTS ON)
+target_compile_definitions(metal-host PRIVATE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
+target_compile_options(metal-host PRIVATE -O0 -g0)
+target_include_directories(metal-host SYSTEM PRIVATE ${TT_METALIUM_PREFIX}/include ${TT_METALIUM_PREFIX}/include/metalium-thirdparty)
+target_link_libraries(metal-host PRIVATE ${TT_METALIUM_PREFIX}/lib/libtt_metal.so ${TT_METALIUM_PREFIX}/lib/libdevice.so)
+
+add_custom_command(OUTPUT install/ready DEPENDS usable_root.py
+  COMMAND ${DPRINT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/usable_root.py ${TT_METALIUM_PREFIX} install)
+add_custom_target(metal-install ALL DEPENDS install/ready)

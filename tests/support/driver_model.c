@@ -1,0 +1,256 @@
+#include "tests/support/driver_model.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "host/chips/driver.h"
+#include "host/chips/system.h"
+#include "host/emulator/emulator.h"
+#include "tests/support/firmware_model.h"
+
+#define MAX_FDS 1024
+#define MAX_WINDOWS 202u
+#define MAX_MAPPINGS 32u
+#define UNCACHED_WINDOWS (6ull << 36)
+#define COMBINING_WINDOWS (7ull << 36)
+
+struct model model;
+
+static struct window {
+    int owner; /* an fd, or zero */
+    uint32_t mappings;
+    struct tile tile;
+    uint64_t base;
+} windows[MODEL_NODES][MAX_WINDOWS];
+
+static struct mapping {
+    char *address;
+    size_t size;
+    uint64_t offset;
+    uint32_t node;
+} mappings[MAX_MAPPINGS];
+
+static uint32_t node_of_fd[MAX_FDS];
+
+static void require(bool condition, const char *what) {
+    if (!condition) {
+        fprintf(stderr, "the driver's model: %s\n", what);
+        abort();
+    }
+}
+
+static bool is_wormhole(void) {
+    return dprint_device_chip(model.emulator, 0)->arch == DPRINT_WORMHOLE;
+}
+
+static uint32_t window_bytes(void) {
+    return is_wormhole() ? 1u << 20 : 2u << 20;
+}
+
+void model_start(const char *system) {
+    struct dprint_error error;
+    model.emulator = emulator_open(system, &(struct dprint_device_options){0}, &error);
+    require(model.emulator != NULL, error.message);
+    uint32_t chips = dprint_device_chip_count(model.emulator);
+    model.node_count = is_wormhole() && chips > 1 ? chips / 2 : chips;
+    model.api_version = 2;
+    firmware_start(model.emulator, model.node_count);
+}
+
+static void start_from_environment(void) {
+    char system[32] = "";
+    char elf[256] = "";
+    struct dprint_error error;
+    if (model.emulator != NULL || getenv("TEST_MODEL") == NULL || sscanf(getenv("TEST_MODEL"), "%31s %255s", system, elf) < 1) {
+        return;
+    }
+    model_start(system);
+    for (uint32_t chip = 0; *elf != 0 && chip < dprint_device_chip_count(model.emulator); chip++) {
+        require(dprint_device_launch(model.emulator, (struct dprint_core){.chip = chip}, (const char *[]){elf}, 1, &error), error.message);
+    }
+    for (int round = 0; round < 100; round++) {
+        dprint_device_advance(model.emulator);
+    }
+}
+
+void driver_list_nodes(struct bytes *nodes) {
+    start_from_environment();
+    for (uint32_t node = 0; node < model.node_count; node++) {
+        bytes_append(nodes, &node, sizeof node);
+    }
+}
+
+bool driver_sees_card(void) {
+    return model.card_without_driver;
+}
+
+/* A file in the current folder, so that locks on the node work between processes. */
+int driver_open(uint32_t node, int flags) {
+    char path[32];
+    snprintf(path, sizeof path, "node-%u", node);
+    model.nodes[node].last_open_flags = flags;
+    errno = model.nodes[node].open_error;
+    int fd = errno != 0 ? -1 : open(path, flags | O_CREAT, 0600);
+    if (fd >= 0) {
+        node_of_fd[fd] = node;
+    }
+    return fd;
+}
+
+void driver_close(int fd) {
+    for (struct window *window = windows[node_of_fd[fd]]; window < windows[node_of_fd[fd]] + MAX_WINDOWS; window++) {
+        model.nodes[node_of_fd[fd]].windows_held -= window->owner == fd;
+        window->owner = window->owner == fd ? 0 : window->owner;
+    }
+    close(fd);
+}
+
+static int allocate(int fd, struct kmd_allocation *allocation) {
+    struct model_node *node = &model.nodes[node_of_fd[fd]];
+    if (allocation->size != window_bytes()) {
+        return EINVAL;
+    }
+    for (uint32_t id = node->windows_of_others; id < (is_wormhole() ? 156 : 201); id++) {
+        if (windows[node_of_fd[fd]][id].owner == 0) {
+            windows[node_of_fd[fd]][id] = (struct window){.owner = fd};
+            *allocation = (struct kmd_allocation){.id = id, .uncached_offset = UNCACHED_WINDOWS + id * allocation->size, .combining_offset = COMBINING_WINDOWS + id * allocation->size};
+            node->windows_held++;
+            return 0;
+        }
+    }
+    return ENOMEM;
+}
+
+static int configure(int fd, const struct kmd_configuration *configuration) {
+    uint32_t id = configuration->id;
+    struct window *window = &windows[node_of_fd[fd]][id];
+    require(is_wormhole() ? id >= 96 : (id >= 14 && id <= 37) || id >= 192, "a window that an old tt-metal uses was aimed");
+    require(configuration->ordering == 1, "a window is not strictly ordered");
+    if (window->owner != fd || configuration->address % window_bytes() != 0) {
+        return window->owner != fd ? EPERM : EINVAL;
+    }
+    window->tile = (struct tile){configuration->x, configuration->y};
+    window->base = configuration->address;
+    return 0;
+}
+
+static int free_window(int fd, uint32_t id) {
+    struct window *window = &windows[node_of_fd[fd]][id];
+    if (window->owner != fd || window->mappings != 0) {
+        return window->owner != fd ? EPERM : EBUSY;
+    }
+    window->owner = 0;
+    model.nodes[node_of_fd[fd]].windows_held--;
+    return 0;
+}
+
+static int answer(int fd, enum kmd_request request, void *argument) {
+    struct model_node *node = &model.nodes[node_of_fd[fd]];
+    if (request == KMD_GET_DRIVER_INFO) {
+        ((struct kmd_driver_info *)argument)->api_version = model.api_version;
+    } else if (request == KMD_GET_DEVICE_INFO) {
+        *(struct kmd_device_info *)argument = (struct kmd_device_info){.device = is_wormhole() ? 0x401E : 0xB140, .bus_device_function = (uint16_t)((0x40 - node_of_fd[fd]) << 8)};
+    } else if (node->health == WAS_RESET) {
+        return ENODEV;
+    } else if (request == KMD_QUERY_MAPPINGS) {
+        ((struct kmd_mappings *)argument)->items[0] = (struct kmd_mapping){.id = 1, .size = 512u << 20};
+    } else if (request == KMD_SET_POWER_STATE) {
+        node->power_requests++;
+    } else {
+        return request == KMD_ALLOCATE_TLB ? allocate(fd, argument) : request == KMD_CONFIGURE_TLB ? configure(fd, argument) : free_window(fd, *(uint32_t *)argument);
+    }
+    return 0;
+}
+
+bool driver_call(int fd, enum kmd_request request, void *argument) {
+    errno = answer(fd, request, argument);
+    return errno == 0;
+}
+
+static struct window *window_at(const struct mapping *mapping) {
+    return mapping->offset < UNCACHED_WINDOWS ? NULL : &windows[mapping->node][mapping->offset % (1ull << 36) / window_bytes()];
+}
+
+/* The addresses are reserved and never touched. */
+void *driver_map(int fd, uint64_t offset, size_t size) {
+    struct mapping *mapping = mappings;
+    while (mapping->address != NULL) {
+        mapping++;
+    }
+    *mapping = (struct mapping){mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size, offset, node_of_fd[fd]};
+    if (window_at(mapping) != NULL) {
+        require(window_at(mapping)->owner == fd, "another's window was mapped");
+        window_at(mapping)->mappings++;
+    }
+    return mapping->address;
+}
+
+static struct mapping *mapping_at(const void *address, size_t size) {
+    for (struct mapping *mapping = mappings; mapping < mappings + MAX_MAPPINGS; mapping++) {
+        if ((uintptr_t)address - (uintptr_t)mapping->address < mapping->size) {
+            require((size_t)((const char *)address - mapping->address) + size <= mapping->size && ((uintptr_t)address | size) % 4 == 0, "an access is not whole words of one window");
+            return mapping;
+        }
+    }
+    abort();
+}
+
+void driver_unmap(void *address, size_t size) {
+    struct mapping *mapping = mapping_at(address, size);
+    if (window_at(mapping) != NULL) {
+        window_at(mapping)->mappings--;
+    }
+    munmap(address, size);
+    *mapping = (struct mapping){0};
+}
+
+static uint32_t bar_register(uint64_t offset) {
+    bool is_configuration = offset == (is_wormhole() ? 0x1FF50100 : 0x1FD04100);
+    require(is_configuration || offset == (is_wormhole() ? 0x1FF5002C : 0x1FD04044), "an unknown register of BAR0 was read");
+    return is_configuration && !model.translation_is_off ? 1u << 14 : 0;
+}
+
+static bool access_chip(const void *address, void *bytes, uint32_t size, bool writing) {
+    const struct mapping *mapping = mapping_at(address, size);
+    const struct window *window = window_at(mapping);
+    struct model_node *node = &model.nodes[mapping->node];
+    uint64_t offset = (uint64_t)((const char *)address - mapping->address);
+    if (node->health == WAS_RESET) {
+        return false;
+    }
+    if (node->health == BUS_HUNG || (node->health == NOC_HUNG && window != NULL)) {
+        node->hung_accesses++;
+        memset(bytes, 0xFF, writing ? 0 : size);
+    } else if (window == NULL) {
+        memcpy(bytes, &(uint32_t){bar_register(mapping->offset + offset)}, size);
+    } else {
+        /* The chips are numbered in PCI order. */
+        firmware_access(model.node_count - 1 - mapping->node, window->tile, window->base + offset, bytes, size, writing, !node->link_is_down);
+    }
+    return true;
+}
+
+bool driver_load(const void *uncached, const void *combining, void *bytes, uint32_t size) {
+    static unsigned loads;
+    (void)combining;
+    if (++loads % 64 == 0 && getenv("TEST_MODEL") != NULL) {
+        dprint_device_advance(model.emulator);
+    }
+    return access_chip(uncached, bytes, size, false);
+}
+
+bool driver_store(void *uncached, const void *bytes, uint32_t size) {
+    return access_chip(uncached, (void *)bytes, size, true);
+}
+
+void driver_sleep(uint64_t ns) {
+    (void)ns;
+}
+
+int driver_open_shared(const char *name) {
+    return open(name + 1, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+}
