@@ -56,6 +56,12 @@ bool file_save(const char *path, const struct bytes *contents, struct dprint_err
     return (close(fd) == 0 || !ok || fail_system(error, "cannot write %s", path)) && ok;
 }
 
+bool file_is_same(const char *path, const char *other_path) {
+    struct stat one;
+    struct stat other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
 bool file_make_directory(const char *path, struct dprint_error *error) {
     struct bytes part = {0};
     bool ok = true;

@@ -12,5 +12,8 @@ bool file_load(const char *path, size_t limit, struct bytes *contents, struct dp
 
 bool file_save(const char *path, const struct bytes *contents, struct dprint_error *error);
 
+/* False unless both exist. */
+bool file_is_same(const char *path, const char *other_path);
+
 /* With its parents. */
 bool file_make_directory(const char *path, struct dprint_error *error);

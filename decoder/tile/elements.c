@@ -42,7 +42,8 @@ static uint64_t describe_pages(struct elements *elements) {
     if (elements->format == NULL || dprint_format_is_block(pages->format) || pages->count > MAX_PRINT_BYTES) {
         return UINT64_MAX;
     }
-    elements->rows = pages->count;
+    /* Empty pages take no bytes, so nothing else would bound their number. */
+    elements->rows = pages->elements_per_page != 0 ? pages->count : 0;
     elements->columns = pages->elements_per_page;
     return (uint64_t)pages->count * pages->elements_per_page * (elements->format->bits / 8);
 }

@@ -15,18 +15,13 @@ static bool open_file(struct destination *destination, int flags, struct dprint_
     return destination->fd >= 0 || fail_system(error, "cannot write %s", bytes_string(&destination->path));
 }
 
-static bool is_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 static bool check_and_empty(struct destination *destination, const char *const *captures, struct dprint_error *error) {
     struct stat file;
     if (fstat(destination->fd, &file) != 0 || !S_ISREG(file.st_mode)) {
         return true;
     }
     for (const char *const *capture = captures; *capture != NULL; capture++) {
-        if (is_file(&file, *capture)) {
+        if (file_is_same(destination->path.size != 0 ? destination->path.data : "/dev/stdout", *capture)) {
             return dprint_fail(error, DPRINT_ERROR_USAGE, "the text would go into the capture %s. Give it another file", *capture);
         }
     }

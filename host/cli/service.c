@@ -1,5 +1,6 @@
 #include "host/cli/service.h"
 
+#include "decoder/base/file.h"
 #include "host/base/clock.h"
 #include "host/cli/commands.h"
 #include "host/cli/say.h"
@@ -31,12 +32,23 @@ bool service_open_device(struct service *service, const char *fallback, struct d
     return option_number(arguments, OPTION_SEED, UINT64_MAX, &options.seed, error) && (service->device = dprint_device_open(name != NULL ? name : fallback, &options, error)) != NULL;
 }
 
+/* As when the name after --capture was forgotten. */
+static bool check_not_operand(const struct arguments *arguments, const char *capture, struct dprint_error *error) {
+    for (char **operand = arguments->operands; capture != NULL && *operand != NULL; operand++) {
+        const char *equals = strchr(*operand, '=');
+        if (file_is_same(capture, *operand) || (equals != NULL && file_is_same(capture, equals + 1))) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is also an operand, and the capture would replace it", capture);
+        }
+    }
+    return true;
+}
+
 bool service_start(struct service *service, struct dprint_error *error) {
     const struct arguments *arguments = service->arguments;
     const char *pattern = option_value(arguments, OPTION_CAPTURE);
     struct bytes capture = {0};
     struct rank rank;
-    bool ok = rank_find(&rank, arguments->environment, error) && (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) &&
+    bool ok = rank_find(&rank, arguments->environment, error) && (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) && check_not_operand(arguments, capture.data, error) &&
               show_open(&service->show, arguments, &(struct show_context){.rank = rank, .captures = (const char *[]){capture.data, NULL}}, error);
     struct dprint_server_options options = {
         .size = sizeof options, .on_record = show_record, .context = &service->show, .selection = service->selection,

@@ -95,7 +95,12 @@ static const uint8_t *through_cache(struct l1_cache *cache, const uint8_t *l1, u
             return cache->lines[line] + offset;
         }
     }
-    uint32_t line = cache->next_victim++ % MAX_CACHE_LINES;
+    /* An empty line first. Otherwise a loop's own stores would flush the stale line that it is meant to meet. */
+    uint32_t line = 0;
+    while (line < MAX_CACHE_LINES && cache->tags[line] != 0) {
+        line++;
+    }
+    line = line < MAX_CACHE_LINES ? line : cache->next_victim++ % MAX_CACHE_LINES;
     cache->tags[line] = address - offset + 1;
     memcpy(cache->lines[line], l1 + address - offset, MAX_CACHE_LINE_BYTES);
     return cache->lines[line] + offset;
