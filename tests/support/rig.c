@@ -11,9 +11,10 @@ const char *build_kernel(const char *source_name, const char *cflags_arguments, 
 }
 
 static bool describe(void *context, uint32_t index, struct dprint_chip *description) {
-    const struct dprint_chip *chip = dprint_device_chip(((struct rig *)context)->emulator, index);
+    const struct rig *rig = context;
+    const struct dprint_chip *chip = dprint_device_chip(rig->emulator, index);
     if (chip != NULL) {
-        *description = *chip;
+        *description = rig->corner_only ? (struct dprint_chip){.arch = chip->arch, .grid_width = 1, .grid_height = 1} : *chip;
     }
     return chip != NULL;
 }

@@ -19,6 +19,7 @@ struct access {
 /* It starts zeroed. The first group may be set before rig_open() or rig_serve(). */
 struct rig {
     uint64_t seed;
+    bool corner_only;     /* the server sees one core on each chip */
     const char *variable; /* one NAME=VALUE */
     struct dprint_server_options options;
     enum dprint_status (*on_access)(struct rig *rig, struct access access);

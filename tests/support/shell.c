@@ -155,10 +155,14 @@ void put_kernel(const char *name, const char *before, const char *body) {
     put_file(name, text_of("#include \"dataflow_api.h\"\n#include <dprint/%s>\n%s\nvoid kernel_main(void) {\n#line 10\n%s\n}\n", is_c ? "kernel.h" : "pages.hpp", before, body));
 }
 
-struct result run_file(const char *name, const char *flags) {
+const char *run_command(void) {
     const char *device = getenv("TEST_DEVICE");
     bool has_two = device != NULL && strstr(device, "_x2") != NULL;
-    return sh("%s tt-dprint run --device %s --prefix none %s %s", has_two ? "TT_METAL_DPRINT_CHIPS=1" : "", device != NULL ? device : "emu:wormhole", flags, name);
+    return text_of("%s tt-dprint run --device %s", has_two ? "TT_METAL_DPRINT_CHIPS=1" : "", device != NULL ? device : "emu:wormhole");
+}
+
+struct result run_file(const char *name, const char *flags) {
+    return sh("%s --prefix none %s %s", run_command(), flags, name);
 }
 
 struct result run_c(const char *flags, const char *body) {

@@ -29,7 +29,10 @@ void put_kernel(const char *name, const char *before, const char *body);
 
 #define CODE(...) #__VA_ARGS__
 
-/* These run one on BR without prefixes: on the emulator, or on the last chip of $TEST_DEVICE. */
+/* `tt-dprint run` on the emulator, or on the last chip of $TEST_DEVICE. */
+const char *run_command(void);
+
+/* These run a kernel there, without prefixes. */
 struct result run_file(const char *name, const char *flags);
 struct result run_c(const char *flags, const char *body);
 struct result run_cpp(const char *flags, const char *body);

@@ -1,0 +1,144 @@
+/* Captures: the same bytes as the live run, and nothing wrong from a damaged one. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "decoder/base/file.h"
+#include "decoder/capture/format.h"
+#include "tests/support/feed.h"
+#include "tests/support/rig.h"
+
+#define VARIED \
+    CODE({ \
+        enum Color { Red, Green }; \
+        DPRINT_SPAN("all"); \
+        for (uint32_t i = 0; i < 60; i++) { \
+            DPRINT("{} {:.3f} {} {}\n", i * 2654435761u, 1.5f * float(i), Green, i % 2 == 0 ? "even" : "odd"); \
+        } \
+        DPRINT << HEX() << 255 << ENDL(); \
+        DPRINT_CB(0); \
+        DPRINT_TILE(0, 0); \
+        DPRINT("open"); \
+    })
+
+Test(capture, decodes_to_the_live_bytes_in_every_form_without_the_kernel) {
+    static const char *const forms[] = {"", "--time --location --prefix legacy", "--tiles heatmap --color always", "--format json", "--format trace", "--stats"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        put_kernel("k.cpp", "", VARIED);
+        struct result live = sh("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,TR0 --cb 0:Bfp8_b:1 --buffer-size 256 --when-full %s --capture c.dplog %s k.cpp", i % 2 == 0 ? "wait" : "drop", forms[i]);
+        cr_expect_gt(strlen(live.out), 200);
+        expect_result(sh("rm k.cpp; tt-dprint decode %s - < c.dplog", forms[i]), 0, live.out, live.err);
+    }
+    sh_ok("zstd -t c.dplog");
+}
+
+/* The prints' texts, and whether the reader came to a proper end. */
+static bool read_capture(const struct bytes *file, struct bytes *text) {
+    struct dprint_error error;
+    const struct dprint_record *record = NULL;
+    file_save("damaged.dplog", file, &error);
+    struct dprint_reader *reader = dprint_reader_open((const char *[]){"damaged.dplog"}, 1, NULL, &error);
+    enum dprint_next next = DPRINT_NEXT_FAILED;
+    text->size = 0;
+    while (reader != NULL && (next = dprint_reader_next(reader, &record, &error)) == DPRINT_NEXT_RECORD) {
+        text->size += record->site != NULL ? dprint_record_text(record, bytes_reserve(text, 8192), 8192) : 0;
+    }
+    dprint_reader_close(reader);
+    return next == DPRINT_NEXT_END;
+}
+
+static bool starts_with(const struct bytes *whole, const struct bytes *part) {
+    return part->size <= whole->size && (part->size == 0 || memcmp(whole->data, part->data, part->size) == 0);
+}
+
+Test(capture, cut_at_any_byte_or_with_any_bit_flipped_it_gives_no_wrong_text) {
+    struct bytes file = {0};
+    struct bytes whole = {0};
+    struct bytes text = {0};
+    struct dprint_error error;
+    put_kernel("k.cpp", "", VARIED);
+    sh_ok("tt-dprint run --cb 0:Bfp4_b:1:1x16 --buffer-size 512 --capture c.dplog k.cpp");
+    cr_assert(file_load("c.dplog", SIZE_MAX, &file, &error) && read_capture(&file, &whole));
+    size_t most_text = 0;
+    for (size_t at = 0; at < file.size; at++) {
+        bool sound = !read_capture(&(struct bytes){.data = file.data, .size = at}, &text) && starts_with(&whole, &text) && text.size >= most_text;
+        most_text = text.size;
+        file.data[at] = (char)(file.data[at] ^ 1 << at % 8);
+        sound &= read_capture(&file, &text) ? text.size == whole.size && starts_with(&whole, &text) : starts_with(&whole, &text);
+        file.data[at] = (char)(file.data[at] ^ 1 << at % 8);
+        if (!sound) {
+            cr_assert_fail("byte %zu of %zu", at, file.size);
+        }
+    }
+    cr_expect_gt(most_text, whole.size / 2);
+    expect_failure(sh("head -c -1 c.dplog | tt-dprint decode -"), 1, "standard input is damaged after byte");
+    bytes_free(&file);
+    bytes_free(&whole);
+    bytes_free(&text);
+}
+
+Test(capture, can_be_followed_and_after_kill_9_holds_what_was_shown) {
+    put_kernel("k.c", "", "DPRINT(\"alive {}\\n\", 1); for (volatile int i = 0; i == 0;) {}");
+    struct child server = child_start("exec tt-dprint run --capture c.dplog k.c");
+    child_await(&server, "alive 1\n");
+    struct child follower = child_start("exec tt-dprint decode --follow c.dplog");
+    child_await(&follower, "alive 1\n");
+    child_finish(&server, SIGKILL);
+    expect_output(child_finish(&follower, SIGINT), "0:0-0:BR: alive 1\n");
+    expect_result(sh("tt-dprint decode c.dplog"), 1, "0:0-0:BR: alive 1\n", "c.dplog is damaged after byte");
+}
+
+Test(capture, following_ends_when_the_capture_does) {
+    put_kernel("k.c", "", "DPRINT(\"alive\\n\"); for (;;) {}");
+    struct child server = child_start("exec tt-dprint run --capture c.dplog k.c");
+    child_await(&server, "alive\n");
+    struct child follower = child_start("exec tt-dprint decode -f c.dplog");
+    child_finish(&server, SIGTERM);
+    expect_result(child_finish(&follower, 0), 0, "0:0-0:BR: alive\n", "terminated: its kernel has not returned");
+}
+
+Test(capture, other_files_and_newer_versions_are_named) {
+    put_kernel("k.c", "", "");
+    sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\2'; tail -c +18 c.dplog) > newer.dplog; : > empty.dplog");
+    expect_failure(sh("tt-dprint decode newer.dplog"), 1, "has format version 2, and tt-dprint 1.0.0 reads version 1. Use a newer tt-dprint");
+    expect_failure(sh("tt-dprint decode k.c"), 1, "k.c is not a tt-dprint capture");
+    expect_failure(sh("tt-dprint decode empty.dplog"), 1, "empty.dplog");
+    expect_failure(sh("tt-dprint decode missing.dplog"), 2, "cannot open missing.dplog");
+    expect_failure(sh("(head -c 20 c.dplog; head -c 1G /dev/zero | zstd -1 --long=27) > bomb.dplog; tt-dprint decode bomb.dplog"), 1, "bomb.dplog is damaged after byte 20");
+}
+
+Test(capture, a_line_without_an_end_is_cut_at_its_limit) {
+    struct feed feed = {0};
+    feed_open(&feed, (struct dprint_printer_options){0});
+    uint32_t id = feed_site(&feed, DPRINT_SITE_PRINT, "I", "{:1000}");
+    for (uint32_t i = 0; i < 1100; i++) {
+        feed_print(&feed, id, &i, 1);
+    }
+    cr_expect_eq(count_of(feed_text(&feed), "\n"), 1);
+    feed_close(&feed);
+}
+
+Test(capture, sites_beyond_their_limit_are_refused) {
+    struct feed feed = {0};
+    struct bytes entry = {0};
+    feed_open(&feed, (struct dprint_printer_options){0});
+    bytes_append(&entry, "line\1\0k.c\0", 10);
+    bool taken = true;
+    for (uint32_t line = 0; taken; line++) {
+        memcpy(entry.data, &line, sizeof line);
+        taken = feed_event(&feed, (struct event){.type = EVENT_SITE, .data = entry.data, .size = entry.size});
+    }
+    cr_expect_eq(decoder_dictionary(feed.decoder)->site_count, MAX_SITES);
+    bytes_free(&entry);
+    feed_close(&feed);
+}
+
+Test(capture, millions_of_empty_pages_take_no_time) {
+    struct feed feed = {0};
+    const struct dprint_wire_pages pages = {.format = DPRINT_Float32, .count = MAX_PRINT_BYTES};
+    uint32_t words[sizeof pages / 4];
+    memcpy(words, &pages, sizeof pages);
+    feed_open(&feed, (struct dprint_printer_options){0});
+    feed_print(&feed, feed_site(&feed, DPRINT_SITE_PRINT, "g", "[{}]\n"), words, COUNT_OF(words));
+    cr_expect_str_eq(feed_text(&feed), "0:0-0:BR: []\n");
+    feed_close(&feed);
+}

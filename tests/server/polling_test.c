@@ -1,0 +1,116 @@
+/* What a poll costs, and when output appears. */
+#include "tests/support/sequence.h"
+
+Test(polling, an_idle_core_takes_one_read_and_no_write) {
+    struct rig rig = {0};
+    const char *elf = build_kernel("k.c", "--riscs all", "DPRINT(\"once\\n\");");
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, elf);
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, 200);
+    rig.reads = rig.writes = 0;
+    rig_run(&rig, 1000);
+    cr_expect(rig.reads == 80 * 1000ull && rig.writes == 0, "%d reads", (int)rig.reads);
+    rig_close(&rig);
+}
+
+static enum dprint_status count_visits(struct rig *rig, struct access access) {
+    ((unsigned *)rig->context)[8 * access.core.y + access.core.x] += access.bytes != NULL && access.address == DPRINT_LAUNCH_BLOCK_ADDRESS;
+    if (core_equals(access.core, FIRST_CORE)) {
+        dprint_device_advance(rig->emulator);
+    }
+    return DPRINT_OK;
+}
+
+Test(polling, a_busy_core_gets_more_visits_and_none_is_starved) {
+    unsigned visits[80] = {0};
+    struct rig rig = {.on_access = count_visits, .context = visits};
+    const char *elf = build_kernel("k.c", "--buffer-size 96", "for (;;) { DPRINT(\"busy\\n\"); }");
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, elf);
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, 20);
+    cr_expect(visits[0] > 10 * 20 && visits[1] >= 20 && visits[79] >= 20);
+    rig_close(&rig);
+}
+
+Test(polling, an_unfinished_line_appears_once_its_risc_is_quiet) {
+    struct rig rig = {.corner_only = true};
+    struct dprint_error error;
+    const char *elves[] = {build_kernel("k.c", "--riscs BR,NC BR", "DPRINT(\"stuck at {}\", 5); for (;;) {}"), build_kernel("k.c", "--riscs BR,NC NC", "DPRINT(\"first\\n\"); for (;;) {}")};
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, elves[0]);
+    cr_assert(dprint_server_add_elf(rig.server, elves[1], &error) && dprint_device_launch(rig.emulator, FIRST_CORE, elves, 2, &error));
+    rig_run(&rig, 20);
+    cr_expect_str_eq(bytes_string(&rig.text), "first\n");
+    rig_run(&rig, 200);
+    cr_expect_str_eq(bytes_string(&rig.text), "first\nstuck at 5\n");
+    rig_close(&rig);
+}
+
+static void note_time(struct rig *rig, const struct dprint_record *record) {
+    if (record->type == DPRINT_RECORD_PRINT) {
+        bytes_append(rig->context, (uint64_t[]){record->cycle, record->launch}, 2 * sizeof(uint64_t));
+    }
+}
+
+/* Calls the kernel's entry again without clearing the block, as tt-metal's firmware does. */
+static void relaunch(struct rig *rig) {
+    struct emulated_core *core = emulator_core(rig->emulator, FIRST_CORE);
+    struct dprint_error error;
+    cr_assert(core->running == 0 && device_start(rig->emulator, FIRST_CORE, 1, (uint32_t[]){*(uint32_t *)rig_l1(rig, FIRST_CORE, 0x30000)}, &error));
+}
+
+Test(polling, stamps_and_launches_count_on_across_a_silence_of_several_wraps) {
+    struct bytes seen = {0};
+    struct rig rig = {.corner_only = true, .on_record = note_time, .context = &seen};
+    const char *elf = build_kernel("k.c", "", "*(volatile uint32_t *)0x30000 = (uint32_t)dprint_entry_; DPRINT(\"now\\n\");");
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, elf);
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, UNTIL_DONE);
+    rig_run(&rig, 10000); /* a millisecond each */
+    relaunch(&rig);
+    rig_run(&rig, UNTIL_DONE);
+    rig_finish(&rig);
+    const uint64_t *values = ARRAY_ITEMS(&seen, uint64_t);
+    cr_assert_eq(ARRAY_COUNT(&seen, uint64_t), 4);
+    cr_expect_eq((values[2] - values[0]) / 10000000, 1000);
+    cr_expect(values[1] == 1 && values[3] == 2);
+    bytes_free(&seen);
+    rig_close(&rig);
+}
+
+Test(polling, a_device_takes_one_server_and_options_from_the_future_are_refused) {
+    struct rig rig = {0};
+    struct dprint_error error;
+    struct {
+        struct dprint_server_options known;
+        uint64_t unknown;
+    } options = {{.size = sizeof options, .read_only = true}, 0};
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, build_kernel("k.c", "", ""));
+    cr_expect_null(dprint_server_create(rig.device, NULL, &error));
+    expect_has(error.message, "already has a print server");
+    struct dprint_server *observer = dprint_server_create(rig.device, &options.known, &error);
+    cr_expect_not_null(observer);
+    dprint_server_destroy(observer);
+    options.unknown = 1;
+    cr_expect_null(dprint_server_create(rig.device, &options.known, &error));
+    expect_has(error.message, "an option is set that libdprint");
+    rig_close(&rig);
+}
+
+Test(polling, a_kernel_for_another_chip_or_block_is_refused) {
+    struct rig rig = {0};
+    struct dprint_error error;
+    rig_open(&rig, "wormhole");
+    rig_serve(&rig, build_kernel("k.c", "", ""));
+    cr_expect_not(dprint_server_add_elf(rig.server, build_kernel("k.c", "--device emu:blackhole", ""), &error));
+    expect_has(error.message, "it was built for blackhole, and the device is a wormhole");
+    cr_expect_not(dprint_server_add_elf(rig.server, build_kernel("k.c", "--buffer-size 512", ""), &error));
+    expect_has(error.message, "overlaps an earlier file's");
+    cr_expect_not(dprint_server_add_elf(rig.server, build_kernel("k.c", " -- -DDPRINT_OFF", ""), &error));
+    expect_has(error.message, "with printing off");
+    rig_close(&rig);
+}

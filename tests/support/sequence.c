@@ -1,0 +1,42 @@
+#include "tests/support/sequence.h"
+
+static bool rest_is_right(const struct dprint_record *record, uint64_t number) {
+    static const char string[] = "a string that takes fragments";
+    struct dprint_value value;
+    if (!dprint_record_argument(record, 1, &value)) {
+        return true;
+    }
+    return value.type == DPRINT_VALUE_STRING ? value.as.string.size == strlen(string) && memcmp(value.as.string.bytes, string, strlen(string)) == 0 : value.as.natural == (uint32_t)~number;
+}
+
+void sequence_take(struct rig *rig, const struct dprint_record *record) {
+    struct sequence *sequence = rig->context;
+    struct dprint_value number;
+    if (record->source == NULL) {
+        return;
+    }
+    struct counted_risc *risc = ARRAY_AT(&sequence->riscs, struct counted_risc, record->source->index);
+    risc->core = record->source->core;
+    risc->next += record->type == DPRINT_RECORD_LOST ? record->count : 0;
+    risc->lost += record->type == DPRINT_RECORD_LOST ? record->count : 0;
+    sequence->faults += record->type == DPRINT_RECORD_UNDECODED;
+    if (record->type == DPRINT_RECORD_PRINT && dprint_record_argument(record, 0, &number)) {
+        sequence->faults += number.as.natural != risc->next || !rest_is_right(record, risc->next) || record->cycle < risc->cycle;
+        sequence->shown++;
+        risc->next = number.as.natural + 1;
+        risc->cycle = record->cycle;
+    }
+}
+
+size_t sequence_count_complete(const struct sequence *sequence, uint32_t chip, uint64_t count) {
+    size_t complete = 0;
+    ARRAY_FOR(const struct counted_risc, risc, &sequence->riscs) {
+        complete += risc->core.chip == chip && risc->next == count;
+    }
+    return complete;
+}
+
+void sequence_clear(struct sequence *sequence) {
+    bytes_free(&sequence->riscs);
+    *sequence = (struct sequence){0};
+}
