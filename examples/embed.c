@@ -12,11 +12,13 @@ static bool describe(void *my_chip, uint32_t index, struct dprint_chip *chip) {
     return index == 0;
 }
 
-static bool read_l1(void *my_chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_l1(void *my_chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+                    struct dprint_error *error) {
     return dprint_device_read(my_chip, core, address, bytes, size, error);
 }
 
-static bool write_l1(void *my_chip, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+static bool write_l1(void *my_chip, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
+                     struct dprint_error *error) {
     return dprint_device_write(my_chip, core, address, bytes, size, error);
 }
 
@@ -35,7 +37,8 @@ static bool serve(struct dprint_device *my_chip, const char *elf, struct dprint_
     const struct dprint_server_options options = {.size = sizeof options, .on_record = show};
     struct dprint_device *device = dprint_device_create(&ops, my_chip, error);
     struct dprint_server *server = device != NULL ? dprint_server_create(device, &options, error) : NULL;
-    bool ok = server != NULL && dprint_server_add_elf(server, elf, error) && dprint_device_launch(my_chip, (struct dprint_core){0}, &elf, 1, error);
+    bool ok = server != NULL && dprint_server_add_elf(server, elf, error) &&
+              dprint_device_launch(my_chip, (struct dprint_core){0}, &elf, 1, error);
 
     /* Your own loop, which waits for the kernels. */
     while (ok && dprint_device_advance(my_chip)) {

@@ -23,7 +23,8 @@ int main(int argc, char **argv) {
     if (error.status != DPRINT_OK) {
         fprintf(stderr, "%s\n", error.message);
     } else if (where.site != NULL) {
-        printf("%g, on core (%u,%u) at %s:%u\n", largest, where.source->core.x, where.source->core.y, where.site->file, where.site->line);
+        printf("%g, on core (%u,%u) at %s:%u\n", largest, where.source->core.x, where.source->core.y, where.site->file,
+               where.site->line);
     }
     dprint_reader_close(reader);
     return error.status != DPRINT_OK;

@@ -13,10 +13,12 @@ struct diff_input {
 };
 
 /* Gives the next record that is kept, or null at the end. */
-static inline bool diff_input_next(const struct diff_input *input, const struct record **record, struct dprint_error *error) {
+static inline bool diff_input_next(const struct diff_input *input, const struct record **record,
+                                   struct dprint_error *error) {
     const struct dprint_record *view = NULL;
     enum dprint_next next = DPRINT_NEXT_RECORD;
-    while ((next = dprint_reader_next(input->reader, &view, error)) == DPRINT_NEXT_RECORD && (view->source == NULL || !input->keep(input->context, view))) {
+    while ((next = dprint_reader_next(input->reader, &view, error)) == DPRINT_NEXT_RECORD &&
+           (view->source == NULL || !input->keep(input->context, view))) {
     }
     *record = record_of(view);
     return next != DPRINT_NEXT_FAILED;
@@ -36,7 +38,8 @@ struct tolerance {
 };
 
 /* The capture's whole tiles against the array's. */
-bool diff_tiles(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance, struct bytes *report, bool *agree, struct dprint_error *error);
+bool diff_tiles(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance,
+                struct bytes *report, bool *agree, struct dprint_error *error);
 
 /* By rank, chip, core type, row, column and RISC. */
 int source_compare(const struct dprint_source *a, const struct dprint_source *b);

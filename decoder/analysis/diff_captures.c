@@ -25,14 +25,14 @@ struct pair {
     uint32_t ahead;
     uint64_t agreed;
     bool diverged;
-    int64_t time_ns;     /* of the divergence */
+    int64_t time_ns; /* of the divergence */
     struct bytes report;
 };
 
 struct comparison {
     const struct diff_input *inputs;
-    void *tree;             /* struct pair, for tsearch() */
-    struct bytes pairs;     /* struct pair * */
+    void *tree;                /* struct pair, for tsearch() */
+    struct bytes pairs;        /* struct pair * */
     struct bytes by_source[2]; /* struct pair *, by each side's source */
     size_t waiting_bytes[2];
     struct bytes texts[2];
@@ -82,7 +82,8 @@ static void drop_first(struct comparison *comparison, struct pair *pair) {
 
 static bool find_elements(const struct record *record, struct elements *elements) {
     struct argument arguments[DPRINT_MAX_ARGUMENTS];
-    uint32_t count = record != NULL && record->site != NULL && record_unpack(record, arguments) ? record->site->parameter_count : 0;
+    uint32_t count =
+        record != NULL && record->site != NULL && record_unpack(record, arguments) ? record->site->parameter_count : 0;
     for (uint32_t i = 0; i < count; i++) {
         if (elements_open(elements, &arguments[i]) && elements->format != NULL) {
             return true;
@@ -96,12 +97,14 @@ static bool append_elements(struct bytes *out, const struct record *const record
     struct elements a;
     struct elements b;
     struct mismatches found = {0};
-    if (!find_elements(records[0], &a) || !find_elements(records[1], &b) || a.format != b.format || a.rows != b.rows || a.columns != b.columns) {
+    if (!find_elements(records[0], &a) || !find_elements(records[1], &b) || a.format != b.format || a.rows != b.rows ||
+        a.columns != b.columns) {
         return false;
     }
     for (uint32_t row = 0; row < a.rows; row++) {
         for (uint32_t column = 0; column < a.columns; column++) {
-            struct mismatch item = {row, column, elements_at(&a, row, column).value, elements_at(&b, row, column).value};
+            struct mismatch item = {row, column, elements_at(&a, row, column).value,
+                                    elements_at(&b, row, column).value};
             if (!values_agree(item.value, item.expected)) {
                 mismatches_add(&found, &a, item);
             }
@@ -127,11 +130,13 @@ static void append_quote(struct bytes *out, struct bytes *text, size_t at) {
     size_t start = at - line > QUOTED_LEAD ? at - QUOTED_LEAD : line;
     size_t size = strcspn(all + start, "\n");
     size_t mark = out->size;
-    bytes_printf(out, "%s%.*s%s", start != 0 ? "..." : "", (int)min_u64(size, QUOTED_BYTES), all + start, size > QUOTED_BYTES ? "..." : "");
+    bytes_printf(out, "%s%.*s%s", start != 0 ? "..." : "", (int)min_u64(size, QUOTED_BYTES), all + start,
+                 size > QUOTED_BYTES ? "..." : "");
     utf8_escape_controls(out, mark);
 }
 
-static void append_side(struct comparison *comparison, struct bytes *out, uint32_t side, const struct record *record, const size_t *at) {
+static void append_side(struct comparison *comparison, struct bytes *out, uint32_t side, const struct record *record,
+                        const size_t *at) {
     bytes_printf(out, "  %c: ", "AB"[side]);
     if (record == NULL) {
         bytes_append_string(out, "(no more prints)");
@@ -172,7 +177,9 @@ static void diverge(struct comparison *comparison, struct pair *pair, const stru
     pair->diverged = true;
     /* The time in A, so that the first to be shown is the likeliest cause of the rest. */
     pair->time_ns = records[0] != NULL ? dprint_record_time_ns(&records[0]->view) : INT64_MAX;
-    bytes_printf(&pair->report, has_gap ? "%s cannot be compared from its print %" PRIu64 " on, where a capture has a gap:\n" : "%s diverges at its print %" PRIu64 ":\n",
+    bytes_printf(&pair->report,
+                 has_gap ? "%s cannot be compared from its print %" PRIu64 " on, where a capture has a gap:\n"
+                         : "%s diverges at its print %" PRIu64 ":\n",
                  risc_name(pair->source->core, pair->source->risc_name).text, pair->agreed + 1);
     for (uint32_t side = 0; side < 2; side++) {
         append_side(comparison, &pair->report, side, records[side], by_elements ? NULL : &at);
@@ -190,14 +197,17 @@ static bool records_agree(struct comparison *comparison, const struct record *co
     if (a->site == NULL || b->site == NULL || a->view.type != b->view.type || a->view.count != b->view.count) {
         return false;
     }
-    if (a->site->view.id == b->site->view.id && a->word_count == b->word_count && memcmp(a->words, b->words, 4 * a->word_count) == 0) {
+    if (a->site->view.id == b->site->view.id && a->word_count == b->word_count &&
+        memcmp(a->words, b->words, 4 * a->word_count) == 0) {
         return true;
     }
     render_both(comparison, records);
-    return comparison->texts[0].size == comparison->texts[1].size && common_size(comparison->texts) == comparison->texts[0].size;
+    return comparison->texts[0].size == comparison->texts[1].size &&
+           common_size(comparison->texts) == comparison->texts[0].size;
 }
 
-static bool hold(struct comparison *comparison, struct pair *pair, uint32_t side, const struct record *record, struct dprint_error *error) {
+static bool hold(struct comparison *comparison, struct pair *pair, uint32_t side, const struct record *record,
+                 struct dprint_error *error) {
     struct waiting *waiting = calloc(1, sizeof *waiting);
     if (waiting == NULL || (waiting->record = record_copy(record)) == NULL) {
         free(waiting);
@@ -208,11 +218,16 @@ static bool hold(struct comparison *comparison, struct pair *pair, uint32_t side
     pair->ahead = side;
     comparison->waiting_bytes[side] += record_copy_size(record);
     return comparison->waiting_bytes[0] + comparison->waiting_bytes[1] <= MAX_DIFF_BYTES ||
-           dprint_fail(error, DPRINT_ERROR_DATA, "the captures are more than the limit of %u MiB out of step. Compare fewer RISCs at a time, with --core or --risc", MAX_DIFF_BYTES >> 20);
+           dprint_fail(error, DPRINT_ERROR_DATA,
+                       "the captures are more than the limit of %u MiB out of step. Compare fewer RISCs at a time, "
+                       "with --core or --risc",
+                       MAX_DIFF_BYTES >> 20);
 }
 
-static bool take(struct comparison *comparison, uint32_t side, const struct record *record, bool other_ended, struct dprint_error *error) {
-    bool counts = (record->site != NULL && record->view.type != DPRINT_RECORD_SPAN_END) || record->view.type == DPRINT_RECORD_LOST || record->view.type == DPRINT_RECORD_UNDECODED;
+static bool take(struct comparison *comparison, uint32_t side, const struct record *record, bool other_ended,
+                 struct dprint_error *error) {
+    bool counts = (record->site != NULL && record->view.type != DPRINT_RECORD_SPAN_END) ||
+                  record->view.type == DPRINT_RECORD_LOST || record->view.type == DPRINT_RECORD_UNDECODED;
     struct pair *pair = counts ? pair_of(comparison, side, record->view.source) : NULL;
     if (pair == NULL || pair->diverged) {
         return pair != NULL || !counts || fail_memory(error);
@@ -238,7 +253,8 @@ static bool read_both(struct comparison *comparison, struct dprint_error *error)
     while (!ended[0] || !ended[1]) {
         uint32_t side = ended[0] || (!ended[1] && comparison->waiting_bytes[1] < comparison->waiting_bytes[0]);
         const struct record *record = NULL;
-        if (!diff_input_next(&comparison->inputs[side], &record, error) || (record != NULL && !take(comparison, side, record, ended[1 - side], error))) {
+        if (!diff_input_next(&comparison->inputs[side], &record, error) ||
+            (record != NULL && !take(comparison, side, record, ended[1 - side], error))) {
             return false;
         }
         ended[side] = record == NULL;
@@ -269,7 +285,8 @@ static bool conclude(struct comparison *comparison, struct bytes *report) {
         agreed += (*pair)->agreed;
     }
     if (diverged == 0) {
-        bytes_printf(report, "The captures agree: %" PRIu64 " print%s of %zu RISC%s.\n", agreed, plural(agreed), count, plural(count));
+        bytes_printf(report, "The captures agree: %" PRIu64 " print%s of %zu RISC%s.\n", agreed, plural(agreed), count,
+                     plural(count));
         return true;
     }
     qsort(comparison->pairs.data, count, sizeof(struct pair *), earliest_divergence_first);
@@ -277,7 +294,8 @@ static bool conclude(struct comparison *comparison, struct bytes *report) {
         const struct bytes *text = &ARRAY_ITEMS(&comparison->pairs, struct pair *)[i]->report;
         bytes_append(report, text->data, text->size);
     }
-    bytes_printf(report, "The captures differ on %zu of %zu RISC%s%s.\n", diverged, count, plural(count), diverged > SHOWN_DIVERGENCES ? "; the earliest are shown" : "");
+    bytes_printf(report, "The captures differ on %zu of %zu RISC%s%s.\n", diverged, count, plural(count),
+                 diverged > SHOWN_DIVERGENCES ? "; the earliest are shown" : "");
     return false;
 }
 

@@ -46,7 +46,8 @@ static struct elements elements_of(const struct record *record, uint32_t index) 
 }
 
 static bool collect_from(struct tiles *tiles, const struct record *record, struct dprint_error *error) {
-    tiles->missing += record->view.type == DPRINT_RECORD_LOST ? record->view.count : record->view.type == DPRINT_RECORD_UNDECODED;
+    tiles->missing +=
+        record->view.type == DPRINT_RECORD_LOST ? record->view.count : record->view.type == DPRINT_RECORD_UNDECODED;
     for (uint32_t i = 0; record->site != NULL && i < record->site->parameter_count; i++) {
         if (record->site->parameters[i].type != DPRINT_TYPE_TILE) {
             continue;
@@ -63,7 +64,11 @@ static bool collect_from(struct tiles *tiles, const struct record *record, struc
             tiles->memory += record_copy_size(record);
         }
     }
-    return tiles->memory <= MAX_DIFF_BYTES || dprint_fail(error, DPRINT_ERROR_DATA, "the capture has more than the limit of %u MiB of tiles. Choose some with --core, --buffer or --source", MAX_DIFF_BYTES >> 20);
+    return tiles->memory <= MAX_DIFF_BYTES ||
+           dprint_fail(
+               error, DPRINT_ERROR_DATA,
+               "the capture has more than the limit of %u MiB of tiles. Choose some with --core, --buffer or --source",
+               MAX_DIFF_BYTES >> 20);
 }
 
 static int by_source_then_order(const void *a, const void *b) {
@@ -85,15 +90,21 @@ static void correlation_add(struct correlation *sums, double a, double b) {
 
 /* NaN if either side is constant. */
 static double correlation_of(const struct correlation *sums) {
-    return sums->squares[0] > 0 && sums->squares[1] > 0 ? fmin(1, sums->product / sqrt(sums->squares[0]) / sqrt(sums->squares[1])) : NAN;
+    return sums->squares[0] > 0 && sums->squares[1] > 0
+               ? fmin(1, sums->product / sqrt(sums->squares[0]) / sqrt(sums->squares[1]))
+               : NAN;
 }
 
 static bool is_within(const struct tolerance *tolerance, double value, double golden) {
-    return values_agree(value, golden) || (isfinite(golden) && fabs(value - golden) <= tolerance->absolute + tolerance->relative * fabs(golden));
+    return values_agree(value, golden) ||
+           (isfinite(golden) && fabs(value - golden) <= tolerance->absolute + tolerance->relative * fabs(golden));
 }
 
-static void append_tile(struct bytes *report, const struct record *record, const struct elements *elements, size_t index, const struct mismatches *found) {
-    bytes_printf(report, "Golden tile %zu: %" PRIu64 " of %u elements differ\n    %s, ", index, found->count, elements->rows * elements->columns, risc_name(record->view.source->core, record->view.source->risc_name).text);
+static void append_tile(struct bytes *report, const struct record *record, const struct elements *elements,
+                        size_t index, const struct mismatches *found) {
+    bytes_printf(report, "Golden tile %zu: %" PRIu64 " of %u elements differ\n    %s, ", index, found->count,
+                 elements->rows * elements->columns,
+                 risc_name(record->view.source->core, record->view.source->risc_name).text);
     utf8_append_printable(report, record->site->view.file);
     bytes_printf(report, ":%u, ", record->site->view.line);
     tile_append_name(report, elements);
@@ -101,7 +112,8 @@ static void append_tile(struct bytes *report, const struct record *record, const
     mismatches_append_text(report, found, elements, "printed", "golden");
 }
 
-static void compare_tile(const struct tile *tile, const struct npy *golden, size_t index, const struct tolerance *tolerance, struct totals *totals, struct bytes *report) {
+static void compare_tile(const struct tile *tile, const struct npy *golden, size_t index,
+                         const struct tolerance *tolerance, struct totals *totals, struct bytes *report) {
     struct elements elements = elements_of(tile->record, tile->argument);
     uint32_t count = elements.rows * elements.columns;
     double exact[DPRINT_TILE_ELEMENTS];
@@ -111,7 +123,8 @@ static void compare_tile(const struct tile *tile, const struct npy *golden, size
     memcpy(rounded, exact, count * sizeof *exact);
     tile_round(elements.format, count, rounded);
     for (uint32_t i = 0; i < count; i++) {
-        struct mismatch item = {i / elements.columns, i % elements.columns, elements_at(&elements, i / elements.columns, i % elements.columns).value, rounded[i]};
+        struct mismatch item = {i / elements.columns, i % elements.columns,
+                                elements_at(&elements, i / elements.columns, i % elements.columns).value, rounded[i]};
         bool passes = is_within(tolerance, item.value, exact[i]) || is_within(tolerance, item.value, rounded[i]);
         if (!passes) {
             mismatches_add(&found, &elements, item);
@@ -134,19 +147,37 @@ static void compare_tile(const struct tile *tile, const struct npy *golden, size
     }
 }
 
-static bool append_verdict(struct bytes *report, const struct totals *totals, size_t tiles, const struct tolerance *tolerance, bool complete) {
+static bool append_verdict(struct bytes *report, const struct totals *totals, size_t tiles,
+                           const struct tolerance *tolerance, bool complete) {
     double correlation = correlation_of(&totals->correlation);
     if (totals->bad_tiles > SHOWN_TILES) {
         bytes_printf(report, "And %zu more tiles differ.\n", totals->bad_tiles - SHOWN_TILES);
     }
-    bytes_printf(report, "Tiles:         %zu compared, %zu with mismatches\nElements:      %" PRIu64 " of %" PRIu64 " beyond atol %g and rtol %g", tiles, totals->bad_tiles, totals->mismatches, totals->elements, tolerance->absolute, tolerance->relative);
-    bytes_printf(report, totals->unlike_specials != 0 ? "; %" PRIu64 " with a NaN or infinity on one side\n" : "\n", totals->unlike_specials);
-    bytes_printf(report, totals->largest_error != 0 ? "Largest error: %g, in golden tile %zu at [%u, %u]\n" : "Largest error: %g\n", totals->largest_error, totals->largest_tile, totals->largest.row, totals->largest.column);
-    bytes_printf(report, isnan(correlation) ? "PCC:           undefined, since a side is constant or has no finite values; the elements decide\n" : "PCC:           %.6f\n", correlation);
+    bytes_printf(report,
+                 "Tiles:         %zu compared, %zu with mismatches\nElements:      %" PRIu64 " of %" PRIu64
+                 " beyond atol %g and rtol %g",
+                 tiles, totals->bad_tiles, totals->mismatches, totals->elements, tolerance->absolute,
+                 tolerance->relative);
+    bytes_printf(report, totals->unlike_specials != 0 ? "; %" PRIu64 " with a NaN or infinity on one side\n" : "\n",
+                 totals->unlike_specials);
+    bytes_printf(report,
+                 totals->largest_error != 0 ? "Largest error: %g, in golden tile %zu at [%u, %u]\n"
+                                            : "Largest error: %g\n",
+                 totals->largest_error, totals->largest_tile, totals->largest.row, totals->largest.column);
+    bytes_printf(
+        report,
+        isnan(correlation)
+            ? "PCC:           undefined, since a side is constant or has no finite values; the elements decide\n"
+            : "PCC:           %.6f\n",
+        correlation);
     /* A correlation sees neither a constant tile nor a NaN. */
-    bool elements_pass = totals->mismatches == 0 || (!tolerance->by_elements && !isnan(correlation) && totals->unlike_specials == 0);
+    bool elements_pass =
+        totals->mismatches == 0 || (!tolerance->by_elements && !isnan(correlation) && totals->unlike_specials == 0);
     bool passes = complete && elements_pass && (!tolerance->by_correlation || !(correlation < tolerance->correlation));
-    bytes_append_string(report, !passes ? "Verdict:       differs\n" : totals->mismatches == 0 ? "Verdict:       matches\n" : "Verdict:       passes by PCC, in spite of the mismatches above\n");
+    bytes_append_string(report, !passes ? "Verdict:       differs\n"
+                                : totals->mismatches == 0
+                                    ? "Verdict:       matches\n"
+                                    : "Verdict:       passes by PCC, in spite of the mismatches above\n");
     return passes;
 }
 
@@ -160,7 +191,8 @@ static bool each_has_all(const struct tile *tiles, size_t count, size_t wanted) 
     return count % wanted == 0;
 }
 
-static bool compare_all(struct tiles *all, const struct npy *golden, const struct tolerance *tolerance, struct bytes *report, bool *agree, struct dprint_error *error) {
+static bool compare_all(struct tiles *all, const struct npy *golden, const struct tolerance *tolerance,
+                        struct bytes *report, bool *agree, struct dprint_error *error) {
     struct tile *tiles = ARRAY_ITEMS(&all->list, struct tile);
     size_t count = ARRAY_COUNT(&all->list, struct tile);
     struct elements first = elements_of(tiles->record, tiles->argument);
@@ -175,28 +207,37 @@ static bool compare_all(struct tiles *all, const struct npy *golden, const struc
     for (size_t i = 0; i < compared; i++) {
         struct elements elements = elements_of(tiles[i].record, tiles[i].argument);
         if (elements.rows != first.rows || elements.columns != first.columns) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "the capture has tiles of several shapes. Choose some with --buffer or --source");
+            return dprint_fail(error, DPRINT_ERROR_USAGE,
+                               "the capture has tiles of several shapes. Choose some with --buffer or --source");
         }
         compare_tile(&tiles[i], golden, i % wanted, tolerance, &totals, report);
     }
     if (!complete) {
-        bytes_printf(report, "The capture has %zu tile%s and the array %zu. --core, --risc, --buffer and --source choose among them.\n", count, plural(count), wanted);
+        bytes_printf(
+            report,
+            "The capture has %zu tile%s and the array %zu. --core, --risc, --buffer and --source choose among them.\n",
+            count, plural(count), wanted);
     }
     if (all->missing != 0) {
-        bytes_printf(report, "%" PRIu64 " print%s lost or refused, so tiles may be out of step.\n", all->missing, all->missing == 1 ? " was" : "s were");
+        bytes_printf(report, "%" PRIu64 " print%s lost or refused, so tiles may be out of step.\n", all->missing,
+                     all->missing == 1 ? " was" : "s were");
     }
     *agree = append_verdict(report, &totals, compared, tolerance, complete);
     return true;
 }
 
-bool diff_tiles(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance, struct bytes *report, bool *agree, struct dprint_error *error) {
+bool diff_tiles(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance,
+                struct bytes *report, bool *agree, struct dprint_error *error) {
     struct tiles tiles = {0};
     const struct record *record = NULL;
     bool ok = true;
     while (ok && (ok = diff_input_next(input, &record, error)) && record != NULL) {
         ok = collect_from(&tiles, record, error);
     }
-    ok = ok && (tiles.list.size != 0 ? compare_all(&tiles, golden, tolerance, report, agree, error) : dprint_fail(error, DPRINT_ERROR_DATA, "%s has no whole tile to compare. DPRINT_TILE prints one", input->name));
+    ok = ok &&
+         (tiles.list.size != 0 ? compare_all(&tiles, golden, tolerance, report, agree, error)
+                               : dprint_fail(error, DPRINT_ERROR_DATA,
+                                             "%s has no whole tile to compare. DPRINT_TILE prints one", input->name));
     ARRAY_FOR(struct tile, tile, &tiles.list) {
         free(tile->record);
     }

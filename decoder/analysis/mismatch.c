@@ -10,14 +10,18 @@ void mismatches_add(struct mismatches *found, const struct elements *elements, s
     }
     if (elements_are_whole_tile(elements)) {
         uint32_t format = elements->format->number;
-        uint32_t stored = dprint_tile_face_row(elements->rows, elements->columns, mismatch.row, mismatch.column) * DPRINT_FACE_SIDE + mismatch.column % DPRINT_FACE_SIDE;
-        uint32_t first = dprint_tile_exponent_bytes(format, elements->rows, elements->columns) + stored * elements->format->bits / 8;
+        uint32_t stored =
+            dprint_tile_face_row(elements->rows, elements->columns, mismatch.row, mismatch.column) * DPRINT_FACE_SIDE +
+            mismatch.column % DPRINT_FACE_SIDE;
+        uint32_t first =
+            dprint_tile_exponent_bytes(format, elements->rows, elements->columns) + stored * elements->format->bits / 8;
         uint32_t last = first + (elements->format->bits - 1) / 8;
         found->first_byte = found->count == 0 ? first : min_u32(first, found->first_byte);
         found->last_byte = last > found->last_byte ? last : found->last_byte;
         found->rows |= 1u << mismatch.row;
         found->columns |= 1u << mismatch.column;
-        found->by_face[mismatch.row / DPRINT_FACE_SIDE * (elements->columns / DPRINT_FACE_SIDE) + mismatch.column / DPRINT_FACE_SIDE]++;
+        found->by_face[mismatch.row / DPRINT_FACE_SIDE * (elements->columns / DPRINT_FACE_SIDE) +
+                       mismatch.column / DPRINT_FACE_SIDE]++;
     }
     found->count++;
 }
@@ -47,16 +51,20 @@ static void append_places(struct bytes *out, const struct mismatches *found, con
     bytes_append_char(out, '\n');
     uint32_t size = found->last_byte - found->first_byte + 1;
     if (2 * size <= dprint_tile_bytes(elements->format->number, elements->rows, elements->columns)) {
-        bytes_printf(out, found->first_byte == 0 ? "    all in the tile's first %u bytes" : "    all in %u bytes", size);
-        bytes_printf(out, ": bytes %u-%u as stored, at 0x%x\n", found->first_byte, found->last_byte, elements->tile.address + found->first_byte);
+        bytes_printf(out, found->first_byte == 0 ? "    all in the tile's first %u bytes" : "    all in %u bytes",
+                     size);
+        bytes_printf(out, ": bytes %u-%u as stored, at 0x%x\n", found->first_byte, found->last_byte,
+                     elements->tile.address + found->first_byte);
     }
 }
 
-void mismatches_append_text(struct bytes *out, const struct mismatches *found, const struct elements *elements, const char *own_name, const char *other_name) {
+void mismatches_append_text(struct bytes *out, const struct mismatches *found, const struct elements *elements,
+                            const char *own_name, const char *other_name) {
     if (elements_are_whole_tile(elements)) {
         append_places(out, found, elements);
     }
-    for (const struct mismatch *item = found->listed; item < found->listed + min_u64(found->count, LISTED_MISMATCHES); item++) {
+    for (const struct mismatch *item = found->listed; item < found->listed + min_u64(found->count, LISTED_MISMATCHES);
+         item++) {
         bytes_printf(out, "    [%u, %u]: %s ", item->row, item->column, own_name);
         element_append(out, elements->format, item->value);
         bytes_printf(out, ", %s ", other_name);

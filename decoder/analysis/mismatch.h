@@ -20,7 +20,8 @@ struct mismatches {
 void mismatches_add(struct mismatches *found, const struct elements *elements, struct mismatch mismatch);
 
 /* Indented lines: the rows, columns and faces, the bytes if they lie close together, and the first few values. */
-void mismatches_append_text(struct bytes *out, const struct mismatches *found, const struct elements *elements, const char *own_name, const char *other_name);
+void mismatches_append_text(struct bytes *out, const struct mismatches *found, const struct elements *elements,
+                            const char *own_name, const char *other_name);
 
 /* NaN equals NaN here, and the two zeros equal each other. */
 static inline bool values_agree(double a, double b) {

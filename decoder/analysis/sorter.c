@@ -121,7 +121,8 @@ static const struct record *take_warning(struct sorter *sorter) {
     snprintf(sorter->warning_text, sizeof sorter->warning_text,
              "%" PRIu64 " record%s reached the server too long after %s time to be sorted into place", sorter->late,
              plural(sorter->late), sorter->late == 1 ? "its" : "their");
-    sorter->warning = (struct record){.view = {.type = DPRINT_RECORD_NOTICE, .severity = DPRINT_WARNING}, .message = sorter->warning_text};
+    sorter->warning = (struct record){.view = {.type = DPRINT_RECORD_NOTICE, .severity = DPRINT_WARNING},
+                                      .message = sorter->warning_text};
     sorter->late = 0;
     return &sorter->warning;
 }
@@ -132,7 +133,8 @@ const struct record *sorter_take(struct sorter *sorter, bool input_ended) {
     struct lane *earliest = NULL;
     int64_t earliest_ns = 0;
     ARRAY_FOR(struct lane, lane, &sorter->lanes) {
-        int64_t time_ns = lane->heap.size == 0 ? 0 : dprint_record_time_ns(&ARRAY_ITEMS(&lane->heap, struct entry)->record->view);
+        int64_t time_ns =
+            lane->heap.size == 0 ? 0 : dprint_record_time_ns(&ARRAY_ITEMS(&lane->heap, struct entry)->record->view);
         if (lane->heap.size != 0 && (earliest == NULL || time_ns < earliest_ns)) {
             earliest = lane;
             earliest_ns = time_ns;

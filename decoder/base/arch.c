@@ -47,7 +47,8 @@ uint32_t arch_l1_end(const struct arch *arch, uint32_t core_type) {
 
 struct place_name core_name(struct dprint_core core) {
     struct place_name name;
-    snprintf(name.text, sizeof name.text, "%s%u:%u-%u", core.type == DPRINT_ETHERNET ? "eth " : "", core.chip, core.x, core.y);
+    snprintf(name.text, sizeof name.text, "%s%u:%u-%u", core.type == DPRINT_ETHERNET ? "eth " : "", core.chip, core.x,
+             core.y);
     return name;
 }
 

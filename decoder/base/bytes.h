@@ -58,7 +58,8 @@ void *bytes_element(struct bytes *array, size_t index, size_t element_size);
 #define ARRAY_ITEMS(array, type) ((type *)(void *)(array)->data)
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
 #define ARRAY_FOR(type, item, array) \
-    for (type *item = ARRAY_ITEMS(array, type); item != NULL && (const char *)item < (array)->data + (array)->size; item++)
+    for (type *item = ARRAY_ITEMS(array, type); item != NULL && (const char *)item < (array)->data + (array)->size; \
+         item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Reads a run of bytes that may be short or wrong. Running out sticks, and yields zeros and empty strings. */

@@ -59,7 +59,8 @@ bool file_save(const char *path, const struct bytes *contents, struct dprint_err
 bool file_is_same(const char *path, const char *other_path) {
     struct stat one;
     struct stat other;
-    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
 bool file_make_directory(const char *path, struct dprint_error *error) {

@@ -43,7 +43,8 @@ static void append_escaped(struct bytes *out, const char *text, size_t size, boo
 }
 
 void utf8_escape_controls(struct bytes *text, size_t start) {
-    while (start < text->size && (text->data[start] == '\n' || (text->data[start] >= ' ' && text->data[start] <= '~'))) {
+    while (start < text->size &&
+           (text->data[start] == '\n' || (text->data[start] >= ' ' && text->data[start] <= '~'))) {
         start++;
     }
     /* The escaped form is built behind the original, within room reserved now so that neither moves. */

@@ -3,7 +3,8 @@
 #include "decoder/capture/format.h"
 
 /* Headers stay as they are, so both directions find the same records. */
-static inline void transform(struct delta_history *history, uint32_t source, uint32_t *words, size_t count, bool encode) {
+static inline void transform(struct delta_history *history, uint32_t source, uint32_t *words, size_t count,
+                             bool encode) {
     for (size_t at = 0; at < count;) {
         uint32_t header = words[at];
         size_t length = dprint_record_words(header);

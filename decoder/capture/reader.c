@@ -20,8 +20,8 @@ struct dprint_reader {
     struct dprint_error failure;
 };
 
-struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count, const struct dprint_reader_options *options,
-                                         struct dprint_error *error) {
+struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count,
+                                         const struct dprint_reader_options *options, struct dprint_error *error) {
     struct dprint_reader_options chosen;
     if (!options_copy(&chosen, sizeof chosen, options, error)) {
         return NULL;
@@ -39,7 +39,8 @@ struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count,
     while (reader->count < count) {
         struct input *input = &reader->inputs[reader->count];
         input->source = capture_source_open(paths[reader->count++], chosen.follow, error);
-        if (input->source == NULL || ((input->decoder = decoder_create(&reader->source_counter)) == NULL && !fail_memory(error))) {
+        if (input->source == NULL ||
+            ((input->decoder = decoder_create(&reader->source_counter)) == NULL && !fail_memory(error))) {
             goto failed;
         }
     }
@@ -140,9 +141,11 @@ static enum dprint_next next_in_time_order(struct dprint_reader *reader, const s
     return DPRINT_NEXT_RECORD;
 }
 
-enum dprint_next dprint_reader_next(struct dprint_reader *reader, const struct dprint_record **record, struct dprint_error *error) {
+enum dprint_next dprint_reader_next(struct dprint_reader *reader, const struct dprint_record **record,
+                                    struct dprint_error *error) {
     const struct record *found = NULL;
-    enum dprint_next next = reader->sorter == NULL ? next_in_file_order(reader, &found) : next_in_time_order(reader, &found);
+    enum dprint_next next =
+        reader->sorter == NULL ? next_in_file_order(reader, &found) : next_in_time_order(reader, &found);
     *record = next == DPRINT_NEXT_RECORD ? &found->view : NULL;
     if (next == DPRINT_NEXT_END && reader->failure.status != DPRINT_OK) {
         *error = reader->failure;

@@ -59,8 +59,9 @@ failed:
 }
 
 static enum dprint_next damaged(const struct capture_source *source, const char *how, struct dprint_error *error) {
-    dprint_fail(error, DPRINT_ERROR_DATA, "%s is damaged after byte %" PRIu64 ": %s. Everything before that was decoded",
-                source->name, source->position, how);
+    dprint_fail(error, DPRINT_ERROR_DATA,
+                "%s is damaged after byte %" PRIu64 ": %s. Everything before that was decoded", source->name,
+                source->position, how);
     return DPRINT_NEXT_FAILED;
 }
 
@@ -103,13 +104,16 @@ static enum dprint_next read_header(struct capture_source *source, struct dprint
         return DPRINT_NEXT_FAILED;
     }
     if (next != DPRINT_NEXT_RECORD) {
-        return next == DPRINT_NEXT_END ? damaged(source, source->input.size == 0 ? "it is empty" : "it is cut short", error) : next;
+        return next == DPRINT_NEXT_END
+                   ? damaged(source, source->input.size == 0 ? "it is empty" : "it is cut short", error)
+                   : next;
     }
     cursor_take(&header, CAPTURE_MAGIC_BYTES);
     uint32_t version = cursor_take_u32(&header);
     if (version != CAPTURE_VERSION) {
-        dprint_fail(error, DPRINT_ERROR_DATA, "%s has format version %u, and tt-dprint %s reads version %u. Use a newer tt-dprint",
-                    source->name, version, dprint_version(), CAPTURE_VERSION);
+        dprint_fail(error, DPRINT_ERROR_DATA,
+                    "%s has format version %u, and tt-dprint %s reads version %u. Use a newer tt-dprint", source->name,
+                    version, dprint_version(), CAPTURE_VERSION);
         return DPRINT_NEXT_FAILED;
     }
     use_input(source, CAPTURE_HEADER_BYTES);

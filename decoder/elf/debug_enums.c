@@ -27,7 +27,8 @@ static bool is_scope(int tag) {
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
 static void list_enums(struct debug_info *info, Dwarf_Die *parent, struct bytes *scope, uint32_t depth) {
     Dwarf_Die die;
-    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH; status = dwarf_siblingof(&die, &die)) {
+    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH;
+         status = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         if (tag != DW_TAG_enumeration_type && !is_scope(tag)) {
             continue;
@@ -61,7 +62,8 @@ static void append_enumerators(Dwarf_Die *type, const struct parameter *paramete
     for (int status = dwarf_child(type, &die); status == 0; status = dwarf_siblingof(&die, &die)) {
         Dwarf_Attribute attribute;
         Dwarf_Word value = 0;
-        if (dwarf_diename(&die) != NULL && dwarf_formudata(dwarf_attr(&die, DW_AT_const_value, &attribute), &value) == 0) {
+        if (dwarf_diename(&die) != NULL &&
+            dwarf_formudata(dwarf_attr(&die, DW_AT_const_value, &attribute), &value) == 0) {
             bytes_append_varint(out, enumerator_bits(parameter, value));
             bytes_append_field(out, dwarf_diename(&die));
         }

@@ -13,7 +13,8 @@ struct function_chain {
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
 static bool find_functions(Dwarf_Die *parent, uint32_t address, struct function_chain *chain, uint32_t depth) {
     Dwarf_Die die;
-    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH; status = dwarf_siblingof(&die, &die)) {
+    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH;
+         status = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
         bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
         if (is_function && chain->count < MAX_INLINE_DEPTH && dwarf_haspc(&die, address) > 0) {
@@ -21,7 +22,8 @@ static bool find_functions(Dwarf_Die *parent, uint32_t address, struct function_
             find_functions(&die, address, chain, depth + 1);
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) && find_functions(&die, address, chain, depth + 1)) {
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) &&
+            find_functions(&die, address, chain, depth + 1)) {
             return true;
         }
     }
@@ -60,7 +62,8 @@ static void frames_in_unit(Dwarf_Die *root, uint32_t address, struct frames *fra
 void debug_info_frames(struct debug_info *info, uint32_t address, struct frames *frames) {
     Dwarf_Die root;
     frames->count = 0;
-    for (Dwarf_CU *unit = NULL; frames->count == 0 && dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &root, NULL) == 0;) {
+    for (Dwarf_CU *unit = NULL;
+         frames->count == 0 && dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &root, NULL) == 0;) {
         if (dwarf_haspc(&root, address) > 0) {
             frames_in_unit(&root, address, frames);
         }
@@ -71,7 +74,8 @@ void debug_info_frames(struct debug_info *info, uint32_t address, struct frames 
 static bool frames_repeat(const struct frames *a, const struct frames *b) {
     bool same = a->count == b->count;
     for (uint32_t i = 0; same && i < a->count; i++) {
-        same = a->items[i].function == b->items[i].function && a->items[i].file == b->items[i].file && a->items[i].line == b->items[i].line;
+        same = a->items[i].function == b->items[i].function && a->items[i].file == b->items[i].file &&
+               a->items[i].line == b->items[i].line;
     }
     return same;
 }

@@ -63,17 +63,19 @@ bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments
         if (header.p_type != PT_LOAD || header.p_memsz == 0) {
             continue;
         }
-        if (header.p_filesz > header.p_memsz || header.p_offset > file->contents.size || header.p_filesz > file->contents.size - header.p_offset) {
+        if (header.p_filesz > header.p_memsz || header.p_offset > file->contents.size ||
+            header.p_filesz > file->contents.size - header.p_offset) {
             return unreadable(error);
         }
-        struct segment segment = {header.p_paddr, header.p_memsz, file->contents.data + header.p_offset, header.p_filesz};
+        struct segment segment = {header.p_paddr, header.p_memsz, file->contents.data + header.p_offset,
+                                  header.p_filesz};
         bytes_append(segments, &segment, sizeof segment);
     }
     return !segments->failed || fail_memory(error);
 }
 
-static bool give_debug_info(const struct kernel_file *file, struct debug_info *info, const struct site *site, event_sink *sink, void *context,
-                            struct dprint_error *error) {
+static bool give_debug_info(const struct kernel_file *file, struct debug_info *info, const struct site *site,
+                            event_sink *sink, void *context, struct dprint_error *error) {
     struct bytes enumerators = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < site->parameter_count; i++) {
@@ -99,7 +101,8 @@ static bool give_debug_info(const struct kernel_file *file, struct debug_info *i
 bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *context, struct dprint_error *error) {
     struct debug_info info = {.elf = file->elf};
     bool ok = true;
-    for (struct cursor sites = cursor_over(file->section.sites.data, file->section.sites.size); ok && cursor_left(&sites) != 0;) {
+    for (struct cursor sites = cursor_over(file->section.sites.data, file->section.sites.size);
+         ok && cursor_left(&sites) != 0;) {
         struct event event = {.type = EVENT_SITE, .size = cursor_take_u32(&sites)};
         event.data = cursor_take(&sites, event.size);
         struct site *site = site_create(event.data, event.size);
@@ -114,7 +117,8 @@ static const char *find_function_symbol(Elf *elf, uint32_t address) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
         GElf_Shdr header;
         GElf_Sym symbol;
-        Elf_Data *symbols = gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
+        Elf_Data *symbols =
+            gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
         for (int i = 0; symbols != NULL && gelf_getsym(symbols, i, &symbol) != NULL; i++) {
             if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size) {
                 return elf_strptr(elf, header.sh_link, symbol.st_name);
@@ -129,7 +133,8 @@ void kernel_file_describe_address(const struct kernel_file *file, uint32_t addre
     struct frames frames;
     debug_info_frames(&info, address, &frames);
     for (uint32_t i = 0; i < frames.count; i++) {
-        bytes_printf(out, "%s %s (%s:%u)", i == 0 ? " in" : ", from", frames.items[i].function, frames.items[i].file, frames.items[i].line);
+        bytes_printf(out, "%s %s (%s:%u)", i == 0 ? " in" : ", from", frames.items[i].function, frames.items[i].file,
+                     frames.items[i].line);
     }
     const char *symbol = frames.count == 0 ? find_function_symbol(file->elf, address) : NULL;
     if (symbol != NULL) {

@@ -31,7 +31,8 @@ static bool take_layout(struct site_section *section, const uint8_t *body, uint3
     struct dprint_layout layout = {0};
     memcpy(&layout, body, min_u64(size, sizeof layout));
     if (layout.version > DPRINT_WIRE_VERSION) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "it has wire format %u, and tt-dprint %s reads format %u. Use a newer tt-dprint",
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "it has wire format %u, and tt-dprint %s reads format %u. Use a newer tt-dprint",
                            layout.version, dprint_version(), DPRINT_WIRE_VERSION);
     }
     if (size != sizeof layout || layout.version == 0 || !layout_is_possible(&layout)) {
@@ -46,7 +47,9 @@ static bool take_layout(struct site_section *section, const uint8_t *body, uint3
 }
 
 static bool check_site_size(uint32_t size, struct dprint_error *error) {
-    return size <= MAX_SITE_BYTES || dprint_fail(error, DPRINT_ERROR_USAGE, "a print's format is longer than the limit of %u bytes", MAX_SITE_BYTES);
+    return size <= MAX_SITE_BYTES ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "a print's format is longer than the limit of %u bytes",
+                       MAX_SITE_BYTES);
 }
 
 /* By key, size and offset, which come first in a chunk. */
@@ -57,7 +60,8 @@ static int compare_chunks(const void *a, const void *b) {
     return order != 0 ? order : (left->offset > right->offset) - (left->offset < right->offset);
 }
 
-static bool join_chunks(struct site_section *section, struct dprint_chunk *chunks, size_t count, struct dprint_error *error) {
+static bool join_chunks(struct site_section *section, struct dprint_chunk *chunks, size_t count,
+                        struct dprint_error *error) {
     qsort(chunks, count, sizeof *chunks, compare_chunks);
     for (size_t next = 0; next < count;) {
         const struct dprint_chunk *first = &chunks[next];
@@ -78,7 +82,8 @@ static bool join_chunks(struct site_section *section, struct dprint_chunk *chunk
     return true;
 }
 
-static bool take_entries(struct site_section *section, struct cursor entries, struct bytes *chunks, struct dprint_error *error) {
+static bool take_entries(struct site_section *section, struct cursor entries, struct bytes *chunks,
+                         struct dprint_error *error) {
     while (cursor_left(&entries) >= sizeof(uint32_t)) {
         uint32_t tag = cursor_take_u32(&entries);
         if (tag == 0) {
@@ -90,7 +95,8 @@ static bool take_entries(struct site_section *section, struct cursor entries, st
             return malformed(error);
         }
         cursor_take(&entries, -size % 4);
-        if ((tag == DPRINT_ENTRY_LAYOUT && !take_layout(section, body, size, error)) || (tag == DPRINT_ENTRY_SITE && !check_site_size(size, error))) {
+        if ((tag == DPRINT_ENTRY_LAYOUT && !take_layout(section, body, size, error)) ||
+            (tag == DPRINT_ENTRY_SITE && !check_site_size(size, error))) {
             return false;
         }
         if (tag == DPRINT_ENTRY_SITE) {
@@ -106,7 +112,8 @@ static bool take_entries(struct site_section *section, struct cursor entries, st
 bool site_section_parse(struct site_section *section, const void *data, size_t size, struct dprint_error *error) {
     struct bytes chunks = {0};
     bool ok = take_entries(section, cursor_over(data, size), &chunks, error) &&
-              (chunks.size == 0 || join_chunks(section, ARRAY_ITEMS(&chunks, struct dprint_chunk), ARRAY_COUNT(&chunks, struct dprint_chunk), error)) &&
+              (chunks.size == 0 || join_chunks(section, ARRAY_ITEMS(&chunks, struct dprint_chunk),
+                                               ARRAY_COUNT(&chunks, struct dprint_chunk), error)) &&
               ((!chunks.failed && !section->sites.failed) || fail_memory(error));
     bytes_free(&chunks);
     return ok;

@@ -4,8 +4,8 @@
 
 static bool same_frames(const struct frames *a, const struct frames *b) {
     for (uint32_t i = 0; i < a->count && a->count == b->count; i++) {
-        if (strcmp(a->items[i].function, b->items[i].function) != 0 || strcmp(a->items[i].file, b->items[i].file) != 0 ||
-            a->items[i].line != b->items[i].line) {
+        if (strcmp(a->items[i].function, b->items[i].function) != 0 ||
+            strcmp(a->items[i].file, b->items[i].file) != 0 || a->items[i].line != b->items[i].line) {
             return false;
         }
     }

@@ -25,7 +25,8 @@ static void format_number(struct bytes *out, struct dprint_value value, const st
     }
 }
 
-static void append_names(struct bytes *text, const struct parameter *parameter, struct dprint_value value, bool qualified) {
+static void append_names(struct bytes *text, const struct parameter *parameter, struct dprint_value value,
+                         bool qualified) {
     uint64_t left = enumerator_bits(parameter, value.as.natural);
     bool as_flags = parameter->type == DPRINT_TYPE_FLAGS && left != 0;
     const char *separator = "";
@@ -34,7 +35,8 @@ static void append_names(struct bytes *text, const struct parameter *parameter, 
         uint64_t bits = cursor_take_varint(&enumerators);
         const char *name = cursor_take_field(&enumerators);
         if (as_flags ? bits != 0 && (left & bits) == bits : bits == left) {
-            bytes_printf(text, "%s%s%s%s", separator, qualified ? parameter->enum_name : "", qualified ? "::" : "", name);
+            bytes_printf(text, "%s%s%s%s", separator, qualified ? parameter->enum_name : "", qualified ? "::" : "",
+                         name);
             left &= ~bits;
             if (left == 0) {
                 return;

@@ -87,8 +87,10 @@ static char *write_magnitude(char *at, double value, bool is_float, const struct
     char *text_end = text + sizeof text;
     int precision = spec->precision >= 0 ? spec->precision : DEFAULT_PRECISION;
     if (spec->type == 0 && spec->precision < 0) {
-        text_end = is_float ? to_chars_shortest_float(text, text_end, (float)value) : to_chars_shortest_double(text, text_end, value);
-        return lay_out(at, take_apart(text, text_end), is_float ? FLOAT_PLAIN_DIGITS : DOUBLE_PLAIN_DIGITS, spec->alternate);
+        text_end = is_float ? to_chars_shortest_float(text, text_end, (float)value)
+                            : to_chars_shortest_double(text, text_end, value);
+        return lay_out(at, take_apart(text, text_end), is_float ? FLOAT_PLAIN_DIGITS : DOUBLE_PLAIN_DIGITS,
+                       spec->alternate);
     }
     switch (spec->type | 0x20) {
     case 'a':
@@ -96,7 +98,8 @@ static char *write_magnitude(char *at, double value, bool is_float, const struct
     case 'f':
         return put(to_chars_fixed(at, at + FLOAT_ROOM, value, precision), ".", precision == 0 && spec->alternate);
     case 'e':
-        return lay_out_scientific(at, take_apart(text, to_chars_scientific(text, text_end, value, precision)), spec->alternate);
+        return lay_out_scientific(at, take_apart(text, to_chars_scientific(text, text_end, value, precision)),
+                                  spec->alternate);
     default:
         precision += precision == 0;
         struct scientific number = take_apart(text, to_chars_scientific(text, text_end, value, precision - 1));
@@ -115,7 +118,8 @@ static void format_real(struct bytes *out, double value, bool is_float, const st
     if (first == NULL) {
         return;
     }
-    char *end = isfinite(value) ? write_magnitude(first, fabs(value), is_float, spec) : put(first, isnan(value) ? "nan" : "inf", 3);
+    char *end = isfinite(value) ? write_magnitude(first, fabs(value), is_float, spec)
+                                : put(first, isnan(value) ? "nan" : "inf", 3);
     out->size += (size_t)(end - first);
     for (char *at = first; spec->type >= 'A' && spec->type <= 'Z' && at < end; at++) {
         *at = (char)(*at >= 'a' ? *at - 'a' + 'A' : *at);

@@ -60,7 +60,8 @@ static void render_scalar(struct bytes *out, const struct argument *argument, co
         const char *word = value.as.natural != 0 ? "true" : "false";
         struct dprint_spec padding = *spec;
         if (spec->zero && spec->align == 0) {
-            padding = (struct dprint_spec){.fill = "0", .fill_bytes = 1, .align = '>', .width = spec->width, .precision = -1};
+            padding =
+                (struct dprint_spec){.fill = "0", .fill_bytes = 1, .align = '>', .width = spec->width, .precision = -1};
         }
         format_string(out, word, strlen(word), &padding);
     } else if (value.type == DPRINT_VALUE_CHAR && !as_number) {
@@ -70,7 +71,8 @@ static void render_scalar(struct bytes *out, const struct argument *argument, co
     }
 }
 
-static void render_elements(struct rendering *rendering, const struct elements *elements, const struct element_format *format) {
+static void render_elements(struct rendering *rendering, const struct elements *elements,
+                            const struct element_format *format) {
     const struct style *style = rendering->style;
     bool summarized = style->tiles != DPRINT_TILES_VALUES && elements_are_whole_tile(elements);
     if (summarized || (rendering->record->site->kind == DPRINT_SITE_TILE && elements->format != NULL)) {
@@ -89,7 +91,8 @@ static void render_elements(struct rendering *rendering, const struct elements *
     rendering->unescaped = rendering->out->size;
 }
 
-static void render_argument(struct rendering *rendering, const struct argument *argument, const struct element_format *format) {
+static void render_argument(struct rendering *rendering, const struct argument *argument,
+                            const struct element_format *format) {
     struct bytes *out = rendering->out;
     struct elements elements;
     struct dprint_wire_buffer buffer;
@@ -165,7 +168,8 @@ void render_print(struct bytes *out, const struct record *record, const struct s
         render_steps(&rendering, arguments);
     }
     if (out->size > rendering.limit) {
-        bytes_printf(out, "\n[the rest is beyond the limit of %u MiB of text for one print]\n", MAX_PRINT_TEXT_BYTES >> 20);
+        bytes_printf(out, "\n[the rest is beyond the limit of %u MiB of text for one print]\n",
+                     MAX_PRINT_TEXT_BYTES >> 20);
     }
     escape_so_far(&rendering);
 }

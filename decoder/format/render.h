@@ -38,6 +38,7 @@ static inline char *render_decimals(char *at, const struct site *site, const uin
         if (step->kind == STEP_END) {
             return at;
         }
-        at = step->kind == STEP_UNSIGNED ? decimal_write_u32(at, words[step->offset]) : decimal_write_i32(at, (int32_t)words[step->offset]);
+        at = step->kind == STEP_UNSIGNED ? decimal_write_u32(at, words[step->offset])
+                                         : decimal_write_i32(at, (int32_t)words[step->offset]);
     }
 }

@@ -11,12 +11,17 @@ struct dprint_spec stream_spec(const struct stream_state *state, bool for_float)
     return spec;
 }
 
-void stream_format_integer(struct bytes *out, struct dprint_value value, uint32_t bits, const struct stream_state *state) {
+void stream_format_integer(struct bytes *out, struct dprint_value value, uint32_t bits,
+                           const struct stream_state *state) {
     struct dprint_spec spec = stream_spec(state, false);
     if (value.type == DPRINT_VALUE_SIGNED && spec.type == 0) {
         format_signed(out, value.as.integer, &spec);
     } else {
-        format_integer(out, false, bits == 64 ? value.as.natural : bits == 16 ? (uint16_t)value.as.natural : (uint32_t)value.as.natural, &spec);
+        format_integer(out, false,
+                       bits == 64   ? value.as.natural
+                       : bits == 16 ? (uint16_t)value.as.natural
+                                    : (uint32_t)value.as.natural,
+                       &spec);
     }
 }
 

@@ -32,12 +32,14 @@ static bool is_signal(const struct record *record) {
 
 bool gate_concerns(const struct gate *gate, const struct record *record) {
     uint32_t index = record->view.source->index;
-    return is_signal(record) || (index < ARRAY_COUNT(&gate->queues, struct queue) && ARRAY_ITEMS(&gate->queues, struct queue)[index].records.size != 0);
+    return is_signal(record) || (index < ARRAY_COUNT(&gate->queues, struct queue) &&
+                                 ARRAY_ITEMS(&gate->queues, struct queue)[index].records.size != 0);
 }
 
 bool gate_add(struct gate *gate, const struct record *record) {
     struct queue *queue = ARRAY_AT(&gate->queues, struct queue, record->view.source->index);
-    struct record *copy = queue == NULL || bytes_reserve(&queue->records, sizeof(struct record *)) == NULL ? NULL : record_copy(record);
+    struct record *copy =
+        queue == NULL || bytes_reserve(&queue->records, sizeof(struct record *)) == NULL ? NULL : record_copy(record);
     if (copy == NULL) {
         return false;
     }
@@ -62,7 +64,8 @@ static const struct record *pop(struct gate *gate, struct queue *queue) {
         queue->next = queue->records.size = 0;
         gate->waiting--;
     }
-    if (gate->taken->view.type == DPRINT_RECORD_RAISE && gate->signal_count < MAX_SIGNALS && tfind(signal_of(gate->taken), &gate->raised, compare_signals) == NULL) {
+    if (gate->taken->view.type == DPRINT_RECORD_RAISE && gate->signal_count < MAX_SIGNALS &&
+        tfind(signal_of(gate->taken), &gate->raised, compare_signals) == NULL) {
         gate->signal_count += tsearch(signal_of(gate->taken), &gate->raised, compare_signals) != NULL;
     }
     return gate->taken;
@@ -70,9 +73,12 @@ static const struct record *pop(struct gate *gate, struct queue *queue) {
 
 static const struct record *give_up(struct gate *gate, struct queue *queue) {
     const struct dprint_record *wait = &pop(gate, queue)->view;
-    snprintf(gate->warning_text, sizeof gate->warning_text, "%s: WAIT(%u) at %.120s:%u got no RAISE(%u); its held text follows",
-             risc_name(wait->source->core, wait->source->risc_name).text, (uint32_t)wait->count, wait->site->file, wait->site->line, (uint32_t)wait->count);
-    gate->warning = (struct record){.view = {.type = DPRINT_RECORD_NOTICE, .severity = DPRINT_WARNING}, .message = gate->warning_text};
+    snprintf(gate->warning_text, sizeof gate->warning_text,
+             "%s: WAIT(%u) at %.120s:%u got no RAISE(%u); its held text follows",
+             risc_name(wait->source->core, wait->source->risc_name).text, (uint32_t)wait->count, wait->site->file,
+             wait->site->line, (uint32_t)wait->count);
+    gate->warning = (struct record){.view = {.type = DPRINT_RECORD_NOTICE, .severity = DPRINT_WARNING},
+                                    .message = gate->warning_text};
     return &gate->warning;
 }
 
@@ -86,7 +92,8 @@ const struct record *gate_take(struct gate *gate) {
     for (size_t i = 0; i < count && gate->waiting != 0; i++, gate->turn++) {
         struct queue *queue = &queues[gate->turn % count];
         const struct record *record = front(queue);
-        if (record != NULL && (record->view.type != DPRINT_RECORD_WAIT || tfind(signal_of(record), &gate->raised, compare_signals) != NULL)) {
+        if (record != NULL && (record->view.type != DPRINT_RECORD_WAIT ||
+                               tfind(signal_of(record), &gate->raised, compare_signals) != NULL)) {
             return pop(gate, queue);
         }
         blocked = blocked == NULL && record != NULL ? queue : blocked;

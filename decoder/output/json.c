@@ -96,7 +96,8 @@ static bool put(struct output *output, const struct record *record, struct dprin
         [DPRINT_RECORD_STALL] = {"stall", "cycles"}, [DPRINT_RECORD_NOTICE] = {"notice", NULL},
     };
     enum dprint_record_type type = record->view.type;
-    if (types[type].name == NULL || (record->view.source == NULL && output->options.split_by_source) || !output_render(output, record)) {
+    if (types[type].name == NULL || (record->view.source == NULL && output->options.split_by_source) ||
+        !output_render(output, record)) {
         return true;
     }
     if (!output_turn_to(output, record->view.source, error)) {

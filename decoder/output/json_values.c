@@ -31,7 +31,8 @@ static json_t *json_of_real(double value) {
 
 /* Takes the text over, and leaves out its line end. */
 static json_t *json_of_message(struct bytes *text) {
-    json_t *value = json_of_text(bytes_string(text), text->size - (text->size != 0 && text->data[text->size - 1] == '\n'));
+    json_t *value =
+        json_of_text(bytes_string(text), text->size - (text->size != 0 && text->data[text->size - 1] == '\n'));
     bytes_free(text);
     return value;
 }
@@ -43,7 +44,9 @@ static json_t *json_of_rows(const struct elements *elements) {
         json_t *values = json_array();
         for (uint32_t column = 0; ok && column < elements->columns; column++) {
             double value = elements_at(elements, row, column).value;
-            ok = json_array_append_new(values, data_format_is_integer(elements->format) ? json_integer((json_int_t)value) : json_of_real(value)) == 0;
+            ok =
+                json_array_append_new(values, data_format_is_integer(elements->format) ? json_integer((json_int_t)value)
+                                                                                       : json_of_real(value)) == 0;
         }
         ok = json_array_append_new(rows, values) == 0 && ok;
     }
@@ -62,11 +65,15 @@ static json_t *json_of_elements(const struct elements *elements) {
     }
     bool is_tile = elements->type == DPRINT_TYPE_TILE;
     bool in_buffer = is_tile && (tile->flags & DPRINT_TILE_IN_BUFFER) != 0;
-    json_int_t address = is_tile ? tile->address : elements->type == DPRINT_TYPE_PAGES ? elements->pages.address : elements->array.address;
-    return json_pack("{s:s, s:[I,I], s:I, s:o*, s:o*, s:o*, s:o}", "format", elements->format->name, "shape", (json_int_t)elements->rows,
-                     (json_int_t)elements->columns, "address", address, "cb", in_buffer ? json_integer(tile->buffer) : NULL, "index",
-                     in_buffer ? json_integer(tile->index) : NULL, "untilized", is_tile ? json_boolean(tile->flags & DPRINT_TILE_UNTILIZED) : NULL,
-                     "values", json_of_rows(elements));
+    json_int_t address = is_tile                               ? tile->address
+                         : elements->type == DPRINT_TYPE_PAGES ? elements->pages.address
+                                                               : elements->array.address;
+    return json_pack("{s:s, s:[I,I], s:I, s:o*, s:o*, s:o*, s:o}", "format", elements->format->name, "shape",
+                     (json_int_t)elements->rows, (json_int_t)elements->columns, "address", address, "cb",
+                     in_buffer ? json_integer(tile->buffer) : NULL, "index",
+                     in_buffer ? json_integer(tile->index) : NULL, "untilized",
+                     is_tile ? json_boolean(tile->flags & DPRINT_TILE_UNTILIZED) : NULL, "values",
+                     json_of_rows(elements));
 }
 
 static json_t *json_of_buffer(const struct dprint_wire_buffer *buffer) {
@@ -78,10 +85,11 @@ static json_t *json_of_buffer(const struct dprint_wire_buffer *buffer) {
     const struct data_format *format = data_format_get(buffer->format);
     struct buffer_pointers pointers = buffer_pointers(buffer);
     json_int_t filled = buffer_filled_pages(buffer);
-    return json_pack("{s:I, s:s?, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "cb", (json_int_t)buffer->id, "format", format == NULL ? NULL : format->name,
-                     "base", (json_int_t)buffer->fifo.start, "limit", (json_int_t)buffer->fifo.end, "page_size", (json_int_t)buffer->page_bytes,
-                     "pages", (json_int_t)buffer->pages, "read", (json_int_t)pointers.read, "write", (json_int_t)pointers.write, "filled", filled,
-                     "free", buffer->pages - filled);
+    return json_pack("{s:I, s:s?, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "cb", (json_int_t)buffer->id, "format",
+                     format == NULL ? NULL : format->name, "base", (json_int_t)buffer->fifo.start, "limit",
+                     (json_int_t)buffer->fifo.end, "page_size", (json_int_t)buffer->page_bytes, "pages",
+                     (json_int_t)buffer->pages, "read", (json_int_t)pointers.read, "write", (json_int_t)pointers.write,
+                     "filled", filled, "free", buffer->pages - filled);
 }
 
 json_t *json_of_argument(const struct record *record, const struct argument *argument) {
@@ -93,7 +101,9 @@ json_t *json_of_argument(const struct record *record, const struct argument *arg
     struct bytes text = {0};
     switch (value.type) {
     case DPRINT_VALUE_SIGNED:
-        return value.as.integer >= -LARGEST_EXACT_INTEGER && value.as.integer <= LARGEST_EXACT_INTEGER ? json_integer(value.as.integer) : json_sprintf("%" PRId64, value.as.integer);
+        return value.as.integer >= -LARGEST_EXACT_INTEGER && value.as.integer <= LARGEST_EXACT_INTEGER
+                   ? json_integer(value.as.integer)
+                   : json_sprintf("%" PRId64, value.as.integer);
     case DPRINT_VALUE_UNSIGNED:
     case DPRINT_VALUE_POINTER:
         return json_of_natural(value.as.natural);

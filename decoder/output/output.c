@@ -9,10 +9,12 @@ bool output_flush(struct output *output, struct dprint_error *error) {
     if (output->batch.failed || output->text.failed) {
         return fail_memory(error);
     }
-    return size == 0 || output->options.write(output->options.context, output->batch_source, output->batch.data, size, error);
+    return size == 0 ||
+           output->options.write(output->options.context, output->batch_source, output->batch.data, size, error);
 }
 
-bool output_notify(struct output *output, enum dprint_severity severity, const char *message, struct dprint_error *error) {
+bool output_notify(struct output *output, enum dprint_severity severity, const char *message,
+                   struct dprint_error *error) {
     bool ok = output_flush(output, error);
     if (output->options.notify != NULL) {
         struct bytes printable = {0};

@@ -39,10 +39,12 @@ extern const struct output_format text_format, json_format, trace_format, stats_
 bool output_flush(struct output *output, struct dprint_error *error);
 
 /* Writes what came before, and then passes the message on. */
-bool output_notify(struct output *output, enum dprint_severity severity, const char *message, struct dprint_error *error);
+bool output_notify(struct output *output, enum dprint_severity severity, const char *message,
+                   struct dprint_error *error);
 
 /* Call it before appending a source's lines. */
-static inline bool output_turn_to(struct output *output, const struct dprint_source *source, struct dprint_error *error) {
+static inline bool output_turn_to(struct output *output, const struct dprint_source *source,
+                                  struct dprint_error *error) {
     if (!output->options.split_by_source || output->batch_source == source) {
         return true;
     }
@@ -60,7 +62,8 @@ bool output_render(struct output *output, const struct record *record);
 void output_append_source(const struct output *output, struct bytes *out, const struct dprint_source *source);
 
 /* A table with an entry for each source. Sets the batch's flag and returns null if memory ran out. */
-static inline void *output_entry(struct output *output, struct bytes *table, const struct dprint_source *source, size_t size) {
+static inline void *output_entry(struct output *output, struct bytes *table, const struct dprint_source *source,
+                                 size_t size) {
     if ((source->index + 1) * size <= table->size) {
         return table->data + source->index * size;
     }

@@ -46,11 +46,13 @@ struct dprint_printer *dprint_printer_create(const struct dprint_printer_options
     }
     struct output *output = &printer->output;
     printer->format = formats[chosen.output];
-    int fault = chosen.pattern == NULL ? 0 : regcomp(&output->pattern, chosen.pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE);
+    int fault =
+        chosen.pattern == NULL ? 0 : regcomp(&output->pattern, chosen.pattern, REG_EXTENDED | REG_NOSUB | REG_NEWLINE);
     if (fault != 0) {
         char cause[128];
         regerror(fault, &output->pattern, cause, sizeof cause);
-        dprint_fail(error, DPRINT_ERROR_USAGE, "the pattern '%s' is no extended regular expression: %s", chosen.pattern, cause);
+        dprint_fail(error, DPRINT_ERROR_USAGE, "the pattern '%s' is no extended regular expression: %s", chosen.pattern,
+                    cause);
         dprint_printer_destroy(printer);
         return NULL;
     }
@@ -68,10 +70,12 @@ static inline bool is_kept(const struct output *output, const struct record *rec
     return output->options.keep == NULL || output->options.keep(output->options.context, &record->view);
 }
 
-static bool close_span(struct dprint_printer *printer, struct open_spans *open, bool ended, struct dprint_error *error) {
+static bool close_span(struct dprint_printer *printer, struct open_spans *open, bool ended,
+                       struct dprint_error *error) {
     open->begins.size -= sizeof(struct record *);
     struct record *begin = ARRAY_ITEMS(&open->begins, struct record *)[ARRAY_COUNT(&open->begins, struct record *)];
-    struct span span = {begin, open->latest_cycle > begin->view.cycle ? open->latest_cycle - begin->view.cycle : 0, ended};
+    struct span span = {begin, open->latest_cycle > begin->view.cycle ? open->latest_cycle - begin->view.cycle : 0,
+                        ended};
     bool ok = !is_kept(&printer->output, begin) || printer->format->put_span(&printer->output, &span, error);
     free(begin);
     return ok;
@@ -100,11 +104,14 @@ static bool pair_spans(struct dprint_printer *printer, const struct record *reco
         open->too_deep--;
     } else if (record->view.type == DPRINT_RECORD_SPAN_END && open->begins.size != 0) {
         return close_span(printer, open, true, error);
-    } else if (record->view.type == DPRINT_RECORD_SPAN_BEGIN && ARRAY_COUNT(&open->begins, struct record *) == MAX_SPAN_DEPTH) {
+    } else if (record->view.type == DPRINT_RECORD_SPAN_BEGIN &&
+               ARRAY_COUNT(&open->begins, struct record *) == MAX_SPAN_DEPTH) {
         open->too_deep++;
-        return !is_kept(&printer->output, record) || printer->format->put_span(&printer->output, &(struct span){record, 0, false}, error);
+        return !is_kept(&printer->output, record) ||
+               printer->format->put_span(&printer->output, &(struct span){record, 0, false}, error);
     } else if (record->view.type == DPRINT_RECORD_SPAN_BEGIN) {
-        struct record *copy = bytes_reserve(&open->begins, sizeof(struct record *)) == NULL ? NULL : record_copy(record);
+        struct record *copy =
+            bytes_reserve(&open->begins, sizeof(struct record *)) == NULL ? NULL : record_copy(record);
         if (copy == NULL) {
             return fail_memory(error);
         }
@@ -126,12 +133,15 @@ static inline bool show(struct dprint_printer *printer, const struct record *rec
 static bool show_released(struct dprint_printer *printer, struct dprint_error *error) {
     bool ok = true;
     for (const struct record *record = NULL; ok && (record = gate_take(&printer->gate)) != NULL;) {
-        ok = record->view.type == DPRINT_RECORD_NOTICE ? output_notify(&printer->output, record->view.severity, record->message, error) : show(printer, record, error);
+        ok = record->view.type == DPRINT_RECORD_NOTICE
+                 ? output_notify(&printer->output, record->view.severity, record->message, error)
+                 : show(printer, record, error);
     }
     return ok;
 }
 
-static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer, const struct record *record, struct dprint_error *error) {
+static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer, const struct record *record,
+                                                  struct dprint_error *error) {
     struct output *output = &printer->output;
     if (record->view.type == DPRINT_RECORD_NOTICE) {
         bool shown = printer->format->put(output, record, error);
@@ -144,8 +154,11 @@ static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer
     return (gate_add(&printer->gate, record) || fail_memory(error)) && show_released(printer, error);
 }
 
-bool dprint_printer_put(struct dprint_printer *printer, const struct dprint_record *record, struct dprint_error *error) {
-    return record->type == DPRINT_RECORD_PRINT && printer->gate.waiting == 0 ? show(printer, record_of(record), error) : put_unusual(printer, record_of(record), error);
+bool dprint_printer_put(struct dprint_printer *printer, const struct dprint_record *record,
+                        struct dprint_error *error) {
+    return record->type == DPRINT_RECORD_PRINT && printer->gate.waiting == 0
+               ? show(printer, record_of(record), error)
+               : put_unusual(printer, record_of(record), error);
 }
 
 bool dprint_printer_flush(struct dprint_printer *printer, struct dprint_error *error) {
@@ -158,7 +171,8 @@ bool dprint_printer_finish(struct dprint_printer *printer, struct dprint_error *
     ARRAY_FOR(struct open_spans, open, &printer->spans) {
         ok = ok && abandon_spans(printer, open, error);
     }
-    return ok && (printer->format->finish == NULL || printer->format->finish(&printer->output, error)) && output_flush(&printer->output, error);
+    return ok && (printer->format->finish == NULL || printer->format->finish(&printer->output, error)) &&
+           output_flush(&printer->output, error);
 }
 
 void dprint_printer_destroy(struct dprint_printer *printer) {

@@ -109,11 +109,14 @@ static int in_grid_order(const void *a, const void *b) {
         return (left == NULL) - (right == NULL);
     }
     int order = compare_numbers(grid_of(left), grid_of(right));
-    return order != 0 ? order : compare_numbers(left->core.y << 16 | left->core.x << 8 | left->risc, right->core.y << 16 | right->core.x << 8 | right->risc);
+    return order != 0 ? order
+                      : compare_numbers(left->core.y << 16 | left->core.x << 8 | left->risc,
+                                        right->core.y << 16 | right->core.x << 8 | right->risc);
 }
 
 /* Draws the grid that starts at `first`, as far as its last core that printed, and returns the next one's start. */
-static const struct source_count *append_grid(struct output *output, const struct source_count *first, const struct source_count *end) {
+static const struct source_count *append_grid(struct output *output, const struct source_count *first,
+                                              const struct source_count *end) {
     struct bytes *out = &output->batch;
     const struct source_count *last = first;
     uint32_t width = 0;
@@ -163,8 +166,8 @@ static bool finish(struct output *output, struct dprint_error *error) {
         total.lost += end->lost;
         total_ms += waited_ms(end);
     }
-    bytes_printf(out, "%" PRIu64 " print%s from %td RISC%s, %" PRIu64 " lost, %.3f ms spent waiting\n", total.prints, plural(total.prints), end - first,
-                 plural((uint64_t)(end - first)), total.lost, total_ms);
+    bytes_printf(out, "%" PRIu64 " print%s from %td RISC%s, %" PRIu64 " lost, %.3f ms spent waiting\n", total.prints,
+                 plural(total.prints), end - first, plural((uint64_t)(end - first)), total.lost, total_ms);
     if (state->sites.size != 0) {
         append_sites(out, &state->sites);
     }

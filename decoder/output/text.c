@@ -4,7 +4,7 @@
 #include "decoder/base/utf8.h"
 #include "decoder/output/output.h"
 
-#define MAX_LINE_BYTES (1u << 20)         /* that a RISC may leave unfinished */
+#define MAX_LINE_BYTES (1u << 20)        /* that a RISC may leave unfinished */
 #define MAX_UNFINISHED_BYTES (64u << 20) /* all RISCs together */
 #define PREFIX_ROOM 80u
 
@@ -25,7 +25,8 @@ struct text_state {
 static void begin(struct output *output) {
     const struct dprint_printer_options *options = &output->options;
     struct text_state *state = output->state;
-    state->plain = options->pattern == NULL && !options->show_time && !options->show_location && !options->split_by_source;
+    state->plain =
+        options->pattern == NULL && !options->show_time && !options->show_location && !options->split_by_source;
 }
 
 static void make_prefix(const struct output *output, struct line *line, const struct dprint_source *source) {
@@ -37,13 +38,14 @@ static void make_prefix(const struct output *output, struct line *line, const st
         return;
     }
     if (options->color) {
-        bytes_printf(&prefix, "\033[%sm", colors[(source->risc + source->core.type * COUNT_OF(colors) / 2) % COUNT_OF(colors)]);
+        bytes_printf(&prefix, "\033[%sm",
+                     colors[(source->risc + source->core.type * COUNT_OF(colors) / 2) % COUNT_OF(colors)]);
     }
     if (options->show_rank) {
         bytes_printf(&prefix, "%u/", source->rank);
     }
-    bytes_printf(&prefix, options->prefix == DPRINT_PREFIX_LEGACY ? "%u:(x=%u,y=%u):%s:%s " : "%u:%u-%u:%s:%s ", source->core.chip, source->core.x,
-                 source->core.y, source->risc_name, options->color ? "\033[0m" : "");
+    bytes_printf(&prefix, options->prefix == DPRINT_PREFIX_LEGACY ? "%u:(x=%u,y=%u):%s:%s " : "%u:%u-%u:%s:%s ",
+                 source->core.chip, source->core.x, source->core.y, source->risc_name, options->color ? "\033[0m" : "");
     line->prefix_size = (uint32_t)min_u64(prefix.size, PREFIX_ROOM - LITERAL_PADDING);
     memcpy(line->prefix, bytes_string(&prefix), line->prefix_size);
     bytes_free(&prefix);
@@ -63,7 +65,8 @@ static void annotate(const struct output *output, struct line *line, const struc
     annotation->size = 0;
     if (output->options.show_time) {
         uint64_t hz = record->view.source->clock_hz;
-        bytes_printf(annotation, "[%4" PRIu64 ".%09" PRIu64 "] ", record->view.cycle / hz, (uint64_t)((__uint128_t)(record->view.cycle % hz) * 1000000000 / hz));
+        bytes_printf(annotation, "[%4" PRIu64 ".%09" PRIu64 "] ", record->view.cycle / hz,
+                     (uint64_t)((__uint128_t)(record->view.cycle % hz) * 1000000000 / hz));
     }
     if (output->options.show_location && record->site != NULL) {
         utf8_append_printable(annotation, record->site->view.file);
@@ -72,7 +75,8 @@ static void annotate(const struct output *output, struct line *line, const struc
 }
 
 /* A carriage return is a line end that waited for a real one, so that a block of lines stays together. */
-static void append_lines(struct output *output, const struct line *line, const char *text, size_t size, bool always, const char *last_end) {
+static void append_lines(struct output *output, const struct line *line, const char *text, size_t size, bool always,
+                         const char *last_end) {
     for (const char *end = text + size;;) {
         const char *held_break = memchr(text, '\r', (size_t)(end - text));
         size_t length = (size_t)((held_break != NULL ? held_break : end) - text);
@@ -103,7 +107,10 @@ static void end_line(struct output *output, struct line *line, const char *last_
 
 static void cut_line(struct output *output, struct line *line) {
     if (line->unfinished.size != 0) {
-        end_line(output, line, !output->options.terminal ? "\n" : output->options.color ? " \033[2m[no newline]\033[0m\n" : " [no newline]\n");
+        end_line(output, line,
+                 !output->options.terminal ? "\n"
+                 : output->options.color   ? " \033[2m[no newline]\033[0m\n"
+                                           : " [no newline]\n");
     }
 }
 
@@ -139,9 +146,11 @@ static void end_text_with_newline(struct output *output) {
     }
 }
 
-static __attribute__((noinline)) bool put_slowly(struct output *output, const struct record *record, struct dprint_error *error) {
+static __attribute__((noinline)) bool put_slowly(struct output *output, const struct record *record,
+                                                 struct dprint_error *error) {
     enum dprint_record_type type = record->view.type;
-    if (record->view.source == NULL || type == DPRINT_RECORD_STALL || type == DPRINT_RECORD_RAISE || type == DPRINT_RECORD_WAIT) {
+    if (record->view.source == NULL || type == DPRINT_RECORD_STALL || type == DPRINT_RECORD_RAISE ||
+        type == DPRINT_RECORD_WAIT) {
         return true;
     }
     struct line *line = line_of(output, record->view.source);
@@ -173,11 +182,14 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
 static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
     const struct text_state *state = output->state;
     const struct site *site = record->site;
-    if (site == NULL || !site->plain_line || !state->plain || record->view.source->index >= ARRAY_COUNT(&state->lines, struct line)) {
+    if (site == NULL || !site->plain_line || !state->plain ||
+        record->view.source->index >= ARRAY_COUNT(&state->lines, struct line)) {
         return put_slowly(output, record, error);
     }
     const struct line *line = &ARRAY_ITEMS(&state->lines, struct line)[record->view.source->index];
-    char *at = line->source == NULL || line->unfinished.size != 0 ? NULL : bytes_reserve(&output->batch, PREFIX_ROOM + site->decimal_room);
+    char *at = line->source == NULL || line->unfinished.size != 0
+                   ? NULL
+                   : bytes_reserve(&output->batch, PREFIX_ROOM + site->decimal_room);
     if (at == NULL) {
         return put_slowly(output, record, error);
     }
@@ -203,7 +215,8 @@ static bool put_span(struct output *output, const struct span *span, struct dpri
     bytes_append_char(&output->text, '[');
     render_print(&output->text, span->begin, &output->style);
     output->text.size -= output->text.size > 1 && output->text.data[output->text.size - 1] == '\n';
-    bytes_printf(&output->text, span->ended ? ": %" PRIu64 " cycles]\n" : ": no end seen after %" PRIu64 " cycles]\n", span->cycles);
+    bytes_printf(&output->text, span->ended ? ": %" PRIu64 " cycles]\n" : ": no end seen after %" PRIu64 " cycles]\n",
+                 span->cycles);
     add_text(output, &own, span->begin, false);
     bytes_free(&own.annotation);
     bytes_free(&own.unfinished);

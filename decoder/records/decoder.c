@@ -52,7 +52,8 @@ int64_t decoder_time_ns(const struct decoder *decoder) {
     return decoder->time_ns;
 }
 
-struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type, uint64_t count) {
+struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type,
+                             uint64_t count) {
     struct record *record = &decoder->queue[decoder->queued++];
     *record = (struct record){.view = {.type = type, .count = count}, .dictionary = &decoder->dictionary};
     record->clock.time_ns = decoder->time_ns;
@@ -155,7 +156,8 @@ static bool take_source(struct decoder *decoder, const struct event *event, stru
     if (!copy_name(fresh.risc_name, sizeof fresh.risc_name, cursor_take_field(&data)) ||
         !copy_name(fresh.risc_long_name, sizeof fresh.risc_long_name, cursor_take_field(&data)) || clock == NULL ||
         event->subject != ARRAY_COUNT(&decoder->sources, struct source *) || event->subject >= MAX_SOURCES ||
-        view->core.type >= DPRINT_CORE_TYPE_COUNT || view->risc >= DPRINT_MAX_RISCS || (view->core.x | view->core.y) > MAX_COORDINATE) {
+        view->core.type >= DPRINT_CORE_TYPE_COUNT || view->risc >= DPRINT_MAX_RISCS ||
+        (view->core.x | view->core.y) > MAX_COORDINATE) {
         return malformed(event, error);
     }
     struct source *source = malloc(sizeof *source);
@@ -210,7 +212,8 @@ static void describe_last_print(struct decoder *decoder, const struct source *so
     bytes_free(&text);
 }
 
-static bool take_notice(struct decoder *decoder, struct source *source, const struct event *event, struct dprint_error *error) {
+static bool take_notice(struct decoder *decoder, struct source *source, const struct event *event,
+                        struct dprint_error *error) {
     if (event->a > DPRINT_DATA_FAILED) {
         return malformed(event, error);
     }
@@ -226,7 +229,8 @@ static bool take_notice(struct decoder *decoder, struct source *source, const st
     return true;
 }
 
-static bool take_source_event(struct decoder *decoder, uint64_t number, const struct event *event, struct dprint_error *error) {
+static bool take_source_event(struct decoder *decoder, uint64_t number, const struct event *event,
+                              struct dprint_error *error) {
     if (number >= ARRAY_COUNT(&decoder->sources, struct source *)) {
         return malformed(event, error);
     }

@@ -61,7 +61,8 @@ static inline struct chip_clock *decoder_clock_of(struct decoder *decoder, const
 }
 
 /* Queues a record without a site. `source` may be null. */
-struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type, uint64_t count);
+struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type,
+                             uint64_t count);
 
 /* Empties `message` and starts it with the source's name, for decoder_queue_notice(). */
 struct bytes *decoder_begin_message(struct decoder *decoder, const struct source *source);

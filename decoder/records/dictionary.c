@@ -7,7 +7,8 @@ static bool holds(const struct bytes *bytes, const struct event *event) {
 }
 
 static struct site *site_of(const struct dictionary *dictionary, const struct event *event) {
-    return dictionary_find(dictionary, event->type == EVENT_SITE ? site_entry_id(event->data, event->size) : (uint32_t)event->subject);
+    return dictionary_find(dictionary, event->type == EVENT_SITE ? site_entry_id(event->data, event->size)
+                                                                 : (uint32_t)event->subject);
 }
 
 bool dictionary_has(const struct dictionary *dictionary, const struct event *event) {
@@ -71,7 +72,8 @@ static bool learn_site(struct dictionary *dictionary, struct site *namesake, con
     }
     struct site *site = site_create(event->data, event->size);
     if (site == NULL) {
-        return dprint_fail(error, DPRINT_ERROR_DATA, "a print site is malformed, or longer than %u bytes", MAX_SITE_BYTES);
+        return dprint_fail(error, DPRINT_ERROR_DATA, "a print site is malformed, or longer than %u bytes",
+                           MAX_SITE_BYTES);
     }
     if (namesake != NULL) {
         namesake->rival = site;

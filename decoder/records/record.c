@@ -21,7 +21,8 @@ struct record *record_copy(const struct record *record) {
     }
     copy->words = words;
     if (record->message != NULL) {
-        copy->message = memcpy(words + record->word_count, record->message, size - sizeof *record - 4 * record->word_count);
+        copy->message =
+            memcpy(words + record->word_count, record->message, size - sizeof *record - 4 * record->word_count);
     }
     return copy;
 }
@@ -58,7 +59,8 @@ bool record_unpack(const struct record *record, struct argument arguments[DPRINT
         if (parameter->type == DPRINT_TYPE_STRING && !unpack_string(record, &arguments[i], &data)) {
             return false;
         }
-        if (dprint_type_category((int)parameter->type) == DPRINT_CATEGORY_ELEMENTS && !elements_unpack(&arguments[i], &data)) {
+        if (dprint_type_category((int)parameter->type) == DPRINT_CATEGORY_ELEMENTS &&
+            !elements_unpack(&arguments[i], &data)) {
             return false;
         }
     }
@@ -99,9 +101,11 @@ struct dprint_value argument_scalar(const struct argument *argument) {
     case DPRINT_TYPE_BF16:
         return real_value(DPRINT_VALUE_FLOAT, float_from_bits(low << 16));
     case DPRINT_TYPE_BF8:
-        return real_value(DPRINT_VALUE_FLOAT, data_format_decode(data_format_get(DPRINT_Bfp8_b), low >> 8 & 0xFF, low & 0xFF));
+        return real_value(DPRINT_VALUE_FLOAT,
+                          data_format_decode(data_format_get(DPRINT_Bfp8_b), low >> 8 & 0xFF, low & 0xFF));
     case DPRINT_TYPE_BF4:
-        return real_value(DPRINT_VALUE_FLOAT, data_format_decode(data_format_get(DPRINT_Bfp4_b), low >> 8 & 0xF, low & 0xFF));
+        return real_value(DPRINT_VALUE_FLOAT,
+                          data_format_decode(data_format_get(DPRINT_Bfp4_b), low >> 8 & 0xF, low & 0xFF));
     case DPRINT_TYPE_BOOL:
         return natural_value(DPRINT_VALUE_BOOL, low != 0);
     case DPRINT_TYPE_CHAR:
@@ -110,9 +114,11 @@ struct dprint_value argument_scalar(const struct argument *argument) {
     case DPRINT_TYPE_POINTER64:
         return natural_value(DPRINT_VALUE_POINTER, both);
     case DPRINT_TYPE_STRING:
-        return (struct dprint_value){.type = DPRINT_VALUE_STRING, .as.string = {(const char *)argument->data, argument->data_size}};
+        return (struct dprint_value){.type = DPRINT_VALUE_STRING,
+                                     .as.string = {(const char *)argument->data, argument->data_size}};
     case DPRINT_TYPE_BUFFER:
-        return (struct dprint_value){.type = DPRINT_VALUE_BUFFER, .as.buffer = (const struct dprint_wire_buffer *)argument->words};
+        return (struct dprint_value){.type = DPRINT_VALUE_BUFFER,
+                                     .as.buffer = (const struct dprint_wire_buffer *)argument->words};
     default:
         return natural_value(DPRINT_VALUE_OTHER, 0);
     }
@@ -166,7 +172,8 @@ bool dprint_record_argument(const struct dprint_record *record, size_t index, st
         return true;
     }
     const char *format = elements.format == NULL ? NULL : elements.format->name;
-    *value = (struct dprint_value){.type = DPRINT_VALUE_ELEMENTS, .as.elements = {format, elements.rows, elements.columns}};
+    *value =
+        (struct dprint_value){.type = DPRINT_VALUE_ELEMENTS, .as.elements = {format, elements.rows, elements.columns}};
     return true;
 }
 

@@ -59,7 +59,8 @@ static const char *check_format(const struct site *site) {
     for (uint32_t i = 0; i < site->parameter_count; i++) {
         categories[i] = dprint_type_category((int)site->parameters[i].type);
     }
-    return texts[dprint_format_check(site->view.format, (uint32_t)site->format_size, categories, site->parameter_count)];
+    return texts[dprint_format_check(site->view.format, (uint32_t)site->format_size, categories,
+                                     site->parameter_count)];
 }
 
 static enum step_kind step_kind_of(const struct parameter *parameter, const struct dprint_spec *spec) {
@@ -177,7 +178,8 @@ struct site *site_create(const void *entry, size_t size) {
     site->kind = (enum dprint_site_kind) * kind;
     site->fault = parse_parameters(site, site->enum_names);
     site->fault = site->fault != NULL ? site->fault : check_kind(site);
-    bool has_format = site->kind != DPRINT_SITE_STREAM && site->kind != DPRINT_SITE_RAISE && site->kind != DPRINT_SITE_WAIT;
+    bool has_format =
+        site->kind != DPRINT_SITE_STREAM && site->kind != DPRINT_SITE_RAISE && site->kind != DPRINT_SITE_WAIT;
     if (site->fault == NULL && has_format && !compile_steps(site)) {
         goto failed;
     }

@@ -13,8 +13,8 @@
 
 struct parameter {
     enum dprint_type type;
-    enum dprint_type base;    /* an enum's integer type; otherwise the same as `type` */
-    uint32_t offset;          /* of its fixed words */
+    enum dprint_type base; /* an enum's integer type; otherwise the same as `type` */
+    uint32_t offset;       /* of its fixed words */
     const char *enum_name;
     struct bytes enumerators; /* (varint value, name field)... */
 };
@@ -48,7 +48,7 @@ struct site {
 
     struct step *steps;
     char *literals, *enum_names;
-    bool plain_line; /* the text is always one line, with its end, and no control bytes */
+    bool plain_line;       /* the text is always one line, with its end, and no control bytes */
     uint32_t decimal_room; /* if all its arguments are words in plain decimal too, the room that this line needs */
 
     const char *fault;  /* why its records cannot be shown, if so */

@@ -52,7 +52,8 @@ static void report_damage(struct decoder *decoder, const char *what) {
     if (!decoder->source->damage_reported) {
         decoder->source->damage_reported = true;
         bytes_printf(decoder_begin_message(decoder, decoder->source),
-                     "%s. Something has written over the print block; prints near this one may be wrong or missing", what);
+                     "%s. Something has written over the print block; prints near this one may be wrong or missing",
+                     what);
         decoder_queue_notice(decoder, decoder->source, DPRINT_DATA_FAILED);
     }
 }
@@ -65,8 +66,9 @@ static void report_unknown_site(struct decoder *decoder, uint32_t id) {
     }
     if (ARRAY_COUNT(&decoder->unknown_ids, uint32_t) < MAX_REPORTED_IDS) {
         bytes_append(&decoder->unknown_ids, &id, sizeof id);
-        bytes_printf(decoder_begin_message(decoder, decoder->source),
-                     "unknown site 0x%08x. The kernel's ELF file is missing or stale, or the print block was overwritten", id);
+        bytes_printf(
+            decoder_begin_message(decoder, decoder->source),
+            "unknown site 0x%08x. The kernel's ELF file is missing or stale, or the print block was overwritten", id);
         decoder_queue_notice(decoder, decoder->source, DPRINT_DATA_FAILED);
     }
 }
@@ -88,10 +90,14 @@ static void report_unusable_site(struct decoder *decoder, struct site *site) {
 
 static enum dprint_record_type record_type_of(enum dprint_site_kind kind) {
     static const enum dprint_record_type types[] = {
-        [DPRINT_SITE_PRINT] = DPRINT_RECORD_PRINT,           [DPRINT_SITE_ASSERT] = DPRINT_RECORD_ASSERT,
-        [DPRINT_SITE_TILE] = DPRINT_RECORD_TILE,             [DPRINT_SITE_BUFFER] = DPRINT_RECORD_BUFFER,
-        [DPRINT_SITE_SPAN_BEGIN] = DPRINT_RECORD_SPAN_BEGIN, [DPRINT_SITE_SPAN_END] = DPRINT_RECORD_SPAN_END,
-        [DPRINT_SITE_STREAM] = DPRINT_RECORD_PRINT,          [DPRINT_SITE_RAISE] = DPRINT_RECORD_RAISE,
+        [DPRINT_SITE_PRINT] = DPRINT_RECORD_PRINT,
+        [DPRINT_SITE_ASSERT] = DPRINT_RECORD_ASSERT,
+        [DPRINT_SITE_TILE] = DPRINT_RECORD_TILE,
+        [DPRINT_SITE_BUFFER] = DPRINT_RECORD_BUFFER,
+        [DPRINT_SITE_SPAN_BEGIN] = DPRINT_RECORD_SPAN_BEGIN,
+        [DPRINT_SITE_SPAN_END] = DPRINT_RECORD_SPAN_END,
+        [DPRINT_SITE_STREAM] = DPRINT_RECORD_PRINT,
+        [DPRINT_SITE_RAISE] = DPRINT_RECORD_RAISE,
         [DPRINT_SITE_WAIT] = DPRINT_RECORD_WAIT,
     };
     return types[kind];
@@ -167,8 +173,9 @@ static void add_fragment(struct decoder *decoder, const uint32_t *words, size_t 
             return;
         }
     }
-    bytes_printf(decoder_begin_message(decoder, source), "a print is beyond the limits of %u MiB, and %u MiB for all RISCs together",
-                 MAX_PRINT_BYTES >> 20, MAX_ASSEMBLY_BYTES >> 20);
+    bytes_printf(decoder_begin_message(decoder, source),
+                 "a print is beyond the limits of %u MiB, and %u MiB for all RISCs together", MAX_PRINT_BYTES >> 20,
+                 MAX_ASSEMBLY_BYTES >> 20);
     decoder_queue_notice(decoder, source, DPRINT_DATA_FAILED);
     source_show_gap(decoder, source, source->dropped);
 }

@@ -13,7 +13,8 @@ static uint32_t page_address(const struct dprint_wire_buffer *buffer, int64_t pa
 }
 
 static bool is_on_page(const struct dprint_wire_buffer *buffer, uint32_t pointer) {
-    return pointer >= buffer->fifo.start && pointer < buffer->fifo.end && (pointer - buffer->fifo.start) % buffer->page_bytes == 0;
+    return pointer >= buffer->fifo.start && pointer < buffer->fifo.end &&
+           (pointer - buffer->fifo.start) % buffer->page_bytes == 0;
 }
 
 struct buffer_pointers buffer_pointers(const struct dprint_wire_buffer *buffer) {
@@ -33,7 +34,8 @@ struct buffer_pointers buffer_pointers(const struct dprint_wire_buffer *buffer) 
     };
 }
 
-static void append_pointer(struct bytes *out, const struct dprint_wire_buffer *buffer, const char *name, uint32_t pointer) {
+static void append_pointer(struct bytes *out, const struct dprint_wire_buffer *buffer, const char *name,
+                           uint32_t pointer) {
     bytes_printf(out, ", %s 0x%x ", name, pointer);
     if (pointer < buffer->fifo.start || pointer >= buffer->fifo.end || buffer->page_bytes == 0) {
         bytes_append_string(out, "(OUT OF RANGE)");
@@ -43,7 +45,8 @@ static void append_pointer(struct bytes *out, const struct dprint_wire_buffer *b
     if (is_on_page(buffer, pointer)) {
         bytes_printf(out, "(page %u)", offset / buffer->page_bytes);
     } else {
-        bytes_printf(out, "(OFF A PAGE BOUNDARY: page %u + %u bytes)", offset / buffer->page_bytes, offset % buffer->page_bytes);
+        bytes_printf(out, "(OFF A PAGE BOUNDARY: page %u + %u bytes)", offset / buffer->page_bytes,
+                     offset % buffer->page_bytes);
     }
 }
 
@@ -59,13 +62,16 @@ void buffer_append_text(struct bytes *out, const struct dprint_wire_buffer *buff
     } else {
         bytes_printf(out, "unknown format (%u)", buffer->format);
     }
-    bytes_printf(out, ", base 0x%x, limit 0x%x, page size %u", buffer->fifo.start, buffer->fifo.end, buffer->page_bytes);
+    bytes_printf(out, ", base 0x%x, limit 0x%x, page size %u", buffer->fifo.start, buffer->fifo.end,
+                 buffer->page_bytes);
     struct buffer_pointers pointers = buffer_pointers(buffer);
     append_pointer(out, buffer, "read", pointers.read);
     append_pointer(out, buffer, "write", pointers.write);
     int64_t filled = buffer_filled_pages(buffer);
     bytes_printf(out, ", %d filled, %d free%s", (int)filled, (int)(buffer->pages - filled),
-                 filled < 0 ? " (MORE POPPED THAN PUSHED)" : filled > buffer->pages ? " (MORE PUSHED THAN FITS)" : "");
+                 filled < 0               ? " (MORE POPPED THAN PUSHED)"
+                 : filled > buffer->pages ? " (MORE PUSHED THAN FITS)"
+                                          : "");
     if (buffer->fifo.start < buffer->valid.start || buffer->fifo.end > buffer->valid.end) {
         bytes_printf(out, "; OUTSIDE THE VALID RANGE [0x%x, 0x%x)", buffer->valid.start, buffer->valid.end);
     }

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#define FORMAT_ROW(name, number, bits, encoding, exponent_bits) [number] = {#name, DPRINT_##name, bits, encoding, exponent_bits},
+#define FORMAT_ROW(name, number, bits, encoding, exponent_bits) \
+    [number] = {#name, DPRINT_##name, bits, encoding, exponent_bits},
 
 const struct data_format *data_format_get(uint32_t number) {
     static const struct data_format table[DATA_FORMAT_NUMBERS] = {DPRINT_DATA_FORMATS(FORMAT_ROW)};
@@ -34,7 +35,8 @@ static double decode_float_magnitude(const struct data_format *format, uint32_t 
     int fraction_bits = fraction_bits_of(format);
     uint32_t exponent = magnitude >> fraction_bits;
     uint32_t fraction = magnitude & ((1u << fraction_bits) - 1);
-    if (format->encoding == DPRINT_ENCODING_FINITE_FLOAT ? magnitude == (1u << (format->bits - 1)) - 1 : exponent == (1u << format->exponent_bits) - 1) {
+    if (format->encoding == DPRINT_ENCODING_FINITE_FLOAT ? magnitude == (1u << (format->bits - 1)) - 1
+                                                         : exponent == (1u << format->exponent_bits) - 1) {
         return fraction == 0 ? INFINITY : NAN;
     }
     uint32_t significand = exponent == 0 ? 2 * fraction : fraction | 1u << fraction_bits;
@@ -49,8 +51,9 @@ double data_format_decode(const struct data_format *format, uint32_t bits, uint3
     if (format->encoding == DPRINT_ENCODING_SIGNED) {
         return (double)(bits ^ sign) - sign;
     }
-    double magnitude = format->encoding == DPRINT_ENCODING_BLOCK_FLOAT ? decode_block_magnitude(format, bits & ~sign, shared_exponent)
-                                                                       : decode_float_magnitude(format, bits & ~sign);
+    double magnitude = format->encoding == DPRINT_ENCODING_BLOCK_FLOAT
+                           ? decode_block_magnitude(format, bits & ~sign, shared_exponent)
+                           : decode_float_magnitude(format, bits & ~sign);
     return copysign(magnitude, (bits & sign) != 0 ? -1 : 1);
 }
 
@@ -97,14 +100,16 @@ static bool encode_float(const struct data_format *format, double value, uint32_
     /* The hidden bit, and a carry out of the fraction, add to the exponent. */
     int exponent = exponent_of(format, value);
     exponent += exponent == 0;
-    double magnitude = ldexp(exponent - 1, fraction_bits) + rint(ldexp(fabs(value), fraction_bits - exponent + bias_of(format)));
+    double magnitude =
+        ldexp(exponent - 1, fraction_bits) + rint(ldexp(fabs(value), fraction_bits - exponent + bias_of(format)));
     *bits |= (uint32_t)fmin(magnitude, first_special);
     return magnitude < first_special;
 }
 
 bool data_format_encode(const struct data_format *format, double value, uint32_t shared_exponent, uint32_t *bits) {
     if (!data_format_is_integer(format)) {
-        return format->encoding == DPRINT_ENCODING_BLOCK_FLOAT ? encode_block(format, value, shared_exponent, bits) : encode_float(format, value, bits);
+        return format->encoding == DPRINT_ENCODING_BLOCK_FLOAT ? encode_block(format, value, shared_exponent, bits)
+                                                               : encode_float(format, value, bits);
     }
     double span = ldexp(1, (int)format->bits);
     double lowest = format->encoding == DPRINT_ENCODING_SIGNED ? -span / 2 : 0;

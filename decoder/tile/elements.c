@@ -24,13 +24,15 @@ static uint64_t describe_tile(struct elements *elements) {
         return 0;
     }
     elements->format = data_format_get(tile->format);
-    if (elements->format == NULL || !dprint_tile_shape_is_valid(tile->rows, tile->columns) || slice->hs == 0 || slice->ws == 0) {
+    if (elements->format == NULL || !dprint_tile_shape_is_valid(tile->rows, tile->columns) || slice->hs == 0 ||
+        slice->ws == 0) {
         return UINT64_MAX;
     }
     elements->rows = count_steps(slice->h0, slice->h1, slice->hs, tile->rows);
     elements->columns = count_steps(slice->w0, slice->w1, slice->ws, tile->columns);
-    return (tile->flags & DPRINT_TILE_SENT_WHOLE) != 0 ? dprint_tile_bytes(tile->format, tile->rows, tile->columns)
-                                                       : elements->rows * face_rows_per_row(tile) * sent_face_row_bytes(elements->format);
+    return (tile->flags & DPRINT_TILE_SENT_WHOLE) != 0
+               ? dprint_tile_bytes(tile->format, tile->rows, tile->columns)
+               : elements->rows * face_rows_per_row(tile) * sent_face_row_bytes(elements->format);
 }
 
 static uint64_t describe_pages(struct elements *elements) {
@@ -68,7 +70,9 @@ static uint64_t describe_array(struct elements *elements) {
 static uint64_t describe(struct elements *elements, const struct argument *argument) {
     *elements = (struct elements){.type = argument->parameter->type, .data = argument->data};
     memcpy(&elements->tile, argument->words, sizeof(uint32_t) * dprint_type_words((int)elements->type));
-    return elements->type == DPRINT_TYPE_TILE ? describe_tile(elements) : elements->type == DPRINT_TYPE_PAGES ? describe_pages(elements) : describe_array(elements);
+    return elements->type == DPRINT_TYPE_TILE    ? describe_tile(elements)
+           : elements->type == DPRINT_TYPE_PAGES ? describe_pages(elements)
+                                                 : describe_array(elements);
 }
 
 bool elements_unpack(struct argument *argument, struct cursor *data) {
@@ -86,7 +90,8 @@ bool elements_unpack(struct argument *argument, struct cursor *data) {
 
 bool elements_open(struct elements *elements, const struct argument *argument) {
     enum dprint_type type = argument->parameter->type;
-    return (type == DPRINT_TYPE_TILE || type == DPRINT_TYPE_PAGES || type == DPRINT_TYPE_ARRAY) && describe(elements, argument) != UINT64_MAX;
+    return (type == DPRINT_TYPE_TILE || type == DPRINT_TYPE_PAGES || type == DPRINT_TYPE_ARRAY) &&
+           describe(elements, argument) != UINT64_MAX;
 }
 
 /* Earlier elements are in the lower bits. */
@@ -102,7 +107,8 @@ struct face_row elements_face_row(const struct elements *elements, uint32_t row,
     uint32_t number = dprint_wire_tile_face_row(tile, tile->slice.h0 + row * tile->slice.hs, tile_column);
     bool is_block = elements->format->encoding == DPRINT_ENCODING_BLOCK_FLOAT;
     if ((tile->flags & DPRINT_TILE_SENT_WHOLE) != 0) {
-        size_t offset = dprint_tile_exponent_bytes(tile->format, tile->rows, tile->columns) + number * DPRINT_FACE_SIDE * elements->format->bits / 8;
+        size_t offset = dprint_tile_exponent_bytes(tile->format, tile->rows, tile->columns) +
+                        number * DPRINT_FACE_SIDE * elements->format->bits / 8;
         return (struct face_row){elements->data + offset, is_block ? elements->data[number] : 0};
     }
     size_t place = row * face_rows_per_row(tile) + tile_column / DPRINT_FACE_SIDE - tile->slice.w0 / DPRINT_FACE_SIDE;
@@ -119,9 +125,11 @@ static double decode_dest(const struct data_format *format, uint32_t bits) {
     int fraction_bits = format->number == DPRINT_Tf32 ? 10 : 15 - exponent_bits;
     uint32_t exponent = bits & ((1u << exponent_bits) - 1);
     uint32_t fraction = bits >> exponent_bits & ((1u << fraction_bits) - 1);
-    double magnitude = exponent == 255             ? (fraction == 0 ? INFINITY : NAN)
-                       : (exponent | fraction) == 0 ? 0
-                                                    : ldexp(fraction | 1u << fraction_bits, (int)exponent - ((1 << (exponent_bits - 1)) - 1) - fraction_bits);
+    double magnitude =
+        exponent == 255 ? (fraction == 0 ? INFINITY : NAN)
+        : (exponent | fraction) == 0
+            ? 0
+            : ldexp(fraction | 1u << fraction_bits, (int)exponent - ((1 << (exponent_bits - 1)) - 1) - fraction_bits);
     return copysign(magnitude, (bits >> (exponent_bits + fraction_bits) & 1) != 0 ? -1 : 1);
 }
 
@@ -136,7 +144,8 @@ struct element elements_at(const struct elements *elements, uint32_t row, uint32
         return (struct element){data_format_decode(format, bits, 0), bits};
     }
     struct face_row face_row = elements_face_row(elements, row, column);
-    uint32_t bits = load_bits(face_row.bytes, (elements->tile.slice.w0 + column * elements->tile.slice.ws) % DPRINT_FACE_SIDE, format->bits);
+    uint32_t bits = load_bits(
+        face_row.bytes, (elements->tile.slice.w0 + column * elements->tile.slice.ws) % DPRINT_FACE_SIDE, format->bits);
     return (struct element){data_format_decode(format, bits, face_row.exponent), bits};
 }
 

@@ -8,13 +8,15 @@
 #include "decoder/tile/bf16_text.h"
 #include "decoder/tile/refusal.h"
 
-static void append_with_spec(struct bytes *out, const struct data_format *format, struct element element, const struct dprint_spec *spec) {
+static void append_with_spec(struct bytes *out, const struct data_format *format, struct element element,
+                             const struct dprint_spec *spec) {
     bool integer = data_format_is_integer(format);
     if (integer && !dprint_is_one_of(spec->type, DPRINT_FLOAT_TYPES)) {
         format_signed(out, (int64_t)element.value, spec);
     } else if (dprint_is_one_of(spec->type, DPRINT_INTEGER_TYPES)) {
         format_integer(out, false, element.bits, spec);
-    } else if (!integer && (!isfinite(element.value) || (fabs(element.value) <= FLT_MAX && (float)element.value == element.value))) {
+    } else if (!integer && (!isfinite(element.value) ||
+                            (fabs(element.value) <= FLT_MAX && (float)element.value == element.value))) {
         format_float(out, (float)element.value, spec);
     } else {
         format_double(out, element.value, spec);
@@ -25,11 +27,14 @@ void element_append(struct bytes *out, const struct data_format *format, double 
     append_with_spec(out, format, (struct element){value, 0}, &(struct dprint_spec)DPRINT_EMPTY_SPEC);
 }
 
-static void append_element(struct bytes *out, const struct data_format *format, struct element element, const struct element_format *how) {
+static void append_element(struct bytes *out, const struct data_format *format, struct element element,
+                           const struct element_format *how) {
     if (how->stream == NULL) {
         append_with_spec(out, format, element, how->spec);
     } else if (data_format_is_integer(format)) {
-        stream_format_integer(out, (struct dprint_value){.type = DPRINT_VALUE_SIGNED, .as.integer = (int64_t)element.value}, 32, how->stream);
+        stream_format_integer(out,
+                              (struct dprint_value){.type = DPRINT_VALUE_SIGNED, .as.integer = (int64_t)element.value},
+                              32, how->stream);
     } else {
         struct dprint_spec spec = stream_spec(how->stream, true);
         format_double(out, element.value, &spec);
@@ -38,7 +43,8 @@ static void append_element(struct bytes *out, const struct data_format *format, 
 
 static bool is_plain(const struct element_format *how) {
     const struct dprint_spec *spec = how->spec;
-    return how->stream == NULL && spec->type == 0 && spec->width == 0 && spec->precision < 0 && spec->sign == 0 && !spec->alternate;
+    return how->stream == NULL && spec->type == 0 && spec->width == 0 && spec->precision < 0 && spec->sign == 0 &&
+           !spec->alternate;
 }
 
 static void append_bf16_row(struct bytes *out, const struct elements *elements, uint32_t row) {
@@ -74,7 +80,8 @@ static void append_tile(struct bytes *out, const struct elements *elements, cons
 }
 
 /* A space follows every value. */
-static void append_row(struct bytes *out, const struct elements *elements, uint32_t row, const struct element_format *how, size_t limit) {
+static void append_row(struct bytes *out, const struct elements *elements, uint32_t row,
+                       const struct element_format *how, size_t limit) {
     for (uint32_t column = 0; column < elements->columns && out->size <= limit; column++) {
         struct element element = elements_at(elements, row, column);
         if (elements->type == DPRINT_TYPE_PAGES && elements->pages.hex_bytes != 0) {
@@ -101,7 +108,8 @@ static void append_unknown_array(struct bytes *out, const struct dprint_wire_arr
     }
 }
 
-void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format, size_t limit) {
+void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format,
+                          size_t limit) {
     if (elements->format == NULL && elements->type == DPRINT_TYPE_ARRAY) {
         append_unknown_array(out, &elements->array, limit);
     } else if (elements->format == NULL) {

@@ -9,7 +9,8 @@ struct element_format {
 };
 
 /* Or why the kernel did not read them. Stops once `out` is larger than `limit`. */
-void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format, size_t limit);
+void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format,
+                          size_t limit);
 
 /* As in "CB 0 tile 1: Float16_b 32x32 at 0x1a800". */
 void tile_append_name(struct bytes *out, const struct elements *elements);

@@ -41,7 +41,9 @@ static void append_cell(struct bytes *out, double level, bool color) {
     size_t below = min_u64((size_t)place, last_stop - 1);
     bytes_append_string(out, "\033[48;2");
     for (size_t channel = 0; channel < 3; channel++) {
-        bytes_printf(out, ";%ld", lround(stops[below][channel] + (stops[below + 1][channel] - stops[below][channel]) * (place - (double)below)));
+        bytes_printf(out, ";%ld",
+                     lround(stops[below][channel] +
+                            (stops[below + 1][channel] - stops[below][channel]) * (place - (double)below)));
     }
     bytes_append_string(out, "m  ");
 }
@@ -57,7 +59,11 @@ void tile_append_heatmap(struct bytes *out, const struct elements *tile, bool co
             if (isfinite(value)) {
                 append_cell(out, span > 0 ? (value - figures.minimum) / span : 0.5, color);
             } else {
-                bytes_printf(out, "%s%s%s", color ? "\033[1;97;41m" : "", isnan(value) ? "NN" : value > 0 ? "+I" : "-I", reset);
+                bytes_printf(out, "%s%s%s", color ? "\033[1;97;41m" : "",
+                             isnan(value) ? "NN"
+                             : value > 0  ? "+I"
+                                          : "-I",
+                             reset);
             }
         }
         bytes_printf(out, "%s\n", color ? reset : "|");

@@ -41,7 +41,8 @@ static bool parse_shape(struct npy *array, const char *text, struct dprint_error
     for (array->count = 1; *(text += strspn(text, " ,L")) != ')';) {
         char *end = NULL;
         size_t size = strtoull(text, &end, 10);
-        if (*text < '0' || *text > '9' || array->dimensions == MAX_NPY_DIMENSIONS || __builtin_mul_overflow(array->count, size, &array->count)) {
+        if (*text < '0' || *text > '9' || array->dimensions == MAX_NPY_DIMENSIONS ||
+            __builtin_mul_overflow(array->count, size, &array->count)) {
             return refuse(error, malformed);
         }
         array->shape[array->dimensions++] = size;
@@ -55,8 +56,9 @@ bool npy_parse(struct npy *array, const void *file, size_t size, struct dprint_e
     const uint8_t *start = cursor_take(&cursor, MAGIC_BYTES + 2);
     *array = (struct npy){0};
     if (start == NULL || memcmp(start, MAGIC, MAGIC_BYTES) != 0) {
-        return refuse(error, start != NULL && memcmp(start, "PK", 2) == 0 ? "it is an archive (.npz or .pt); save one array with numpy.save()"
-                                                                          : "it is not a .npy file; numpy.save() writes those");
+        return refuse(error, start != NULL && memcmp(start, "PK", 2) == 0
+                                 ? "it is an archive (.npz or .pt); save one array with numpy.save()"
+                                 : "it is not a .npy file; numpy.save() writes those");
     }
     uint8_t version = start[MAGIC_BYTES];
     if (version < 1 || version > 3) {
@@ -78,15 +80,18 @@ bool npy_parse(struct npy *array, const void *file, size_t size, struct dprint_e
     if (!array->fortran_order && strncmp(order, "False", 5) != 0) {
         return refuse(error, "its header does not give the order");
     }
-    if (!parse_type(array, find_value(header, "descr"), error) || !parse_shape(array, find_value(header, "shape"), error)) {
+    if (!parse_type(array, find_value(header, "descr"), error) ||
+        !parse_shape(array, find_value(header, "shape"), error)) {
         return false;
     }
     array->data = cursor.at;
-    return array->count <= cursor_left(&cursor) / array->item_bytes || refuse(error, "it is cut short: its shape needs more data");
+    return array->count <= cursor_left(&cursor) / array->item_bytes ||
+           refuse(error, "it is cut short: its shape needs more data");
 }
 
 bool npy_load(struct npy *array, const char *path, struct bytes *contents, struct dprint_error *error) {
-    return file_load(path, MAX_NPY_BYTES, contents, error) && (npy_parse(array, contents->data, contents->size, error) || fail_within(error, "%s", path));
+    return file_load(path, MAX_NPY_BYTES, contents, error) &&
+           (npy_parse(array, contents->data, contents->size, error) || fail_within(error, "%s", path));
 }
 
 static size_t fortran_index(const struct npy *array, size_t index) {
@@ -101,7 +106,8 @@ static size_t fortran_index(const struct npy *array, size_t index) {
 double npy_at(const struct npy *array, size_t index) {
     uint32_t unused_bits = 64 - 8 * array->item_bytes;
     uint64_t bits = 0;
-    memcpy(&bits, array->data + (array->fortran_order ? fortran_index(array, index) : index) * array->item_bytes, array->item_bytes);
+    memcpy(&bits, array->data + (array->fortran_order ? fortran_index(array, index) : index) * array->item_bytes,
+           array->item_bytes);
     bits = array->big_endian ? __builtin_bswap64(bits) >> unused_bits : bits;
     if (array->kind == 'i') {
         return (double)((int64_t)(bits << unused_bits) >> unused_bits);
@@ -122,9 +128,11 @@ static size_t width_of(const struct npy *array, uint32_t columns) {
     return array->dimensions < 2 ? columns : array->shape[array->dimensions - 1];
 }
 
-bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, size_t *count, struct dprint_error *error) {
+bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, size_t *count,
+                     struct dprint_error *error) {
     size_t elements = (size_t)rows * columns;
-    bool cuts = array->dimensions < 2 || (width_of(array, columns) % columns == 0 && array->shape[array->dimensions - 2] % rows == 0);
+    bool cuts = array->dimensions < 2 ||
+                (width_of(array, columns) % columns == 0 && array->shape[array->dimensions - 2] % rows == 0);
     *count = array->count / elements;
     if (cuts && array->count != 0 && array->count % elements == 0) {
         return true;
@@ -133,7 +141,8 @@ bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, s
     for (uint32_t i = 0; i < array->dimensions; i++) {
         bytes_printf(&shape, i == 0 ? "%zu" : ", %zu", array->shape[i]);
     }
-    dprint_fail(error, DPRINT_ERROR_USAGE, "its shape (%s) is not a whole number of %ux%u tiles; try (N, %u, %u)", bytes_string(&shape), rows, columns, rows, columns);
+    dprint_fail(error, DPRINT_ERROR_USAGE, "its shape (%s) is not a whole number of %ux%u tiles; try (N, %u, %u)",
+                bytes_string(&shape), rows, columns, rows, columns);
     bytes_free(&shape);
     return false;
 }
@@ -154,13 +163,17 @@ void npy_append_file(struct bytes *file, const struct elements *elements) {
     size_t start = file->size;
     bytes_append(file, MAGIC "\1\0\0\0", MAGIC_BYTES + 4);
     bytes_printf(file, "{'descr': '<%c%u', 'fortran_order': False, 'shape': (%u, %u), }",
-                 !integer ? 'f' : format->encoding == DPRINT_ENCODING_SIGNED ? 'i' : 'u', item_bytes, elements->rows, elements->columns);
+                 !integer                                     ? 'f'
+                 : format->encoding == DPRINT_ENCODING_SIGNED ? 'i'
+                                                              : 'u',
+                 item_bytes, elements->rows, elements->columns);
     bytes_printf(file, "%*s\n", (int)(HEADER_ALIGNMENT - 1 - (file->size - start) % HEADER_ALIGNMENT), "");
     if (!file->failed) {
         file->data[start + MAGIC_BYTES + 2] = (char)(file->size - start - MAGIC_BYTES - 4);
     }
     for (size_t i = 0; i < (size_t)elements->rows * elements->columns; i++) {
-        struct element element = elements_at(elements, (uint32_t)(i / elements->columns), (uint32_t)(i % elements->columns));
+        struct element element =
+            elements_at(elements, (uint32_t)(i / elements->columns), (uint32_t)(i % elements->columns));
         float real = (float)element.value;
         bytes_append(file, integer ? (const void *)&element.bits : &real, item_bytes);
     }

@@ -30,7 +30,8 @@ double npy_at(const struct npy *array, size_t index);
  * An array as a run of tiles. Its last two dimensions are cut into tiles, row by row, as tt-metal tilizes a tensor.
  * An array of one dimension holds one tile after another, each row by row.
  */
-bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, size_t *count, struct dprint_error *error);
+bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, size_t *count,
+                     struct dprint_error *error);
 void npy_get_tile(const struct npy *array, uint32_t rows, uint32_t columns, size_t tile, double *values);
 
 /* Appends a file that holds the elements exactly: floats as float32, integers in their own type. */

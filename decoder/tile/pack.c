@@ -4,7 +4,8 @@ static uint32_t exponent_for(const struct data_format *format, const double *fac
     return format->encoding == DPRINT_ENCODING_BLOCK_FLOAT ? data_format_shared_exponent(format, face_row) : 0;
 }
 
-bool tile_pack(const struct data_format *format, uint32_t rows, uint32_t columns, const double *values, uint8_t *tile, struct dprint_error *error) {
+bool tile_pack(const struct data_format *format, uint32_t rows, uint32_t columns, const double *values, uint8_t *tile,
+               struct dprint_error *error) {
     uint8_t *elements = tile + dprint_tile_exponent_bytes(format->number, rows, columns);
     memset(tile, 0, dprint_tile_bytes(format->number, rows, columns));
     for (uint32_t first = 0; first < rows * columns; first += DPRINT_FACE_SIDE) {
@@ -16,8 +17,8 @@ bool tile_pack(const struct data_format *format, uint32_t rows, uint32_t columns
         for (uint32_t i = 0; i < DPRINT_FACE_SIDE; i++) {
             uint32_t bits = 0;
             if (!data_format_encode(format, values[first + i], exponent, &bits)) {
-                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s cannot hold the value %.10g, in row %u, column %u", format->name,
-                                   values[first + i], first / columns, first % columns + i);
+                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s cannot hold the value %.10g, in row %u, column %u",
+                                   format->name, values[first + i], first / columns, first % columns + i);
             }
             uint32_t at = (face_row * DPRINT_FACE_SIDE + i) * format->bits;
             for (uint32_t done = 0; done < format->bits; done += 8) {

@@ -46,7 +46,8 @@ static void append_bad_pointer(struct bytes *out, const struct dprint_wire_tile 
     } else if (tile->refusal == DPRINT_MISALIGNED) {
         bytes_append_string(out, ": not a multiple of 4");
     } else {
-        bytes_printf(out, ": its %u bytes are not all inside %s", dprint_tile_bytes(tile->format, tile->rows, tile->columns),
+        bytes_printf(out, ": its %u bytes are not all inside %s",
+                     dprint_tile_bytes(tile->format, tile->rows, tile->columns),
                      tile->refusal == DPRINT_OUTSIDE_L1 ? "the valid range" : "the buffer");
     }
     if (in_buffer) {
@@ -72,10 +73,12 @@ void refusal_append_tile(struct bytes *out, const struct dprint_wire_tile *tile)
         append_unknown_format(out, tile->format);
         break;
     case DPRINT_BAD_SHAPE:
-        bytes_printf(out, "no tile is %ux%u; rows are 1, 2, 4, 8, 16 or 32, and columns 16 or 32", tile->rows, tile->columns);
+        bytes_printf(out, "no tile is %ux%u; rows are 1, 2, 4, 8, 16 or 32, and columns 16 or 32", tile->rows,
+                     tile->columns);
         break;
     case DPRINT_BAD_SLICE:
-        bytes_printf(out, "the slice of rows %u:%u:%u and columns %u:%u:%u ", slice->h0, slice->h1, slice->hs, slice->w0, slice->w1, slice->ws);
+        bytes_printf(out, "the slice of rows %u:%u:%u and columns %u:%u:%u ", slice->h0, slice->h1, slice->hs,
+                     slice->w0, slice->w1, slice->ws);
         if (slice->hs == 0 || slice->ws == 0) {
             bytes_append_string(out, "has a stride of zero");
         } else {

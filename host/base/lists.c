@@ -7,7 +7,8 @@ static bool parse_items(struct scanner *scanner, bool (*parse_item)(struct scann
     uint32_t count = 0;
     do {
         if (++count > MAX_LIST_ITEMS) {
-            return dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "%s has more than the limit of %u items", scanner->name, MAX_LIST_ITEMS);
+            return dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "%s has more than the limit of %u items",
+                               scanner->name, MAX_LIST_ITEMS);
         }
         if (!parse_item(scanner, list)) {
             return false;
@@ -25,7 +26,8 @@ static bool take_dash(struct scanner *scanner) {
 static bool parse_point(struct scanner *scanner, const char *const labels[2], uint32_t *x, uint32_t *y) {
     bool enclosed = scanner_take(scanner, "(");
     scanner_take(scanner, labels[0]);
-    if (!scanner_expect_u32(scanner, x) || (!scanner_take_any(scanner, enclosed ? ",;" : ",") && !enclosed && !scanner_expect(scanner, ","))) {
+    if (!scanner_expect_u32(scanner, x) ||
+        (!scanner_take_any(scanner, enclosed ? ",;" : ",") && !enclosed && !scanner_expect(scanner, ","))) {
         return false;
     }
     scanner_take(scanner, labels[1]);
@@ -33,7 +35,8 @@ static bool parse_point(struct scanner *scanner, const char *const labels[2], ui
 }
 
 static bool add_rectangle(struct scanner *scanner, struct core_list *list, struct rectangle corners) {
-    struct rectangle ordered = {min_u32(corners.x0, corners.x1), min_u32(corners.y0, corners.y1), corners.x0 > corners.x1 ? corners.x0 : corners.x1,
+    struct rectangle ordered = {min_u32(corners.x0, corners.x1), min_u32(corners.y0, corners.y1),
+                                corners.x0 > corners.x1 ? corners.x0 : corners.x1,
                                 corners.y0 > corners.y1 ? corners.y0 : corners.y1};
     bytes_append(&list->rectangles, &ordered, sizeof ordered);
     return !list->rectangles.failed || fail_memory(scanner->error);
@@ -46,7 +49,8 @@ static bool parse_rectangle(struct scanner *scanner, const char *const labels[2]
     }
     corners.x1 = corners.x0;
     corners.y1 = corners.y0;
-    return (!take_dash(scanner) || parse_point(scanner, labels, &corners.x1, &corners.y1)) && add_rectangle(scanner, list, corners);
+    return (!take_dash(scanner) || parse_point(scanner, labels, &corners.x1, &corners.y1)) &&
+           add_rectangle(scanner, list, corners);
 }
 
 static bool parse_cores(struct scanner *scanner, void *context) {
@@ -64,7 +68,9 @@ static bool parse_cores(struct scanner *scanner, void *context) {
 
 bool core_list_parse(struct core_list *list, const char *name, const char *text, struct dprint_error *error) {
     struct scanner scanner;
-    return scanner_open(&scanner, name, text, "x,y or (x,y); a rectangle (x1,y1)-(x2,y2); a list of those; all, worker, dispatch or none", error) &&
+    return scanner_open(&scanner, name, text,
+                        "x,y or (x,y); a rectangle (x1,y1)-(x2,y2); a list of those; all, worker, dispatch or none",
+                        error) &&
            parse_items(&scanner, parse_cores, list);
 }
 
@@ -85,13 +91,16 @@ static bool parse_node(struct scanner *scanner, void *list) {
     return parse_rectangle(scanner, (const char *const[]){"M", "D"}, list);
 }
 
-bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, const char *text, struct dprint_error *error) {
+bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, const char *text,
+                     struct dprint_error *error) {
     struct scanner scanner;
-    if (!scanner_open(&scanner, name, text, as_nodes ? "(M0,D0); a list of those; all" : "(row,column); a list of those; all", error)) {
+    if (!scanner_open(&scanner, name, text,
+                      as_nodes ? "(M0,D0); a list of those; all" : "(row,column); a list of those; all", error)) {
         return false;
     }
     list->workers = scanner_take(&scanner, "all");
-    return list->workers ? scanner_expect_end(&scanner) : parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
+    return list->workers ? scanner_expect_end(&scanner)
+                         : parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
 }
 
 static bool parse_numbers(struct scanner *scanner, void *context) {
@@ -177,6 +186,8 @@ static bool parse_riscs(struct scanner *scanner, void *context) {
 bool risc_list_parse(struct risc_list *list, const char *name, const char *text, struct dprint_error *error) {
     struct scanner scanner;
     *list = (struct risc_list){0};
-    return scanner_open(&scanner, name, text, "BR, NC, TR0, TR1, TR2, TR*, ER0, ER1, ER*; long names such as BRISC; a list of those; all", error) &&
+    return scanner_open(&scanner, name, text,
+                        "BR, NC, TR0, TR1, TR2, TR*, ER0, ER1, ER*; long names such as BRISC; a list of those; all",
+                        error) &&
            parse_items(&scanner, parse_riscs, list);
 }

@@ -20,7 +20,8 @@ bool core_list_parse(struct core_list *list, const char *name, const char *text,
 bool core_list_has(const struct core_list *list, uint32_t x, uint32_t y, bool dispatch);
 
 /* (row,column) of a mesh, or with `as_nodes` (M<mesh>,D<device>). `all` sets `workers`. */
-bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, const char *text, struct dprint_error *error);
+bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, const char *text,
+                     struct dprint_error *error);
 
 struct number_range {
     uint32_t first, last;

@@ -28,7 +28,9 @@ char **words_list(struct words *words) {
 void words_append_quoted(struct bytes *out, const struct words *words) {
     for (struct cursor left = cursor_over(words->text.data, words->text.size); cursor_left(&left) != 0;) {
         const char *word = cursor_take_field(&left);
-        bool plain = word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%")] == 0 && *word != 0;
+        bool plain =
+            word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%")] == 0 &&
+            *word != 0;
         bytes_append_string(out, plain ? "" : "'");
         for (; *word != 0; word++) {
             bytes_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);

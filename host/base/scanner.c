@@ -19,7 +19,8 @@ static void trim(struct scanner *scanner) {
     }
 }
 
-bool scanner_open(struct scanner *scanner, const char *name, const char *text, const char *forms, struct dprint_error *error) {
+bool scanner_open(struct scanner *scanner, const char *name, const char *text, const char *forms,
+                  struct dprint_error *error) {
     static const char wrappers[][2] = {{'"', '"'}, {'\'', '\''}, {'[', ']'}};
     size_t size = strnlen(text, MAX_VALUE_BYTES + 1);
     *scanner = (struct scanner){name, forms, text, text, text + size, error};
@@ -31,7 +32,8 @@ bool scanner_open(struct scanner *scanner, const char *name, const char *text, c
             trim(scanner);
         }
     }
-    return size <= MAX_VALUE_BYTES || dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
+    return size <= MAX_VALUE_BYTES ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
 }
 
 char scanner_peek(struct scanner *scanner) {
@@ -94,13 +96,15 @@ bool scanner_refuse(struct scanner *scanner, const char *expected) {
     struct bytes shown = {0};
     utf8_append_printable(&shown, quote);
     bool at_end = scanner_peek(scanner) == 0;
-    dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "%s='%s%s': expected %s at position %td%s. Valid forms: %s", scanner->name, bytes_string(&shown),
-                cut ? "..." : "", expected, scanner->at - scanner->text + 1, at_end ? ", where the value ends" : "", scanner->forms);
+    dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "%s='%s%s': expected %s at position %td%s. Valid forms: %s",
+                scanner->name, bytes_string(&shown), cut ? "..." : "", expected, scanner->at - scanner->text + 1,
+                at_end ? ", where the value ends" : "", scanner->forms);
     bytes_free(&shown);
     return false;
 }
 
-bool parse_choice(const char *name, const char *text, const char *choices, uint32_t *index, struct dprint_error *error) {
+bool parse_choice(const char *name, const char *text, const char *choices, uint32_t *index,
+                  struct dprint_error *error) {
     struct scanner scanner;
     if (!scanner_open(&scanner, name, text, choices, error)) {
         return false;
@@ -125,8 +129,8 @@ bool parse_switch(const char *name, const char *text, bool *on, struct dprint_er
 
 bool parse_number(const char *name, const char *text, uint64_t maximum, uint64_t *number, struct dprint_error *error) {
     struct scanner scanner;
-    return scanner_open(&scanner, name, text, "a whole number, as 4096 or 0x1000", error) && scanner_expect_number(&scanner, maximum, number) &&
-           scanner_expect_end(&scanner);
+    return scanner_open(&scanner, name, text, "a whole number, as 4096 or 0x1000", error) &&
+           scanner_expect_number(&scanner, maximum, number) && scanner_expect_end(&scanner);
 }
 
 static bool expect_real(struct scanner *scanner, double maximum, double *number) {
@@ -143,14 +147,16 @@ static bool expect_real(struct scanner *scanner, double maximum, double *number)
 
 bool parse_real(const char *name, const char *text, double maximum, double *number, struct dprint_error *error) {
     struct scanner scanner;
-    return scanner_open(&scanner, name, text, "as 0.99 or 1e-3", error) && expect_real(&scanner, maximum, number) && scanner_expect_end(&scanner);
+    return scanner_open(&scanner, name, text, "as 0.99 or 1e-3", error) && expect_real(&scanner, maximum, number) &&
+           scanner_expect_end(&scanner);
 }
 
 bool parse_seconds(const char *name, const char *text, uint64_t *ns, struct dprint_error *error) {
     const double most_seconds = 1e9;
     struct scanner scanner;
     double seconds = 0;
-    if (!scanner_open(&scanner, name, text, "seconds, as 30, 0.5, 2s or 250ms", error) || !expect_real(&scanner, most_seconds, &seconds)) {
+    if (!scanner_open(&scanner, name, text, "seconds, as 30, 0.5, 2s or 250ms", error) ||
+        !expect_real(&scanner, most_seconds, &seconds)) {
         return false;
     }
     bool milliseconds = !scanner_take(&scanner, "s") && scanner_take(&scanner, "ms");

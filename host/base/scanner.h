@@ -13,7 +13,8 @@ struct scanner {
 };
 
 /* Leaves out quotes or brackets around the whole. Refuses a text beyond the limit. */
-bool scanner_open(struct scanner *scanner, const char *name, const char *text, const char *forms, struct dprint_error *error);
+bool scanner_open(struct scanner *scanner, const char *name, const char *text, const char *forms,
+                  struct dprint_error *error);
 
 /* The next character after any spaces, or NUL at the end. */
 char scanner_peek(struct scanner *scanner);

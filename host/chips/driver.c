@@ -19,7 +19,8 @@ void driver_list_nodes(struct bytes *nodes) {
     glob_t found = {0};
     glob(NODE_FOLDER "/[0-9]*", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        bytes_append(nodes, &(uint32_t){(uint32_t)strtoul(found.gl_pathv[i] + sizeof NODE_FOLDER, NULL, 10)}, sizeof(uint32_t));
+        bytes_append(nodes, &(uint32_t){(uint32_t)strtoul(found.gl_pathv[i] + sizeof NODE_FOLDER, NULL, 10)},
+                     sizeof(uint32_t));
     }
     globfree(&found);
 }
@@ -32,7 +33,8 @@ bool driver_sees_card(void) {
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct bytes vendor = {0};
         struct dprint_error ignored;
-        seen |= file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) && strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR;
+        seen |= file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) &&
+                strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR;
         bytes_free(&vendor);
     }
     globfree(&found);

@@ -55,6 +55,7 @@ struct kmd_power {
     uint16_t flags, settings[14];
 };
 
-_Static_assert(sizeof(struct kmd_device_info) == 24 && sizeof(struct kmd_mappings) == 8 + 6 * 24 && sizeof(struct kmd_driver_info) == 16 && sizeof(struct kmd_allocation) == 48 &&
+_Static_assert(sizeof(struct kmd_device_info) == 24 && sizeof(struct kmd_mappings) == 8 + 6 * 24 &&
+                   sizeof(struct kmd_driver_info) == 16 && sizeof(struct kmd_allocation) == 48 &&
                    sizeof(struct kmd_configuration) == 48 && sizeof(struct kmd_power) == 40,
                "the driver's sizes");

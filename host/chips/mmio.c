@@ -40,7 +40,8 @@ static void load_words(const char *from, char *to, uint32_t size) {
 
 #ifdef __x86_64__
 /* Streaming loads are fifteen times as fast, and unordered. The fences keep them between the reads around them. */
-__attribute__((target("sse4.1"))) static void load_wide(const char *uncached, const char *combining, char *to, uint32_t size) {
+__attribute__((target("sse4.1"))) static void load_wide(const char *uncached, const char *combining, char *to,
+                                                        uint32_t size) {
     uint32_t done = (uint32_t)(-(uintptr_t)combining % WIDE_BYTES);
     load_words(uncached, to, done);
     _mm_mfence();

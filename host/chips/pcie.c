@@ -27,7 +27,9 @@ struct card {
 };
 
 static bool fail_gone(const struct card *card, struct dprint_error *error) {
-    return dprint_fail(error, DPRINT_ERROR_DEVICE, "the board at %s has been reset or removed. Start again once it is back", pci_address_name(card->address).text);
+    return dprint_fail(error, DPRINT_ERROR_DEVICE,
+                       "the board at %s has been reset or removed. Start again once it is back",
+                       pci_address_name(card->address).text);
 }
 
 static bool fail_call(const struct card *card, const char *what, struct dprint_error *error) {
@@ -39,7 +41,8 @@ static bool fail_call(const struct card *card, const char *what, struct dprint_e
 
 static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_error *error) {
     const struct card *card = context;
-    struct kmd_configuration configuration = {.id = card->window, .address = base, .x = (uint16_t)tile.x, .y = (uint16_t)tile.y, .ordering = STRICT_ORDERING};
+    struct kmd_configuration configuration = {
+        .id = card->window, .address = base, .x = (uint16_t)tile.x, .y = (uint16_t)tile.y, .ordering = STRICT_ORDERING};
     return driver_call(card->fd, KMD_CONFIGURE_TLB, &configuration) || fail_call(card, "aim a window of", error);
 }
 
@@ -82,7 +85,10 @@ static bool claim(void *context, struct dprint_error *error) {
         return true;
     }
     fcntl(card->fd, F_GETLK, &range);
-    return dprint_fail(error, DPRINT_ERROR_DEVICE, "it already has a print server, PID %d, and two would take each other's prints. Stop that one, or look with `tt-dprint dump`", (int)range.l_pid);
+    return dprint_fail(error, DPRINT_ERROR_DEVICE,
+                       "it already has a print server, PID %d, and two would take each other's prints. Stop that one, "
+                       "or look with `tt-dprint dump`",
+                       (int)range.l_pid);
 }
 
 static void close_card(void *context) {
@@ -104,7 +110,8 @@ static void close_card(void *context) {
 }
 
 static bool is_spare(const struct wiring *wiring, uint32_t window) {
-    for (const struct window_ids *ids = wiring->spare_windows; ids < wiring->spare_windows + COUNT_OF(wiring->spare_windows); ids++) {
+    for (const struct window_ids *ids = wiring->spare_windows;
+         ids < wiring->spare_windows + COUNT_OF(wiring->spare_windows); ids++) {
         if (window >= ids->first && window <= ids->last) {
             return true;
         }
@@ -125,7 +132,10 @@ static bool allocate_window(struct card *card, struct kmd_allocation *allocation
         }
     }
     if (!ok && errno == ENOMEM) {
-        dprint_fail(error, DPRINT_ERROR_DEVICE, NODE_FOLDER "/%u has no free window that tt-metal leaves alone. Stop another process that uses the card", card->node);
+        dprint_fail(error, DPRINT_ERROR_DEVICE,
+                    NODE_FOLDER
+                    "/%u has no free window that tt-metal leaves alone. Stop another process that uses the card",
+                    card->node);
     } else if (!ok) {
         fail_call(card, "get a window of", error);
     }
@@ -145,7 +155,9 @@ static bool map_card(struct card *card, bool observe, struct dprint_error *error
     }
     if (observe && card->arch == DPRINT_BLACKHOLE) {
         /* Once its user has gone, a Blackhole may stop its cores' clocks. A driver without this call does not. */
-        driver_call(card->fd, KMD_SET_POWER_STATE, &(struct kmd_power){.size = sizeof(struct kmd_power), .flag_count = KMD_POWER_FLAGS, .flags = KMD_POWER_TENSIX});
+        driver_call(card->fd, KMD_SET_POWER_STATE,
+                    &(struct kmd_power){
+                        .size = sizeof(struct kmd_power), .flag_count = KMD_POWER_FLAGS, .flags = KMD_POWER_TENSIX});
     }
     card->bar_start = wiring->bar_node_id / BAR_STRETCH_BYTES * BAR_STRETCH_BYTES;
     for (size_t i = 0; i < COUNT_OF(mappings.items); i++) {
@@ -156,16 +168,23 @@ static bool map_card(struct card *card, bool observe, struct dprint_error *error
     if (card->bar != NULL && !allocate_window(card, &allocation, error)) {
         return false;
     }
-    return (card->bar != NULL && (card->uncached = driver_map(card->fd, allocation.uncached_offset, wiring->window_bytes)) != NULL &&
+    return (card->bar != NULL &&
+            (card->uncached = driver_map(card->fd, allocation.uncached_offset, wiring->window_bytes)) != NULL &&
             (card->combining = driver_map(card->fd, allocation.combining_offset, wiring->window_bytes)) != NULL) ||
            fail_call(card, "map", error);
 }
 
 static bool fail_open(uint32_t node, struct dprint_error *error) {
     if (errno == EACCES || errno == EPERM) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "no permission to open " NODE_FOLDER "/%u. tt-kmd's udev rule gives it to every user; a container needs --device " NODE_FOLDER, node);
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "no permission to open " NODE_FOLDER
+                           "/%u. tt-kmd's udev rule gives it to every user; a container needs --device " NODE_FOLDER,
+                           node);
     }
-    return errno == EAGAIN ? dprint_fail(error, DPRINT_ERROR_DEVICE, "another tool has " NODE_FOLDER "/%u to itself. Try again when it has finished", node) : fail_system(error, "cannot open " NODE_FOLDER "/%u", node);
+    return errno == EAGAIN
+               ? dprint_fail(error, DPRINT_ERROR_DEVICE,
+                             "another tool has " NODE_FOLDER "/%u to itself. Try again when it has finished", node)
+               : fail_system(error, "cannot open " NODE_FOLDER "/%u", node);
 }
 
 /* With O_APPEND the driver changes nothing about the chip's power. */
@@ -180,14 +199,22 @@ static bool open_card(struct card *card, bool observe, struct dprint_error *erro
         return fail_system(error, "cannot query " NODE_FOLDER "/%u", card->node);
     }
     if (driver.api_version < KMD_API_VERSION) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "the driver is too old: it has interface version %u, and %u is needed. Install tt-kmd 2.0 or later", driver.api_version, KMD_API_VERSION);
+        return dprint_fail(
+            error, DPRINT_ERROR_USAGE,
+            "the driver is too old: it has interface version %u, and %u is needed. Install tt-kmd 2.0 or later",
+            driver.api_version, KMD_API_VERSION);
     }
     card->address = (uint32_t)device.domain << 16 | device.bus_device_function;
-    return arch_of_pci_device(device.device, &card->arch) || dprint_fail(error, DPRINT_ERROR_USAGE, NODE_FOLDER "/%u is PCI device 0x%04x, and only Wormhole and Blackhole cards can be used. Choose one with --device pcie:N", card->node, device.device);
+    return arch_of_pci_device(device.device, &card->arch) ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       NODE_FOLDER "/%u is PCI device 0x%04x, and only Wormhole and Blackhole cards can be used. "
+                                   "Choose one with --device pcie:N",
+                       card->node, device.device);
 }
 
 static bool add_port(struct bytes *ports, uint32_t node, bool observe, struct dprint_error *error) {
-    static const struct port_ops ops = {aim, read_window, write_window, read_bar, wait_a_round, lock_queue, unlock_queue, claim, close_card};
+    static const struct port_ops ops = {aim,        read_window,  write_window, read_bar,  wait_a_round,
+                                        lock_queue, unlock_queue, claim,        close_card};
     struct card *card = bytes_reserve(ports, sizeof(struct port)) == NULL ? NULL : malloc(sizeof *card);
     if (card == NULL) {
         return fail_memory(error);
@@ -215,7 +242,8 @@ static bool choose_nodes(struct bytes *nodes, const char *visible, struct dprint
     uint32_t addresses[MAX_PCI_CHIPS];
     uint32_t count = (uint32_t)ARRAY_COUNT(nodes, uint32_t);
     uint64_t mask = 0;
-    bool ok = count <= MAX_PCI_CHIPS || dprint_fail(error, DPRINT_ERROR_USAGE, "there are more than the limit of %u chips on PCIe", MAX_PCI_CHIPS);
+    bool ok = count <= MAX_PCI_CHIPS || dprint_fail(error, DPRINT_ERROR_USAGE,
+                                                    "there are more than the limit of %u chips on PCIe", MAX_PCI_CHIPS);
     ARRAY_FOR(const uint32_t, node, nodes) {
         ok = ok && add_port(&ports, *node, true, error);
     }
@@ -238,8 +266,12 @@ static bool choose_nodes(struct bytes *nodes, const char *visible, struct dprint
 static bool find_nodes(struct bytes *nodes, uint32_t wanted, const char *visible, struct dprint_error *error) {
     driver_list_nodes(nodes);
     if (nodes->size == 0) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "%s", driver_sees_card() ? "there is a Tenstorrent card, but no " NODE_FOLDER ": the driver is not loaded. Try `sudo modprobe tenstorrent`; a container needs --device " NODE_FOLDER
-                                                                         : "there is no Tenstorrent card in this machine. `run` works without one, on --device emu:wormhole");
+        return dprint_fail(
+            error, DPRINT_ERROR_USAGE, "%s",
+            driver_sees_card()
+                ? "there is a Tenstorrent card, but no " NODE_FOLDER
+                  ": the driver is not loaded. Try `sudo modprobe tenstorrent`; a container needs --device " NODE_FOLDER
+                : "there is no Tenstorrent card in this machine. `run` works without one, on --device emu:wormhole");
     }
     if (wanted == ALL_NODES) {
         return choose_nodes(nodes, visible, error);
@@ -251,10 +283,12 @@ static bool find_nodes(struct bytes *nodes, uint32_t wanted, const char *visible
             return true;
         }
     }
-    return dprint_fail(error, DPRINT_ERROR_USAGE, "there is no " NODE_FOLDER "/%u. `tt-dprint info --device pcie` lists the chips", wanted);
+    return dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "there is no " NODE_FOLDER "/%u. `tt-dprint info --device pcie` lists the chips", wanted);
 }
 
-struct dprint_device *pcie_open(uint32_t node, const struct dprint_device_options *options, struct dprint_error *error) {
+struct dprint_device *pcie_open(uint32_t node, const struct dprint_device_options *options,
+                                struct dprint_error *error) {
     struct bytes nodes = {0};
     struct bytes ports = {0};
     bool ok = find_nodes(&nodes, node, options->visible, error);

@@ -29,7 +29,8 @@ static bool give_up(struct port *port, const struct dprint_error *error) {
 }
 
 /* Gives the address's offset in the window, and cuts the size at the window's end. */
-static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t *offset, uint32_t *size, struct dprint_error *error) {
+static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t *offset, uint32_t *size,
+                struct dprint_error *error) {
     uint32_t window_bytes = wiring_of(port->arch)->window_bytes;
     *offset = (uint32_t)(address % window_bytes);
     *size = min_u32(*size, window_bytes - *offset);
@@ -42,12 +43,16 @@ static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t 
 }
 
 static bool check_answer(const struct port *port, uint32_t value, const char *part, struct dprint_error *error) {
-    return value != UINT32_MAX || dprint_fail(error, DPRINT_ERROR_DEVICE, "the board at %s is hung: its %s answers with all ones. It needs a reset, as by `tt-smi -r`", port->place, part);
+    return value != UINT32_MAX ||
+           dprint_fail(error, DPRINT_ERROR_DEVICE,
+                       "the board at %s is hung: its %s answers with all ones. It needs a reset, as by `tt-smi -r`",
+                       port->place, part);
 }
 
 static bool check_bus(struct port *port, struct dprint_error *error) {
     uint32_t value = 0;
-    return port->ops->read_bar(port->context, wiring_of(port->arch)->bar_node_id, &value, error) && check_answer(port, value, "PCIe link", error);
+    return port->ops->read_bar(port->context, wiring_of(port->arch)->bar_node_id, &value, error) &&
+           check_answer(port, value, "PCIe link", error);
 }
 
 /* All ones are legal data, and also what a failed read gives. */
@@ -55,12 +60,16 @@ static bool confirm_all_ones(struct port *port, struct tile tile, uint64_t addre
     uint32_t value = 0;
     uint32_t offset = 0;
     uint32_t size = sizeof value;
-    bool is_core = address < arch_get(port->arch)->tensix_l1_bytes || address >= arch_get(port->arch)->local_ram_address;
+    bool is_core =
+        address < arch_get(port->arch)->tensix_l1_bytes || address >= arch_get(port->arch)->local_ram_address;
     return check_bus(port, error) &&
-           (!is_core || (aim(port, tile, wiring_of(port->arch)->tile_node_id, &offset, &size, error) && port->ops->read(port->context, offset, &value, size, error) && check_answer(port, value, "NoC", error)));
+           (!is_core ||
+            (aim(port, tile, wiring_of(port->arch)->tile_node_id, &offset, &size, error) &&
+             port->ops->read(port->context, offset, &value, size, error) && check_answer(port, value, "NoC", error)));
 }
 
-bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
+               struct dprint_error *error) {
     if (!is_usable(port, error)) {
         return false;
     }
@@ -68,7 +77,8 @@ bool port_read(struct port *port, struct tile tile, uint64_t address, void *byte
         uint32_t offset = 0;
         uint32_t last = 0;
         step = min_u32(size - done, READ_STEP_BYTES);
-        if (!aim(port, tile, address + done, &offset, &step, error) || !port->ops->read(port->context, offset, (char *)bytes + done, step, error)) {
+        if (!aim(port, tile, address + done, &offset, &step, error) ||
+            !port->ops->read(port->context, offset, (char *)bytes + done, step, error)) {
             return give_up(port, error);
         }
         memcpy(&last, (char *)bytes + done + step - sizeof last, sizeof last);
@@ -79,14 +89,16 @@ bool port_read(struct port *port, struct tile tile, uint64_t address, void *byte
     return true;
 }
 
-bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size,
+                struct dprint_error *error) {
     if (!is_usable(port, error)) {
         return false;
     }
     for (uint32_t done = 0, step = 0; done < size; done += step) {
         uint32_t offset = 0;
         step = size - done;
-        if (!aim(port, tile, address + done, &offset, &step, error) || !port->ops->write(port->context, offset, (const char *)bytes + done, step, error)) {
+        if (!aim(port, tile, address + done, &offset, &step, error) ||
+            !port->ops->write(port->context, offset, (const char *)bytes + done, step, error)) {
             return give_up(port, error);
         }
     }
@@ -96,7 +108,12 @@ bool port_write(struct port *port, struct tile tile, uint64_t address, const voi
 bool port_check(struct port *port, struct dprint_error *error) {
     uint32_t configuration = 0;
     return is_usable(port, error) &&
-           ((check_bus(port, error) && port->ops->read_bar(port->context, wiring_of(port->arch)->bar_translation, &configuration, error) &&
-             ((configuration & TRANSLATION_IS_ON) != 0 || dprint_fail(error, DPRINT_ERROR_DEVICE, "the firmware at %s does not translate NoC coordinates, so harvested cores cannot be avoided. Update it with tt-flash", port->place))) ||
+           ((check_bus(port, error) &&
+             port->ops->read_bar(port->context, wiring_of(port->arch)->bar_translation, &configuration, error) &&
+             ((configuration & TRANSLATION_IS_ON) != 0 ||
+              dprint_fail(error, DPRINT_ERROR_DEVICE,
+                          "the firmware at %s does not translate NoC coordinates, so harvested cores cannot be "
+                          "avoided. Update it with tt-flash",
+                          port->place))) ||
             give_up(port, error));
 }

@@ -19,10 +19,10 @@ struct wiring {
     uint32_t window_bytes;
     struct window_ids {
         uint32_t first, last;
-    } spare_windows[2];            /* that tt-metal before late 2025 does not use behind the driver's back */
-    uint32_t bar_node_id;          /* in BAR0: a register that is never all ones */
-    uint32_t bar_translation;      /* in BAR0: has TRANSLATION_IS_ON */
-    uint32_t tile_node_id;         /* the same kind of register on a core */
+    } spare_windows[2];       /* that tt-metal before late 2025 does not use behind the driver's back */
+    uint32_t bar_node_id;     /* in BAR0: a register that is never all ones */
+    uint32_t bar_translation; /* in BAR0: has TRANSLATION_IS_ON */
+    uint32_t tile_node_id;    /* the same kind of register on a core */
 };
 #define TRANSLATION_IS_ON (1u << 14)
 
@@ -62,8 +62,10 @@ struct port {
 };
 
 /* Whole words. */
-bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size, struct dprint_error *error);
-bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size, struct dprint_error *error);
+bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
+               struct dprint_error *error);
+bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size,
+                struct dprint_error *error);
 
 /* Fails unless the chip answers, and its firmware translates coordinates. */
 bool port_check(struct port *port, struct dprint_error *error);

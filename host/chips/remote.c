@@ -14,8 +14,10 @@ struct transfer {
     struct dprint_error *error;
 };
 
-bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found, struct dprint_error *error) {
-    static const uint32_t addresses[] = {ETHERNET_LINK_STATE, ETHERNET_ROUTING_IS_OFF, ETHERNET_OWN_BOARD, ETHERNET_PEER_BOARD, ETHERNET_PEER_PLACE, ETHERNET_PEER_PLACE + 4};
+bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
+                 struct dprint_error *error) {
+    static const uint32_t addresses[] = {ETHERNET_LINK_STATE, ETHERNET_ROUTING_IS_OFF, ETHERNET_OWN_BOARD,
+                                         ETHERNET_PEER_BOARD, ETHERNET_PEER_PLACE,     ETHERNET_PEER_PLACE + 4};
     struct {
         uint32_t link, routing_is_off, own_board, peer_board, place, rack_and_shelf;
     } facts;
@@ -42,7 +44,10 @@ static bool wait_a_round(struct transfer *transfer) {
     if (!port->ops->wait(port->context, transfer->rounds, transfer->error)) {
         return false;
     }
-    return ++transfer->rounds < MAX_ROUNDS || dprint_fail(transfer->error, DPRINT_ERROR_DEVICE, "it does not answer through the Ethernet queue of %s. The link is down, or a kernel has taken over that Ethernet core", port->place);
+    return ++transfer->rounds < MAX_ROUNDS || dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
+                                                          "it does not answer through the Ethernet queue of %s. The "
+                                                          "link is down, or a kernel has taken over that Ethernet core",
+                                                          port->place);
 }
 
 /* Waits until the queue is empty, or until it is not. Gives the pointer to the next slot that will be taken. */
@@ -84,8 +89,10 @@ static bool submit(struct transfer *transfer, uint32_t address, const void *byte
         memcpy(&slot.data, bytes, size);
     }
     transfer->rounds = 0;
-    return await_queue(transfer, QUEUE_REQUESTS, true, &pointer) && (bytes == NULL || size == 4 || put(transfer, data_address(pointer), bytes, size)) &&
-           put(transfer, slot_address(QUEUE_REQUESTS, pointer), &slot, sizeof slot) && advance(transfer, QUEUE_REQUESTS + WRITTEN, pointer);
+    return await_queue(transfer, QUEUE_REQUESTS, true, &pointer) &&
+           (bytes == NULL || size == 4 || put(transfer, data_address(pointer), bytes, size)) &&
+           put(transfer, slot_address(QUEUE_REQUESTS, pointer), &slot, sizeof slot) &&
+           advance(transfer, QUEUE_REQUESTS + WRITTEN, pointer);
 }
 
 /* The firmware takes a response slot first, and sets its flags when the data has come. */
@@ -97,10 +104,15 @@ static bool take_response(struct transfer *transfer, void *bytes, uint32_t size)
     while (ok && (ok = get(transfer, slot + offsetof(struct queue_slot, flags), &flags, 4)) && flags == 0) {
         ok = wait_a_round(transfer);
     }
-    if (!ok || !get(transfer, size > 4 ? data_address(pointer) : slot + offsetof(struct queue_slot, data), bytes, size) || !advance(transfer, QUEUE_RESPONSES + TAKEN, pointer)) {
+    if (!ok ||
+        !get(transfer, size > 4 ? data_address(pointer) : slot + offsetof(struct queue_slot, data), bytes, size) ||
+        !advance(transfer, QUEUE_RESPONSES + TAKEN, pointer)) {
         return false;
     }
-    return flags == (QUEUE_READ_DATA | (size > 4 ? QUEUE_BLOCK : 0)) || dprint_fail(transfer->error, DPRINT_ERROR_DEVICE, "the Ethernet firmware of %s answered a read with flags 0x%x", transfer->remote->port->place, flags);
+    return flags == (QUEUE_READ_DATA | (size > 4 ? QUEUE_BLOCK : 0)) ||
+           dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
+                       "the Ethernet firmware of %s answered a read with flags 0x%x", transfer->remote->port->place,
+                       flags);
 }
 
 /* A block starts at an aligned address, so a read takes in the bytes before it. */
@@ -109,7 +121,8 @@ static bool read_locked(struct transfer *transfer, uint32_t address, char *bytes
         char block[QUEUE_BLOCK_BYTES];
         uint32_t lead = size - done == 4 ? 0 : (address + done) % QUEUE_BLOCK_ALIGNMENT;
         step = min_u32(size - done, QUEUE_BLOCK_BYTES - lead);
-        if (!submit(transfer, address + done - lead, NULL, lead + step) || !take_response(transfer, block, lead + step)) {
+        if (!submit(transfer, address + done - lead, NULL, lead + step) ||
+            !take_response(transfer, block, lead + step)) {
             return false;
         }
         memcpy(bytes + done, block + lead, step);
@@ -148,10 +161,14 @@ static bool unlock(const struct port *port, bool result) {
     return result;
 }
 
-bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
-    return lock(remote->port, error) && unlock(remote->port, read_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
+bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
+                 struct dprint_error *error) {
+    return lock(remote->port, error) &&
+           unlock(remote->port, read_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
 }
 
-bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
-    return lock(remote->port, error) && unlock(remote->port, write_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
+bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,
+                  struct dprint_error *error) {
+    return lock(remote->port, error) &&
+           unlock(remote->port, write_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
 }

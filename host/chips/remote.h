@@ -45,8 +45,11 @@ struct remote {
 };
 
 /* Looks through one Ethernet core for a chip on the same board. */
-bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found, struct dprint_error *error);
+bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
+                 struct dprint_error *error);
 
 /* Whole words. No answer in time is final, because a late one would be taken for that of the next request. */
-bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error);
-bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error);
+bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
+                 struct dprint_error *error);
+bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,
+                  struct dprint_error *error);

@@ -56,14 +56,16 @@ static void catch_output(void) {
 
 static void read_by_dma(uint64_t address, void *bytes, uint32_t size) {
     struct sim_message answer;
-    if (size > SIM_MAX_BYTES || !sim_send(sim.guest, (struct sim_message){SIM_DMA_READ, size, address}, NULL) || !sim_receive(sim.guest, &answer, sizeof answer) || !sim_receive(sim.guest, bytes, size)) {
+    if (size > SIM_MAX_BYTES || !sim_send(sim.guest, (struct sim_message){SIM_DMA_READ, size, address}, NULL) ||
+        !sim_receive(sim.guest, &answer, sizeof answer) || !sim_receive(sim.guest, bytes, size)) {
         memset(bytes, 0, size);
     }
 }
 
 static void write_by_dma(uint64_t address, const void *bytes, uint32_t size) {
     for (uint32_t done = 0; done < size; done += SIM_MAX_BYTES) {
-        sim_send(sim.guest, (struct sim_message){SIM_DMA_WRITE, min_u32(size - done, SIM_MAX_BYTES), address + done}, (const char *)bytes + done);
+        sim_send(sim.guest, (struct sim_message){SIM_DMA_WRITE, min_u32(size - done, SIM_MAX_BYTES), address + done},
+                 (const char *)bytes + done);
     }
 }
 
@@ -72,8 +74,13 @@ static bool load(const char *path) {
         const char *name;
         void *slot;
     } symbols[] = {
-        {"libttsim_init", &sim.init}, {"libttsim_set_pci_dma_mem_callbacks", &sim.set_dma}, {"libttsim_pci_config_rd32", &sim.read_config}, {"libttsim_pci_config_wr32", &sim.write_config},
-        {"libttsim_pci_mem_rd_bytes", &sim.read}, {"libttsim_pci_mem_wr_bytes", &sim.write}, {"libttsim_clock", &sim.clock},
+        {"libttsim_init", &sim.init},
+        {"libttsim_set_pci_dma_mem_callbacks", &sim.set_dma},
+        {"libttsim_pci_config_rd32", &sim.read_config},
+        {"libttsim_pci_config_wr32", &sim.write_config},
+        {"libttsim_pci_mem_rd_bytes", &sim.read},
+        {"libttsim_pci_mem_wr_bytes", &sim.write},
+        {"libttsim_clock", &sim.clock},
     };
     void *library = dlopen(path, RTLD_NOW);
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
@@ -103,7 +110,8 @@ static bool carry_out(const struct sim_message *request) {
     } else if (request->kind == SIM_WRITE || request->kind == SIM_POSTED_WRITE) {
         sim.write(request->address, sim.bytes, request->size);
     } else if (request->kind == SIM_READ_CONFIG) {
-        memcpy(sim.bytes, &(uint32_t){sim.read_config((uint32_t)(request->address >> 32), (uint32_t)request->address)}, sizeof word);
+        memcpy(sim.bytes, &(uint32_t){sim.read_config((uint32_t)(request->address >> 32), (uint32_t)request->address)},
+               sizeof word);
     } else if (request->kind == SIM_WRITE_CONFIG) {
         memcpy(&word, sim.bytes, sizeof word);
         sim.write_config((uint32_t)(request->address >> 32), (uint32_t)request->address, word);
@@ -127,7 +135,10 @@ static bool serve(int socket, bool is_guest) {
     }
     sim.guest = is_guest ? socket : -1;
     bool ok = carry_out(&request);
-    struct sim_message answer = {!ok ? SIM_FAILED : sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE, ok && !writes ? request.size : 0, 0};
+    struct sim_message answer = {!ok           ? SIM_FAILED
+                                 : sim.stopped ? SIM_DONE_BUT_STOPPED
+                                               : SIM_DONE,
+                                 ok && !writes ? request.size : 0, 0};
     return request.kind == SIM_POSTED_WRITE || sim_send(socket, answer, sim.bytes);
 }
 

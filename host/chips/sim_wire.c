@@ -1,9 +1,9 @@
 #include "host/chips/sim_wire.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <errno.h>
 
 bool sim_send(int socket, struct sim_message message, const void *bytes) {
     char packet[sizeof message + SIM_MAX_BYTES];

@@ -25,28 +25,36 @@ struct tile tile_of(uint32_t arch, struct dprint_core core) {
     static const uint8_t channel_columns[] = {7, 0, 6, 1, 5, 2, 4, 3};
     const uint32_t channels_per_row = COUNT_OF(channel_columns);
     if (arch == DPRINT_WORMHOLE) {
-        return core.type == DPRINT_TENSIX ? (struct tile){18 + core.x, 18 + core.y} : (struct tile){18u + channel_columns[core.y % channels_per_row], 16 + core.y / channels_per_row};
+        return core.type == DPRINT_TENSIX
+                   ? (struct tile){18 + core.x, 18 + core.y}
+                   : (struct tile){18u + channel_columns[core.y % channels_per_row], 16 + core.y / channels_per_row};
     }
-    return core.type == DPRINT_TENSIX ? (struct tile){core.x < 7 ? core.x + 1 : core.x + 3, core.y + 2} : (struct tile){20 + core.y, 25};
+    return core.type == DPRINT_TENSIX ? (struct tile){core.x < 7 ? core.x + 1 : core.x + 3, core.y + 2}
+                                      : (struct tile){20 + core.y, 25};
 }
 
 static struct chip *chip_of(const struct system *system, uint32_t index) {
     return &ARRAY_ITEMS(&system->chips, struct chip)[index];
 }
 
-static bool read_chip(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_chip(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+                      struct dprint_error *error) {
     struct tile tile = tile_of(chip->port->arch, core);
-    return chip->is_remote ? remote_read(&chip->remote, tile, address, bytes, size, error) : port_read(chip->port, tile, address, bytes, size, error);
+    return chip->is_remote ? remote_read(&chip->remote, tile, address, bytes, size, error)
+                           : port_read(chip->port, tile, address, bytes, size, error);
 }
 
-static bool read_core(void *context, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_core(void *context, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+                      struct dprint_error *error) {
     return read_chip(chip_of(context, core.chip), core, address, bytes, size, error);
 }
 
-static bool write_core(void *context, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+static bool write_core(void *context, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
+                       struct dprint_error *error) {
     const struct chip *chip = chip_of(context, core.chip);
     struct tile tile = tile_of(chip->port->arch, core);
-    return chip->is_remote ? remote_write(&chip->remote, tile, address, bytes, size, error) : port_write(chip->port, tile, address, bytes, size, error);
+    return chip->is_remote ? remote_write(&chip->remote, tile, address, bytes, size, error)
+                           : port_write(chip->port, tile, address, bytes, size, error);
 }
 
 static struct register_access registers_of(struct system *system, struct dprint_core core) {
@@ -58,9 +66,12 @@ static bool read_clock(void *context, struct dprint_core core, uint64_t *cycles,
     return registers_read_clock(registers_of(context, core), core, cycles, error);
 }
 
-static bool start(void *context, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+static bool start(void *context, struct dprint_core core, uint32_t riscs, const uint32_t *entries,
+                  struct dprint_error *error) {
     if (core.type != DPRINT_TENSIX) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "only the emulator runs kernels on Ethernet cores. On a chip they would replace the firmware of the link");
+        return dprint_fail(
+            error, DPRINT_ERROR_USAGE,
+            "only the emulator runs kernels on Ethernet cores. On a chip they would replace the firmware of the link");
     }
     return registers_start_tensix(registers_of(context, core), core, riscs, entries, error);
 }
@@ -112,12 +123,15 @@ static void close_system(void *context) {
 
 static bool read_wormhole_grid(struct chip *chip, struct dprint_error *error) {
     uint32_t rows = 0;
-    if (!read_chip(chip, (struct dprint_core){.type = DPRINT_TENSIX}, WORMHOLE_SILENT_ROWS, &rows, sizeof rows, error)) {
+    if (!read_chip(chip, (struct dprint_core){.type = DPRINT_TENSIX}, WORMHOLE_SILENT_ROWS, &rows, sizeof rows,
+                   error)) {
         return false;
     }
     uint32_t harvested = (uint32_t)__builtin_popcount(rows & WORMHOLE_ALL_ROWS & ~WORMHOLE_ETHERNET_ROWS);
     if ((rows & WORMHOLE_ETHERNET_ROWS) != WORMHOLE_ETHERNET_ROWS || harvested >= chip->description.grid_height) {
-        return dprint_fail(error, DPRINT_ERROR_DEVICE, "its router's row mask, 0x%x, does not tell which cores are harvested. Reset the board", rows);
+        return dprint_fail(error, DPRINT_ERROR_DEVICE,
+                           "its router's row mask, 0x%x, does not tell which cores are harvested. Reset the board",
+                           rows);
     }
     chip->description.grid_height -= harvested;
     return true;
@@ -125,7 +139,9 @@ static bool read_wormhole_grid(struct chip *chip, struct dprint_error *error) {
 
 static bool read_arc(struct port *port, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
     if (address % 4 != 0 || address < ARC_MEMORY || address - ARC_MEMORY > ARC_MEMORY_BYTES - size) {
-        return dprint_fail(error, DPRINT_ERROR_DEVICE, "its firmware has published no telemetry, so harvested cores cannot be avoided. Reset the board");
+        return dprint_fail(
+            error, DPRINT_ERROR_DEVICE,
+            "its firmware has published no telemetry, so harvested cores cannot be avoided. Reset the board");
     }
     return port_read(port, BLACKHOLE_ARC, address, bytes, size, error);
 }
@@ -136,13 +152,17 @@ static bool read_blackhole_grid(struct chip *chip, struct dprint_error *error) {
     uint32_t table = 0;
     uint32_t values = 0;
     uint32_t count = 0;
-    bool ok = port_read(port, BLACKHOLE_ARC, TELEMETRY_TABLE_POINTER, &table, 4, error) && port_read(port, BLACKHOLE_ARC, TELEMETRY_VALUES_POINTER, &values, 4, error) && read_arc(port, table + 4, &count, 4, error);
+    bool ok = port_read(port, BLACKHOLE_ARC, TELEMETRY_TABLE_POINTER, &table, 4, error) &&
+              port_read(port, BLACKHOLE_ARC, TELEMETRY_VALUES_POINTER, &values, 4, error) &&
+              read_arc(port, table + 4, &count, 4, error);
     for (uint32_t i = 0; ok && i < min_u32(count, MAX_TELEMETRY_TAGS); i++) {
         uint32_t entry = 0;
         uint32_t enabled = 0;
         ok = read_arc(port, table + 8 + 4 * i, &entry, 4, error);
         uint32_t tag = entry & 0xFFFF;
-        uint32_t *size = tag == TAG_TENSIX_COLUMNS ? &chip->description.grid_width : tag == TAG_ETHERNET_CORES ? &chip->description.ethernet_cores : NULL;
+        uint32_t *size = tag == TAG_TENSIX_COLUMNS   ? &chip->description.grid_width
+                         : tag == TAG_ETHERNET_CORES ? &chip->description.ethernet_cores
+                                                     : NULL;
         if (ok && size != NULL && (ok = read_arc(port, values + 4 * (entry >> 16), &enabled, 4, error))) {
             *size = (uint32_t)__builtin_popcount(enabled & ((1u << *size) - 1));
         }
@@ -154,11 +174,17 @@ static void add_chip(struct system *system, struct chip chip) {
     const struct arch *arch = arch_get(chip.port->arch);
     struct dprint_chip *description = &chip.description;
     struct dprint_error error;
-    *description = (struct dprint_chip){.arch = chip.port->arch, .grid_width = arch->grid_width, .grid_height = arch->grid_height, .ethernet_cores = arch->ethernet_cores};
-    snprintf(description->place, sizeof description->place, chip.is_remote ? "remote, behind %s" : "%s", chip.port->place);
-    if (!port_check(chip.port, &error) || !(chip.port->arch == DPRINT_WORMHOLE ? read_wormhole_grid(&chip, &error) : read_blackhole_grid(&chip, &error))) {
+    *description = (struct dprint_chip){.arch = chip.port->arch,
+                                        .grid_width = arch->grid_width,
+                                        .grid_height = arch->grid_height,
+                                        .ethernet_cores = arch->ethernet_cores};
+    snprintf(description->place, sizeof description->place, chip.is_remote ? "remote, behind %s" : "%s",
+             chip.port->place);
+    if (!port_check(chip.port, &error) || !(chip.port->arch == DPRINT_WORMHOLE ? read_wormhole_grid(&chip, &error)
+                                                                               : read_blackhole_grid(&chip, &error))) {
         description->grid_width = description->grid_height = description->ethernet_cores = 0;
-        snprintf(description->fault, sizeof description->fault, "%.*s", (int)sizeof description->fault - 1, error.message);
+        snprintf(description->fault, sizeof description->fault, "%.*s", (int)sizeof description->fault - 1,
+                 error.message);
     }
     bytes_append(&system->chips, &chip, sizeof chip);
 }
@@ -167,8 +193,10 @@ static void add_remote_chip(struct system *system, struct port *port, bool wante
     struct chip chip = {.port = port, .is_remote = true};
     struct dprint_error error;
     bool found = false;
-    for (uint32_t channel = 0; !found && port->arch == DPRINT_WORMHOLE && channel < arch_get(port->arch)->ethernet_cores; channel++) {
-        if (!remote_find(port, tile_of(port->arch, (struct dprint_core){.type = DPRINT_ETHERNET, .y = channel}), &chip.remote, &found, &error)) {
+    for (uint32_t channel = 0;
+         !found && port->arch == DPRINT_WORMHOLE && channel < arch_get(port->arch)->ethernet_cores; channel++) {
+        if (!remote_find(port, tile_of(port->arch, (struct dprint_core){.type = DPRINT_ETHERNET, .y = channel}),
+                         &chip.remote, &found, &error)) {
             return;
         }
     }
@@ -199,8 +227,16 @@ static bool find_chips(struct system *system, bool with_remote, struct dprint_er
     return dprint_fail(error, DPRINT_ERROR_DEVICE, "chip 0 cannot be used: %s", chip_of(system, 0)->description.fault);
 }
 
-struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote, struct dprint_error *error) {
-    struct dprint_device_ops ops = {.size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .read_clock = read_clock, .start = start, .claim = claim, .close = close_system};
+struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote,
+                                  struct dprint_error *error) {
+    struct dprint_device_ops ops = {.size = sizeof ops,
+                                    .describe = describe,
+                                    .read = read_core,
+                                    .write = write_core,
+                                    .read_clock = read_clock,
+                                    .start = start,
+                                    .claim = claim,
+                                    .close = close_system};
     struct system *system = calloc(1, sizeof *system);
     if (system == NULL) {
         ports_close(ports);

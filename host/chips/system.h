@@ -34,6 +34,7 @@ struct simulation {
  * Takes over the ports, an array of struct port in PCI order, and the simulation, which may be null; also on failure.
  * A chip that fails is listed with its fault, unless all do.
  */
-struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote, struct dprint_error *error);
+struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote,
+                                  struct dprint_error *error);
 
 void ports_close(struct bytes *ports);

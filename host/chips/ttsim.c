@@ -41,10 +41,12 @@ static bool call(struct simulator *simulator, struct sim_message request, void *
     struct sim_message answer = {SIM_DONE, 0, 0};
     bool posted = request.kind == SIM_POSTED_WRITE;
     simulator->gone = simulator->gone || !sim_send(simulator->socket, request, posted ? bytes : NULL) ||
-                      (!posted && (!sim_receive(simulator->socket, &answer, sizeof answer) || answer.size > request.size || !sim_receive(simulator->socket, bytes, answer.size)));
+                      (!posted && (!sim_receive(simulator->socket, &answer, sizeof answer) ||
+                                   answer.size > request.size || !sim_receive(simulator->socket, bytes, answer.size)));
     simulator->stopped |= answer.kind != SIM_DONE;
     if (simulator->gone) {
-        return dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator has crashed, or has not answered for %d s", PATIENCE_SECONDS);
+        return dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator has crashed, or has not answered for %d s",
+                           PATIENCE_SECONDS);
     }
     return answer.kind != SIM_FAILED || dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator refused an access");
 }
@@ -65,10 +67,14 @@ static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_er
     uint32_t tile_bit = is_wormhole ? 16 : 43;
     uint32_t ordering_bit = is_wormhole ? 42 : 70;
     uint32_t words = is_wormhole ? 2 : 3;
-    __uint128_t fields = base / wiring_of(chip->arch)->window_bytes | (__uint128_t)(tile.x | tile.y << 6) << tile_bit | (__uint128_t)STRICT_ORDERING << ordering_bit;
+    __uint128_t fields = base / wiring_of(chip->arch)->window_bytes | (__uint128_t)(tile.x | tile.y << 6) << tile_bit |
+                         (__uint128_t)STRICT_ORDERING << ordering_bit;
     bool ok = true;
     for (uint32_t i = 0; ok && i < words; i++) {
-        ok = call(chip->simulator, (struct sim_message){SIM_POSTED_WRITE, 4, chip->bar + WINDOW_REGISTERS + 4ull * (window_of(chip) * words + i)}, &(uint32_t){(uint32_t)(fields >> 32 * i)}, error);
+        ok = call(chip->simulator,
+                  (struct sim_message){SIM_POSTED_WRITE, 4,
+                                       chip->bar + WINDOW_REGISTERS + 4ull * (window_of(chip) * words + i)},
+                  &(uint32_t){(uint32_t)(fields >> 32 * i)}, error);
     }
     return ok;
 }
@@ -82,7 +88,10 @@ static bool write_window(void *context, uint32_t offset, const void *bytes, uint
     const struct simulated_chip *chip = context;
     bool ok = true;
     for (uint32_t done = 0; ok && done < size; done += SIM_MAX_BYTES) {
-        ok = call(chip->simulator, (struct sim_message){SIM_POSTED_WRITE, min_u32(size - done, SIM_MAX_BYTES), window_address(chip, offset + done)}, (char *)bytes + done, error);
+        ok = call(chip->simulator,
+                  (struct sim_message){SIM_POSTED_WRITE, min_u32(size - done, SIM_MAX_BYTES),
+                                       window_address(chip, offset + done)},
+                  (char *)bytes + done, error);
     }
     return ok;
 }
@@ -100,7 +109,8 @@ static bool run_clock(struct simulator *simulator, uint32_t clocks) {
 
 static bool wait_a_round(void *context, uint32_t round, struct dprint_error *error) {
     (void)round;
-    return run_clock(((struct simulated_chip *)context)->simulator, CLOCKS_PER_ROUND) || dprint_fail(error, DPRINT_ERROR_DEVICE, "a remote chip is out of reach once the simulator has stopped");
+    return run_clock(((struct simulated_chip *)context)->simulator, CLOCKS_PER_ROUND) ||
+           dprint_fail(error, DPRINT_ERROR_DEVICE, "a remote chip is out of reach once the simulator has stopped");
 }
 
 static bool advance(void *context) {
@@ -152,24 +162,36 @@ static bool start_host(struct simulator *simulator, const char *library, int lis
     free(path);
     close(ends[1]);
     simulator->socket = ends[0];
-    setsockopt(simulator->socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_SECONDS, 0}, sizeof(struct timeval));
-    setsockopt(simulator->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){PATIENCE_SECONDS, 0}, sizeof(struct timeval));
+    setsockopt(simulator->socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){PATIENCE_SECONDS, 0},
+               sizeof(struct timeval));
+    setsockopt(simulator->socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){PATIENCE_SECONDS, 0},
+               sizeof(struct timeval));
     struct sim_message greeting = {SIM_FAILED, 0, 0};
     char message[SIM_MESSAGE_BYTES] = "it crashed as it started";
-    return (sim_receive(simulator->socket, &greeting, sizeof greeting) && sim_receive(simulator->socket, message, sizeof message) && greeting.kind == SIM_DONE) ||
+    return (sim_receive(simulator->socket, &greeting, sizeof greeting) &&
+            sim_receive(simulator->socket, message, sizeof message) && greeting.kind == SIM_DONE) ||
            dprint_fail(error, DPRINT_ERROR_USAGE, "cannot load the simulator %s: %s", library, message);
 }
 
-static bool read_config(struct simulator *simulator, uint32_t index, uint32_t offset, uint32_t *value, struct dprint_error *error) {
-    return call(simulator, (struct sim_message){SIM_READ_CONFIG, sizeof *value, (uint64_t)index << 3 << 32 | offset}, value, error);
+static bool read_config(struct simulator *simulator, uint32_t index, uint32_t offset, uint32_t *value,
+                        struct dprint_error *error) {
+    return call(simulator, (struct sim_message){SIM_READ_CONFIG, sizeof *value, (uint64_t)index << 3 << 32 | offset},
+                value, error);
 }
 
 static bool add_port(struct simulator *simulator, struct bytes *ports, uint32_t index, struct dprint_error *error) {
-    static const struct port_ops ops = {.aim = aim, .read = read_window, .write = write_window, .read_bar = read_bar, .wait = wait_a_round, .close = free};
+    static const struct port_ops ops = {.aim = aim,
+                                        .read = read_window,
+                                        .write = write_window,
+                                        .read_bar = read_bar,
+                                        .wait = wait_a_round,
+                                        .close = free};
     struct simulated_chip found = {.simulator = simulator};
     uint32_t id = 0;
     uint32_t bar[2] = {0};
-    if (!read_config(simulator, index, CONFIG_ID, &id, error) || !read_config(simulator, index, CONFIG_BAR0, &bar[0], error) || !read_config(simulator, index, CONFIG_BAR0 + 4, &bar[1], error) || !arch_of_pci_device(id >> 16, &found.arch)) {
+    if (!read_config(simulator, index, CONFIG_ID, &id, error) ||
+        !read_config(simulator, index, CONFIG_BAR0, &bar[0], error) ||
+        !read_config(simulator, index, CONFIG_BAR0 + 4, &bar[1], error) || !arch_of_pci_device(id >> 16, &found.arch)) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "this simulator is of neither a Wormhole nor a Blackhole");
     }
     found.bar = ((uint64_t)bar[1] << 32 | bar[0]) & ~0xFull;
@@ -185,10 +207,12 @@ static bool add_port(struct simulator *simulator, struct bytes *ports, uint32_t 
     return true;
 }
 
-static bool add_ports(struct simulator *simulator, struct bytes *ports, const char *visible, struct dprint_error *error) {
+static bool add_ports(struct simulator *simulator, struct bytes *ports, const char *visible,
+                      struct dprint_error *error) {
     uint32_t count = 1;
     uint64_t mask = 0;
-    for (uint32_t id = 0; count < MAX_SIMULATED_CHIPS && read_config(simulator, count, CONFIG_ID, &id, error) && id != UINT32_MAX;) {
+    for (uint32_t id = 0;
+         count < MAX_SIMULATED_CHIPS && read_config(simulator, count, CONFIG_ID, &id, error) && id != UINT32_MAX;) {
         count++;
     }
     bool ok = visible_parse(visible, NULL, count, &mask, error);
@@ -198,7 +222,8 @@ static bool add_ports(struct simulator *simulator, struct bytes *ports, const ch
     return ok;
 }
 
-struct dprint_device *ttsim_open(const char *library, int listener, const struct dprint_device_options *options, struct dprint_error *error) {
+struct dprint_device *ttsim_open(const char *library, int listener, const struct dprint_device_options *options,
+                                 struct dprint_error *error) {
     struct simulator *simulator = calloc(1, sizeof *simulator);
     struct bytes ports = {0};
     if (simulator == NULL) {
@@ -212,7 +237,8 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
         return NULL;
     }
     bool shared = listener >= 0;
-    struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator, simulator};
+    struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator,
+                                    simulator};
     /* A guest would use the Ethernet queue at the same time, and under no lock. */
     return system_open(&ports, &simulation, !shared, error);
 }

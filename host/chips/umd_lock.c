@@ -23,7 +23,8 @@ struct shared_mutex {
 static const struct {
     const char *prefix, *suffix;
     size_t size;
-} kinds[] = {{"/TT_UMD_LOCK.NON_MMIO_", "_PCIe", sizeof(struct shared_mutex) + 8}, {"/TT_UMD_LOCK.TT_NON_MMIO_", "", sizeof(struct shared_mutex)}};
+} kinds[] = {{"/TT_UMD_LOCK.NON_MMIO_", "_PCIe", sizeof(struct shared_mutex) + 8},
+             {"/TT_UMD_LOCK.TT_NON_MMIO_", "", sizeof(struct shared_mutex)}};
 
 static void set_up(struct shared_mutex *shared) {
     pthread_mutexattr_t attributes;
@@ -40,8 +41,10 @@ static bool map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *e
     struct stat status;
     snprintf(name, sizeof name, "%s%u%s", kinds[kind].prefix, lock->node, kinds[kind].suffix);
     int fd = driver_open_shared(name);
-    bool sized = fd >= 0 && flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0 && ((size_t)status.st_size >= sizeof(struct shared_mutex) || ftruncate(fd, (off_t)kinds[kind].size) == 0);
-    struct shared_mutex *shared = sized ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    bool sized = fd >= 0 && flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0 &&
+                 ((size_t)status.st_size >= sizeof(struct shared_mutex) || ftruncate(fd, (off_t)kinds[kind].size) == 0);
+    struct shared_mutex *shared =
+        sized ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     if (shared == MAP_FAILED) {
         fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
     } else if ((lock->mutexes[kind] = shared)->marker != IS_SET_UP) {
@@ -61,7 +64,10 @@ static bool take(struct umd_lock *lock, size_t kind, struct dprint_error *error)
     struct timespec deadline = timespec_of(clock_ns(CLOCK_REALTIME) + PATIENCE_NS);
     int result = pthread_mutex_timedlock(&lock->mutexes[kind]->mutex, &deadline);
     result = result == EOWNERDEAD ? pthread_mutex_consistent(&lock->mutexes[kind]->mutex) : result;
-    return result == 0 || dprint_fail(error, DPRINT_ERROR_TIMEOUT, "another process does not release UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u", lock->node);
+    return result == 0 ||
+           dprint_fail(error, DPRINT_ERROR_TIMEOUT,
+                       "another process does not release UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u",
+                       lock->node);
 }
 
 bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error) {

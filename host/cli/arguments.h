@@ -83,7 +83,8 @@ struct arguments {
 };
 
 /* `argv` starts with the command's name. `arguments` is the caller's to free, also on failure. */
-bool arguments_parse(struct arguments *arguments, enum command_bit command, int argc, char **argv, struct dprint_error *error);
+bool arguments_parse(struct arguments *arguments, enum command_bit command, int argc, char **argv,
+                     struct dprint_error *error);
 void arguments_free(struct arguments *arguments);
 void arguments_print_help(FILE *out, enum command_bit command);
 
@@ -97,10 +98,14 @@ const char *option_value(const struct arguments *arguments, enum option_id id);
 
 /* These leave the result alone if the option was not given. */
 bool option_choice(const struct arguments *arguments, enum option_id id, uint32_t *index, struct dprint_error *error);
-bool option_number(const struct arguments *arguments, enum option_id id, uint64_t maximum, uint64_t *number, struct dprint_error *error);
+bool option_number(const struct arguments *arguments, enum option_id id, uint64_t maximum, uint64_t *number,
+                   struct dprint_error *error);
 bool option_seconds(const struct arguments *arguments, enum option_id id, uint64_t *ns, struct dprint_error *error);
 
 /* These join all that were given. */
-bool option_cores(const struct arguments *arguments, enum option_id id, struct core_list *list, struct dprint_error *error);
-bool option_numbers(const struct arguments *arguments, enum option_id id, struct bytes *list, struct dprint_error *error);
-bool option_riscs(const struct arguments *arguments, enum option_id id, struct risc_list *list, struct dprint_error *error);
+bool option_cores(const struct arguments *arguments, enum option_id id, struct core_list *list,
+                  struct dprint_error *error);
+bool option_numbers(const struct arguments *arguments, enum option_id id, struct bytes *list,
+                    struct dprint_error *error);
+bool option_riscs(const struct arguments *arguments, enum option_id id, struct risc_list *list,
+                  struct dprint_error *error);

@@ -17,7 +17,11 @@ static void search_again(void *context) {
 static bool learn_kernels(struct service *service, struct elf_search *search, struct dprint_error *error) {
     search->server = service->server;
     server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again, .context = search});
-    return elf_search_run(search, error) && (server_block_count(service->server) != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "none of these ELF files has a print block on this device. Were they built with <dprint/kernel.h>?"));
+    return elf_search_run(search, error) &&
+           (server_block_count(service->server) != 0 ||
+            dprint_fail(
+                error, DPRINT_ERROR_USAGE,
+                "none of these ELF files has a print block on this device. Were they built with <dprint/kernel.h>?"));
 }
 
 int command_attach(const struct arguments *arguments) {
@@ -25,11 +29,15 @@ int command_attach(const struct arguments *arguments) {
     struct elf_search search = {.paths = arguments->operands};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (service_open(&service, arguments, &error) && elf_search_check(&search, &error) && service_open_device(&service, "pcie", &error) && service_start(&service, &error) && learn_kernels(&service, &search, &error)) {
+    if (service_open(&service, arguments, &error) && elf_search_check(&search, &error) &&
+        service_open_device(&service, "pcie", &error) && service_start(&service, &error) &&
+        learn_kernels(&service, &search, &error)) {
         while (stop_signal() == 0 && service_step(&service)) {
         }
         status = service_finish(&service);
-        status = status == STATUS_DONE && stop_signal() == SIGALRM && server_unfinished_count(service.server) != 0 ? STATUS_FAILED : status;
+        status = status == STATUS_DONE && stop_signal() == SIGALRM && server_unfinished_count(service.server) != 0
+                     ? STATUS_FAILED
+                     : status;
     } else {
         status = say_failure(&error);
     }
@@ -41,9 +49,11 @@ int command_attach(const struct arguments *arguments) {
 /* An image does not say which core it is of. It is shown as the first that the variables name. */
 static bool open_image(struct service *service, const struct elf_search *search, struct dprint_error *error) {
     const struct dprint_selection *selection = service->selection;
-    const struct rectangle *named = ARRAY_ITEMS(&selection->cores[search->layout.core_type].rectangles, struct rectangle);
+    const struct rectangle *named =
+        ARRAY_ITEMS(&selection->cores[search->layout.core_type].rectangles, struct rectangle);
     const struct number_range *chips = ARRAY_ITEMS(&selection->chips, struct number_range);
-    struct dprint_core core = {chips != NULL ? chips->first : 0, search->layout.core_type, named != NULL ? named->x0 : 0, named != NULL ? named->y0 : 0};
+    struct dprint_core core = {chips != NULL ? chips->first : 0, search->layout.core_type,
+                               named != NULL ? named->x0 : 0, named != NULL ? named->y0 : 0};
     if (option_value(service->arguments, OPTION_DEVICE) != NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "--image takes the place of --device. Give one of them");
     }
@@ -56,7 +66,8 @@ static bool save_image(struct service *service, uint32_t core_type, struct dprin
     struct bytes cores = {0};
     struct dprint_core core;
     device_list_cores(service->device, core_type, &cores);
-    bool ok = path == NULL || (service_choose_core(service, &cores, option_name(OPTION_SAVE_L1), &core, error) && l1_image_save(service->device, core, path, error));
+    bool ok = path == NULL || (service_choose_core(service, &cores, option_name(OPTION_SAVE_L1), &core, error) &&
+                               l1_image_save(service->device, core, path, error));
     bytes_free(&cores);
     return ok;
 }
@@ -67,11 +78,14 @@ int command_dump(const struct arguments *arguments) {
     struct dprint_error error;
     int status = STATUS_DONE;
     if (service_open(&service, arguments, &error) && elf_search_check(&search, &error) &&
-        (option_value(arguments, OPTION_IMAGE) != NULL ? open_image(&service, &search, &error) : service_open_device(&service, "pcie", &error)) &&
-        save_image(&service, search.layout.core_type, &error) && service_start(&service, &error) && learn_kernels(&service, &search, &error)) {
+        (option_value(arguments, OPTION_IMAGE) != NULL ? open_image(&service, &search, &error)
+                                                       : service_open_device(&service, "pcie", &error)) &&
+        save_image(&service, search.layout.core_type, &error) && service_start(&service, &error) &&
+        learn_kernels(&service, &search, &error)) {
         status = service_finish(&service);
         if (status == STATUS_DONE && server_ring_count(service.server) == 0) {
-            say(DPRINT_WARNING, "no selected core has a ring of these kernels. Have they run there, and are these the same builds?");
+            say(DPRINT_WARNING,
+                "no selected core has a ring of these kernels. Have they run there, and are these the same builds?");
         }
     } else {
         status = say_failure(&error);

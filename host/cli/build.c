@@ -27,13 +27,15 @@ const char *take_risc_prefix(const char *text, struct risc_list *riscs) {
 /* As the compiler's -x names it, or null for a file that is no source. */
 static const char *language_of(const char *path) {
     const char *suffix = strrchr(path, '.');
-    if (suffix != NULL && (strcasecmp(suffix, ".cpp") == 0 || strcasecmp(suffix, ".cc") == 0 || strcasecmp(suffix, ".cxx") == 0)) {
+    if (suffix != NULL &&
+        (strcasecmp(suffix, ".cpp") == 0 || strcasecmp(suffix, ".cc") == 0 || strcasecmp(suffix, ".cxx") == 0)) {
         return "c++";
     }
     return suffix != NULL && strcasecmp(suffix, ".c") == 0 ? "c" : NULL;
 }
 
-static bool place_on(struct placement *placement, struct program *programs, const char *path, struct risc_list riscs, struct dprint_error *error) {
+static bool place_on(struct placement *placement, struct program *programs, const char *path, struct risc_list riscs,
+                     struct dprint_error *error) {
     const struct arch *arch = arch_get(programs->arch);
     bool placed = false;
     /* `all` means the RISCs of a Tensix core. */
@@ -42,7 +44,9 @@ static bool place_on(struct placement *placement, struct program *programs, cons
         uint32_t mask = riscs.masks[type] & arch_risc_mask(arch, type);
         FOR_EACH_RISC(risc, mask) {
             if (((placement->source_riscs[type] | programs[type].riscs) >> risc & 1) != 0) {
-                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s: %s already has a kernel. Place each one, as in BR=reader.cpp NC=writer.cpp", path, arch_risc(arch, type, risc).name);
+                return dprint_fail(error, DPRINT_ERROR_USAGE,
+                                   "%s: %s already has a kernel. Place each one, as in BR=reader.cpp NC=writer.cpp",
+                                   path, arch_risc(arch, type, risc).name);
             }
             if (language_of(path) != NULL) {
                 placement->sources[type][risc] = path;
@@ -70,7 +74,8 @@ static bool find_own_risc(const char *path, struct risc_list *riscs, struct dpri
     return ok;
 }
 
-bool build_place(struct placement *placement, const struct arguments *arguments, struct program *programs, struct dprint_error *error) {
+bool build_place(struct placement *placement, const struct arguments *arguments, struct program *programs,
+                 struct dprint_error *error) {
     struct risc_list usual = {{1u << DPRINT_BRISC, 0}};
     if (option_value(arguments, OPTION_ON_ETH) != NULL && option_value(arguments, OPTION_ON) == NULL) {
         usual = (struct risc_list){{0, 1u << DPRINT_ERISC0}};
@@ -82,11 +87,15 @@ bool build_place(struct placement *placement, const struct arguments *arguments,
         struct risc_list riscs = usual;
         const char *path = take_risc_prefix(*operand, &riscs);
         if (access(path, R_OK) != 0) {
-            fail_system(error, strchr(path, '=') != NULL ? "%s is no RISC=KERNEL with a known RISC, and cannot be read" : "cannot read %s", path);
+            fail_system(error,
+                        strchr(path, '=') != NULL ? "%s is no RISC=KERNEL with a known RISC, and cannot be read"
+                                                  : "cannot read %s",
+                        path);
             error->status = DPRINT_ERROR_USAGE;
             return false;
         }
-        if ((path == *operand && language_of(path) == NULL && !find_own_risc(path, &riscs, error)) || !place_on(placement, programs, path, riscs, error)) {
+        if ((path == *operand && language_of(path) == NULL && !find_own_risc(path, &riscs, error)) ||
+            !place_on(placement, programs, path, riscs, error)) {
             return false;
         }
     }
@@ -107,13 +116,17 @@ static const char *scratch_file(const struct build *build, struct bytes *path, u
     return bytes_string(path);
 }
 
-static pid_t start_compiler(struct build *build, struct words *command, uint32_t risc, const char *suffix, struct dprint_error *error) {
+static pid_t start_compiler(struct build *build, struct words *command, uint32_t risc, const char *suffix,
+                            struct dprint_error *error) {
     struct bytes path = {0};
-    words_add(command, "-fdiagnostics-color=%s", isatty(STDERR_FILENO) && environment_get(build->arguments->environment, "NO_COLOR") == NULL ? "always" : "never");
+    words_add(command, "-fdiagnostics-color=%s",
+              isatty(STDERR_FILENO) && environment_get(build->arguments->environment, "NO_COLOR") == NULL ? "always"
+                                                                                                          : "never");
     words_add(command, "-o%s", scratch_file(build, &path, risc, suffix));
     pid_t process = process_start(words_list(command), environ, scratch_file(build, &path, risc, "log"), error);
     if (process < 0) {
-        fail_within(error, "a kernel's source needs Debian's gcc-riscv64-unknown-elf, or a compiler named in TT_DPRINT_CC");
+        fail_within(error,
+                    "a kernel's source needs Debian's gcc-riscv64-unknown-elf, or a compiler named in TT_DPRINT_CC");
         error->status = DPRINT_ERROR_USAGE;
     }
     words_free(command);
@@ -127,7 +140,8 @@ static bool await_compiler(struct build *build, pid_t process, uint32_t risc) {
     struct bytes log = {0};
     struct dprint_error ignored;
     bool ok = process_wait(process) == 0;
-    if (file_load(scratch_file(build, &path, risc, "log"), MAX_LOG_BYTES, &log, &ignored) && strstr(bytes_string(&build->shown_log), bytes_string(&log)) == NULL) {
+    if (file_load(scratch_file(build, &path, risc, "log"), MAX_LOG_BYTES, &log, &ignored) &&
+        strstr(bytes_string(&build->shown_log), bytes_string(&log)) == NULL) {
         fputs(log.data, stderr);
         bytes_append(&build->shown_log, log.data, log.size);
     }
@@ -136,7 +150,8 @@ static bool await_compiler(struct build *build, pid_t process, uint32_t risc) {
     return ok;
 }
 
-static pid_t start_compiling(struct build *build, const char *source, const struct dprint_layout *layout, struct dprint_error *error) {
+static pid_t start_compiling(struct build *build, const char *source, const struct dprint_layout *layout,
+                             struct dprint_error *error) {
     struct words command = {0};
     words_add(&command, "%s", build->compiler);
     flags_add_target(&command);
@@ -160,11 +175,14 @@ static pid_t start_compiling(struct build *build, const char *source, const stru
     return start_compiler(build, &command, layout->risc, "o", error);
 }
 
-static bool refuse_source(const struct program *program, const char *source, uint32_t risc, const char *step, struct dprint_error *error) {
-    return dprint_fail(error, DPRINT_ERROR_USAGE, "%s does not %s for %s", source, step, arch_risc(arch_get(program->arch), program->core_type, risc).name);
+static bool refuse_source(const struct program *program, const char *source, uint32_t risc, const char *step,
+                          struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_USAGE, "%s does not %s for %s", source, step,
+                       arch_risc(arch_get(program->arch), program->core_type, risc).name);
 }
 
-static bool compile_all(struct build *build, const struct placement *placement, const struct program *program, struct dprint_layout layout, struct dprint_error *error) {
+static bool compile_all(struct build *build, const struct placement *placement, const struct program *program,
+                        struct dprint_layout layout, struct dprint_error *error) {
     const char *const *sources = placement->sources[program->core_type];
     pid_t processes[DPRINT_MAX_RISCS] = {0};
     bool ok = true;
@@ -181,7 +199,8 @@ static bool compile_all(struct build *build, const struct placement *placement, 
 }
 
 /* One after another, since each goes where the last one ended. */
-static bool link_kernel(struct build *build, const char *source, struct program *program, uint32_t risc, uint32_t lowest, struct dprint_error *error) {
+static bool link_kernel(struct build *build, const char *source, struct program *program, uint32_t risc,
+                        uint32_t lowest, struct dprint_error *error) {
     struct words command = {0};
     struct bytes path = {0};
     words_add(&command, "%s", build->compiler);
@@ -189,12 +208,15 @@ static bool link_kernel(struct build *build, const char *source, struct program 
     words_add(&command, "%s", scratch_file(build, &path, risc, "o"));
     flags_add_link(&command, &build->resources, program->end > lowest ? program->end : lowest);
     pid_t process = start_compiler(build, &command, risc, "elf", error);
-    bool ok = process > 0 && (await_compiler(build, process, risc) || refuse_source(program, source, risc, "link", error)) && program_add_built_kernel(program, scratch_file(build, &path, risc, "elf"), source, risc, error);
+    bool ok = process > 0 &&
+              (await_compiler(build, process, risc) || refuse_source(program, source, risc, "link", error)) &&
+              program_add_built_kernel(program, scratch_file(build, &path, risc, "elf"), source, risc, error);
     bytes_free(&path);
     return ok;
 }
 
-bool build_sources(const struct placement *placement, const struct arguments *arguments, struct program *program, uint32_t shown, struct dprint_error *error) {
+bool build_sources(const struct placement *placement, const struct arguments *arguments, struct program *program,
+                   uint32_t shown, struct dprint_error *error) {
     uint32_t riscs = placement->source_riscs[program->core_type];
     const char *compiler = environment_get(arguments->environment, "TT_DPRINT_CC");
     struct build build = {.arguments = arguments, .compiler = compiler != NULL ? compiler : DEFAULT_COMPILER};
@@ -203,16 +225,21 @@ bool build_sources(const struct placement *placement, const struct arguments *ar
         return true;
     }
     if (layout.bytes == 0) {
-        layout = (struct dprint_layout){.arch = program->arch, .core_type = program->core_type, .risc_mask = riscs & shown};
+        layout =
+            (struct dprint_layout){.arch = program->arch, .core_type = program->core_type, .risc_mask = riscs & shown};
         if (!layout_choose(&layout, arguments, error)) {
             return false;
         }
     } else if ((riscs & shown & ~layout.risc_mask) != 0) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "the print block of the ELF files has no ring for the RISCs of the sources. Build them with `tt-dprint cflags --riscs` and all of the core's RISCs");
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "the print block of the ELF files has no ring for the RISCs of the sources. Build them with "
+                           "`tt-dprint cflags --riscs` and all of the core's RISCs");
     }
-    bool ok = resources_find(&build.resources, error) && scratch_create(&build.scratch, error) && compile_all(&build, placement, program, layout, error);
+    bool ok = resources_find(&build.resources, error) && scratch_create(&build.scratch, error) &&
+              compile_all(&build, placement, program, layout, error);
     FOR_EACH_RISC(risc, riscs) {
-        ok = ok && link_kernel(&build, placement->sources[program->core_type][risc], program, risc, program_align(layout.address + layout.bytes), error);
+        ok = ok && link_kernel(&build, placement->sources[program->core_type][risc], program, risc,
+                               program_align(layout.address + layout.bytes), error);
     }
     scratch_remove(&build.scratch);
     resources_free(&build.resources);

@@ -10,10 +10,12 @@ struct placement {
 };
 
 /* Adds the ELF files to the programs, one for each core type, and notes the sources. `placement` starts zeroed. */
-bool build_place(struct placement *placement, const struct arguments *arguments, struct program *programs, struct dprint_error *error);
+bool build_place(struct placement *placement, const struct arguments *arguments, struct program *programs,
+                 struct dprint_error *error);
 
 /* Builds a program's sources and adds them. Of their RISCs only those in `shown` get a ring. */
-bool build_sources(const struct placement *placement, const struct arguments *arguments, struct program *program, uint32_t shown, struct dprint_error *error);
+bool build_sources(const struct placement *placement, const struct arguments *arguments, struct program *program,
+                   uint32_t shown, struct dprint_error *error);
 
 /* If the text starts with RISCs and '=', gives them and returns the rest. Otherwise returns the text. */
 const char *take_risc_prefix(const char *text, struct risc_list *riscs);

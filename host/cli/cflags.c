@@ -29,7 +29,9 @@ static bool choose_risc(const struct arguments *arguments, struct dprint_layout 
     }
     layout->risc = (uint32_t)__builtin_ctz(chosen);
     layout->risc_mask = (sharing.masks[layout->core_type] & present);
-    return (layout->risc_mask & chosen) != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "--riscs must include %s, the RISC to build for", arguments->operands[0]);
+    return (layout->risc_mask & chosen) != 0 ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "--riscs must include %s, the RISC to build for",
+                       arguments->operands[0]);
 }
 
 int command_cflags(const struct arguments *arguments) {

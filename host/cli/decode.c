@@ -21,16 +21,23 @@ struct decoding {
 
 static bool open_decoding(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
     const char *const *captures = (const char *const *)arguments->operands;
-    struct dprint_reader_options options = {.size = sizeof options, .follow = option_value(arguments, OPTION_FOLLOW) != NULL, .sort_by_time = option_value(arguments, OPTION_SORT) != NULL};
+    struct dprint_reader_options options = {.size = sizeof options,
+                                            .follow = option_value(arguments, OPTION_FOLLOW) != NULL,
+                                            .sort_by_time = option_value(arguments, OPTION_SORT) != NULL};
     struct show_context context = {.merges = arguments->operand_count > 1, .captures = captures};
     uint32_t order = 0;
-    if (!option_choice(arguments, OPTION_SORT, &order, error) || !rank_find(&context.rank, arguments->environment, error) ||
+    if (!option_choice(arguments, OPTION_SORT, &order, error) ||
+        !rank_find(&context.rank, arguments->environment, error) ||
         (context.selection = decoding->selection = dprint_selection_create(arguments->environment, error)) == NULL ||
-        (decoding->reader = dprint_reader_open(captures, arguments->operand_count, &options, error)) == NULL || !show_open(&decoding->show, arguments, &context, error)) {
+        (decoding->reader = dprint_reader_open(captures, arguments->operand_count, &options, error)) == NULL ||
+        !show_open(&decoding->show, arguments, &context, error)) {
         return false;
     }
     say_warnings(&decoding->selection->warnings);
-    decoding->shows_progress = !options.follow && isatty(STDERR_FILENO) && (decoding->show.destination.per_risc || lseek(decoding->show.destination.fd, 0, SEEK_CUR) >= 0) && !decoding->show.destination.is_terminal;
+    decoding->shows_progress =
+        !options.follow && isatty(STDERR_FILENO) &&
+        (decoding->show.destination.per_risc || lseek(decoding->show.destination.fd, 0, SEEK_CUR) >= 0) &&
+        !decoding->show.destination.is_terminal;
     decoding->progress_ns = monotonic_ns();
     if (options.follow) {
         stop_arm(0);
@@ -52,7 +59,8 @@ static bool show_records(struct decoding *decoding, struct dprint_error *damage,
     for (uint32_t count = 1;; count++) {
         const struct dprint_record *record = NULL;
         enum dprint_next next = dprint_reader_next(decoding->reader, &record, damage);
-        if (next == DPRINT_NEXT_RECORD ? !show_record(&decoding->show, record, error) : !dprint_printer_flush(decoding->show.printer, error)) {
+        if (next == DPRINT_NEXT_RECORD ? !show_record(&decoding->show, record, error)
+                                       : !dprint_printer_flush(decoding->show.printer, error)) {
             return false;
         }
         if (next == DPRINT_NEXT_RECORD && count % RECORDS_PER_CLOCK_READ != 0) {
@@ -75,7 +83,8 @@ int command_decode(const struct arguments *arguments) {
     struct dprint_error damage = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (!open_decoding(&decoding, arguments, &error) || !show_records(&decoding, &damage, &error) || !show_finish(&decoding.show, &error)) {
+    if (!open_decoding(&decoding, arguments, &error) || !show_records(&decoding, &damage, &error) ||
+        !show_finish(&decoding.show, &error)) {
         status = say_failure(&error);
     } else if (damage.status != DPRINT_OK) {
         status = say_failure(&damage);

@@ -22,10 +22,12 @@ static bool check_and_empty(struct destination *destination, const char *const *
     }
     for (const char *const *capture = captures; *capture != NULL; capture++) {
         if (file_is_same(destination->path.size != 0 ? destination->path.data : "/dev/stdout", *capture)) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "the text would go into the capture %s. Give it another file", *capture);
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "the text would go into the capture %s. Give it another file",
+                               *capture);
         }
     }
-    return destination->path.size == 0 || ftruncate(destination->fd, 0) == 0 || fail_system(error, "cannot write %s", destination->path.data);
+    return destination->path.size == 0 || ftruncate(destination->fd, 0) == 0 ||
+           fail_system(error, "cannot write %s", destination->path.data);
 }
 
 static bool open_folder(struct destination *destination, const char *const *environment, struct dprint_error *error) {
@@ -35,30 +37,35 @@ static bool open_folder(struct destination *destination, const char *const *envi
     if (environment_get(environment, FILE_VARIABLE) != NULL) {
         say(DPRINT_WARNING, FILE_PER_RISC_VARIABLE " overrides " FILE_VARIABLE);
     }
-    return file_make_directory(folder, error) && (access(folder, W_OK | X_OK) == 0 || fail_system(error, "cannot write in %s", folder));
+    return file_make_directory(folder, error) &&
+           (access(folder, W_OK | X_OK) == 0 || fail_system(error, "cannot write in %s", folder));
 }
 
 static bool read_switches(struct destination *destination, const char *const *environment, struct dprint_error *error) {
     const char *per_risc = environment_get(environment, FILE_PER_RISC_VARIABLE);
     const char *prefixed = environment_get(environment, PREFIX_VARIABLE);
     destination->prefixed = true;
-    return (per_risc == NULL || parse_switch(FILE_PER_RISC_VARIABLE, per_risc, &destination->per_risc, error)) && (prefixed == NULL || parse_switch(PREFIX_VARIABLE, prefixed, &destination->prefixed, error));
+    return (per_risc == NULL || parse_switch(FILE_PER_RISC_VARIABLE, per_risc, &destination->per_risc, error)) &&
+           (prefixed == NULL || parse_switch(PREFIX_VARIABLE, prefixed, &destination->prefixed, error));
 }
 
 bool destination_check(const struct arguments *arguments, struct dprint_error *error) {
     return read_switches(&(struct destination){0}, arguments->environment, error);
 }
 
-bool destination_open(struct destination *destination, const struct arguments *arguments, struct rank rank, bool by_rank, const char *const *captures, struct dprint_error *error) {
+bool destination_open(struct destination *destination, const struct arguments *arguments, struct rank rank,
+                      bool by_rank, const char *const *captures, struct dprint_error *error) {
     const char *file = environment_get(arguments->environment, FILE_VARIABLE);
     destination->fd = STDOUT_FILENO;
     destination->by_rank = by_rank;
     if (!read_switches(destination, arguments->environment, error)) {
         return false;
     }
-    bool ok = destination->per_risc ? open_folder(destination, arguments->environment, error)
-                                    : (file == NULL || (rank_expand_path(rank, FILE_VARIABLE, file, &destination->path, error) && (open_file(destination, 0, error) || fail_within(error, FILE_VARIABLE)))) &&
-                                          check_and_empty(destination, captures, error);
+    bool ok = destination->per_risc
+                  ? open_folder(destination, arguments->environment, error)
+                  : (file == NULL || (rank_expand_path(rank, FILE_VARIABLE, file, &destination->path, error) &&
+                                      (open_file(destination, 0, error) || fail_within(error, FILE_VARIABLE)))) &&
+                        check_and_empty(destination, captures, error);
     if (!ok) {
         error->status = DPRINT_ERROR_USAGE;
     }
@@ -68,7 +75,8 @@ bool destination_open(struct destination *destination, const struct arguments *a
 
 void append_risc_file_name(struct bytes *path, const struct dprint_source *source) {
     struct dprint_core core = source->core;
-    bytes_printf(path, "device-%u_%s-core-%u-%u_%s", core.chip, core.type == DPRINT_TENSIX ? "worker" : "ethernet", core.x, core.y, source->risc_long_name);
+    bytes_printf(path, "device-%u_%s-core-%u-%u_%s", core.chip, core.type == DPRINT_TENSIX ? "worker" : "ethernet",
+                 core.x, core.y, source->risc_long_name);
 }
 
 static void close_file(struct destination *destination) {
@@ -106,7 +114,8 @@ static bool turn_to(struct destination *destination, const struct dprint_source 
     return true;
 }
 
-static bool write_bytes(struct destination *destination, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+static bool write_bytes(struct destination *destination, const struct dprint_source *source, const char *bytes,
+                        size_t size, struct dprint_error *error) {
     if (source != NULL && source != destination->source && !turn_to(destination, source, error)) {
         return false;
     }
@@ -122,7 +131,8 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
         }
         interruptions = written < 0 ? interruptions + 1 : 0;
         if (interruptions == 2 && stop_signal() != 0) {
-            return dprint_fail(error, DPRINT_ERROR_SYSTEM, "nothing is reading %s, so the rest of the output is not shown", name);
+            return dprint_fail(error, DPRINT_ERROR_SYSTEM,
+                               "nothing is reading %s, so the rest of the output is not shown", name);
         }
         bytes += written < 0 ? 0 : written;
         size -= written < 0 ? 0 : (size_t)written;
@@ -130,7 +140,8 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
     return true;
 }
 
-bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
+                       size_t size, struct dprint_error *error) {
     if (destination->failed) {
         return dprint_fail(error, DPRINT_ERROR_SYSTEM, "the output has failed");
     }

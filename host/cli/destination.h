@@ -6,7 +6,7 @@
 
 struct destination {
     int fd;
-    struct bytes path; /* of the file that is open; empty for standard output */
+    struct bytes path;       /* of the file that is open; empty for standard output */
     bool per_risc, prefixed; /* as the variables have it */
     bool by_rank;
     const char *suffix;
@@ -21,13 +21,15 @@ struct destination {
  * `destination` starts zeroed, and is the caller's to close, also on failure.
  * `by_rank` gives each rank's files a folder. A file among `captures`, a null-terminated list, is refused.
  */
-bool destination_open(struct destination *destination, const struct arguments *arguments, struct rank rank, bool by_rank, const char *const *captures, struct dprint_error *error);
+bool destination_open(struct destination *destination, const struct arguments *arguments, struct rank rank,
+                      bool by_rank, const char *const *captures, struct dprint_error *error);
 
 /* Checks the variables, and touches no file. */
 bool destination_check(const struct arguments *arguments, struct dprint_error *error);
 
 /* After a request to stop, it gives up on a reader that takes nothing for a second. */
-bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error);
+bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
+                       size_t size, struct dprint_error *error);
 
 void destination_close(struct destination *destination);
 

@@ -38,10 +38,13 @@ static bool await_lock(int lock, const char *path, uint64_t timeout_ns, struct d
             return fail_system(error, "cannot lock %s", path);
         }
         if (monotonic_ns() - start >= timeout_ns) {
-            return dprint_fail(error, DPRINT_ERROR_TIMEOUT, "%s still holds the device lock %s. " TIMEOUT_VARIABLE " sets how many seconds to wait", holder_of(lock).text, path);
+            return dprint_fail(error, DPRINT_ERROR_TIMEOUT,
+                               "%s still holds the device lock %s. " TIMEOUT_VARIABLE " sets how many seconds to wait",
+                               holder_of(lock).text, path);
         }
         if (!said) {
-            say(DPRINT_NOTE, "%s holds the device lock %s; waiting up to %g s", holder_of(lock).text, path, (double)timeout_ns / NS_PER_SECOND);
+            say(DPRINT_NOTE, "%s holds the device lock %s; waiting up to %g s", holder_of(lock).text, path,
+                (double)timeout_ns / NS_PER_SECOND);
         }
         sleep_ns(RETRY_NS);
     }

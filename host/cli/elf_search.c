@@ -16,7 +16,8 @@ static int compare_versions(const void *a, const void *b) {
 }
 
 static bool is_new(struct elf_search *search, const struct stat *status) {
-    struct file_version version = {status->st_dev, status->st_ino, (uint64_t)status->st_size, (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
+    struct file_version version = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                                   (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
     if (tfind(&version, &search->seen, compare_versions) != NULL) {
         return false;
     }
@@ -51,10 +52,12 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
 static bool take_entry(struct elf_search *search, const FTSENT *entry, struct dprint_error *error) {
     const char *suffix = strrchr(entry->fts_name, '.');
     bool named = entry->fts_level == FTS_ROOTLEVEL;
-    if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP || (!named && (entry->fts_info != FTS_F || suffix == NULL || strcasecmp(suffix, ".elf") != 0))) {
+    if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP ||
+        (!named && (entry->fts_info != FTS_F || suffix == NULL || strcasecmp(suffix, ".elf") != 0))) {
         return true;
     }
-    if (entry->fts_info == FTS_F && (search->server == NULL ? !named && search->layout.bytes != 0 : !is_new(search, entry->fts_statp))) {
+    if (entry->fts_info == FTS_F &&
+        (search->server == NULL ? !named && search->layout.bytes != 0 : !is_new(search, entry->fts_statp))) {
         return true;
     }
     return take_file(search, entry->fts_path, named, error);
@@ -73,7 +76,12 @@ bool elf_search_run(struct elf_search *search, struct dprint_error *error) {
 }
 
 bool elf_search_check(struct elf_search *search, struct dprint_error *error) {
-    return elf_search_run(search, error) && (search->layout.bytes != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "%s%s holds no kernel that prints: none has a " DPRINT_SECTION " section. A folder is searched for *.elf", search->paths[0], search->paths[1] != NULL ? ", like the rest," : ""));
+    return elf_search_run(search, error) &&
+           (search->layout.bytes != 0 ||
+            dprint_fail(error, DPRINT_ERROR_USAGE,
+                        "%s%s holds no kernel that prints: none has a " DPRINT_SECTION
+                        " section. A folder is searched for *.elf",
+                        search->paths[0], search->paths[1] != NULL ? ", like the rest," : ""));
 }
 
 void elf_search_free(struct elf_search *search) {

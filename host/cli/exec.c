@@ -38,9 +38,14 @@ static bool open_simulator(struct exec *exec, const char *library, struct dprint
     struct bytes link = {0};
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bytes_printf(&proxy, "%s/libttsim.so", exec->resources.library);
-    bool ok = ((size_t)snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", exec->scratch.data) < sizeof address.sun_path || dprint_fail(error, DPRINT_ERROR_USAGE, "TMPDIR is too long for the path of a socket")) &&
-              ((bind(listener, (const struct sockaddr *)&address, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0) || fail_system(error, "cannot listen on %s", address.sun_path)) &&
-              (exec->service.device = ttsim_open(library, listener, &options, error)) != NULL && overlay_add_simulator(&exec->overlay, library, bytes_string(&proxy), &link, error);
+    bool ok =
+        ((size_t)snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", exec->scratch.data) <
+             sizeof address.sun_path ||
+         dprint_fail(error, DPRINT_ERROR_USAGE, "TMPDIR is too long for the path of a socket")) &&
+        ((bind(listener, (const struct sockaddr *)&address, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0) ||
+         fail_system(error, "cannot listen on %s", address.sun_path)) &&
+        (exec->service.device = ttsim_open(library, listener, &options, error)) != NULL &&
+        overlay_add_simulator(&exec->overlay, library, bytes_string(&proxy), &link, error);
     words_add(&exec->environment, SIMULATOR_VARIABLE "=%s", bytes_string(&link));
     words_add(&exec->environment, SIM_SOCKET_VARIABLE "=%s", address.sun_path);
     close(listener);
@@ -52,9 +57,12 @@ static bool open_simulator(struct exec *exec, const char *library, struct dprint
 static bool open_device(struct exec *exec, struct dprint_error *error) {
     const struct arguments *arguments = exec->service.arguments;
     const char *named = option_value(arguments, OPTION_DEVICE);
-    const char *library = named == NULL ? environment_get(arguments->environment, SIMULATOR_VARIABLE) : strncasecmp(named, "ttsim:", strlen("ttsim:")) == 0 ? named + strlen("ttsim:") : NULL;
+    const char *library = named == NULL ? environment_get(arguments->environment, SIMULATOR_VARIABLE)
+                          : strncasecmp(named, "ttsim:", strlen("ttsim:")) == 0 ? named + strlen("ttsim:")
+                                                                                : NULL;
     if (environment_get(arguments->environment, NOC_RECORDING_VARIABLE) != NULL) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, NOC_RECORDING_VARIABLE " makes tt-metal write where the print block is. Unset it");
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           NOC_RECORDING_VARIABLE " makes tt-metal write where the print block is. Unset it");
     }
     return library != NULL ? open_simulator(exec, library, error) : service_open_device(&exec->service, "pcie", error);
 }
@@ -70,7 +78,8 @@ static bool choose_flags(const struct service *service, struct words *flags, str
     ARRAY_FOR(const struct dprint_core, core, &cores) {
         uint32_t shown = selection_riscs(service->selection, service->device, *core);
         masks[core->type] |= shown;
-        shows_dispatch |= shown != 0 && service->selection->names_cores && selection_core_dispatches(service->selection, service->device, *core);
+        shows_dispatch |= shown != 0 && service->selection->names_cores &&
+                          selection_core_dispatches(service->selection, service->device, *core);
     }
     bytes_free(&cores);
     words_add(flags, "-DDEBUG_PRINT_ENABLED");
@@ -101,7 +110,8 @@ static void complete_environment(struct exec *exec) {
     for (const char *const *entry = inherited; *entry != NULL; entry++) {
         char name[256];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        if (strncmp(name, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 && environment_get((const char *const *)words_list(environment), name) == NULL) {
+        if (strncmp(name, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 &&
+            environment_get((const char *const *)words_list(environment), name) == NULL) {
             words_add(environment, "%s", *entry);
         }
     }
@@ -109,11 +119,14 @@ static void complete_environment(struct exec *exec) {
 
 static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
     struct words flags = {0};
-    if (!service_open(&exec->service, arguments, error) || !tree_find(&exec->tree, arguments->environment, error) || !resources_find(&exec->resources, error) || !scratch_create(&exec->scratch, error)) {
+    if (!service_open(&exec->service, arguments, error) || !tree_find(&exec->tree, arguments->environment, error) ||
+        !resources_find(&exec->resources, error) || !scratch_create(&exec->scratch, error)) {
         return false;
     }
-    exec->overlay = (struct overlay){.tree = &exec->tree, .scratch = exec->scratch.data, .resources = exec->resources.kernel};
-    bool ok = open_device(exec, error) && choose_flags(&exec->service, &flags, error) && overlay_create(&exec->overlay, &flags, error) && service_start(&exec->service, error);
+    exec->overlay =
+        (struct overlay){.tree = &exec->tree, .scratch = exec->scratch.data, .resources = exec->resources.kernel};
+    bool ok = open_device(exec, error) && choose_flags(&exec->service, &flags, error) &&
+              overlay_create(&exec->overlay, &flags, error) && service_start(&exec->service, error);
     words_free(&flags);
     return ok;
 }
@@ -133,7 +146,8 @@ static void collect(void *context) {
 static int serve(struct exec *exec, pid_t command) {
     uint64_t timed_out_ns = 0;
     int status = 0;
-    server_set_hooks(exec->service.server, &(struct server_hooks){.presence = presence, .on_unknown_site = collect, .context = exec});
+    server_set_hooks(exec->service.server,
+                     &(struct server_hooks){.presence = presence, .on_unknown_site = collect, .context = exec});
     while (!process_has_ended(command, &status)) {
         int sent = stop_take_sent_signal();
         if (stop_signal() == SIGALRM && timed_out_ns == 0) {
@@ -164,7 +178,9 @@ int command_exec(const struct arguments *arguments) {
             say_failure(&error);
             service_finish(&exec.service);
         }
-        status = command >= 0 ? serve(&exec, command) : error.system_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+        status = command >= 0                   ? serve(&exec, command)
+                 : error.system_error == ENOENT ? STATUS_NOT_FOUND
+                                                : STATUS_CANNOT_RUN;
     } else {
         status = say_failure(&error);
     }

@@ -27,7 +27,8 @@ static bool add_place(struct filter *filter, const char *text, struct dprint_err
     return colon == NULL || number_list_parse(&place->lines, "the lines of --source", colon + 1, error);
 }
 
-bool filter_open(struct filter *filter, const struct arguments *arguments, const struct dprint_selection *selection, struct dprint_error *error) {
+bool filter_open(struct filter *filter, const struct arguments *arguments, const struct dprint_selection *selection,
+                 struct dprint_error *error) {
     for (enum option_id id = OPTION_RANK; id <= OPTION_BUFFER; id++) {
         filter->active |= option_value(arguments, id) != NULL;
     }
@@ -37,16 +38,21 @@ bool filter_open(struct filter *filter, const struct arguments *arguments, const
     filter->by_buffer = option_value(arguments, OPTION_BUFFER) != NULL;
     filter->riscs = ALL_RISCS;
     if (selection != NULL && selection->mesh_variable != NULL) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "%s cannot be applied to a capture, which has no mesh. Use --chip", selection->mesh_variable);
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "%s cannot be applied to a capture, which has no mesh. Use --chip",
+                           selection->mesh_variable);
     }
     FOR_EACH_VALUE(place, arguments, OPTION_SOURCE) {
         if (!add_place(filter, *place, error)) {
             return false;
         }
     }
-    return option_cores(arguments, OPTION_CORE, &filter->cores[DPRINT_TENSIX], error) && option_cores(arguments, OPTION_ETH_CORE, &filter->cores[DPRINT_ETHERNET], error) &&
-           option_riscs(arguments, OPTION_RISC, &filter->riscs, error) && option_numbers(arguments, OPTION_RANK, &filter->ranks, error) &&
-           option_numbers(arguments, OPTION_CHIP, &filter->chips, error) && option_numbers(arguments, OPTION_LAUNCH, &filter->launches, error) &&
+    return option_cores(arguments, OPTION_CORE, &filter->cores[DPRINT_TENSIX], error) &&
+           option_cores(arguments, OPTION_ETH_CORE, &filter->cores[DPRINT_ETHERNET], error) &&
+           option_riscs(arguments, OPTION_RISC, &filter->riscs, error) &&
+           option_numbers(arguments, OPTION_RANK, &filter->ranks, error) &&
+           option_numbers(arguments, OPTION_CHIP, &filter->chips, error) &&
+           option_numbers(arguments, OPTION_LAUNCH, &filter->launches, error) &&
            option_numbers(arguments, OPTION_BUFFER, &filter->buffers, error);
 }
 
@@ -56,7 +62,8 @@ static bool keeps_source(struct filter *filter, const struct dprint_source *sour
         return *verdict == KEPT;
     }
     struct dprint_core core = source->core;
-    bool kept = number_list_has(&filter->ranks, source->rank) && number_list_has(&filter->chips, core.chip) && (filter->riscs.masks[core.type] >> source->risc & 1) != 0 &&
+    bool kept = number_list_has(&filter->ranks, source->rank) && number_list_has(&filter->chips, core.chip) &&
+                (filter->riscs.masks[core.type] >> source->risc & 1) != 0 &&
                 (!filter->by_core || core_list_has(&filter->cores[core.type], core.x, core.y, source->dispatch)) &&
                 (filter->selection == NULL || dprint_selection_includes(filter->selection, source));
     if (verdict != NULL) {
@@ -71,7 +78,9 @@ static bool is_in_file(const char *file, const struct source_place *place) {
     size_t shared = min_u64(size, place->file_size);
     const char *tail = file + size - shared;
     const char *named_tail = place->file + place->file_size - shared;
-    return shared == 0 ? place->file_size == 0 : memcmp(tail, named_tail, shared) == 0 && (tail == file || tail[-1] == '/' || *tail == '/') && (named_tail == place->file || named_tail[-1] == '/');
+    return shared == 0 ? place->file_size == 0
+                       : memcmp(tail, named_tail, shared) == 0 && (tail == file || tail[-1] == '/' || *tail == '/') &&
+                             (named_tail == place->file || named_tail[-1] == '/');
 }
 
 static bool keeps_site(const struct filter *filter, const struct dprint_site *site) {
@@ -88,10 +97,13 @@ static bool shows_buffer(const struct filter *filter, const struct record *recor
     record_unpack(record, arguments);
     for (uint32_t i = 0; i < record->site->parameter_count; i++) {
         struct elements elements;
-        if (arguments[i].parameter->type == DPRINT_TYPE_BUFFER && number_list_has(&filter->buffers, argument_scalar(&arguments[i]).as.buffer->id)) {
+        if (arguments[i].parameter->type == DPRINT_TYPE_BUFFER &&
+            number_list_has(&filter->buffers, argument_scalar(&arguments[i]).as.buffer->id)) {
             return true;
         }
-        if (elements_open(&elements, &arguments[i]) && elements.type == DPRINT_TYPE_TILE && (elements.tile.flags & DPRINT_TILE_IN_BUFFER) != 0 && number_list_has(&filter->buffers, elements.tile.buffer)) {
+        if (elements_open(&elements, &arguments[i]) && elements.type == DPRINT_TYPE_TILE &&
+            (elements.tile.flags & DPRINT_TILE_IN_BUFFER) != 0 &&
+            number_list_has(&filter->buffers, elements.tile.buffer)) {
             return true;
         }
     }
@@ -107,9 +119,11 @@ bool filter_keeps(struct filter *filter, const struct dprint_record *record) {
     }
     if (record->site == NULL) {
         /* A gap's launch is that of the print before it, and it may reach into any later one. */
-        return record->type == DPRINT_RECORD_LOST || record->type == DPRINT_RECORD_QUIET || number_list_has(&filter->launches, record->launch);
+        return record->type == DPRINT_RECORD_LOST || record->type == DPRINT_RECORD_QUIET ||
+               number_list_has(&filter->launches, record->launch);
     }
-    return number_list_has(&filter->launches, record->launch) && keeps_site(filter, record->site) && (!filter->by_buffer || shows_buffer(filter, record_of(record)));
+    return number_list_has(&filter->launches, record->launch) && keeps_site(filter, record->site) &&
+           (!filter->by_buffer || shows_buffer(filter, record_of(record)));
 }
 
 void filter_free(struct filter *filter) {
@@ -119,7 +133,8 @@ void filter_free(struct filter *filter) {
     ARRAY_FOR(struct source_place, place, &filter->places) {
         bytes_free(&place->lines);
     }
-    struct bytes *lists[] = {&filter->ranks, &filter->chips, &filter->launches, &filter->buffers, &filter->places, &filter->verdicts};
+    struct bytes *lists[] = {&filter->ranks,   &filter->chips,  &filter->launches,
+                             &filter->buffers, &filter->places, &filter->verdicts};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         bytes_free(lists[i]);
     }

@@ -17,7 +17,8 @@ struct filter {
 };
 
 /* `filter` starts zeroed, and is the caller's to free, also on failure. `selection` may be null. */
-bool filter_open(struct filter *filter, const struct arguments *arguments, const struct dprint_selection *selection, struct dprint_error *error);
+bool filter_open(struct filter *filter, const struct arguments *arguments, const struct dprint_selection *selection,
+                 struct dprint_error *error);
 
 /* A gap stays if it might hide a print that would. */
 bool filter_keeps(struct filter *filter, const struct dprint_record *record);

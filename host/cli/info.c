@@ -14,11 +14,13 @@ static void print_architecture(const struct arch *arch) {
     static const char *const titles[] = {[DPRINT_TENSIX] = "Tensix core:  ", [DPRINT_ETHERNET] = "Ethernet core:"};
     printf("Architecture:  %s, %u circular buffers\n", arch->name, arch->circular_buffers);
     for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT && arch_risc_count(arch, type) != 0; type++) {
-        printf("%s L1 [0x0, 0x%x), %u KiB; RISCs", titles[type], arch_l1_end(arch, type), arch_l1_bytes(arch, type) / 1024);
+        printf("%s L1 [0x0, 0x%x), %u KiB; RISCs", titles[type], arch_l1_end(arch, type),
+               arch_l1_bytes(arch, type) / 1024);
         print_riscs(arch, type, arch_risc_mask(arch, type));
         putchar('\n');
     }
-    printf("Under `run`:   the print block is at 0x%x, and the kernels follow it. Tiles are valid from there to 0x%x\n", DPRINT_LAUNCH_BLOCK_ADDRESS, arch_l1_end(arch, DPRINT_TENSIX));
+    printf("Under `run`:   the print block is at 0x%x, and the kernels follow it. Tiles are valid from there to 0x%x\n",
+           DPRINT_LAUNCH_BLOCK_ADDRESS, arch_l1_end(arch, DPRINT_TENSIX));
 }
 
 static void print_chip(const struct dprint_chip *chip, uint32_t index) {
@@ -26,12 +28,14 @@ static void print_chip(const struct dprint_chip *chip, uint32_t index) {
         printf("Chip %u: %s; %s\n", index, chip->place, chip->left_out ? "--remote reaches it" : chip->fault);
         return;
     }
-    printf("Chip %u: %s, %s, %u MHz, %s", index, chip_grid_name(chip, DPRINT_TENSIX).text, chip_grid_name(chip, DPRINT_ETHERNET).text, chip->clock_mhz, chip->place);
+    printf("Chip %u: %s, %s, %u MHz, %s", index, chip_grid_name(chip, DPRINT_TENSIX).text,
+           chip_grid_name(chip, DPRINT_ETHERNET).text, chip->clock_mhz, chip->place);
     printf(chip->in_mesh ? ", at (%u,%u) in the mesh\n" : "\n", chip->mesh_row, chip->mesh_column);
 }
 
 /* Returns how many cores are shown. */
-static uint32_t draw_cores(const struct service *service, uint32_t index, struct bytes *map, uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
+static uint32_t draw_cores(const struct service *service, uint32_t index, struct bytes *map,
+                           uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
     struct bytes cores = {0};
     uint32_t count = 0;
     device_list_cores(service->device, DPRINT_TENSIX, &cores);
@@ -76,7 +80,9 @@ int command_info(const struct arguments *arguments) {
     struct service service = {0};
     struct bytes warnings = {0};
     struct dprint_error error;
-    bool ok = service_open(&service, arguments, &error) && service_open_device(&service, DEFAULT_EMULATOR, &error) && selection_check(service.selection, service.device, &warnings, &error) && destination_check(arguments, &error);
+    bool ok = service_open(&service, arguments, &error) && service_open_device(&service, DEFAULT_EMULATOR, &error) &&
+              selection_check(service.selection, service.device, &warnings, &error) &&
+              destination_check(arguments, &error);
     if (ok) {
         say_warnings(&warnings);
         print_architecture(device_arch(service.device, 0));

@@ -11,12 +11,15 @@ bool layout_choose(struct dprint_layout *layout, const struct arguments *argumen
     uint32_t fewest = rings * (DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES);
     uint64_t bytes = DEFAULT_BLOCK_BYTES;
     layout->when_full = DPRINT_DEFAULT_WHEN_FULL(layout->core_type);
-    if (!option_number(arguments, OPTION_BUFFER_SIZE, DPRINT_BLOCK_MAX_BYTES, &bytes, error) || !option_choice(arguments, OPTION_WHEN_FULL, &layout->when_full, error)) {
+    if (!option_number(arguments, OPTION_BUFFER_SIZE, DPRINT_BLOCK_MAX_BYTES, &bytes, error) ||
+        !option_choice(arguments, OPTION_WHEN_FULL, &layout->when_full, error)) {
         return false;
     }
     layout->address = DPRINT_LAUNCH_BLOCK_ADDRESS;
     layout->bytes = (uint32_t)bytes;
-    return bytes >= fewest || dprint_fail(error, DPRINT_ERROR_USAGE, "--buffer-size %u is too small: %u printing RISC%s at least %u bytes", layout->bytes, rings, rings == 1 ? " needs" : "s need", fewest);
+    return bytes >= fewest ||
+           dprint_fail(error, DPRINT_ERROR_USAGE, "--buffer-size %u is too small: %u printing RISC%s at least %u bytes",
+                       layout->bytes, rings, rings == 1 ? " needs" : "s need", fewest);
 }
 
 bool flags_add_wait_limit(struct words *flags, const struct arguments *arguments, struct dprint_error *error) {
@@ -29,7 +32,10 @@ bool flags_add_wait_limit(struct words *flags, const struct arguments *arguments
     }
     uint64_t ms = (ns + NS_PER_MS / 2) / NS_PER_MS;
     words_add(flags, "-DDPRINT_WAIT_LIMIT_MS=%u", (uint32_t)ms);
-    return (ms != 0 && ms <= DPRINT_MAX_WAIT_LIMIT_MS) || dprint_fail(error, DPRINT_ERROR_USAGE, "--wait-limit must be from 0.001 to %u seconds. `--when-full drop` never waits", DPRINT_MAX_WAIT_LIMIT_MS / 1000);
+    return (ms != 0 && ms <= DPRINT_MAX_WAIT_LIMIT_MS) ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "--wait-limit must be from 0.001 to %u seconds. `--when-full drop` never waits",
+                       DPRINT_MAX_WAIT_LIMIT_MS / 1000);
 }
 
 void flags_add_target(struct words *flags) {
@@ -39,7 +45,15 @@ void flags_add_target(struct words *flags) {
 
 void flags_add_compile(struct words *flags, const struct resources *resources, const struct dprint_layout *layout) {
     /* Without macro tracking, an error names the kernel's line and not ten of ours. */
-    static const char *const fixed[] = {"-O2", "-g", "-ftrack-macro-expansion=0", "-ffreestanding", "-fno-exceptions", "-ffunction-sections", "-fdata-sections", "-include", "dprint/start.h"};
+    static const char *const fixed[] = {"-O2",
+                                        "-g",
+                                        "-ftrack-macro-expansion=0",
+                                        "-ffreestanding",
+                                        "-fno-exceptions",
+                                        "-ffunction-sections",
+                                        "-fdata-sections",
+                                        "-include",
+                                        "dprint/start.h"};
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
         words_add(flags, "%s", fixed[i]);
     }

@@ -16,17 +16,24 @@ static const struct command {
     {"exec", EXEC, command_exec, 1, SIZE_MAX, "-- COMMAND...", "serve the prints of an unmodified tt-metal program",
      "TT_METAL_RUNTIME_ROOT or TT_METAL_HOME names the install. The exit status is the command's.\n"
      "The default device is pcie, or the libttsim.so that TT_METAL_SIMULATOR names.\n"},
-    {"attach", ATTACH, command_attach, 1, SIZE_MAX, "ELF...", "serve kernels that something else started", "An ELF may be a folder of them. It ends at Ctrl-C or --timeout. The default device is pcie.\n"},
-    {"dump", DUMP, command_dump, 1, SIZE_MAX, "ELF...", "show what is still in the rings; writes nothing to the chip", "An ELF may be a folder of them. The default device is pcie.\n"},
-    {"decode", DECODE, command_decode, 1, SIZE_MAX, "CAPTURE...", "show captures", "`-` is standard input. Several captures are merged.\n"},
-    {"diff", DIFF, command_diff, 2, 2, "A B", "compare two captures, or a capture's tiles with a .npy file", "The exit status is 1 if they differ.\n"},
-    {"info", INFO, command_info, 0, 0, "", "show the grid, the address ranges and what the environment selects", "The default device is emu:wormhole.\n"},
+    {"attach", ATTACH, command_attach, 1, SIZE_MAX, "ELF...", "serve kernels that something else started",
+     "An ELF may be a folder of them. It ends at Ctrl-C or --timeout. The default device is pcie.\n"},
+    {"dump", DUMP, command_dump, 1, SIZE_MAX, "ELF...", "show what is still in the rings; writes nothing to the chip",
+     "An ELF may be a folder of them. The default device is pcie.\n"},
+    {"decode", DECODE, command_decode, 1, SIZE_MAX, "CAPTURE...", "show captures",
+     "`-` is standard input. Several captures are merged.\n"},
+    {"diff", DIFF, command_diff, 2, 2, "A B", "compare two captures, or a capture's tiles with a .npy file",
+     "The exit status is 1 if they differ.\n"},
+    {"info", INFO, command_info, 0, 0, "", "show the grid, the address ranges and what the environment selects",
+     "The default device is emu:wormhole.\n"},
     {"cflags", CFLAGS, command_cflags, 0, 1, "[RISC]", "print the compiler flags for a kernel in your own build",
      "RISC is the one to build for, by default the first of --riscs. The default device is emu:wormhole.\n"},
 };
 
 static void print_overview(FILE *out) {
-    fputs("usage: tt-dprint COMMAND [OPTION]... [OPERAND]...\n\nA debug print server and decoder for Tenstorrent chips.\n\n", out);
+    fputs("usage: tt-dprint COMMAND [OPTION]... [OPERAND]...\n\nA debug print server and decoder for Tenstorrent "
+          "chips.\n\n",
+          out);
     for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
         fprintf(out, "  %-7s %-17s %s\n", command->name, command->operands, command->summary);
     }
@@ -37,7 +44,8 @@ static void print_overview(FILE *out) {
 }
 
 static int print_help(const struct command *command) {
-    printf("usage: tt-dprint %s [OPTION]... %s\n\n%c%s.\n%s\n", command->name, command->operands, command->summary[0] - 'a' + 'A', command->summary + 1, command->details);
+    printf("usage: tt-dprint %s [OPTION]... %s\n\n%c%s.\n%s\n", command->name, command->operands,
+           command->summary[0] - 'a' + 'A', command->summary + 1, command->details);
     arguments_print_help(stdout, command->bit);
     return STATUS_DONE;
 }
@@ -51,7 +59,8 @@ static int run_command(const struct command *command, int argc, char **argv) {
     } else if (option_value(&arguments, OPTION_HELP) != NULL) {
         status = print_help(command);
     } else if (arguments.operand_count < command->fewest_operands || arguments.operand_count > command->most_operands) {
-        say(DPRINT_RUN_FAILED, "too %s operands. Usage: tt-dprint %s [OPTION]... %s", arguments.operand_count < command->fewest_operands ? "few" : "many", command->name, command->operands);
+        say(DPRINT_RUN_FAILED, "too %s operands. Usage: tt-dprint %s [OPTION]... %s",
+            arguments.operand_count < command->fewest_operands ? "few" : "many", command->name, command->operands);
     } else {
         status = command->run(&arguments);
     }

@@ -11,4 +11,5 @@ struct rank {
 bool rank_find(struct rank *rank, const char *const *environment, struct dprint_error *error);
 
 /* Replaces %r, %h and %%. Refuses a name that several ranks would share. `what` names the flag or variable. */
-bool rank_expand_path(struct rank rank, const char *what, const char *pattern, struct bytes *path, struct dprint_error *error);
+bool rank_expand_path(struct rank rank, const char *what, const char *pattern, struct bytes *path,
+                      struct dprint_error *error);

@@ -19,11 +19,15 @@ struct run {
     int lock;
 };
 
-static bool check_cores_exist(const struct dprint_device *device, const struct core_list *list, uint32_t type, const char *flag, struct dprint_error *error) {
+static bool check_cores_exist(const struct dprint_device *device, const struct core_list *list, uint32_t type,
+                              const char *flag, struct dprint_error *error) {
     for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
         ARRAY_FOR(const struct rectangle, named, &list->rectangles) {
-            if (chip_is_usable(dprint_device_chip(device, chip)) && !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
-                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s names (%u,%u), but chip %u has %s, counted from (0,0)", flag, named->x1, named->y1, chip, chip_grid_name(dprint_device_chip(device, chip), type).text);
+            if (chip_is_usable(dprint_device_chip(device, chip)) &&
+                !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
+                return dprint_fail(error, DPRINT_ERROR_USAGE,
+                                   "%s names (%u,%u), but chip %u has %s, counted from (0,0)", flag, named->x1,
+                                   named->y1, chip, chip_grid_name(dprint_device_chip(device, chip), type).text);
             }
         }
     }
@@ -36,15 +40,21 @@ static bool choose_cores(struct run *run, uint32_t type, uint32_t *shown, struct
     enum option_id option = type == DPRINT_TENSIX ? OPTION_ON : OPTION_ON_ETH;
     bool given = option_value(service->arguments, option) != NULL;
     if ((run->placement.source_riscs[type] | run->launch.programs[type].riscs) == 0) {
-        return !given || dprint_fail(error, DPRINT_ERROR_USAGE, "%s names cores for which there is no kernel. Place one with --riscs, or as in %s=KERNEL", option_name(option), type == DPRINT_TENSIX ? "BR" : "ER");
+        return !given ||
+               dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "%s names cores for which there is no kernel. Place one with --riscs, or as in %s=KERNEL",
+                           option_name(option), type == DPRINT_TENSIX ? "BR" : "ER");
     }
     struct core_list list = {0};
     struct bytes all = {0};
     size_t earlier = run->cores.size;
-    bool ok = (given ? option_cores(service->arguments, option, &list, error) : core_list_parse(&list, option_name(option), "0,0", error)) && check_cores_exist(service->device, &list, type, option_name(option), error);
+    bool ok = (given ? option_cores(service->arguments, option, &list, error)
+                     : core_list_parse(&list, option_name(option), "0,0", error)) &&
+              check_cores_exist(service->device, &list, type, option_name(option), error);
     device_list_cores(service->device, type, &all);
     ARRAY_FOR(const struct dprint_core, core, &all) {
-        if (ok && core_list_has(&list, core->x, core->y, selection_core_dispatches(service->selection, service->device, *core))) {
+        if (ok && core_list_has(&list, core->x, core->y,
+                                selection_core_dispatches(service->selection, service->device, *core))) {
             *shown |= selection_riscs(service->selection, service->device, *core);
             bytes_append(&run->cores, core, sizeof *core);
             ok = launch_add_core(&run->launch, *core, error);
@@ -52,12 +62,14 @@ static bool choose_cores(struct run *run, uint32_t type, uint32_t *shown, struct
     }
     bytes_free(&all);
     bytes_free(&list.rectangles);
-    return ok && (run->cores.size != earlier || dprint_fail(error, DPRINT_ERROR_USAGE, "%s names no core", option_name(option)));
+    return ok && (run->cores.size != earlier ||
+                  dprint_fail(error, DPRINT_ERROR_USAGE, "%s names no core", option_name(option)));
 }
 
 static bool parse_words(const char *text, struct bytes *words, struct dprint_error *error) {
     struct scanner scanner;
-    bool ok = scanner_open(&scanner, option_name(OPTION_ARGS), text, "[RISC=] and 32-bit integers, as in NC=4,-1,0x100", error);
+    bool ok = scanner_open(&scanner, option_name(OPTION_ARGS), text, "[RISC=] and 32-bit integers, as in NC=4,-1,0x100",
+                           error);
     while (ok && scanner_peek(&scanner) != 0) {
         bool negative = scanner_take(&scanner, "-");
         uint64_t magnitude = 0;
@@ -81,18 +93,23 @@ static bool add_data(struct program *program, const struct arguments *arguments,
         }
     }
     FOR_EACH_VALUE(spec, arguments, OPTION_CB) {
-        if (program->core_type == DPRINT_TENSIX && !buffers_add(&program->buffers, *spec, arch_get(program->arch), error)) {
+        if (program->core_type == DPRINT_TENSIX &&
+            !buffers_add(&program->buffers, *spec, arch_get(program->arch), error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool check_block_options(const struct program *program, const struct arguments *arguments, struct dprint_error *error) {
+static bool check_block_options(const struct program *program, const struct arguments *arguments,
+                                struct dprint_error *error) {
     static const enum option_id compiled_in[] = {OPTION_BUFFER_SIZE, OPTION_WHEN_FULL, OPTION_WAIT_LIMIT};
     for (size_t i = 0; program->layout.bytes != 0 && i < COUNT_OF(compiled_in); i++) {
         if (option_value(arguments, compiled_in[i]) != NULL) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is compiled into a kernel, so it cannot change an ELF file. Give it to `tt-dprint cflags`", option_name(compiled_in[i]));
+            return dprint_fail(
+                error, DPRINT_ERROR_USAGE,
+                "%s is compiled into a kernel, so it cannot change an ELF file. Give it to `tt-dprint cflags`",
+                option_name(compiled_in[i]));
         }
     }
     return true;
@@ -112,16 +129,19 @@ static bool make_programs(struct run *run, struct dprint_error *error) {
     }
     for (struct program *program = programs; program < programs + DPRINT_CORE_TYPE_COUNT; program++) {
         uint32_t shown = 0;
-        if (!check_block_options(program, arguments, error) || !choose_cores(run, program->core_type, &shown, error) || !build_sources(&run->placement, arguments, program, shown, error) ||
+        if (!check_block_options(program, arguments, error) || !choose_cores(run, program->core_type, &shown, error) ||
+            !build_sources(&run->placement, arguments, program, shown, error) ||
             (program->riscs != 0 && (!add_data(program, arguments, error) || !program_complete(program, error)))) {
             return false;
         }
         any_shown |= (shown & program->riscs) != 0;
     }
     if (!any_shown) {
-        say(DPRINT_WARNING, "the " VARIABLE_PREFIX "* variables select none of the RISCs that run, so nothing will be shown. --on and --riscs choose where kernels run");
+        say(DPRINT_WARNING, "the " VARIABLE_PREFIX "* variables select none of the RISCs that run, so nothing will be "
+                                                   "shown. --on and --riscs choose where kernels run");
     }
-    return option_value(arguments, OPTION_SAVE_L1) == NULL || service_choose_core(&run->service, &run->cores, option_name(OPTION_SAVE_L1), &run->saved_core, error);
+    return option_value(arguments, OPTION_SAVE_L1) == NULL ||
+           service_choose_core(&run->service, &run->cores, option_name(OPTION_SAVE_L1), &run->saved_core, error);
 }
 
 static int serve(struct run *run) {
@@ -146,7 +166,8 @@ int command_run(const struct arguments *arguments) {
         return say_failure(&error);
     }
     run->lock = -1;
-    bool ok = service_open(&run->service, arguments, &error) && device_lock_take(arguments, &run->lock, &error) && service_open_device(&run->service, DEFAULT_EMULATOR, &error) && make_programs(run, &error) &&
+    bool ok = service_open(&run->service, arguments, &error) && device_lock_take(arguments, &run->lock, &error) &&
+              service_open_device(&run->service, DEFAULT_EMULATOR, &error) && make_programs(run, &error) &&
               service_start(&run->service, &error) && launch_start(&run->launch, run->service.server, &error);
     int status = ok ? serve(run) : say_failure(&error);
     service_close(&run->service);

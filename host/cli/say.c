@@ -27,7 +27,11 @@ void say(enum dprint_severity severity, const char *format, ...) {
     va_end(arguments);
     utf8_append_printable(&printable, text);
     say_progress(1);
-    fprintf(stderr, "tt-dprint: %s%s\n", severity == DPRINT_NOTE ? "" : severity == DPRINT_WARNING ? "warning: " : "error: ", bytes_string(&printable));
+    fprintf(stderr, "tt-dprint: %s%s\n",
+            severity == DPRINT_NOTE      ? ""
+            : severity == DPRINT_WARNING ? "warning: "
+                                         : "error: ",
+            bytes_string(&printable));
     bytes_free(&printable);
 }
 

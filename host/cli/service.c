@@ -29,7 +29,8 @@ bool service_open_device(struct service *service, const char *fallback, struct d
         .observe_remote = option_value(arguments, OPTION_REMOTE) != NULL,
         .visible = environment_get(arguments->environment, "TT_VISIBLE_DEVICES"),
     };
-    return option_number(arguments, OPTION_SEED, UINT64_MAX, &options.seed, error) && (service->device = dprint_device_open(name != NULL ? name : fallback, &options, error)) != NULL;
+    return option_number(arguments, OPTION_SEED, UINT64_MAX, &options.seed, error) &&
+           (service->device = dprint_device_open(name != NULL ? name : fallback, &options, error)) != NULL;
 }
 
 /* As when the name after --capture was forgotten. */
@@ -37,7 +38,8 @@ static bool check_not_operand(const struct arguments *arguments, const char *cap
     for (char **operand = arguments->operands; capture != NULL && *operand != NULL; operand++) {
         const char *equals = strchr(*operand, '=');
         if (file_is_same(capture, *operand) || (equals != NULL && file_is_same(capture, equals + 1))) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is also an operand, and the capture would replace it", capture);
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is also an operand, and the capture would replace it",
+                               capture);
         }
     }
     return true;
@@ -48,11 +50,19 @@ bool service_start(struct service *service, struct dprint_error *error) {
     const char *pattern = option_value(arguments, OPTION_CAPTURE);
     struct bytes capture = {0};
     struct rank rank;
-    bool ok = rank_find(&rank, arguments->environment, error) && (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) && check_not_operand(arguments, capture.data, error) &&
-              show_open(&service->show, arguments, &(struct show_context){.rank = rank, .captures = (const char *[]){capture.data, NULL}}, error);
+    bool ok = rank_find(&rank, arguments->environment, error) &&
+              (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) &&
+              check_not_operand(arguments, capture.data, error) &&
+              show_open(&service->show, arguments,
+                        &(struct show_context){.rank = rank, .captures = (const char *[]){capture.data, NULL}}, error);
     struct dprint_server_options options = {
-        .size = sizeof options, .on_record = show_record, .context = &service->show, .selection = service->selection,
-        .capture_path = capture.data, .rank = rank.index, .read_only = arguments->command == DUMP,
+        .size = sizeof options,
+        .on_record = show_record,
+        .context = &service->show,
+        .selection = service->selection,
+        .capture_path = capture.data,
+        .rank = rank.index,
+        .read_only = arguments->command == DUMP,
     };
     ok = ok && (service->server = dprint_server_create(service->device, &options, error)) != NULL;
     bytes_free(&capture);
@@ -69,7 +79,9 @@ void service_fail(struct service *service, const struct dprint_error *error) {
 }
 
 static void pause_after(struct service *service, uint64_t sweep_ns) {
-    uint64_t longest = sweep_ns * PAUSE_PER_SWEEP < USUAL_PAUSE_NS ? USUAL_PAUSE_NS : min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS);
+    uint64_t longest = sweep_ns * PAUSE_PER_SWEEP < USUAL_PAUSE_NS
+                           ? USUAL_PAUSE_NS
+                           : min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS);
     service->pause_ns = service->pause_ns == 0 ? SHORTEST_PAUSE_NS : min_u64(2 * service->pause_ns, longest);
     sleep_ns(service->pause_ns);
 }
@@ -97,7 +109,8 @@ bool service_step(struct service *service) {
     return poll != DPRINT_POLL_FAILED && service->failure.status == DPRINT_OK;
 }
 
-bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag, struct dprint_core *chosen, struct dprint_error *error) {
+bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag,
+                         struct dprint_core *chosen, struct dprint_error *error) {
     size_t count = 0;
     ARRAY_FOR(const struct dprint_core, core, cores) {
         if (selection_riscs(service->selection, service->device, *core) != 0) {
@@ -105,7 +118,10 @@ bool service_choose_core(struct service *service, const struct bytes *cores, con
             count++;
         }
     }
-    return count == 1 || dprint_fail(error, DPRINT_ERROR_USAGE, "%s needs one core, and %zu are selected. Choose with " VARIABLE_PREFIX "CORES and _CHIPS", flag, count);
+    return count == 1 ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "%s needs one core, and %zu are selected. Choose with " VARIABLE_PREFIX "CORES and _CHIPS", flag,
+                       count);
 }
 
 int service_finish(struct service *service) {

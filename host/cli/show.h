@@ -28,13 +28,16 @@ struct show_context {
 };
 
 /* `show` starts zeroed, and is the caller's to close, also on failure. */
-bool show_open(struct show *show, const struct arguments *arguments, const struct show_context *context, struct dprint_error *error);
+bool show_open(struct show *show, const struct arguments *arguments, const struct show_context *context,
+               struct dprint_error *error);
 
 bool show_unusual_record(struct show *show, const struct dprint_record *record, struct dprint_error *error);
 
 static inline bool show_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
     struct show *show = context;
-    return record->type == DPRINT_RECORD_PRINT && !show->watches_prints ? dprint_printer_put(show->printer, record, error) : show_unusual_record(show, record, error);
+    return record->type == DPRINT_RECORD_PRINT && !show->watches_prints
+               ? dprint_printer_put(show->printer, record, error)
+               : show_unusual_record(show, record, error);
 }
 
 /* While the records' server or reader lives. */

@@ -40,7 +40,10 @@ int stop_signal(void) {
 }
 
 const char *stop_occasion(void) {
-    return first_signal == SIGALRM ? "timed out" : first_signal == SIGINT ? "interrupted" : first_signal != 0 ? "terminated" : "stopped early";
+    return first_signal == SIGALRM  ? "timed out"
+           : first_signal == SIGINT ? "interrupted"
+           : first_signal != 0      ? "terminated"
+                                    : "stopped early";
 }
 
 int stop_take_sent_signal(void) {

@@ -42,9 +42,11 @@ static void append_count(struct bytes *out, const struct source_tally *entry, en
 }
 
 /* Names the RISCs with the most. Returns how many have any. */
-static uint32_t list_riscs(struct tally *tally, enum measure measure, bool show_rank, struct bytes *list, uint64_t *total) {
+static uint32_t list_riscs(struct tally *tally, enum measure measure, bool show_rank, struct bytes *list,
+                           uint64_t *total) {
     uint32_t count = 0;
-    qsort_r(tally->sources.data, ARRAY_COUNT(&tally->sources, struct source_tally), sizeof(struct source_tally), largest_first, &measure);
+    qsort_r(tally->sources.data, ARRAY_COUNT(&tally->sources, struct source_tally), sizeof(struct source_tally),
+            largest_first, &measure);
     list->size = 0;
     ARRAY_FOR(const struct source_tally, entry, &tally->sources) {
         *total += entry->counts[measure];

@@ -4,7 +4,8 @@
 #include "decoder/tile/npy.h"
 #include "host/cli/destination.h"
 
-static bool save(struct tile_files *files, const struct dprint_source *source, const struct elements *elements, struct dprint_error *error) {
+static bool save(struct tile_files *files, const struct dprint_source *source, const struct elements *elements,
+                 struct dprint_error *error) {
     uint32_t *count = ARRAY_AT(&files->counts, uint32_t, source->index);
     struct bytes *path = &files->path;
     if (count == NULL) {
@@ -31,7 +32,8 @@ bool tile_files_add(struct tile_files *files, const struct record *record, struc
     record_unpack(record, arguments);
     for (uint32_t i = 0; i < record->site->parameter_count; i++) {
         struct elements elements;
-        if (elements_open(&elements, &arguments[i]) && elements.format != NULL && !save(files, record->view.source, &elements, error)) {
+        if (elements_open(&elements, &arguments[i]) && elements.format != NULL &&
+            !save(files, record->view.source, &elements, error)) {
             return false;
         }
     }

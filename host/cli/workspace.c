@@ -18,7 +18,8 @@ bool resources_find(struct resources *resources, struct dprint_error *error) {
     if (program == NULL) {
         return fail_system(error, "cannot find the program's own file");
     }
-    bool ok = find_folder(program, KERNEL_FROM_BIN, &resources->kernel, error) && find_folder(program, LIBRARY_FROM_BIN, &resources->library, error);
+    bool ok = find_folder(program, KERNEL_FROM_BIN, &resources->kernel, error) &&
+              find_folder(program, LIBRARY_FROM_BIN, &resources->library, error);
     free(program);
     return ok;
 }

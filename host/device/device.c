@@ -13,9 +13,11 @@ static bool describe_chips(struct dprint_device *device, struct dprint_error *er
             return index != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no chip");
         }
         const struct arch *arch = arch_get(chip.arch);
-        if (index == MAX_CHIPS || arch == NULL || chip.grid_width > arch->grid_width || chip.grid_height > arch->grid_height ||
-            chip.ethernet_cores > arch->ethernet_cores) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "chip %u is beyond its architecture's limits, or the limit of %u chips", index, MAX_CHIPS);
+        if (index == MAX_CHIPS || arch == NULL || chip.grid_width > arch->grid_width ||
+            chip.grid_height > arch->grid_height || chip.ethernet_cores > arch->ethernet_cores) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE,
+                               "chip %u is beyond its architecture's limits, or the limit of %u chips", index,
+                               MAX_CHIPS);
         }
         chip.clock_mhz = chip.clock_mhz != 0 ? chip.clock_mhz : arch->clock_mhz;
         chip.place[sizeof chip.place - 1] = 0;
@@ -27,7 +29,8 @@ static bool describe_chips(struct dprint_device *device, struct dprint_error *er
     }
 }
 
-struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, void *context, struct dprint_error *error) {
+struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, void *context,
+                                           struct dprint_error *error) {
     struct dprint_device made = {.context = context};
     bool ok = options_copy(&made.ops, sizeof made.ops, ops, error) &&
               ((made.ops.describe != NULL && made.ops.read != NULL && made.ops.write != NULL) ||
@@ -81,12 +84,15 @@ static uint32_t height_of(const struct dprint_chip *chip, uint32_t type) {
 
 bool device_has_core(const struct dprint_device *device, struct dprint_core core) {
     const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
-    return chip != NULL && core.type < DPRINT_CORE_TYPE_COUNT && core.x < width_of(chip, core.type) && core.y < height_of(chip, core.type);
+    return chip != NULL && core.type < DPRINT_CORE_TYPE_COUNT && core.x < width_of(chip, core.type) &&
+           core.y < height_of(chip, core.type);
 }
 
 bool device_core_dispatches(const struct dprint_device *device, struct dprint_core core) {
     const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
-    return core.type == DPRINT_TENSIX && (arch_get(chip->arch)->dispatch_takes_column != 0 ? core.x + 1 == chip->grid_width : core.y + 1 == chip->grid_height);
+    return core.type == DPRINT_TENSIX &&
+           (arch_get(chip->arch)->dispatch_takes_column != 0 ? core.x + 1 == chip->grid_width
+                                                             : core.y + 1 == chip->grid_height);
 }
 
 void device_list_cores(const struct dprint_device *device, uint32_t type, struct bytes *cores) {
@@ -110,22 +116,27 @@ struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type) 
     return name;
 }
 
-static bool check_access(const struct dprint_device *device, struct dprint_core core, uint32_t address, uint32_t size, struct dprint_error *error) {
+static bool check_access(const struct dprint_device *device, struct dprint_core core, uint32_t address, uint32_t size,
+                         struct dprint_error *error) {
     if (!device_has_core(device, core)) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no core %s", core_name(core).text);
     }
     uint32_t end = arch_l1_bytes(device_arch(device, core.chip), core.type);
     return ((address | size) % 4 == 0 && (uint64_t)address + size <= end) ||
-           dprint_fail(error, DPRINT_ERROR_USAGE, "%u bytes at 0x%x are not whole words within L1, which ends at 0x%x", size, address, end);
+           dprint_fail(error, DPRINT_ERROR_USAGE, "%u bytes at 0x%x are not whole words within L1, which ends at 0x%x",
+                       size, address, end);
 }
 
-bool dprint_device_read(struct dprint_device *device, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
-    return check_access(device, core, address, size, error) && (size == 0 || device->ops.read(device->context, core, address, bytes, size, error));
+bool dprint_device_read(struct dprint_device *device, struct dprint_core core, uint32_t address, void *bytes,
+                        uint32_t size, struct dprint_error *error) {
+    return check_access(device, core, address, size, error) &&
+           (size == 0 || device->ops.read(device->context, core, address, bytes, size, error));
 }
 
-bool dprint_device_write(struct dprint_device *device, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
-                         struct dprint_error *error) {
-    return check_access(device, core, address, size, error) && (size == 0 || device->ops.write(device->context, core, address, bytes, size, error));
+bool dprint_device_write(struct dprint_device *device, struct dprint_core core, uint32_t address, const void *bytes,
+                         uint32_t size, struct dprint_error *error) {
+    return check_access(device, core, address, size, error) &&
+           (size == 0 || device->ops.write(device->context, core, address, bytes, size, error));
 }
 
 bool dprint_device_advance(struct dprint_device *device) {
@@ -141,7 +152,8 @@ bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault)
     return device->ops.next_fault != NULL && device->ops.next_fault(device->context, fault);
 }
 
-bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries,
+                  struct dprint_error *error) {
     if (device->ops.start == NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "this device cannot start a RISC");
     }

@@ -35,4 +35,5 @@ uint64_t device_now_ns(const struct dprint_device *device);
 bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault);
 
 /* See dprint_device_ops.start. With no RISCs it stops the core. */
-bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error);
+bool device_start(struct dprint_device *device, struct dprint_core core, uint32_t riscs, const uint32_t *entries,
+                  struct dprint_error *error);

@@ -49,11 +49,13 @@ static void emit_store(struct boot_code *code, uint32_t address, uint32_t value)
 }
 
 /* Only a RISC may set the others' PCs on Wormhole, and default PCs would lose to overrides that tt-metal left. */
-static void make_boot_code(struct boot_code *code, const struct reset_wiring *wiring, uint32_t held, uint32_t riscs, const uint32_t *entries) {
+static void make_boot_code(struct boot_code *code, const struct reset_wiring *wiring, uint32_t held, uint32_t riscs,
+                           const uint32_t *entries) {
     uint32_t others = riscs & ~(1u << DPRINT_BRISC);
     uint32_t enabled = 0;
     FOR_EACH_RISC(risc, others) {
-        enabled = (wiring[risc].enable_address == wiring[risc - 1].enable_address ? enabled : 0) | wiring[risc].enable_bit;
+        enabled =
+            (wiring[risc].enable_address == wiring[risc - 1].enable_address ? enabled : 0) | wiring[risc].enable_bit;
         emit_store(code, wiring[risc].pc_address, entries[risc]);
         emit_store(code, wiring[risc].enable_address, enabled);
         held &= ~wiring[risc].reset_bit;
@@ -73,7 +75,8 @@ static void make_boot_code(struct boot_code *code, const struct reset_wiring *wi
     }
 }
 
-bool registers_start_tensix(struct register_access access, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+bool registers_start_tensix(struct register_access access, struct dprint_core core, uint32_t riscs,
+                            const uint32_t *entries, struct dprint_error *error) {
     const struct reset_wiring *wiring = reset_wiring(access.arch);
     uint32_t held = 0;
     for (uint32_t risc = 0; risc < arch_get(access.arch)->tensix_riscs; risc++) {
@@ -88,12 +91,14 @@ bool registers_start_tensix(struct register_access access, struct dprint_core co
     struct boot_code code = {0};
     held &= ~wiring[DPRINT_BRISC].reset_bit;
     make_boot_code(&code, wiring, held, riscs, entries);
-    return access.ops->write(access.context, core, wiring[DPRINT_BRISC].default_pc, code.words, 4 * code.count, error) &&
+    return access.ops->write(access.context, core, wiring[DPRINT_BRISC].default_pc, code.words, 4 * code.count,
+                             error) &&
            access.ops->write(access.context, core, SOFT_RESET_ADDRESS, &held, sizeof held, error);
 }
 
 /* The latched high half is shared with the RISCs, so the live one is read on both sides of the low half. */
-bool registers_read_clock(struct register_access access, struct dprint_core core, uint64_t *cycles, struct dprint_error *error) {
+bool registers_read_clock(struct register_access access, struct dprint_core core, uint64_t *cycles,
+                          struct dprint_error *error) {
     const struct arch *arch = arch_get(access.arch);
     uint32_t before = 0;
     uint32_t low = 0;

@@ -5,7 +5,8 @@
 
 #define SOFT_RESET_ADDRESS 0xFFB121B0u /* a set bit holds a RISC */
 
-/* How a Tensix RISC leaves reset: at `default_pc`, or with its bit set at `enable_address`, at the PC in `pc_address`. */
+/* How a Tensix RISC leaves reset: at `default_pc`, or with its bit set at `enable_address`, at the PC in `pc_address`.
+ */
 struct reset_wiring {
     uint32_t reset_bit;
     uint32_t default_pc;
@@ -22,5 +23,7 @@ struct register_access {
     uint32_t arch;
 };
 
-bool registers_start_tensix(struct register_access access, struct dprint_core core, uint32_t riscs, const uint32_t *entries, struct dprint_error *error);
-bool registers_read_clock(struct register_access access, struct dprint_core core, uint64_t *cycles, struct dprint_error *error);
+bool registers_start_tensix(struct register_access access, struct dprint_core core, uint32_t riscs,
+                            const uint32_t *entries, struct dprint_error *error);
+bool registers_read_clock(struct register_access access, struct dprint_core core, uint64_t *cycles,
+                          struct dprint_error *error);

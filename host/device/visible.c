@@ -8,7 +8,8 @@
 
 struct place_name pci_address_name(uint32_t address) {
     struct place_name name;
-    snprintf(name.text, sizeof name.text, "%04x:%02x:%02x.%x", address >> 16, address >> 8 & 0xFF, address >> 3 & 0x1F, address & 7);
+    snprintf(name.text, sizeof name.text, "%04x:%02x:%02x.%x", address >> 16, address >> 8 & 0xFF, address >> 3 & 0x1F,
+             address & 7);
     return name;
 }
 
@@ -42,13 +43,15 @@ static bool take_places(struct scanner *scanner, uint32_t count, uint64_t *mask)
     return true;
 }
 
-bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask, struct dprint_error *error) {
+bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask,
+                   struct dprint_error *error) {
     struct scanner scanner;
     *mask = text == NULL ? UINT64_MAX >> (MAX_PCI_CHIPS - count) : 0;
     if (text == NULL) {
         return true;
     }
-    bool ok = scanner_open(&scanner, VARIABLE, text, "places among the chips on PCIe, as 0,1 or 0-3; PCI addresses, as 0000:01:00.0", error);
+    bool ok = scanner_open(&scanner, VARIABLE, text,
+                           "places among the chips on PCIe, as 0,1 or 0-3; PCI addresses, as 0000:01:00.0", error);
     do {
         ok = ok && (take_address(&scanner, addresses, count, mask) || take_places(&scanner, count, mask));
         scanner_take_any(&scanner, ",;");

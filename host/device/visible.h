@@ -13,4 +13,5 @@ struct place_name pci_address_name(uint32_t address);
  * Gives a mask of `count` chips in PCI order. The text lists places in that order, or PCI addresses; null means all.
  * `addresses` is null where the chips have none.
  */
-bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask, struct dprint_error *error);
+bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask,
+                   struct dprint_error *error);

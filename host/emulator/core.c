@@ -7,7 +7,8 @@
 
 #define FITS_CACHE(name, grayskull, wormhole, blackhole) name##_most = (grayskull) | (wormhole) | (blackhole),
 __extension__ enum { DPRINT_ARCH_TABLE(FITS_CACHE) };
-_Static_assert(l1_cache_lines_most == MAX_CACHE_LINES && l1_cache_line_bytes_most == MAX_CACHE_LINE_BYTES, "struct l1_cache has the one shape in the table");
+_Static_assert(l1_cache_lines_most == MAX_CACHE_LINES && l1_cache_line_bytes_most == MAX_CACHE_LINE_BYTES,
+               "struct l1_cache has the one shape in the table");
 
 static size_t mapping_bytes(const struct emulated_core *core) {
     size_t bytes = core->l1_bytes;
@@ -24,11 +25,17 @@ struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_
     if (core == NULL) {
         return NULL;
     }
-    *core = (struct emulated_core){.id = id, .arch_id = arch_id, .arch = arch, .faults = faults, .l1_bytes = arch_l1_bytes(arch, id.type), .hart_count = hart_count};
+    *core = (struct emulated_core){.id = id,
+                                   .arch_id = arch_id,
+                                   .arch = arch,
+                                   .faults = faults,
+                                   .l1_bytes = arch_l1_bytes(arch, id.type),
+                                   .hart_count = hart_count};
     for (uint32_t risc = 0; risc < hart_count; risc++) {
         core->harts[risc].ram_bytes = arch_local_ram_bytes(arch, id.type, risc);
     }
-    void *memory = mmap(NULL, mapping_bytes(core), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory =
+        mmap(NULL, mapping_bytes(core), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) {
         free(core);
         return NULL;

@@ -54,7 +54,8 @@ void emulated_core_destroy(struct emulated_core *core);
 
 void hart_set_state(struct emulated_core *core, struct hart *hart, enum hart_state state);
 void hart_start(struct emulated_core *core, struct hart *hart, uint32_t pc);
-void hart_fault(struct emulated_core *core, struct hart *hart, const char *format, ...) __attribute__((format(printf, 3, 4), cold));
+void hart_fault(struct emulated_core *core, struct hart *hart, const char *format, ...)
+    __attribute__((format(printf, 3, 4), cold));
 
 /* False if there is no such register. */
 bool emulated_core_load_register(struct emulated_core *core, uint32_t address, uint32_t *value);

@@ -22,7 +22,7 @@ struct system {
 static const struct system systems[] = {
     {DPRINT_WORMHOLE, 0, 1, 1, 0, 0, 0},  {DPRINT_BLACKHOLE, 0, 1, 1, 0, 0, 0}, {DPRINT_GRAYSKULL, 0, 1, 1, 0, 0, 0},
     {DPRINT_WORMHOLE, 1, 1, 1, 0, 1, 0},  {DPRINT_WORMHOLE, 1, 1, 2, 0, 2, 0},  {DPRINT_WORMHOLE, 4, 2, 4, 0, 2, 0},
-    {DPRINT_WORMHOLE, 32, 8, 4, 0, 0, 0},  {DPRINT_BLACKHOLE, 1, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 2, 1, 2, 2, 0, 2},
+    {DPRINT_WORMHOLE, 32, 8, 4, 0, 0, 0}, {DPRINT_BLACKHOLE, 1, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 2, 1, 2, 2, 0, 2},
 };
 
 struct emulator {
@@ -47,7 +47,8 @@ static void run_core_until(struct emulator *emulator, struct emulated_core *core
         uint32_t slice = (uint32_t)(clock - core->clock);
         uint32_t chosen = core->running;
         if ((chosen & (chosen - 1)) != 0) {
-            for (uint32_t skipped = random_below(&emulator->random, (uint32_t)__builtin_popcount(chosen)); skipped != 0; skipped--) {
+            for (uint32_t skipped = random_below(&emulator->random, (uint32_t)__builtin_popcount(chosen)); skipped != 0;
+                 skipped--) {
                 chosen &= chosen - 1;
             }
             slice = min_u32(slice, 1 + random_below(&emulator->random, LONGEST_SLICE));
@@ -63,15 +64,18 @@ static void jitter(struct emulator *emulator, struct emulated_core *core) {
     if (core->running == 0) {
         run_core_until(emulator, core, now);
     } else {
-        run_core_until(emulator, core, min_u64(core->clock + random_below(&emulator->random, LONGEST_JITTER), now + LONGEST_ROUND));
+        run_core_until(emulator, core,
+                       min_u64(core->clock + random_below(&emulator->random, LONGEST_JITTER), now + LONGEST_ROUND));
     }
 }
 
 static struct emulated_core *find_core(struct emulator *emulator, struct dprint_core id, struct dprint_error *error) {
     const struct dprint_chip *chip = &emulator->chip;
     bool tensix = id.type == DPRINT_TENSIX;
-    if (id.chip >= emulator->chip_count || id.x >= (tensix ? chip->grid_width : 1) || id.y >= (tensix ? chip->grid_height : chip->ethernet_cores)) {
-        dprint_fail(error, DPRINT_ERROR_DEVICE, "an access to the harvested or missing core %s, which would hang a real chip", core_name(id).text);
+    if (id.chip >= emulator->chip_count || id.x >= (tensix ? chip->grid_width : 1) ||
+        id.y >= (tensix ? chip->grid_height : chip->ethernet_cores)) {
+        dprint_fail(error, DPRINT_ERROR_DEVICE,
+                    "an access to the harvested or missing core %s, which would hang a real chip", core_name(id).text);
         return NULL;
     }
     uint32_t index = tensix ? id.y * chip->grid_width + id.x : chip->grid_width * chip->grid_height + id.y;
@@ -95,10 +99,12 @@ static bool in_l1(const struct emulated_core *core, uint32_t address, uint32_t s
 }
 
 static bool refuse_access(struct dprint_core id, uint32_t address, uint32_t size, struct dprint_error *error) {
-    return dprint_fail(error, DPRINT_ERROR_DEVICE, "%u bytes at 0x%x on %s are neither words of L1 nor a register", size, address, core_name(id).text);
+    return dprint_fail(error, DPRINT_ERROR_DEVICE, "%u bytes at 0x%x on %s are neither words of L1 nor a register",
+                       size, address, core_name(id).text);
 }
 
-static bool read_core(void *context, struct dprint_core id, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_core(void *context, struct dprint_core id, uint32_t address, void *bytes, uint32_t size,
+                      struct dprint_error *error) {
     struct emulator *emulator = context;
     struct emulated_core *core = find_core(emulator, id, error);
     uint32_t value = 0;
@@ -121,7 +127,8 @@ static bool read_core(void *context, struct dprint_core id, uint32_t address, vo
     return true;
 }
 
-static bool write_core(void *context, struct dprint_core id, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+static bool write_core(void *context, struct dprint_core id, uint32_t address, const void *bytes, uint32_t size,
+                       struct dprint_error *error) {
     struct emulator *emulator = context;
     struct emulated_core *core = find_core(emulator, id, error);
     uint32_t value = 0;
@@ -149,7 +156,8 @@ static bool read_clock(void *context, struct dprint_core id, uint64_t *cycles, s
     return registers_read_clock(registers_of(context), id, cycles, error);
 }
 
-static bool start(void *context, struct dprint_core id, uint32_t riscs, const uint32_t *entries, struct dprint_error *error) {
+static bool start(void *context, struct dprint_core id, uint32_t riscs, const uint32_t *entries,
+                  struct dprint_error *error) {
     struct emulator *emulator = context;
     if (id.type == DPRINT_TENSIX) {
         return registers_start_tensix(registers_of(emulator), id, riscs, entries, error);
@@ -174,7 +182,8 @@ static bool advance(void *context) {
     size_t count = ARRAY_COUNT(&emulator->scheduled, struct emulated_core *);
     size_t kept = 0;
     /* With nothing to run, time goes by quickly. */
-    emulator->cycles += count == 0 ? 1000 * emulator->chip.clock_mhz : 1 + random_below(&emulator->random, LONGEST_ROUND);
+    emulator->cycles +=
+        count == 0 ? 1000 * emulator->chip.clock_mhz : 1 + random_below(&emulator->random, LONGEST_ROUND);
     for (size_t i = 0; i < count; i++) {
         run_core_until(emulator, cores[i], chip_clock(emulator, cores[i]->id.chip));
         cores[i]->scheduled = cores[i]->running != 0;
@@ -218,10 +227,19 @@ static void close_emulator(void *context) {
     free(emulator);
 }
 
-struct dprint_device *emulator_open(const char *system_name, const struct dprint_device_options *options, struct dprint_error *error) {
+struct dprint_device *emulator_open(const char *system_name, const struct dprint_device_options *options,
+                                    struct dprint_error *error) {
     static const struct dprint_device_ops ops = {
-        .size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .read_clock = read_clock,
-        .start = start, .next_fault = next_fault, .advance = advance, .now_ns = now_ns, .close = close_emulator,
+        .size = sizeof ops,
+        .describe = describe,
+        .read = read_core,
+        .write = write_core,
+        .read_clock = read_clock,
+        .start = start,
+        .next_fault = next_fault,
+        .advance = advance,
+        .now_ns = now_ns,
+        .close = close_emulator,
     };
     uint32_t index = 0;
     if (!parse_choice("the emulated system", system_name, EMULATED_SYSTEMS, &index, error)) {
@@ -229,7 +247,8 @@ struct dprint_device *emulator_open(const char *system_name, const struct dprint
     }
     const struct system *system = &systems[index];
     const struct arch *arch = arch_get(system->arch);
-    struct emulator made = {.system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = options->seed};
+    struct emulator made = {
+        .system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = options->seed};
     if (system->pci_chips != 0) {
         uint64_t visible = 0;
         if (!visible_parse(options->visible, NULL, system->pci_chips, &visible, error)) {

@@ -112,15 +112,18 @@ ALWAYS_INLINE void forget_line(struct l1_cache *cache, uint32_t address) {
     }
 }
 
-static enum outcome bad_access(struct emulated_core *core, struct hart *hart, const char *kind, uint32_t address, uint32_t bytes) {
+static enum outcome bad_access(struct emulated_core *core, struct hart *hart, const char *kind, uint32_t address,
+                               uint32_t bytes) {
     const uint32_t stack_reach = 0x10000;
     if (address % bytes != 0) {
         hart_fault(core, hart, "misaligned %u-byte %s at 0x%x, which the chip would round down", bytes, kind, address);
     } else if (core->arch->local_ram_address - address < stack_reach) {
-        hart_fault(core, hart, "stack overflow: a %s at 0x%x is below the %u bytes of local RAM", kind, address, hart->ram_bytes);
+        hart_fault(core, hart, "stack overflow: a %s at 0x%x is below the %u bytes of local RAM", kind, address,
+                   hart->ram_bytes);
     } else {
-        hart_fault(core, hart, "%u-byte %s at 0x%x, outside L1 (which ends at 0x%x), local RAM and the emulated registers", bytes, kind, address,
-                   core->l1_bytes);
+        hart_fault(core, hart,
+                   "%u-byte %s at 0x%x, outside L1 (which ends at 0x%x), local RAM and the emulated registers", bytes,
+                   kind, address, core->l1_bytes);
     }
     return STOPPED;
 }
@@ -139,7 +142,8 @@ ALWAYS_INLINE uint32_t read_extended(const uint8_t *place, uint32_t function) {
     return function == 0 ? (uint32_t)(int8_t)*place : *place;
 }
 
-ALWAYS_INLINE enum outcome load(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function, uint32_t address, uint32_t *value) {
+ALWAYS_INLINE enum outcome load(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function,
+                                uint32_t address, uint32_t *value) {
     uint32_t bytes = 1u << function % 4;
     uint32_t ram_offset = address - core->arch->local_ram_address;
     if (function == 3 || function > 5) {
@@ -158,7 +162,8 @@ ALWAYS_INLINE enum outcome load(struct emulated_core *core, struct hart *hart, b
     return DONE;
 }
 
-ALWAYS_INLINE enum outcome store(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function, uint32_t address, uint32_t value) {
+ALWAYS_INLINE enum outcome store(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function,
+                                 uint32_t address, uint32_t value) {
     uint32_t bytes = 1u << function;
     uint32_t ram_offset = address - core->arch->local_ram_address;
     if (function > 2) {
@@ -167,7 +172,9 @@ ALWAYS_INLINE enum outcome store(struct emulated_core *core, struct hart *hart, 
     if ((address & (bytes - 1)) != 0) {
         return bad_access(core, hart, "store", address, bytes);
     }
-    uint8_t *place = address < core->l1_bytes ? core->l1 + address : ram_offset < hart->ram_bytes ? hart->ram + ram_offset : NULL;
+    uint8_t *place = address < core->l1_bytes       ? core->l1 + address
+                     : ram_offset < hart->ram_bytes ? hart->ram + ram_offset
+                                                    : NULL;
     if (place == NULL) {
         if (bytes != 4 || !emulated_core_store_register(core, address, value)) {
             return bad_access(core, hart, "store", address, bytes);
@@ -188,7 +195,8 @@ ALWAYS_INLINE enum outcome store(struct emulated_core *core, struct hart *hart, 
 }
 
 /* Sets `next` if the instruction jumps. */
-ALWAYS_INLINE enum outcome execute(struct emulated_core *core, struct hart *hart, bool cached, uint32_t word, uint32_t pc, uint32_t *next) {
+ALWAYS_INLINE enum outcome execute(struct emulated_core *core, struct hart *hart, bool cached, uint32_t word,
+                                   uint32_t pc, uint32_t *next) {
     uint32_t *result = &hart->x[word >> 7 & 31];
     uint32_t function = word >> 12 & 7;
     uint32_t a = hart->x[word >> 15 & 31];
@@ -209,7 +217,8 @@ ALWAYS_INLINE enum outcome execute(struct emulated_core *core, struct hart *hart
         if (variant > MULTIPLY && (variant != ALTERNATE || (function != 0 && function != 5))) {
             return ILLEGAL;
         }
-        *result = variant == MULTIPLY ? multiply_or_divide(function, a, b) : operate(function, variant == ALTERNATE, a, b);
+        *result =
+            variant == MULTIPLY ? multiply_or_divide(function, a, b) : operate(function, variant == ALTERNATE, a, b);
         return DONE;
     case LOAD_UPPER:
         *result = word & 0xFFFFF000u;
@@ -251,7 +260,8 @@ static void illegal_instruction(struct emulated_core *core, struct hart *hart, u
     if (word == breakpoint) {
         hart_fault(core, hart, "ebreak: a trap, or code that the compiler proved to be undefined");
     } else {
-        hart_fault(core, hart, "instruction 0x%08x, which is not RV32IM%s", word, word != 0 && word % 4 != 3 ? " (the emulator has no Tensix co-processor)" : "");
+        hart_fault(core, hart, "instruction 0x%08x, which is not RV32IM%s", word,
+                   word != 0 && word % 4 != 3 ? " (the emulator has no Tensix co-processor)" : "");
     }
 }
 

@@ -15,7 +15,10 @@ static bool parse_format(struct scanner *scanner, uint8_t *format) {
         const char *word;
         enum dprint_data_format format;
     } words[] = {DPRINT_DATA_FORMATS(FORMAT_WORD) /* and as ttnn has them */
-                 {"bfloat16", DPRINT_Float16_b}, {"bf16", DPRINT_Float16_b}, {"bfloat8_b", DPRINT_Bfp8_b}, {"bfloat4_b", DPRINT_Bfp4_b}};
+                 {"bfloat16", DPRINT_Float16_b},
+                 {"bf16", DPRINT_Float16_b},
+                 {"bfloat8_b", DPRINT_Bfp8_b},
+                 {"bfloat4_b", DPRINT_Bfp4_b}};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         struct scanner attempt = *scanner;
         if (scanner_take(&attempt, words[i].word) && strchr(":,", scanner_peek(&attempt)) != NULL) {
@@ -36,7 +39,8 @@ static bool parse_shape(struct scanner *scanner, struct dprint_launch_buffer *sh
     uint32_t columns = DPRINT_TILE_SIDE;
     if (scanner_take_any(scanner, ":,")) {
         struct scanner start = *scanner;
-        if (!scanner_expect_u32(scanner, &rows) || !scanner_expect(scanner, "x") || !scanner_expect_u32(scanner, &columns)) {
+        if (!scanner_expect_u32(scanner, &rows) || !scanner_expect(scanner, "x") ||
+            !scanner_expect_u32(scanner, &columns)) {
             return false;
         }
         if (!dprint_tile_shape_is_valid(rows, columns)) {
@@ -56,20 +60,25 @@ static uint32_t alignment_of(const struct arch *arch) {
 static bool parse_buffer(struct scanner *scanner, const struct arch *arch, struct buffer *buffer) {
     struct dprint_launch_buffer *shared = &buffer->shared;
     uint64_t id = 0;
-    if (!scanner_expect_number(scanner, arch->circular_buffers - 1, &id) || !expect_separator(scanner) || !parse_format(scanner, &shared->format) || !expect_separator(scanner)) {
+    if (!scanner_expect_number(scanner, arch->circular_buffers - 1, &id) || !expect_separator(scanner) ||
+        !parse_format(scanner, &shared->format) || !expect_separator(scanner)) {
         return false;
     }
     struct scanner at_pages = *scanner;
-    if (!scanner_expect_u32(scanner, &shared->pages) || (shared->pages == 0 && !scanner_refuse(&at_pages, "at least one page")) || !parse_shape(scanner, shared)) {
+    if (!scanner_expect_u32(scanner, &shared->pages) ||
+        (shared->pages == 0 && !scanner_refuse(&at_pages, "at least one page")) || !parse_shape(scanner, shared)) {
         return false;
     }
     buffer->id = (uint32_t)id;
     buffer->placed = scanner_take(scanner, "@");
-    shared->page_bytes = (dprint_tile_bytes(shared->format, shared->rows, shared->columns) + alignment_of(arch) - 1) & -alignment_of(arch);
+    shared->page_bytes = (dprint_tile_bytes(shared->format, shared->rows, shared->columns) + alignment_of(arch) - 1) &
+                         -alignment_of(arch);
     if (buffer->placed && !scanner_expect_u32(scanner, &shared->address)) {
         return false;
     }
-    return shared->address % alignment_of(arch) == 0 || dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "--cb: the address of CB %u, 0x%x, is not a multiple of %u", buffer->id, shared->address, alignment_of(arch));
+    return shared->address % alignment_of(arch) == 0 ||
+           dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "--cb: the address of CB %u, 0x%x, is not a multiple of %u",
+                       buffer->id, shared->address, alignment_of(arch));
 }
 
 static bool pack_tiles(struct buffer *buffer, const struct npy *array, struct dprint_error *error) {
@@ -79,7 +88,8 @@ static bool pack_tiles(struct buffer *buffer, const struct npy *array, struct dp
         return false;
     }
     if (tiles > shared->pages) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "it holds %zu tiles, and CB %u has room for %u", tiles, buffer->id, shared->pages);
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "it holds %zu tiles, and CB %u has room for %u", tiles,
+                           buffer->id, shared->pages);
     }
     shared->preloaded = shared->pushed = (uint32_t)tiles;
     for (size_t tile = 0; tile < tiles; tile++) {
@@ -104,7 +114,8 @@ static bool fill_from_file(struct buffer *buffer, struct scanner *scanner) {
         return scanner_refuse(scanner, "the name of a file");
     }
     bytes_append(&path, scanner->at, (size_t)(scanner->end - scanner->at));
-    bool ok = npy_load(&array, bytes_string(&path), &file, scanner->error) && (pack_tiles(buffer, &array, scanner->error) || fail_within(scanner->error, "%s", path.data));
+    bool ok = npy_load(&array, bytes_string(&path), &file, scanner->error) &&
+              (pack_tiles(buffer, &array, scanner->error) || fail_within(scanner->error, "%s", path.data));
     bytes_free(&path);
     bytes_free(&file);
     return ok;
@@ -116,7 +127,10 @@ bool buffers_add(struct bytes *buffers, const char *spec, const struct arch *arc
     if (buffer == NULL) {
         return fail_memory(error);
     }
-    if (!scanner_open(&scanner, "--cb", spec, BUFFER_FORMS ", as in 0:Float16_b:2@0x110000. FORMAT is one of" DPRINT_DATA_FORMATS(FORMAT_NAME), error) || !parse_buffer(&scanner, arch, buffer)) {
+    if (!scanner_open(&scanner, "--cb", spec,
+                      BUFFER_FORMS ", as in 0:Float16_b:2@0x110000. FORMAT is one of" DPRINT_DATA_FORMATS(FORMAT_NAME),
+                      error) ||
+        !parse_buffer(&scanner, arch, buffer)) {
         return false;
     }
     for (const struct buffer *earlier = ARRAY_ITEMS(buffers, struct buffer); earlier != buffer; earlier++) {
@@ -133,20 +147,26 @@ static uint64_t size_of(const struct buffer *buffer) {
 
 static const struct buffer *find_overlap(const struct bytes *buffers, const struct buffer *buffer) {
     ARRAY_FOR(const struct buffer, other, buffers) {
-        if (other != buffer && other->placed && other->shared.address < buffer->shared.address + size_of(buffer) && buffer->shared.address < other->shared.address + size_of(other)) {
+        if (other != buffer && other->placed && other->shared.address < buffer->shared.address + size_of(buffer) &&
+            buffer->shared.address < other->shared.address + size_of(other)) {
             return other;
         }
     }
     return NULL;
 }
 
-static bool check_place(const struct bytes *buffers, const struct buffer *buffer, struct dprint_address_range valid, struct dprint_error *error) {
+static bool check_place(const struct bytes *buffers, const struct buffer *buffer, struct dprint_address_range valid,
+                        struct dprint_error *error) {
     uint32_t start = buffer->shared.address;
     const struct buffer *other = find_overlap(buffers, buffer);
     if (start < valid.start || start + size_of(buffer) > valid.end) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "--cb: CB %u does not fit. It would take [0x%x, 0x%" PRIx64 "), and the valid range, from the end of the kernels to the end of L1, is [0x%x, 0x%x)", buffer->id, start, start + size_of(buffer), valid.start, valid.end);
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "--cb: CB %u does not fit. It would take [0x%x, 0x%" PRIx64
+                           "), and the valid range, from the end of the kernels to the end of L1, is [0x%x, 0x%x)",
+                           buffer->id, start, start + size_of(buffer), valid.start, valid.end);
     }
-    return other == NULL || dprint_fail(error, DPRINT_ERROR_USAGE, "--cb: CB %u at 0x%x overlaps CB %u at 0x%x", buffer->id, start, other->id, other->shared.address);
+    return other == NULL || dprint_fail(error, DPRINT_ERROR_USAGE, "--cb: CB %u at 0x%x overlaps CB %u at 0x%x",
+                                        buffer->id, start, other->id, other->shared.address);
 }
 
 bool buffers_place(struct bytes *buffers, struct dprint_address_range valid, struct dprint_error *error) {

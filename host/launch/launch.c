@@ -63,7 +63,8 @@ static bool give_up_chip(struct launch *launch, uint32_t chip, struct dprint_err
 bool launch_start(struct launch *launch, struct dprint_server *server, struct dprint_error *error) {
     launch->server = server;
     server_set_hooks(server, &(struct server_hooks){.presence = presence, .on_fault = on_fault, .context = launch});
-    for (const struct program *program = launch->programs; program < launch->programs + DPRINT_CORE_TYPE_COUNT; program++) {
+    for (const struct program *program = launch->programs; program < launch->programs + DPRINT_CORE_TYPE_COUNT;
+         program++) {
         FOR_EACH_RISC(risc, program->riscs) {
             const struct kernel_file *file = &program->kernels[risc].file;
             if (file->section.has_layout && !server_add_kernel(server, file, error)) {
@@ -72,7 +73,9 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
         }
     }
     ARRAY_FOR(struct launched_core, launched, &launch->cores) {
-        if (!server_chip_is_lost(server, launched->core.chip) && !program_load(program_of(launch, launched), launch->device, launched->core, error) && !give_up_chip(launch, launched->core.chip, error)) {
+        if (!server_chip_is_lost(server, launched->core.chip) &&
+            !program_load(program_of(launch, launched), launch->device, launched->core, error) &&
+            !give_up_chip(launch, launched->core.chip, error)) {
             return false;
         }
     }
@@ -93,7 +96,8 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
 }
 
 static bool is_waiting(const struct program *program, const struct dprint_launch_risc *risc) {
-    return (risc->activity == DPRINT_AWAITING_PAGES || risc->activity == DPRINT_AWAITING_ROOM) && risc->subject < arch_get(program->arch)->circular_buffers;
+    return (risc->activity == DPRINT_AWAITING_PAGES || risc->activity == DPRINT_AWAITING_ROOM) &&
+           risc->subject < arch_get(program->arch)->circular_buffers;
 }
 
 static bool take_snapshot(struct launch *launch, const struct launched_core *launched, struct snapshot *snapshot) {
@@ -101,11 +105,15 @@ static bool take_snapshot(struct launch *launch, const struct launched_core *lau
     uint32_t riscs = arch_risc_count(arch_get(program->arch), program->core_type);
     struct dprint_error error;
     memset(snapshot, 0, sizeof *snapshot);
-    bool ok = dprint_device_read(launch->device, launched->core, DPRINT_LAUNCH_ADDRESS + offsetof(struct dprint_launch, riscs), snapshot->riscs, riscs * (uint32_t)sizeof *snapshot->riscs, &error);
+    bool ok = dprint_device_read(launch->device, launched->core,
+                                 DPRINT_LAUNCH_ADDRESS + offsetof(struct dprint_launch, riscs), snapshot->riscs,
+                                 riscs * (uint32_t)sizeof *snapshot->riscs, &error);
     FOR_EACH_RISC(risc, launched->running) {
         const uint32_t size = sizeof *snapshot->buffers;
         ok = ok && (!is_waiting(program, &snapshot->riscs[risc]) ||
-                    dprint_device_read(launch->device, launched->core, program->record.buffers + snapshot->riscs[risc].subject * size, &snapshot->buffers[risc], size, &error));
+                    dprint_device_read(launch->device, launched->core,
+                                       program->record.buffers + snapshot->riscs[risc].subject * size,
+                                       &snapshot->buffers[risc], size, &error));
     }
     if (!ok) {
         server_access_failed(launch->server, launched->core.chip, &error);
@@ -113,15 +121,25 @@ static bool take_snapshot(struct launch *launch, const struct launched_core *lau
     return ok;
 }
 
-static void describe_wait(const struct program *program, const struct dprint_launch_risc *risc, const struct dprint_launch_buffer *shared, struct bytes *reason) {
+static void describe_wait(const struct program *program, const struct dprint_launch_risc *risc,
+                          const struct dprint_launch_buffer *shared, struct bytes *reason) {
     struct dprint_wire_buffer state = {
-        .format = shared->format, .rows = shared->rows, .columns = shared->columns, .id = risc->subject,
-        .fifo = {shared->address, shared->address + shared->pages * shared->page_bytes}, .page_bytes = shared->page_bytes, .pages = shared->pages,
-        .read = shared->address, .write = shared->address, .pushed = shared->pushed, .popped = shared->popped,
+        .format = shared->format,
+        .rows = shared->rows,
+        .columns = shared->columns,
+        .id = risc->subject,
+        .fifo = {shared->address, shared->address + shared->pages * shared->page_bytes},
+        .page_bytes = shared->page_bytes,
+        .pages = shared->pages,
+        .read = shared->address,
+        .write = shared->address,
+        .pushed = shared->pushed,
+        .popped = shared->popped,
         .valid = {program->record.valid_start, arch_l1_end(arch_get(program->arch), program->core_type)},
     };
     bool for_pages = risc->activity == DPRINT_AWAITING_PAGES;
-    bytes_printf(reason, "it waits in %s for %u %s page%s (", for_pages ? "cb_wait_front" : "cb_reserve_back", risc->pages, for_pages ? "filled" : "free", plural(risc->pages));
+    bytes_printf(reason, "it waits in %s for %u %s page%s (", for_pages ? "cb_wait_front" : "cb_reserve_back",
+                 risc->pages, for_pages ? "filled" : "free", plural(risc->pages));
     buffer_append_text(reason, &state);
     bytes_append_char(reason, ')');
 }
@@ -139,7 +157,8 @@ static bool describe_stop(const struct dprint_launch_risc *risc, struct bytes *r
 }
 
 /* Reports the RISCs that have stopped, and with an occasion the others too. */
-static void report(struct launch *launch, struct launched_core *launched, const struct snapshot *snapshot, const char *occasion) {
+static void report(struct launch *launch, struct launched_core *launched, const struct snapshot *snapshot,
+                   const char *occasion) {
     const struct program *program = program_of(launch, launched);
     struct bytes reason = {0};
     FOR_EACH_RISC(risc, program->riscs) {
@@ -168,7 +187,8 @@ static bool all_are_blocked(const struct program *program, uint32_t running, con
     FOR_EACH_RISC(risc, running) {
         const struct dprint_launch_risc *state = &snapshot->riscs[risc];
         const struct dprint_launch_buffer *shared = &snapshot->buffers[risc];
-        if (!is_waiting(program, state) || dprint_launch_wait_is_over(state->activity, state->pages, shared->pages, (int32_t)(shared->pushed - shared->popped))) {
+        if (!is_waiting(program, state) || dprint_launch_wait_is_over(state->activity, state->pages, shared->pages,
+                                                                      (int32_t)(shared->pushed - shared->popped))) {
             return false;
         }
     }
@@ -183,7 +203,8 @@ static void watch(struct launch *launch, struct launched_core *launched) {
         settle(launch, launched, launched->running);
     } else if (take_snapshot(launch, launched, &first)) {
         report(launch, launched, &first, NULL);
-        if (all_are_blocked(program_of(launch, launched), launched->running, &first) && take_snapshot(launch, launched, &second) && memcmp(&first, &second, sizeof first) == 0) {
+        if (all_are_blocked(program_of(launch, launched), launched->running, &first) &&
+            take_snapshot(launch, launched, &second) && memcmp(&first, &second, sizeof first) == 0) {
             report(launch, launched, &second, "deadlock");
         }
     }
@@ -206,14 +227,16 @@ bool launch_is_running(struct launch *launch) {
 void launch_stop(struct launch *launch, const char *occasion) {
     struct dprint_error error;
     ARRAY_FOR(const struct launched_core, launched, &launch->cores) {
-        if (!server_chip_is_lost(launch->server, launched->core.chip) && !device_start(launch->device, launched->core, 0, NULL, &error) && error.status != DPRINT_ERROR_USAGE) {
+        if (!server_chip_is_lost(launch->server, launched->core.chip) &&
+            !device_start(launch->device, launched->core, 0, NULL, &error) && error.status != DPRINT_ERROR_USAGE) {
             server_access_failed(launch->server, launched->core.chip, &error);
         }
     }
     server_drain(launch->server);
     ARRAY_FOR(struct launched_core, launched, &launch->cores) {
         struct snapshot snapshot;
-        if (launched->running != 0 && !server_chip_is_lost(launch->server, launched->core.chip) && take_snapshot(launch, launched, &snapshot)) {
+        if (launched->running != 0 && !server_chip_is_lost(launch->server, launched->core.chip) &&
+            take_snapshot(launch, launched, &snapshot)) {
             report(launch, launched, &snapshot, occasion);
         }
     }

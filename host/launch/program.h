@@ -31,14 +31,17 @@ struct program {
 bool program_add_kernel(struct program *program, const char *path, uint32_t risc, struct dprint_error *error);
 
 /* The same for a temporary file, which messages call by its source's name. */
-bool program_add_built_kernel(struct program *program, const char *path, const char *source, uint32_t risc, struct dprint_error *error);
+bool program_add_built_kernel(struct program *program, const char *path, const char *source, uint32_t risc,
+                              struct dprint_error *error);
 
 /* After the last kernel, argument and buffer. */
 bool program_complete(struct program *program, struct dprint_error *error);
 
 /* Stops the core and fills its L1. */
-bool program_load(const struct program *program, struct dprint_device *device, struct dprint_core core, struct dprint_error *error);
-bool program_start(const struct program *program, struct dprint_device *device, struct dprint_core core, struct dprint_error *error);
+bool program_load(const struct program *program, struct dprint_device *device, struct dprint_core core,
+                  struct dprint_error *error);
+bool program_start(const struct program *program, struct dprint_device *device, struct dprint_core core,
+                   struct dprint_error *error);
 
 void program_free(struct program *program);
 

@@ -33,7 +33,9 @@ static bool mirror(const char *real, const char *folder, struct dprint_error *er
     DIR *entries = opendir(real);
     bool ok = mkdir(folder, 0700) == 0 || fail_system(error, "cannot create the folder %s", folder);
     for (const struct dirent *entry = NULL; ok && entries != NULL && (entry = readdir(entries)) != NULL;) {
-        ok = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 || make_link(path_of(&target, "%s/%s", real, entry->d_name), path_of(&link, "%s/%s", folder, entry->d_name), error);
+        ok = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+             make_link(path_of(&target, "%s/%s", real, entry->d_name), path_of(&link, "%s/%s", folder, entry->d_name),
+                       error);
     }
     if (entries != NULL) {
         closedir(entries);
@@ -44,7 +46,8 @@ static bool mirror(const char *real, const char *folder, struct dprint_error *er
 }
 
 /* Links `relative` to the target. Each folder on the way becomes our own first, so the install is never written. */
-static bool replace(const struct overlay *overlay, const char *relative, const char *target, struct dprint_error *error) {
+static bool replace(const struct overlay *overlay, const char *relative, const char *target,
+                    struct dprint_error *error) {
     struct bytes path = {0};
     bool ok = true;
     for (const char *slash = strchr(relative, '/'); ok && slash != NULL; slash = strchr(slash + 1, '/')) {
@@ -67,10 +70,13 @@ static bool replace_files(const struct overlay *overlay, struct dprint_error *er
     struct bytes relative = {0};
     struct bytes target = {0};
     bool ok = replace(overlay, METAL_COMPILER_ROOT, tree->compiler_root, error) &&
-              replace(overlay, COMPILER_FOLDER "/real-compiler", path_of(&target, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler), error) &&
-              replace(overlay, path_of(&relative, COMPILER_FOLDER "/%s", tree->kind->compiler), path_of(&target, "%s/overlay/compiler.sh", overlay->resources), error);
+              replace(overlay, COMPILER_FOLDER "/real-compiler",
+                      path_of(&target, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler), error) &&
+              replace(overlay, path_of(&relative, COMPILER_FOLDER "/%s", tree->kind->compiler),
+                      path_of(&target, "%s/overlay/compiler.sh", overlay->resources), error);
     for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
-        ok = replace(overlay, path_of(&relative, METAL_HEADERS "/%s", *header), path_of(&target, "%s/overlay/%s", overlay->resources, *header), error);
+        ok = replace(overlay, path_of(&relative, METAL_HEADERS "/%s", *header),
+                     path_of(&target, "%s/overlay/%s", overlay->resources, *header), error);
     }
     bytes_free(&relative);
     bytes_free(&target);
@@ -104,17 +110,20 @@ bool overlay_create(struct overlay *overlay, struct words *flags, struct dprint_
         /* That release keeps its logs under its root, and they must outlive the overlay. */
         mkdir(path_of(&path, "%s/generated", overlay->tree->root), 0777);
     }
-    bool ok = mirror(overlay->tree->root, overlay->root.data, error) && replace_files(overlay, error) && write_flags(overlay, flags, error) &&
-              file_make_directory(overlay->inbox.data, error) && file_save(path_of(&path, "%s" UNCLEARED, overlay->inbox.data), &(struct bytes){0}, error);
+    bool ok = mirror(overlay->tree->root, overlay->root.data, error) && replace_files(overlay, error) &&
+              write_flags(overlay, flags, error) && file_make_directory(overlay->inbox.data, error) &&
+              file_save(path_of(&path, "%s" UNCLEARED, overlay->inbox.data), &(struct bytes){0}, error);
     bytes_free(&path);
     return ok;
 }
 
-bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path, struct dprint_error *error) {
+bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path,
+                           struct dprint_error *error) {
     struct bytes folder = {0};
     const char *slash = strrchr(library, '/');
     char *real = realpath(slash == NULL ? "." : path_of(&folder, "%.*s/", (int)(slash - library), library), NULL);
-    bool ok = mirror(real != NULL ? real : "", path_of(&folder, "%s/simulator", overlay->scratch), error) && make_link(proxy, path_of(path, "%s/%s", folder.data, slash == NULL ? library : slash + 1), error);
+    bool ok = mirror(real != NULL ? real : "", path_of(&folder, "%s/simulator", overlay->scratch), error) &&
+              make_link(proxy, path_of(path, "%s/%s", folder.data, slash == NULL ? library : slash + 1), error);
     free(real);
     bytes_free(&folder);
     return ok;
@@ -124,7 +133,8 @@ static void take_file(struct overlay *overlay, struct dprint_server *server, con
     struct kernel_file file = {0};
     struct dprint_error error;
     overlay->files++;
-    if (!kernel_file_open(&file, path, &error) || (file.section.has_layout && !server_add_kernel(server, &file, &error))) {
+    if (!kernel_file_open(&file, path, &error) ||
+        (file.section.has_layout && !server_add_kernel(server, &file, &error))) {
         fail_within(&error, "a file that tt-metal has built cannot be served");
         server_notice(server, DPRINT_WARNING, error.message);
     } else if (!overlay->cleared && file.section.has_layout && file.section.layout.core_type == DPRINT_TENSIX) {

@@ -19,7 +19,8 @@ struct overlay {
 bool overlay_create(struct overlay *overlay, struct words *flags, struct dprint_error *error);
 
 /* Links the proxy beside what the real simulator has beside it, and returns the link's path in `path`. */
-bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path, struct dprint_error *error);
+bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path,
+                           struct dprint_error *error);
 
 /* Gives the server the files that tt-metal has linked since the last call. */
 void overlay_collect(struct overlay *overlay, struct dprint_server *server);

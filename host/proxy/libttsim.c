@@ -73,7 +73,8 @@ EXPORT void libttsim_exit(void) {
     host = -1;
 }
 
-EXPORT void libttsim_set_pci_dma_mem_callbacks(void (*on_read)(uint64_t, void *, uint32_t), void (*on_write)(uint64_t, const void *, uint32_t)) {
+EXPORT void libttsim_set_pci_dma_mem_callbacks(void (*on_read)(uint64_t, void *, uint32_t),
+                                               void (*on_write)(uint64_t, const void *, uint32_t)) {
     dma_read = on_read;
     dma_write = on_write;
 }
@@ -90,13 +91,15 @@ EXPORT void libttsim_pci_config_wr32(uint32_t device, uint32_t offset, uint32_t 
 
 EXPORT void libttsim_pci_mem_rd_bytes(uint64_t address, void *bytes, uint32_t size) {
     for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
-        call((struct sim_message){SIM_READ, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, NULL, (char *)bytes + done);
+        call((struct sim_message){SIM_READ, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, NULL,
+             (char *)bytes + done);
     }
 }
 
 EXPORT void libttsim_pci_mem_wr_bytes(uint64_t address, const void *bytes, uint32_t size) {
     for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
-        call((struct sim_message){SIM_WRITE, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, (const char *)bytes + done, NULL);
+        call((struct sim_message){SIM_WRITE, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done},
+             (const char *)bytes + done, NULL);
     }
 }
 

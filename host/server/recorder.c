@@ -9,30 +9,39 @@ struct snapshot {
 };
 
 /* Bytes from the read position on stay as they are for as long as it does. */
-static bool take_snapshot(struct dprint_server *server, struct block *block, struct ring *ring, struct snapshot *snapshot, bool *steady) {
+static bool take_snapshot(struct dprint_server *server, struct block *block, struct ring *ring,
+                          struct snapshot *snapshot, bool *steady) {
     struct dprint_ring_status before;
     uint32_t write = 0;
     uint32_t write_after = 0;
-    if (!ring_read_status(server, block, ring, &before) || before.signature != block->signature || !ring_read_position(server, block, ring, &write)) {
+    if (!ring_read_status(server, block, ring, &before) || before.signature != block->signature ||
+        !ring_read_position(server, block, ring, &write)) {
         return false;
     }
-    uint32_t oldest = block->layout.when_full == DPRINT_OVERWRITE ? before.read : before.read == DPRINT_MUTED ? write : ring_unread_position(block, before.read, write);
+    uint32_t oldest = block->layout.when_full == DPRINT_OVERWRITE ? before.read
+                      : before.read == DPRINT_MUTED               ? write
+                                                                  : ring_unread_position(block, before.read, write);
     if (!position_is_sound(block, write) || !position_is_sound(block, oldest)) {
         struct header header;
         if (block_read_header(server, block, &header)) {
-            block_report_damage(server, block, ring, &header, DPRINT_DATA_FAILED, "its positions are no words of its ring. Something has written over the print block");
+            block_report_damage(server, block, ring, &header, DPRINT_DATA_FAILED,
+                                "its positions are no words of its ring. Something has written over the print block");
         }
         return false;
     }
-    if (!ring_read_span(server, block, ring, oldest, write, server->spans, &snapshot->size) || !ring_read_status(server, block, ring, &ring->status) || !ring_read_position(server, block, ring, &write_after)) {
+    if (!ring_read_span(server, block, ring, oldest, write, server->spans, &snapshot->size) ||
+        !ring_read_status(server, block, ring, &ring->status) ||
+        !ring_read_position(server, block, ring, &write_after)) {
         return false;
     }
     snapshot->is_latest = write_after == write;
-    *steady = ring->status.signature == block->signature && ring->status.read == before.read && DPRINT_GENERATION(write_after) == DPRINT_GENERATION(write);
+    *steady = ring->status.signature == block->signature && ring->status.read == before.read &&
+              DPRINT_GENERATION(write_after) == DPRINT_GENERATION(write);
     return true;
 }
 
-static void show_snapshot(struct dprint_server *server, const struct block *block, struct ring *ring, const struct snapshot *snapshot) {
+static void show_snapshot(struct dprint_server *server, const struct block *block, struct ring *ring,
+                          const struct snapshot *snapshot) {
     const struct dprint_ring_status *status = &ring->status;
     bool overwrites = block->layout.when_full == DPRINT_OVERWRITE;
     /* The read word has the count's low half, and moves first. */
@@ -68,6 +77,8 @@ void ring_read_recorder(struct dprint_server *server, struct block *block, struc
     if (steady) {
         show_snapshot(server, block, ring, &snapshot);
     } else {
-        sink_notice(&server->sink, ring_source(server, block, ring) + 1, DPRINT_WARNING, "its ring changes faster than it can be read, so none of it is shown. Try again once the kernel has stopped");
+        sink_notice(&server->sink, ring_source(server, block, ring) + 1, DPRINT_WARNING,
+                    "its ring changes faster than it can be read, so none of it is shown. Try again once the kernel "
+                    "has stopped");
     }
 }

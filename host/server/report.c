@@ -8,13 +8,18 @@ uint32_t ring_source(struct dprint_server *server, const struct block *block, st
     if (ring->source == 0) {
         struct risc_kind kind = arch_risc(arch_get(block->layout.arch), block->core.type, ring->risc);
         struct dprint_source source = {
-            .core = block->core, .risc = ring->risc, .risc_name = kind.name, .risc_long_name = kind.long_name,
+            .core = block->core,
+            .risc = ring->risc,
+            .risc_name = kind.name,
+            .risc_long_name = kind.long_name,
             .dispatch = selection_core_dispatches(server->sink.options.selection, server->device, block->core),
         };
         struct bytes *data = &server->sink.message;
         data->size = 0;
         source_encode(data, &source);
-        sink_put(&server->sink, (struct event){.type = EVENT_SOURCE, .subject = server->source_count, .data = data->data, .size = data->size});
+        sink_put(&server->sink,
+                 (struct event){
+                     .type = EVENT_SOURCE, .subject = server->source_count, .data = data->data, .size = data->size});
         ring->source = ++server->source_count;
     }
     return ring->source - 1;
@@ -26,14 +31,18 @@ static const uint32_t *skip_record(const uint32_t *at, const uint32_t *end) {
     return words == 0 || words > end - at ? end : at + words;
 }
 
-void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words, uint32_t size, bool is_latest) {
+void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
+                   uint32_t size, bool is_latest) {
     /* The status has the launch of these records only if no later kernel has begun. */
     bool launch_applies = is_latest && ring->status.mark_due == 0;
     for (const uint32_t *at = words; at < words + size / 4; at = skip_record(at, words + size / 4)) {
         launch_applies &= (*at & 0xFFFFu) != DPRINT_CONTROL_WORD(DPRINT_CONTROL_MARK, 0);
     }
     ring->announced = true;
-    sink_put(&server->sink, (struct event){.type = EVENT_RING, .subject = ring_source(server, block, ring), .a = ring->reported, .b = launch_applies ? ring->status.launch : 0});
+    sink_put(&server->sink, (struct event){.type = EVENT_RING,
+                                           .subject = ring_source(server, block, ring),
+                                           .a = ring->reported,
+                                           .b = launch_applies ? ring->status.launch : 0});
 }
 
 static void ask_for_site(struct dprint_server *server, uint32_t id) {
@@ -50,14 +59,18 @@ static void ask_for_site(struct dprint_server *server, uint32_t id) {
     }
 }
 
-void ring_show_span(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words, uint32_t size) {
+void ring_show_span(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
+                    uint32_t size) {
     const uint32_t *end = words + size / 4;
     for (const uint32_t *at = words; server->hooks.on_unknown_site != NULL && at < end; at = skip_record(at, end)) {
-        if ((*at & DPRINT_LENGTH_MASK) != DPRINT_CONTROL && dictionary_find(decoder_dictionary(server->sink.decoder), *at) == NULL) {
+        if ((*at & DPRINT_LENGTH_MASK) != DPRINT_CONTROL &&
+            dictionary_find(decoder_dictionary(server->sink.decoder), *at) == NULL) {
             ask_for_site(server, *at);
         }
     }
-    sink_put(&server->sink, (struct event){.type = EVENT_SPAN, .subject = ring_source(server, block, ring), .data = words, .size = size});
+    sink_put(
+        &server->sink,
+        (struct event){.type = EVENT_SPAN, .subject = ring_source(server, block, ring), .data = words, .size = size});
 }
 
 void ring_show_stall(struct dprint_server *server, const struct block *block, struct ring *ring) {
@@ -65,11 +78,14 @@ void ring_show_stall(struct dprint_server *server, const struct block *block, st
     if (ticks != 0) {
         ring->waited = ring->status.waited;
         ring->stall_shown_ns = server->now.device_ns;
-        sink_put(&server->sink, (struct event){.type = EVENT_STALL, .subject = ring_source(server, block, ring), .a = ticks << DPRINT_TICK_SHIFT});
+        sink_put(&server->sink, (struct event){.type = EVENT_STALL,
+                                               .subject = ring_source(server, block, ring),
+                                               .a = ticks << DPRINT_TICK_SHIFT});
     }
 }
 
-void ring_show_stop(struct dprint_server *server, const struct block *block, struct ring *ring, enum dprint_severity severity, const char *reason) {
+void ring_show_stop(struct dprint_server *server, const struct block *block, struct ring *ring,
+                    enum dprint_severity severity, const char *reason) {
     uint32_t source = ring_source(server, block, ring);
     ring->explained = true;
     sink_put(&server->sink, (struct event){.type = EVENT_QUIET, .subject = source});
@@ -89,10 +105,13 @@ void ring_show_state(struct dprint_server *server, const struct block *block, st
 }
 
 static void keep_header(struct dprint_server *server, const struct block *block, const struct header *header) {
-    sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = header->words, .size = (size_t)block->ring_count * DPRINT_RING_HEADER_BYTES});
+    sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE,
+                                           .data = header->words,
+                                           .size = (size_t)block->ring_count * DPRINT_RING_HEADER_BYTES});
 }
 
-void block_report_damage(struct dprint_server *server, struct block *block, struct ring *ring, const struct header *header, enum dprint_severity severity, const char *what) {
+void block_report_damage(struct dprint_server *server, struct block *block, struct ring *ring,
+                         const struct header *header, enum dprint_severity severity, const char *what) {
     if (!block->damage_reported) {
         block->damage_reported = true;
         keep_header(server, block, header);
@@ -135,7 +154,8 @@ void server_survey(struct dprint_server *server) {
             uint32_t write = header.words[ring->index];
             bool is_ours = status.signature == block->signature && position_is_sound(block, write);
             is_foreign |= ring->selected && !is_ours && status.signature != 0;
-            has_unread |= ring->selected && is_ours && status.read != DPRINT_MUTED && ring_unread_position(block, status.read, write) != write;
+            has_unread |= ring->selected && is_ours && status.read != DPRINT_MUTED &&
+                          ring_unread_position(block, status.read, write) != write;
         }
         if (is_foreign) {
             keep_header(server, block, &header);
@@ -145,6 +165,7 @@ void server_survey(struct dprint_server *server) {
             add_finding(&unread, block);
         }
     }
-    report_finding(server, &foreign, "the print block holds garbage, or the rings of a build with other flags. That is ignored");
+    report_finding(server, &foreign,
+                   "the print block holds garbage, or the rings of a build with other flags. That is ignored");
     report_finding(server, &unread, "the print block already holds prints, perhaps of an earlier run. They come first");
 }

@@ -17,7 +17,8 @@
 static const char *const core_variables[] = {[DPRINT_TENSIX] = TENSIX_VARIABLE, [DPRINT_ETHERNET] = ETHERNET_VARIABLE};
 
 static const char *const known_variables[] = {
-    TENSIX_VARIABLE, ETHERNET_VARIABLE, CHIPS_VARIABLE, NODES_VARIABLE, MESH_VARIABLE, RISCS_VARIABLE, FILE_VARIABLE, FILE_PER_RISC_VARIABLE, PREFIX_VARIABLE, DRAM_VARIABLE,
+    TENSIX_VARIABLE, ETHERNET_VARIABLE, CHIPS_VARIABLE,         NODES_VARIABLE,  MESH_VARIABLE,
+    RISCS_VARIABLE,  FILE_VARIABLE,     FILE_PER_RISC_VARIABLE, PREFIX_VARIABLE, DRAM_VARIABLE,
 };
 
 static void warn_if_unknown(struct bytes *warnings, const char *entry) {
@@ -33,7 +34,8 @@ static void warn_if_unknown(struct bytes *warnings, const char *entry) {
         }
     }
     utf8_append_printable(warnings, name);
-    bytes_append_string(warnings, " is not a known variable, and has no effect. After " VARIABLE_PREFIX " comes one of");
+    bytes_append_string(warnings,
+                        " is not a known variable, and has no effect. After " VARIABLE_PREFIX " comes one of");
     for (size_t i = 0; i + 1 < COUNT_OF(known_variables); i++) {
         bytes_printf(warnings, "%s %s", i == 0 ? "" : ",", known_variables[i] + prefix_size);
     }
@@ -55,7 +57,8 @@ static bool read_cores(struct dprint_selection *selection, const char *const *en
         selection->cores[type].workers = selection->cores[type].dispatchers = true;
     }
     return environment_get(environment, DRAM_VARIABLE) == NULL ||
-           dprint_fail(error, DPRINT_ERROR_USAGE, DRAM_VARIABLE " is set, but tt-dprint serves only Tensix and Ethernet cores. Unset it");
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       DRAM_VARIABLE " is set, but tt-dprint serves only Tensix and Ethernet cores. Unset it");
 }
 
 static bool read_chips(struct dprint_selection *selection, const char *const *environment, struct dprint_error *error) {
@@ -63,7 +66,9 @@ static bool read_chips(struct dprint_selection *selection, const char *const *en
     const char *nodes = environment_get(environment, NODES_VARIABLE);
     const char *places = environment_get(environment, MESH_VARIABLE);
     if ((chips != NULL) + (nodes != NULL) + (places != NULL) > 1) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, CHIPS_VARIABLE ", " NODES_VARIABLE " and " MESH_VARIABLE " are mutually exclusive. Set one of them");
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           CHIPS_VARIABLE ", " NODES_VARIABLE " and " MESH_VARIABLE
+                                          " are mutually exclusive. Set one of them");
     }
     if (nodes == NULL && places == NULL) {
         return chips == NULL || number_list_parse(&selection->chips, CHIPS_VARIABLE, chips, error);
@@ -110,7 +115,8 @@ void dprint_selection_destroy(struct dprint_selection *selection) {
 }
 
 static uint32_t riscs_of(const struct dprint_selection *selection, struct dprint_core core, bool dispatch) {
-    bool included = number_list_has(&selection->chips, core.chip) && core_list_has(&selection->cores[core.type], core.x, core.y, dispatch);
+    bool included = number_list_has(&selection->chips, core.chip) &&
+                    core_list_has(&selection->cores[core.type], core.x, core.y, dispatch);
     return included ? selection->riscs.masks[core.type] : 0;
 }
 
@@ -119,7 +125,8 @@ bool dprint_selection_includes(const struct dprint_selection *selection, const s
 }
 
 /* A chip's place as the mesh variable names it. The chips of one mesh count row by row. */
-static bool find_place(const struct dprint_selection *selection, const struct dprint_device *device, uint32_t index, uint32_t place[2]) {
+static bool find_place(const struct dprint_selection *selection, const struct dprint_device *device, uint32_t index,
+                       uint32_t place[2]) {
     const struct dprint_chip *chip = dprint_device_chip(device, index);
     uint32_t columns = 1;
     ARRAY_FOR(const struct dprint_chip, other, &device->chips) {
@@ -130,53 +137,69 @@ static bool find_place(const struct dprint_selection *selection, const struct dp
     return chip->in_mesh || dprint_device_chip_count(device) == 1;
 }
 
-bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core) {
+bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device,
+                               struct dprint_core core) {
     return (selection == NULL || !selection->slow_dispatch) && device_core_dispatches(device, core);
 }
 
-uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core) {
+uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device,
+                         struct dprint_core core) {
     uint32_t present = arch_risc_mask(device_arch(device, core.chip), core.type);
     uint32_t place[2];
     if (selection == NULL) {
         return present;
     }
-    if (selection->mesh_variable != NULL && !(find_place(selection, device, core.chip, place) && core_list_has(&selection->mesh, place[0], place[1], false))) {
+    if (selection->mesh_variable != NULL && !(find_place(selection, device, core.chip, place) &&
+                                              core_list_has(&selection->mesh, place[0], place[1], false))) {
         return 0;
     }
     return present & riscs_of(selection, core, selection_core_dispatches(selection, device, core));
 }
 
-static bool check_mesh(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_error *error) {
+static bool check_mesh(const struct dprint_selection *selection, const struct dprint_device *device,
+                       struct dprint_error *error) {
     ARRAY_FOR(const struct rectangle, named, &selection->mesh.rectangles) {
         bool found = false;
         for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
             uint32_t place[2];
             if (!find_place(selection, device, chip, place)) {
-                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s cannot be applied: only tt-metal knows where in its mesh it puts these chips. Use " CHIPS_VARIABLE, selection->mesh_variable);
+                return dprint_fail(error, DPRINT_ERROR_USAGE,
+                                   "%s cannot be applied: only tt-metal knows where in its mesh it puts these chips. "
+                                   "Use " CHIPS_VARIABLE,
+                                   selection->mesh_variable);
             }
             found |= place[0] == named->x1 && place[1] == named->y1;
         }
         if (!found) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, selection->by_node ? "%s names (M%u,D%u), where there is no chip. `tt-dprint info` lists the chips" : "%s names (%u,%u), where there is no chip. `tt-dprint info` lists the chips",
+            return dprint_fail(error, DPRINT_ERROR_USAGE,
+                               selection->by_node
+                                   ? "%s names (M%u,D%u), where there is no chip. `tt-dprint info` lists the chips"
+                                   : "%s names (%u,%u), where there is no chip. `tt-dprint info` lists the chips",
                                selection->mesh_variable, named->x1, named->y1);
         }
     }
     return true;
 }
 
-static void warn_of_missing_core(const struct dprint_selection *selection, const struct dprint_device *device, uint32_t type, struct bytes *warnings) {
+static void warn_of_missing_core(const struct dprint_selection *selection, const struct dprint_device *device,
+                                 uint32_t type, struct bytes *warnings) {
     for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
         ARRAY_FOR(const struct rectangle, named, &selection->cores[type].rectangles) {
-            if (number_list_has(&selection->chips, chip) && chip_is_usable(dprint_device_chip(device, chip)) && !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
-                bytes_printf(warnings, "%s names (%u,%u), but chip %u has %s, counted from (0,0). Cores that it lacks are skipped%c", core_variables[type], named->x1, named->y1, chip,
-                             chip_grid_name(dprint_device_chip(device, chip), type).text, 0);
+            if (number_list_has(&selection->chips, chip) && chip_is_usable(dprint_device_chip(device, chip)) &&
+                !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
+                bytes_printf(
+                    warnings,
+                    "%s names (%u,%u), but chip %u has %s, counted from (0,0). Cores that it lacks are skipped%c",
+                    core_variables[type], named->x1, named->y1, chip,
+                    chip_grid_name(dprint_device_chip(device, chip), type).text, 0);
                 return;
             }
         }
     }
 }
 
-bool selection_check(const struct dprint_selection *selection, const struct dprint_device *device, struct bytes *warnings, struct dprint_error *error) {
+bool selection_check(const struct dprint_selection *selection, const struct dprint_device *device,
+                     struct bytes *warnings, struct dprint_error *error) {
     if (selection == NULL) {
         return true;
     }
@@ -187,7 +210,8 @@ bool selection_check(const struct dprint_selection *selection, const struct dpri
     }
     ARRAY_FOR(const struct number_range, range, &selection->chips) {
         if (range->last >= chips) {
-            bytes_printf(warnings, CHIPS_VARIABLE " names chip %u, but the device has %u chip%s, counted from 0%c", range->last, chips, plural(chips), 0);
+            bytes_printf(warnings, CHIPS_VARIABLE " names chip %u, but the device has %u chip%s, counted from 0%c",
+                         range->last, chips, plural(chips), 0);
             break;
         }
     }

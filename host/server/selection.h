@@ -26,10 +26,13 @@ struct dprint_selection {
 
 /* The rest take a null selection for one of everything. */
 
-bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core);
+bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device,
+                               struct dprint_core core);
 
 /* A mask of the core's RISCs that are shown. */
-uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device, struct dprint_core core);
+uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device,
+                         struct dprint_core core);
 
 /* Appends a message, with its NUL, for each thing named that the device lacks. Fails if it cannot be applied at all. */
-bool selection_check(const struct dprint_selection *selection, const struct dprint_device *device, struct bytes *warnings, struct dprint_error *error);
+bool selection_check(const struct dprint_selection *selection, const struct dprint_device *device,
+                     struct bytes *warnings, struct dprint_error *error);

@@ -32,7 +32,10 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
         const struct dprint_selection *selection = server->sink.options.selection;
         server->chips[index].lost = !chip_is_usable(chip);
         if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
-            sink_notice(&server->sink, 0, DPRINT_WARNING, "chip %u is remote and is not served: its prints are dropped after one wait. --remote serves it", index);
+            sink_notice(
+                &server->sink, 0, DPRINT_WARNING,
+                "chip %u is remote and is not served: its prints are dropped after one wait. --remote serves it",
+                index);
         } else if (chip->fault[0] != 0) {
             sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "chip %u cannot be used: %s", index, chip->fault);
         }
@@ -42,11 +45,14 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
     }
 }
 
-struct dprint_server *dprint_server_create(struct dprint_device *device, const struct dprint_server_options *options, struct dprint_error *error) {
+struct dprint_server *dprint_server_create(struct dprint_device *device, const struct dprint_server_options *options,
+                                           struct dprint_error *error) {
     struct dprint_server_options chosen;
     struct bytes warnings = {0};
     struct dprint_server *server = NULL;
-    if (!options_copy(&chosen, sizeof chosen, options, error) || !selection_check(chosen.selection, device, &warnings, error) || (!chosen.read_only && !claim_chips(device, error))) {
+    if (!options_copy(&chosen, sizeof chosen, options, error) ||
+        !selection_check(chosen.selection, device, &warnings, error) ||
+        (!chosen.read_only && !claim_chips(device, error))) {
         goto failed;
     }
     server = calloc(1, sizeof *server);
@@ -119,7 +125,8 @@ static void empty_ring(struct dprint_server *server, struct block *block, struct
     }
 }
 
-void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity, const char *reason) {
+void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity,
+                    const char *reason) {
     for (size_t index = 0; index < server->surveyed; index++) {
         struct block *block = server_block(server, index);
         if (!core_equals(block->core, core) || (block->layout.risc_mask >> risc & 1) == 0) {
@@ -149,7 +156,8 @@ static void report_faults(struct dprint_server *server) {
             server_drain(server);
             server->device_stopped = true;
             sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "the simulator has stopped: %s", fault.cause);
-        } else if (device_has_core(server->device, fault.core) && fault.risc < arch_risc_count(device_arch(server->device, fault.core.chip), fault.core.type)) {
+        } else if (device_has_core(server->device, fault.core) &&
+                   fault.risc < arch_risc_count(device_arch(server->device, fault.core.chip), fault.core.type)) {
             message.size = 0;
             bytes_printf(&message, "fault: %s, at pc 0x%x", fault.cause, fault.pc);
             if (server->hooks.on_fault != NULL) {

@@ -30,7 +30,8 @@ bool server_add_kernel(struct dprint_server *server, const struct kernel_file *f
 void server_clear_new_blocks(struct dprint_server *server);
 
 /* Shows all that a stopped RISC has printed, and then why it stopped. The end of the run does not mention it again. */
-void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity, const char *reason);
+void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity,
+                    const char *reason);
 
 /* Shows all that the rings hold. A ring in `overwrite` mode is read only this once. */
 void server_drain(struct dprint_server *server);

@@ -21,7 +21,8 @@ bool sink_open(struct sink *sink, const struct dprint_server_options *options, s
     gethostname(host, sizeof host - 1);
     bytes_append_field(&sink->message, host);
     bytes_append_field(&sink->message, dprint_version());
-    sink_put(sink, (struct event){EVENT_ORIGIN, options->rank, clock_ns(CLOCK_REALTIME), 0, sink->message.data, sink->message.size});
+    sink_put(sink, (struct event){EVENT_ORIGIN, options->rank, clock_ns(CLOCK_REALTIME), 0, sink->message.data,
+                                  sink->message.size});
     return true;
 }
 
@@ -54,7 +55,8 @@ void sink_put(struct sink *sink, struct event event) {
     if (sink->capture != NULL && !capture_writer_put(sink->capture, &event, &error)) {
         give_up_capture(sink, &error);
     }
-    for (const struct record *record = NULL; sink->options.on_record != NULL && (record = decoder_next(sink->decoder)) != NULL;) {
+    for (const struct record *record = NULL;
+         sink->options.on_record != NULL && (record = decoder_next(sink->decoder)) != NULL;) {
         if (!sink->options.on_record(sink->options.context, &record->view, &error)) {
             sink_fail(sink, &error);
             sink->options.on_record = NULL;

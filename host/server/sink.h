@@ -24,7 +24,8 @@ void sink_close(struct sink *sink);
 void sink_put(struct sink *sink, struct event event);
 
 /* `source` is a source's number plus one, or zero. */
-void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severity, const char *format, ...) __attribute__((format(printf, 4, 5)));
+void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severity, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
 /* Keeps what a sudden death would take from the capture to a moment's worth. */
 void sink_flush_if_due(struct sink *sink, uint64_t host_ns);

@@ -62,10 +62,10 @@ struct dprint_server {
     struct server_hooks hooks;
     struct sink sink;
     struct served_chip *chips;
-    struct bytes layouts;  /* struct dprint_layout */
-    struct bytes blocks;   /* struct block * */
-    size_t surveyed;       /* of those */
-    struct bytes hot;      /* struct block *, of those with heat */
+    struct bytes layouts; /* struct dprint_layout */
+    struct bytes blocks;  /* struct block * */
+    size_t surveyed;      /* of those */
+    struct bytes hot;     /* struct block *, of those with heat */
     size_t next_hot;
     struct bytes asked_ids; /* uint32_t: sites that the hook has heard of */
     uint32_t source_count, unfinished_count;
@@ -88,20 +88,26 @@ static inline bool block_is_recorder(const struct dprint_server *server, const s
 
 bool block_read(struct dprint_server *server, const struct block *block, uint32_t offset, void *bytes, uint32_t size);
 
-bool block_write(struct dprint_server *server, const struct block *block, uint32_t offset, const void *bytes, uint32_t size);
+bool block_write(struct dprint_server *server, const struct block *block, uint32_t offset, const void *bytes,
+                 uint32_t size);
 
 /* Also false if the chip gave all ones. */
 bool block_read_header(struct dprint_server *server, const struct block *block, struct header *header);
-struct dprint_ring_status header_status(const struct header *header, const struct block *block, const struct ring *ring);
+struct dprint_ring_status header_status(const struct header *header, const struct block *block,
+                                        const struct ring *ring);
 
-bool ring_read_position(struct dprint_server *server, const struct block *block, const struct ring *ring, uint32_t *write);
-bool ring_read_status(struct dprint_server *server, const struct block *block, const struct ring *ring, struct dprint_ring_status *status);
+bool ring_read_position(struct dprint_server *server, const struct block *block, const struct ring *ring,
+                        uint32_t *write);
+bool ring_read_status(struct dprint_server *server, const struct block *block, const struct ring *ring,
+                      struct dprint_ring_status *status);
 
 /* Reads from one position up to another, and gives the size. */
-bool ring_read_span(struct dprint_server *server, const struct block *block, const struct ring *ring, uint32_t from, uint32_t to, uint32_t *words, uint32_t *size);
+bool ring_read_span(struct dprint_server *server, const struct block *block, const struct ring *ring, uint32_t from,
+                    uint32_t to, uint32_t *words, uint32_t *size);
 
 /* `field` is an offset into the status. */
-bool ring_write_status(struct dprint_server *server, const struct block *block, const struct ring *ring, size_t field, uint32_t value);
+bool ring_write_status(struct dprint_server *server, const struct block *block, const struct ring *ring, size_t field,
+                       uint32_t value);
 
 static inline bool position_is_sound(const struct block *block, uint32_t position) {
     return DPRINT_OFFSET(position) < block->capacity && position % 4 == 0;
@@ -109,7 +115,9 @@ static inline bool position_is_sound(const struct block *block, uint32_t positio
 
 /* Where a RISC takes its unread bytes to begin. */
 static inline uint32_t ring_unread_position(const struct block *block, uint32_t read, uint32_t write) {
-    return DPRINT_GENERATION(read) == DPRINT_GENERATION(write) && position_is_sound(block, read) ? read : write - DPRINT_OFFSET(write);
+    return DPRINT_GENERATION(read) == DPRINT_GENERATION(write) && position_is_sound(block, read)
+               ? read
+               : write - DPRINT_OFFSET(write);
 }
 
 /* Call it after reading spans and before showing them: their stamps are taken to lie before the sample. */
@@ -120,17 +128,22 @@ void block_sample_clock(struct dprint_server *server, const struct block *block)
 /* Gives the ring a source if it has none, and returns the source's number. */
 uint32_t ring_source(struct dprint_server *server, const struct block *block, struct ring *ring);
 
-/* `status` was read after the span, which may be empty. `is_latest`: so was a write position, and the span ends there. */
-void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words, uint32_t size, bool is_latest);
-void ring_show_span(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words, uint32_t size);
+/* `status` was read after the span, which may be empty. `is_latest`: so was a write position, and the span ends there.
+ */
+void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
+                   uint32_t size, bool is_latest);
+void ring_show_span(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
+                    uint32_t size);
 void ring_show_stall(struct dprint_server *server, const struct block *block, struct ring *ring);
-void ring_show_stop(struct dprint_server *server, const struct block *block, struct ring *ring, enum dprint_severity severity, const char *reason);
+void ring_show_stop(struct dprint_server *server, const struct block *block, struct ring *ring,
+                    enum dprint_severity severity, const char *reason);
 
 /* Says so if the status has the RISC halted or, at the end, still running. */
 void ring_show_state(struct dprint_server *server, const struct block *block, struct ring *ring);
 
 /* Once for each block. The header stays in the capture. */
-void block_report_damage(struct dprint_server *server, struct block *block, struct ring *ring, const struct header *header, enum dprint_severity severity, const char *what);
+void block_report_damage(struct dprint_server *server, struct block *block, struct ring *ring,
+                         const struct header *header, enum dprint_severity severity, const char *what);
 
 /* Says what the blocks that are new since the last call already held. */
 void server_survey(struct dprint_server *server);

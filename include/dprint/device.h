@@ -69,10 +69,10 @@ struct dprint_device_ops {
 /* Set `size` to sizeof; zero is every other member's default. */
 struct dprint_device_options {
     size_t size;
-    uint64_t seed;        /* of the emulator's scheduler */
-    bool observe;         /* another process has the chips: ask for no power, and stay out of its way */
-    bool observe_remote;  /* when observing, reach remote chips too, under UMD's lock */
-    const char *visible;  /* as TT_VISIBLE_DEVICES: which PCIe chips to use */
+    uint64_t seed;       /* of the emulator's scheduler */
+    bool observe;        /* another process has the chips: ask for no power, and stay out of its way */
+    bool observe_remote; /* when observing, reach remote chips too, under UMD's lock */
+    const char *visible; /* as TT_VISIBLE_DEVICES: which PCIe chips to use */
 };
 
 /* `name` is as for --device, such as "emu:wormhole" or "pcie". `options` may be null. Returns null on failure. */

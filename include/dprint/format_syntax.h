@@ -14,7 +14,8 @@
 
 /* tt-metal's phrases where it has one: its tests match on them. */
 #define DPRINT_BAD_BRACE_TEXT "Invalid format string: unescaped '{' must be followed by '{', '}', or a digit"
-#define DPRINT_MIXED_INDEXING_TEXT "Cannot mix indexed ({0}) and non-indexed ({}) placeholders in the same format string"
+#define DPRINT_MIXED_INDEXING_TEXT \
+    "Cannot mix indexed ({0}) and non-indexed ({}) placeholders in the same format string"
 #define DPRINT_INDEX_TOO_HIGH_TEXT "Placeholder index exceeds number of arguments"
 #define DPRINT_UNUSED_ARGUMENT_TEXT "All arguments must be referenced when using indexed placeholders"
 #define DPRINT_WRONG_COUNT_TEXT "Number of {} placeholders must match number of arguments"

@@ -44,11 +44,11 @@ enum dprint_record_type {
     DPRINT_RECORD_RAISE = 6,    /* `count` is the signal */
     DPRINT_RECORD_WAIT = 7,
     /* These have no site. */
-    DPRINT_RECORD_LOST = 8,       /* `count` prints are missing here */
-    DPRINT_RECORD_UNDECODED = 9,  /* the text shows the raw words; a notice has given the cause */
-    DPRINT_RECORD_STALL = 10,     /* the RISC has waited `count` more cycles for room in its ring */
-    DPRINT_RECORD_QUIET = 11,     /* the RISC has stopped printing for now */
-    DPRINT_RECORD_NOTICE = 12,    /* the text is a message for the user; the source may be null */
+    DPRINT_RECORD_LOST = 8,      /* `count` prints are missing here */
+    DPRINT_RECORD_UNDECODED = 9, /* the text shows the raw words; a notice has given the cause */
+    DPRINT_RECORD_STALL = 10,    /* the RISC has waited `count` more cycles for room in its ring */
+    DPRINT_RECORD_QUIET = 11,    /* the RISC has stopped printing for now */
+    DPRINT_RECORD_NOTICE = 12,   /* the text is a message for the user; the source may be null */
 };
 
 enum dprint_severity {

@@ -85,7 +85,8 @@ enum dprint_control {
     DPRINT_CONTROL_END = 3,      /* the long print is whole */
 };
 
-#define DPRINT_CONTROL_WORD(control, value) ((uint32_t)(value) << 16 | 0xC000u | (uint32_t)(control) << 4 | DPRINT_CONTROL)
+#define DPRINT_CONTROL_WORD(control, value) \
+    ((uint32_t)(value) << 16 | 0xC000u | (uint32_t)(control) << 4 | DPRINT_CONTROL)
 
 /* The length of the record that starts with this word, or zero if none does. */
 DPRINT_PURE uint32_t dprint_record_words(uint32_t header) {
@@ -159,7 +160,8 @@ DPRINT_PURE uint32_t dprint_type_words(int type) {
 }
 
 /* Zero for an unknown type. */
-#define DPRINT_TYPE_CATEGORY_(name, code, words, category) | (type == (code) ? (uint32_t)DPRINT_CATEGORY_##category : 0u)
+#define DPRINT_TYPE_CATEGORY_(name, code, words, category) \
+    | (type == (code) ? (uint32_t)DPRINT_CATEGORY_##category : 0u)
 DPRINT_PURE uint32_t dprint_type_category(int type) {
     return 0u DPRINT_TYPES(DPRINT_TYPE_CATEGORY_);
 }

@@ -17,7 +17,8 @@ static uint32_t memory_instruction(uint64_t *random, uint32_t rd, uint32_t sourc
     bool is_store = random_below(random, 2) == 0;
     uint32_t width = is_store ? random_below(random, 3) : loads[random_below(random, 5)];
     uint32_t offset = random_below(random, DATA_BYTES) & -(1u << width % 4);
-    return BASE_REGISTER << 15 | width << 12 | (is_store ? offset >> 5 << 25 | source << 20 | (offset & 31) << 7 | 0x23 : offset << 20 | rd | 0x03);
+    return BASE_REGISTER << 15 | width << 12 |
+           (is_store ? offset >> 5 << 25 | source << 20 | (offset & 31) << 7 | 0x23 : offset << 20 | rd | 0x03);
 }
 
 /* Any of RV32IM. Jumps and branches skip one instruction. */
@@ -30,14 +31,24 @@ static uint32_t random_instruction(uint64_t *random) {
     uint32_t alternate = random_below(random, 2) << 30;
     uint32_t bits = (uint32_t)random_next(random);
     switch (random_below(random, 8)) {
-    case 0: return (function == 0 || function == 5 ? alternate : 0) | rs2 << 20 | rs1 | function << 12 | rd | 0x33;
+    case 0:
+        return (function == 0 || function == 5 ? alternate : 0) | rs2 << 20 | rs1 | function << 12 | rd | 0x33;
     case 1:
-    case 2: return 1 << 25 | rs2 << 20 | rs1 | function << 12 | rd | 0x33;
-    case 3: return (function == 1 ? rs2 << 20 : function == 5 ? alternate | rs2 << 20 : bits << 20) | rs1 | function << 12 | rd | 0x13;
-    case 4: return bits << 12 | rd | (alternate != 0 ? 0x37 : 0x17);
-    case 5: return memory_instruction(random, rd, rs2);
-    case 6: return rs2 << 20 | rs1 | branches[function % 6] << 12 | 8 << 7 | 0x63;
-    default: return 8 << 20 | rd | 0x6F;
+    case 2:
+        return 1 << 25 | rs2 << 20 | rs1 | function << 12 | rd | 0x33;
+    case 3:
+        return (function == 1   ? rs2 << 20
+                : function == 5 ? alternate | rs2 << 20
+                                : bits << 20) |
+               rs1 | function << 12 | rd | 0x13;
+    case 4:
+        return bits << 12 | rd | (alternate != 0 ? 0x37 : 0x17);
+    case 5:
+        return memory_instruction(random, rd, rs2);
+    case 6:
+        return rs2 << 20 | rs1 | branches[function % 6] << 12 | 8 << 7 | 0x63;
+    default:
+        return 8 << 20 | rd | 0x6F;
     }
 }
 
@@ -62,26 +73,33 @@ Test(emulator, random_programs_end_as_they_do_on_unicorn) {
     uint64_t random = 1;
     for (uint32_t round = 0; round < 200; round++) {
         struct bytes faults = {0};
-        struct emulated_core *core = emulated_core_create(FIRST_CORE, round % 2 == 0 ? DPRINT_WORMHOLE : DPRINT_BLACKHOLE, &faults);
+        struct emulated_core *core =
+            emulated_core_create(FIRST_CORE, round % 2 == 0 ? DPRINT_WORMHOLE : DPRINT_BLACKHOLE, &faults);
         uint32_t program[INSTRUCTIONS + 2] = {[INSTRUCTIONS] = NO_OPERATION, JUMP_TO_SELF};
         uint32_t registers[32] = {[BASE_REGISTER] = DATA_ADDRESS};
         uint8_t data[DATA_BYTES];
         for (uint32_t i = 0; i < INSTRUCTIONS; i++) {
             program[i] = i < 4 + 2 * round ? random_instruction(&random) : NO_OPERATION;
-            registers[1 + i % (BASE_REGISTER - 1)] = random_below(&random, 2) == 0 ? notable[random_below(&random, 5)] : (uint32_t)random_next(&random);
+            registers[1 + i % (BASE_REGISTER - 1)] =
+                random_below(&random, 2) == 0 ? notable[random_below(&random, 5)] : (uint32_t)random_next(&random);
         }
         memcpy(core->l1 + CODE_ADDRESS, program, sizeof program);
         memcpy(core->harts->x, registers, sizeof registers);
         hart_start(core, core->harts, CODE_ADDRESS);
         hart_run(core, core->harts, 2 * INSTRUCTIONS);
         run_unicorn(program, sizeof program, registers, data);
-        cr_assert(core->harts->state == HART_PARKED && memcmp(core->harts->x, registers, sizeof registers) == 0 && memcmp(core->l1 + DATA_ADDRESS, data, sizeof data) == 0, "round %u", round);
+        cr_assert(core->harts->state == HART_PARKED && memcmp(core->harts->x, registers, sizeof registers) == 0 &&
+                      memcmp(core->l1 + DATA_ADDRESS, data, sizeof data) == 0,
+                  "round %u", round);
         emulated_core_destroy(core);
     }
 }
 
 Test(emulator, a_fault_has_core_risc_address_and_function_and_follows_the_output) {
-    put_kernel("k.c", CODE(__attribute__((noinline)) static void poke(uint32_t address) { *(volatile uint32_t *)address = 1; }), "DPRINT(\"before\\n\"); poke(get_arg_val(0));");
+    put_kernel("k.c", CODE(__attribute__((noinline)) static void poke(uint32_t address) {
+                   *(volatile uint32_t *)address = 1;
+               }),
+               "DPRINT(\"before\\n\"); poke(get_arg_val(0));");
     struct result result = sh("tt-dprint run --on 2,1 --riscs NC --args 0x200000 k.c");
     expect_result(result, 1, "0:2-1:NC: before\n", "0:2-1:NC: fault: ");
     expect_has(result.err, "0x200000");
@@ -102,16 +120,25 @@ Test(emulator, a_seed_fixes_the_schedule) {
 }
 
 Test(emulator, the_systems_have_their_grids) {
-    static const char *const cases[][2] = {{"n150", "Chip 0: 8 x 9 Tensix cores, 16 Eth"}, {"N300", "Chip 1: 8 x 8 "}, {"t3000", "Chip 7: 8 x 8 "}, {"galaxy", "Chip 31: 8 x 10 "}, {"p150", "Chip 0: 12 x 10 Tensix cores, 12 Eth"}, {"p300", "Chip 1: 12 x 10 "}, {"grayskull", "Chip 0: 12 x 10 Tensix cores, 0 Eth"}};
+    static const char *const cases[][2] = {{"n150", "Chip 0: 8 x 9 Tensix cores, 16 Eth"},
+                                           {"N300", "Chip 1: 8 x 8 "},
+                                           {"t3000", "Chip 7: 8 x 8 "},
+                                           {"galaxy", "Chip 31: 8 x 10 "},
+                                           {"p150", "Chip 0: 12 x 10 Tensix cores, 12 Eth"},
+                                           {"p300", "Chip 1: 12 x 10 "},
+                                           {"grayskull", "Chip 0: 12 x 10 Tensix cores, 0 Eth"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         expect_has(sh_ok("tt-dprint info --device emu:%s", cases[i][0]), cases[i][1]);
     }
     cr_expect_eq(count_of(sh_ok("TT_VISIBLE_DEVICES='1, 3' tt-dprint info --device emu:t3000"), "\nChip "), 4);
-    expect_failure(sh("TT_VISIBLE_DEVICES=4 tt-dprint info --device emu:t3000"), 2, "TT_VISIBLE_DEVICES='4': expected a number up to 3");
+    expect_failure(sh("TT_VISIBLE_DEVICES=4 tt-dprint info --device emu:t3000"), 2,
+                   "TT_VISIBLE_DEVICES='4': expected a number up to 3");
 }
 
 Test(emulator, ethernet_cores_print_when_their_variable_selects_them) {
     put_kernel("k.c", "", "DPRINT(\"{}\\n\", get_absolute_logical_y());");
-    expect_output(sh("TT_METAL_DPRINT_ETH_CORES=0,9 tt-dprint run --device emu:n300 --on-eth all BR=k.c ER=k.c | sort"), "0:0-9:ER: 9\n1:0-9:ER: 9\n");
-    expect_output(sh("tt-dprint run --device emu:p150 --on-eth 0,11 --riscs 'ER*' k.c | sort"), "0:0-11:ER0: 11\n0:0-11:ER1: 11\n");
+    expect_output(sh("TT_METAL_DPRINT_ETH_CORES=0,9 tt-dprint run --device emu:n300 --on-eth all BR=k.c ER=k.c | sort"),
+                  "0:0-9:ER: 9\n1:0-9:ER: 9\n");
+    expect_output(sh("tt-dprint run --device emu:p150 --on-eth 0,11 --riscs 'ER*' k.c | sort"),
+                  "0:0-11:ER0: 11\n0:0-11:ER1: 11\n");
 }

@@ -13,13 +13,18 @@ TestSuite(ttsim, .init = require_ttsim);
 
 Test(ttsim, a_fatal_error_is_ours_and_follows_the_last_print) {
     put_kernel("k.c", "", "DPRINT(\"last words\"); __builtin_trap();");
-    expect_result(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh.so k.c"), 1, "0:0-0:BR: last words\n", "error: the simulator has stopped: ");
+    expect_result(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh.so k.c"), 1, "0:0-0:BR: last words\n",
+                  "error: the simulator has stopped: ");
 }
 
 Test(ttsim, every_risc_of_two_chips_shows_all_its_prints) {
     put_kernel("k.c", "", "for (int i = 0; i < 30; i++) { DPRINT(\"{}\\n\", i); }");
-    expect_output(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh_x2.so --on '(0,8)-(7,9)' --riscs all --buffer-size 1020 k.c | sort -u | wc -l"), "4800\n");
-    expect_output(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_bh.so --on all --riscs all --buffer-size 1020 k.c | sort -u | wc -l"), "21000\n");
+    expect_output(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh_x2.so --on '(0,8)-(7,9)' --riscs all "
+                     "--buffer-size 1020 k.c | sort -u | wc -l"),
+                  "4800\n");
+    expect_output(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_bh.so --on all --riscs all --buffer-size 1020 "
+                     "k.c | sort -u | wc -l"),
+                  "21000\n");
 }
 
 Test(ttsim, a_print_takes_as_many_cycles_as_the_emulator_counts) {

@@ -21,10 +21,17 @@
     })
 
 Test(capture, decodes_to_the_live_bytes_in_every_form_without_the_kernel) {
-    static const char *const forms[] = {"", "--time --location --prefix legacy", "--tiles heatmap --color always", "--format json", "--format trace", "--stats"};
+    static const char *const forms[] = {"",
+                                        "--time --location --prefix legacy",
+                                        "--tiles heatmap --color always",
+                                        "--format json",
+                                        "--format trace",
+                                        "--stats"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         put_kernel("k.cpp", "", VARIED);
-        struct result live = sh("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,TR0 --cb 0:Bfp8_b:1 --buffer-size 256 --when-full %s --capture c.dplog %s k.cpp", i % 2 == 0 ? "wait" : "drop", forms[i]);
+        struct result live = sh("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,TR0 --cb 0:Bfp8_b:1 --buffer-size 256 "
+                                "--when-full %s --capture c.dplog %s k.cpp",
+                                i % 2 == 0 ? "wait" : "drop", forms[i]);
         cr_expect_gt(strlen(live.out), 200);
         expect_result(sh("rm k.cpp; tt-dprint decode %s - < c.dplog", forms[i]), 0, live.out, live.err);
     }
@@ -60,10 +67,12 @@ Test(capture, cut_at_any_byte_or_with_any_bit_flipped_it_gives_no_wrong_text) {
     cr_assert(file_load("c.dplog", SIZE_MAX, &file, &error) && read_capture(&file, &whole));
     size_t most_text = 0;
     for (size_t at = 0; at < file.size; at++) {
-        bool sound = !read_capture(&(struct bytes){.data = file.data, .size = at}, &text) && starts_with(&whole, &text) && text.size >= most_text;
+        bool sound = !read_capture(&(struct bytes){.data = file.data, .size = at}, &text) &&
+                     starts_with(&whole, &text) && text.size >= most_text;
         most_text = text.size;
         file.data[at] = (char)(file.data[at] ^ 1 << at % 8);
-        sound &= read_capture(&file, &text) ? text.size == whole.size && starts_with(&whole, &text) : starts_with(&whole, &text);
+        sound &= read_capture(&file, &text) ? text.size == whole.size && starts_with(&whole, &text)
+                                            : starts_with(&whole, &text);
         file.data[at] = (char)(file.data[at] ^ 1 << at % 8);
         if (!sound) {
             cr_assert_fail("byte %zu of %zu", at, file.size);
@@ -98,12 +107,16 @@ Test(capture, following_ends_when_the_capture_does) {
 
 Test(capture, other_files_and_newer_versions_are_named) {
     put_kernel("k.c", "", "");
-    sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\2'; tail -c +18 c.dplog) > newer.dplog; : > empty.dplog");
-    expect_failure(sh("tt-dprint decode newer.dplog"), 1, "has format version 2, and tt-dprint 1.0.0 reads version 1. Use a newer tt-dprint");
+    sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\2'; tail -c +18 c.dplog) > newer.dplog; "
+          ": > empty.dplog");
+    expect_failure(sh("tt-dprint decode newer.dplog"), 1,
+                   "has format version 2, and tt-dprint 1.0.0 reads version 1. Use a newer tt-dprint");
     expect_failure(sh("tt-dprint decode k.c"), 1, "k.c is not a tt-dprint capture");
     expect_failure(sh("tt-dprint decode empty.dplog"), 1, "empty.dplog");
     expect_failure(sh("tt-dprint decode missing.dplog"), 2, "cannot open missing.dplog");
-    expect_failure(sh("(head -c 20 c.dplog; head -c 1G /dev/zero | zstd -1 --long=27) > bomb.dplog; tt-dprint decode bomb.dplog"), 1, "bomb.dplog is damaged after byte 20");
+    expect_failure(
+        sh("(head -c 20 c.dplog; head -c 1G /dev/zero | zstd -1 --long=27) > bomb.dplog; tt-dprint decode bomb.dplog"),
+        1, "bomb.dplog is damaged after byte 20");
 }
 
 Test(capture, a_line_without_an_end_is_cut_at_its_limit) {

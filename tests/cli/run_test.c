@@ -9,10 +9,12 @@
 Test(run, kernels_go_where_they_are_placed_as_sources_or_elf_files) {
     const char *elf = build_kernel("k.c", "--riscs all TR2", HELLO);
     put_kernel("other.cpp", "", "DPRINT(\"other {}\\n\", VALUE);");
-    expect_output(sh("tt-dprint run -DVALUE=5 --riscs nc k.c 'TR0,TR1=other.cpp' %s | sort", elf), "0:0-0:NC: hi 1\n0:0-0:TR0: other 5\n0:0-0:TR1: other 5\n0:0-0:TR2: hi 4\n");
+    expect_output(sh("tt-dprint run -DVALUE=5 --riscs nc k.c 'TR0,TR1=other.cpp' %s | sort", elf),
+                  "0:0-0:NC: hi 1\n0:0-0:TR0: other 5\n0:0-0:TR1: other 5\n0:0-0:TR2: hi 4\n");
     expect_failure(sh("tt-dprint run BR=%s", elf), 2, "it was built for TR2");
     expect_failure(sh("tt-dprint run --when-full drop %s", elf), 2, "--when-full is compiled into a kernel");
-    expect_failure(sh("head -c 300 %s > cut.elf; tt-dprint run cut.elf", elf), 2, "cut.elf: it is a damaged or incomplete ELF file");
+    expect_failure(sh("head -c 300 %s > cut.elf; tt-dprint run cut.elf", elf), 2,
+                   "cut.elf: it is a damaged or incomplete ELF file");
 }
 
 Test(run, bad_usage_gives_status_2_and_the_way_out) {
@@ -49,45 +51,61 @@ Test(run, bad_usage_gives_status_2_and_the_way_out) {
         expect_result(sh("tt-dprint %s", cases[i][0]), 2, "", cases[i][1]);
     }
     expect_failure(sh("TT_DPRINT_CC=no-such-gcc tt-dprint run k.c"), 2, "needs Debian's gcc-riscv64-unknown-elf");
-    expect_failure(sh("echo 'void f(void) {}' > empty.c; tt-dprint run empty.c"), 2, "undefined reference to `kernel_main'");
+    expect_failure(sh("echo 'void f(void) {}' > empty.c; tt-dprint run empty.c"), 2,
+                   "undefined reference to `kernel_main'");
 }
 
 Test(run, a_source_as_windows_saves_it_prints_the_same) {
     put_kernel("k.c", "", HELLO);
-    expect_output(sh("(printf '\\357\\273\\277'; sed 's/$/\\r/' k.c) > 'My Kernel.C'; tt-dprint run 'My Kernel.C'"), "0:0-0:BR: hi 0\n");
+    expect_output(sh("(printf '\\357\\273\\277'; sed 's/$/\\r/' k.c) > 'My Kernel.C'; tt-dprint run 'My Kernel.C'"),
+                  "0:0-0:BR: hi 0\n");
 }
 
 Test(run, the_variables_choose_who_is_shown_and_how) {
     put_kernel("k.c", "", HELLO);
     const char *command = "tt-dprint run --device emu:n300 --on '(0,0)-(1,1)' --riscs BR,NC k.c";
-    expect_output(sh("TT_METAL_DPRINT_CORES='1, 0' TT_METAL_DPRINT_CHIPS=1 TT_METAL_DPRINT_RISCVS=ncrisc %s --prefix legacy", command), "1:(x=1,y=0):NC: hi 1\n");
-    expect_output(sh("TT_METAL_DPRINT_PREPEND_DEVICE_CORE_RISC=0 TT_METAL_DPRINT_ONE_FILE_PER_RISC=0 %s | sort -u", command), "hi 0\nhi 1\n");
+    expect_output(
+        sh("TT_METAL_DPRINT_CORES='1, 0' TT_METAL_DPRINT_CHIPS=1 TT_METAL_DPRINT_RISCVS=ncrisc %s --prefix legacy",
+           command),
+        "1:(x=1,y=0):NC: hi 1\n");
+    expect_output(
+        sh("TT_METAL_DPRINT_PREPEND_DEVICE_CORE_RISC=0 TT_METAL_DPRINT_ONE_FILE_PER_RISC=0 %s | sort -u", command),
+        "hi 0\nhi 1\n");
     expect_result(sh("TT_METAL_DPRINT_CORES=5,5 %s", command), 0, "", "select none of the RISCs that run");
-    expect_failure(sh("TT_METAL_DPRINT_CORE=0,0 %s", command), 0, "warning: TT_METAL_DPRINT_CORE is not a known variable");
+    expect_failure(sh("TT_METAL_DPRINT_CORE=0,0 %s", command), 0,
+                   "warning: TT_METAL_DPRINT_CORE is not a known variable");
     expect_result(sh("TT_METAL_DPRINT_ONE_FILE_PER_RISC=maybe %s", command), 2, "", "Valid forms: 0|1|off|on");
-    expect_has(sh_ok("TT_METAL_DPRINT_CORES='(1,0)-(2,0)' TT_METAL_DPRINT_RISCVS=TR* tt-dprint info"), "2 cores; RISCs TR0 TR1 TR2\n  y=0  . # # . . . . .\n");
+    expect_has(sh_ok("TT_METAL_DPRINT_CORES='(1,0)-(2,0)' TT_METAL_DPRINT_RISCVS=TR* tt-dprint info"),
+               "2 cores; RISCs TR0 TR1 TR2\n  y=0  . # # . . . . .\n");
 }
 
 Test(run, output_goes_to_tt_metals_files) {
     put_kernel("k.c", "", HELLO);
-    expect_output(sh("echo old > out.txt; TT_METAL_DPRINT_FILE=out.txt tt-dprint run k.c; cat out.txt"), "0:0-0:BR: hi 0\n");
-    expect_output(sh("TT_METAL_LOGS_PATH=logs TT_METAL_DPRINT_ONE_FILE_PER_RISC=1 tt-dprint run --on 1,2 TR0=k.c ER=k.c; cd logs/generated/dprint; grep '' *"),
+    expect_output(sh("echo old > out.txt; TT_METAL_DPRINT_FILE=out.txt tt-dprint run k.c; cat out.txt"),
+                  "0:0-0:BR: hi 0\n");
+    expect_output(sh("TT_METAL_LOGS_PATH=logs TT_METAL_DPRINT_ONE_FILE_PER_RISC=1 tt-dprint run --on 1,2 TR0=k.c "
+                     "ER=k.c; cd logs/generated/dprint; grep '' *"),
                   "device-0_ethernet-core-0-0_ERISC.txt:hi 0\ndevice-0_worker-core-1-2_TRISC0.txt:hi 2\n");
-    expect_output(sh("ulimit -n 32; TT_METAL_DPRINT_ONE_FILE_PER_RISC=1 tt-dprint run --on all --riscs all k.c; cat generated/dprint/* | wc -l"), "400\n");
-    expect_failure(sh("TT_METAL_DPRINT_FILE=no/out.txt tt-dprint run k.c"), 2, "TT_METAL_DPRINT_FILE: cannot write no/out.txt");
+    expect_output(sh("ulimit -n 32; TT_METAL_DPRINT_ONE_FILE_PER_RISC=1 tt-dprint run --on all --riscs all k.c; cat "
+                     "generated/dprint/* | wc -l"),
+                  "400\n");
+    expect_failure(sh("TT_METAL_DPRINT_FILE=no/out.txt tt-dprint run k.c"), 2,
+                   "TT_METAL_DPRINT_FILE: cannot write no/out.txt");
 }
 
 Test(run, bad_input_costs_no_existing_file) {
     put_kernel("k.c", "", HELLO);
     sh_ok("tt-dprint run --capture c.dplog k.c && cp c.dplog copy && echo text > out.txt && echo broken > broken.c");
     expect_failure(sh("TT_METAL_DPRINT_FILE=out.txt tt-dprint run --capture c.dplog broken.c"), 2, "does not compile");
-    expect_failure(sh("TT_METAL_DPRINT_FILE=./c.dplog tt-dprint decode c.dplog"), 2, "the text would go into the capture");
+    expect_failure(sh("TT_METAL_DPRINT_FILE=./c.dplog tt-dprint decode c.dplog"), 2,
+                   "the text would go into the capture");
     expect_failure(sh("tt-dprint run --capture k.c k.c"), 2, "k.c is also an operand");
     expect_output(sh("cmp c.dplog copy && cat out.txt && grep -c DPRINT k.c"), "text\n1\n");
 }
 
 Test(run, a_signal_drains_closes_the_capture_and_reports_the_last_print) {
-    put_kernel("k.c", "", "DPRINT(\"step {}\\n\", 1);\nDPRINT(\"stuck in {}\", 2);\nfor (volatile int i = 0; i == 0;) {}");
+    put_kernel("k.c", "",
+               "DPRINT(\"step {}\\n\", 1);\nDPRINT(\"stuck in {}\", 2);\nfor (volatile int i = 0; i == 0;) {}");
     for (const int *number = (const int[]){SIGINT, SIGTERM, 0}; *number != 0; number++) {
         struct child child = child_start("exec tt-dprint run --capture c.dplog k.c");
         child_await(&child, "stuck in 2\n");
@@ -99,9 +117,11 @@ Test(run, a_signal_drains_closes_the_capture_and_reports_the_last_print) {
 
 Test(run, a_timeout_ends_a_hang_even_if_nothing_reads_the_output) {
     put_kernel("k.c", "", "for (;;) {}");
-    expect_failure(sh("tt-dprint run --timeout 50ms k.c"), 1, "0:0-0:BR: timed out: its kernel has not returned; it has printed nothing");
+    expect_failure(sh("tt-dprint run --timeout 50ms k.c"), 1,
+                   "0:0-0:BR: timed out: its kernel has not returned; it has printed nothing");
     put_kernel("k.c", "", ENDLESS);
-    put_file("full_pipe.py", "import os, subprocess, sys\n_, end = os.pipe()\nos.write(end, bytes(65536))\nsys.exit(subprocess.run(sys.argv[1:], stdout=end).returncode)\n");
+    put_file("full_pipe.py", "import os, subprocess, sys\n_, end = os.pipe()\nos.write(end, "
+                             "bytes(65536))\nsys.exit(subprocess.run(sys.argv[1:], stdout=end).returncode)\n");
     cr_expect_eq(sh(PYTHON " full_pipe.py tt-dprint run --timeout 0.2 --capture c.dplog k.c").status, 1);
     sh_ok("tt-dprint decode c.dplog");
 }
@@ -114,7 +134,9 @@ Test(run, a_closed_pipe_and_a_full_disk_end_as_usual) {
     sh_ok("tt-dprint decode c.dplog");
     expect_failure(sh("tt-dprint run k.c > /dev/full"), 1, "cannot write standard output: No space left on device");
     expect_failure(sh("tt-dprint decode c.dplog > /dev/full"), 1, "No space left on device");
-    expect_failure(sh("trap '' XFSZ; ulimit -f 4; tt-dprint run --stats --capture c.dplog %s", build_kernel("k.c", "", ENDLESS)), 1, "cannot write c.dplog: File too large");
+    expect_failure(
+        sh("trap '' XFSZ; ulimit -f 4; tt-dprint run --stats --capture c.dplog %s", build_kernel("k.c", "", ENDLESS)),
+        1, "cannot write c.dplog: File too large");
 }
 
 Test(run, the_end_says_what_was_lost_and_who_waited) {
@@ -136,12 +158,15 @@ Test(run, a_terminal_gets_colour_and_no_control_bytes_of_a_kernel) {
 }
 
 Test(run, dump_reads_a_saved_image) {
-    const char *elf = build_kernel("k.c", "--buffer-size 96 --when-full overwrite", "for (int i = 0; i < 9; i++) { DPRINT(\"{}\\n\", i); }");
+    const char *elf = build_kernel("k.c", "--buffer-size 96 --when-full overwrite",
+                                   "for (int i = 0; i < 9; i++) { DPRINT(\"{}\\n\", i); }");
     const char *newest = "0:2-3:BR: [4 prints lost]\n0:2-3:BR: 4\n0:2-3:BR: 5\n0:2-3:BR: 6\n0:2-3:BR: 7\n0:2-3:BR: 8\n";
     expect_output(sh("tt-dprint run --on 2,3 --save-l1 l1.bin %s", elf), newest);
     expect_output(sh("TT_METAL_DPRINT_CORES=2,3 tt-dprint dump --image l1.bin %s", elf), newest);
-    expect_failure(sh("head -c 1000 l1.bin > cut.bin; tt-dprint dump --image cut.bin %s", elf), 1, "the image ends at 0x3e8");
-    expect_result(sh("head -c 9000 /dev/zero > zeros.bin; tt-dprint dump --image zeros.bin %s", elf), 0, "", "no selected core has a ring of these kernels");
+    expect_failure(sh("head -c 1000 l1.bin > cut.bin; tt-dprint dump --image cut.bin %s", elf), 1,
+                   "the image ends at 0x3e8");
+    expect_result(sh("head -c 9000 /dev/zero > zeros.bin; tt-dprint dump --image zeros.bin %s", elf), 0, "",
+                  "no selected core has a ring of these kernels");
 }
 
 Test(run, the_device_lock_is_waited_for_named_and_released) {
@@ -149,12 +174,15 @@ Test(run, the_device_lock_is_waited_for_named_and_released) {
     put_kernel("short.c", "", HELLO);
     struct child holder = child_start("TT_DEVICE_LOCK_PATH=lock exec tt-dprint run k.c");
     child_await(&holder, "up\n");
-    expect_failure(sh("TT_DEVICE_LOCK_PATH=lock TT_DEVICE_LOCK_TIMEOUT=0 tt-dprint run short.c"), 1, text_of("PID %d still holds the device lock lock", holder.process));
-    expect_output(sh("TT_DEVICE_LOCK_PATH=lock TEST_MODEL=n150 tt-dprint info --device pcie > /dev/null; cat lock"), text_of("%d\n", holder.process));
+    expect_failure(sh("TT_DEVICE_LOCK_PATH=lock TT_DEVICE_LOCK_TIMEOUT=0 tt-dprint run short.c"), 1,
+                   text_of("PID %d still holds the device lock lock", holder.process));
+    expect_output(sh("TT_DEVICE_LOCK_PATH=lock TEST_MODEL=n150 tt-dprint info --device pcie > /dev/null; cat lock"),
+                  text_of("%d\n", holder.process));
     struct child waiter = child_start("TT_DEVICE_LOCK_PATH=lock exec tt-dprint run short.c 2>&1");
     child_await(&waiter, "waiting up to 60 s\n");
     child_finish(&holder, SIGKILL);
     struct result result = child_finish(&waiter, 0);
-    expect_output(result, text_of("tt-dprint: PID %d holds the device lock lock; waiting up to 60 s\n0:0-0:BR: hi 0\n", holder.process));
+    expect_output(result, text_of("tt-dprint: PID %d holds the device lock lock; waiting up to 60 s\n0:0-0:BR: hi 0\n",
+                                  holder.process));
     sh_ok("flock -n lock true");
 }

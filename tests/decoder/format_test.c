@@ -22,8 +22,13 @@ static char pick(uint64_t *random, const char *choices) {
 
 /* A dot stands for none. */
 static struct spec random_spec(uint64_t *random, const char *types) {
-    return (struct spec){pick(random, "...<>^"), pick(random, "....+- "), pick(random, types), random_below(random, 4) == 0, random_below(random, 4) == 0,
-                         random_below(random, 2) == 0 ? -1 : 1 + (int)random_below(random, 24), random_below(random, 2) == 0 ? -1 : (int)random_below(random, 22)};
+    return (struct spec){pick(random, "...<>^"),
+                         pick(random, "....+- "),
+                         pick(random, types),
+                         random_below(random, 4) == 0,
+                         random_below(random, 4) == 0,
+                         random_below(random, 2) == 0 ? -1 : 1 + (int)random_below(random, 24),
+                         random_below(random, 2) == 0 ? -1 : (int)random_below(random, 22)};
 }
 
 static void write_format(struct bytes *format, const struct spec *spec, char fill) {
@@ -41,10 +46,12 @@ static void write_format(struct bytes *format, const struct spec *spec, char fil
 }
 
 static uint64_t random_float(uint64_t *random, char type) {
-    static const double notable[] = {0, -0.0, 1, 0.5, 2.5, 9.5, 0.1, 1e-4, 1e-5, 999999.5, 1e7, 1e15, 1e16, 1e22, 5e-324, 1e-45, INFINITY, -INFINITY, NAN};
+    static const double notable[] = {0,   -0.0, 1,    0.5,  2.5,    9.5,   0.1,      1e-4,      1e-5, 999999.5,
+                                     1e7, 1e15, 1e16, 1e22, 5e-324, 1e-45, INFINITY, -INFINITY, NAN};
     uint64_t bits = random_next(random);
     uint32_t kind = random_below(random, 3);
-    double value = kind == 0 ? notable[random_below(random, COUNT_OF(notable))] : (double)(int32_t)random_below(random, 2000000) / pow(10, random_below(random, 9));
+    double value = kind == 0 ? notable[random_below(random, COUNT_OF(notable))]
+                             : (double)(int32_t)random_below(random, 2000000) / pow(10, random_below(random, 9));
     if (kind != 2) {
         memcpy(&bits, type == 'f' ? (void *)&(float){(float)value} : (void *)&value, type == 'f' ? 4 : 8);
     }
@@ -56,14 +63,22 @@ static uint64_t random_value(uint64_t *random, char type) {
     bits = random_below(random, 2) == 0 ? bits : -bits;
     switch (type) {
     case 'f':
-    case 'd': return random_float(random, type);
-    case 'b': return (uint64_t)(int8_t)bits;
-    case 'B': return (uint8_t)bits;
-    case 'h': return (uint64_t)(int16_t)bits;
-    case 'H': return (uint16_t)bits;
-    case '?': return bits & 1;
-    case 'c': return ' ' + bits % 95;
-    default: return bits;
+    case 'd':
+        return random_float(random, type);
+    case 'b':
+        return (uint64_t)(int8_t)bits;
+    case 'B':
+        return (uint8_t)bits;
+    case 'h':
+        return (uint64_t)(int16_t)bits;
+    case 'H':
+        return (uint16_t)bits;
+    case '?':
+        return bits & 1;
+    case 'c':
+        return ' ' + bits % 95;
+    default:
+        return bits;
     }
 }
 
@@ -75,8 +90,10 @@ static bool oracle_is_current(const struct spec *spec, char type, uint64_t bits)
     bool is_float = type == 'f' || type == 'd';
     float single = 0;
     memcpy(&single, &bits, sizeof single);
-    bool exponent_differs = type == 'f' && spec->type == '.' && spec->precision < 0 && fabsf(single) >= 1e7f && fabsf(single) < 1e16f;
-    return !(spec->zero && spec->align != '.') && !(is_float && (spec->alternate || spec->type == 'a' || spec->type == 'A')) && !exponent_differs &&
+    bool exponent_differs =
+        type == 'f' && spec->type == '.' && spec->precision < 0 && fabsf(single) >= 1e7f && fabsf(single) < 1e16f;
+    return !(spec->zero && spec->align != '.') &&
+           !(is_float && (spec->alternate || spec->type == 'a' || spec->type == 'A')) && !exponent_differs &&
            !(type == 'c' && spec->sign != '.') && !(type == '?' && spec->type == 'c');
 }
 
@@ -99,7 +116,8 @@ static void compare(uint64_t seed, const char *wire_types, const char *presentat
             const char *string = strings[random_below(&seed, COUNT_OF(strings))];
             uint64_t bits = type == 's' ? 0x1000 : random_value(&seed, type);
             uint32_t words[16] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-            if (!oracle_is_current(&spec, type, bits) || !fmt_oracle(format.data, type, bits, string, expected, sizeof expected)) {
+            if (!oracle_is_current(&spec, type, bits) ||
+                !fmt_oracle(format.data, type, bits, string, expected, sizeof expected)) {
                 continue;
             }
             memcpy(words + 1, string, type == 's' ? strlen(string) + 1 : 0);
@@ -108,7 +126,8 @@ static void compare(uint64_t seed, const char *wire_types, const char *presentat
             compared++;
             if (strcmp(feed_text(&feed), expected) != 0) {
                 wrong++;
-                cr_expect_fail("%c 0x%llx under %s{fmt} %swe    %s", type, (unsigned long long)bits, format.data, expected, feed.text.data);
+                cr_expect_fail("%c 0x%llx under %s{fmt} %swe    %s", type, (unsigned long long)bits, format.data,
+                               expected, feed.text.data);
                 break;
             }
         }

@@ -20,18 +20,22 @@ static void append_framed(struct bytes *file, struct cursor input) {
     file->size += ZSTD_compress2(zstd, end, bound, input.at, cursor_left(&input));
 }
 
-static bool discard(void *context, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+static bool discard(void *context, const struct dprint_source *source, const char *bytes, size_t size,
+                    struct dprint_error *error) {
     (void)context, (void)source, (void)bytes, (void)size, (void)error;
     return true;
 }
 
 static void decode(const char *path, struct dprint_printer_options options) {
     struct dprint_error error;
-    struct dprint_reader *reader = dprint_reader_open(&path, 1, &(struct dprint_reader_options){sizeof(struct dprint_reader_options), false, options.show_time}, &error);
+    struct dprint_reader *reader = dprint_reader_open(
+        &path, 1, &(struct dprint_reader_options){sizeof(struct dprint_reader_options), false, options.show_time},
+        &error);
     options.size = sizeof options;
     options.write = discard;
     struct dprint_printer *printer = dprint_printer_create(&options, &error);
-    for (const struct dprint_record *record = NULL; reader != NULL && dprint_reader_next(reader, &record, &error) == DPRINT_NEXT_RECORD;) {
+    for (const struct dprint_record *record = NULL;
+         reader != NULL && dprint_reader_next(reader, &record, &error) == DPRINT_NEXT_RECORD;) {
         dprint_printer_put(printer, record, &error);
     }
     dprint_printer_finish(printer, &error);

@@ -12,7 +12,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static inline struct dprint_printer_options take_options(struct cursor *input) {
     const uint8_t *byte = cursor_take(input, 1);
     uint32_t choice = byte != NULL ? *byte : 0;
-    return (struct dprint_printer_options){.output = (enum dprint_output)(choice % 4), .tiles = (enum dprint_tiles)(choice / 4 % 3), .terminal = true, .show_time = choice & 64, .show_location = choice & 128};
+    return (struct dprint_printer_options){.output = (enum dprint_output)(choice % 4),
+                                           .tiles = (enum dprint_tiles)(choice / 4 % 3),
+                                           .terminal = true,
+                                           .show_time = choice & 64,
+                                           .show_location = choice & 128};
 }
 
 /* Whatever a kernel sends, a terminal must get no control bytes, and JSON no bad UTF-8. */

@@ -9,11 +9,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         enum dprint_site_kind kind;
         const char *types, *format;
     } sites[] = {
-        {DPRINT_SITE_PRINT, "Ii", "{} {}\n"},   {DPRINT_SITE_PRINT, "fdwxy", "{} {:e} {} {} {}"}, {DPRINT_SITE_PRINT, "sc?", "{:>9} {} {}\n"},
-        {DPRINT_SITE_TILE, "t", "{}"},          {DPRINT_SITE_PRINT, "t", "{:6.2f}"},              {DPRINT_SITE_PRINT, "g", "{}"},
-        {DPRINT_SITE_PRINT, "a", "{:x}\n"},     {DPRINT_SITE_BUFFER, "k", "{}"},                  {DPRINT_SITE_PRINT, "z", "{}\n"},
-        {DPRINT_SITE_STREAM, "mmqfn", ""},      {DPRINT_SITE_STREAM, "mtas", ""},                 {DPRINT_SITE_RAISE, "I", ""},
-        {DPRINT_SITE_WAIT, "I", ""},            {DPRINT_SITE_SPAN_BEGIN, "s", "{}"},              {DPRINT_SITE_SPAN_END, "", ""},
+        {DPRINT_SITE_PRINT, "Ii", "{} {}\n"},
+        {DPRINT_SITE_PRINT, "fdwxy", "{} {:e} {} {} {}"},
+        {DPRINT_SITE_PRINT, "sc?", "{:>9} {} {}\n"},
+        {DPRINT_SITE_TILE, "t", "{}"},
+        {DPRINT_SITE_PRINT, "t", "{:6.2f}"},
+        {DPRINT_SITE_PRINT, "g", "{}"},
+        {DPRINT_SITE_PRINT, "a", "{:x}\n"},
+        {DPRINT_SITE_BUFFER, "k", "{}"},
+        {DPRINT_SITE_PRINT, "z", "{}\n"},
+        {DPRINT_SITE_STREAM, "mmqfn", ""},
+        {DPRINT_SITE_STREAM, "mtas", ""},
+        {DPRINT_SITE_RAISE, "I", ""},
+        {DPRINT_SITE_WAIT, "I", ""},
+        {DPRINT_SITE_SPAN_BEGIN, "s", "{}"},
+        {DPRINT_SITE_SPAN_END, "", ""},
         {DPRINT_SITE_ASSERT, "EIPerm;", "{:#}"},
     };
     struct cursor input = cursor_over(data, size);

@@ -3,21 +3,21 @@
 
 Test(buffers, pages_pass_from_a_reader_through_compute_to_a_writer) {
     put_kernel("k.cpp", "", CODE({
-        for (uint32_t i = 0; i < 50; i++) {
-            if (DPRINT_RISC == DPRINT_BRISC || DPRINT_RISC == DPRINT_TRISC2) {
-                const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 16;
-                cb_reserve_back(cb, 1);
-                *(volatile uint32_t *)get_write_ptr(cb) = i + cb;
-                cb_push_back(cb, 1);
-            } else if (DPRINT_RISC != DPRINT_TRISC1) {
-                const uint32_t cb = DPRINT_RISC == DPRINT_TRISC0 ? 0 : 16;
-                cb_wait_front(cb, 1);
-                DPRINT_ASSERT(*(volatile uint32_t *)get_read_ptr(cb) == i + cb, "page {}", i);
-                cb_pop_front(cb, 1);
-            }
-        }
-        DPRINT_UNPACK("{} {}\n", get_local_cb_interface(0).fifo_page_size, get_tile_size(0));
-    }));
+                   for (uint32_t i = 0; i < 50; i++) {
+                       if (DPRINT_RISC == DPRINT_BRISC || DPRINT_RISC == DPRINT_TRISC2) {
+                           const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 16;
+                           cb_reserve_back(cb, 1);
+                           *(volatile uint32_t *)get_write_ptr(cb) = i + cb;
+                           cb_push_back(cb, 1);
+                       } else if (DPRINT_RISC != DPRINT_TRISC1) {
+                           const uint32_t cb = DPRINT_RISC == DPRINT_TRISC0 ? 0 : 16;
+                           cb_wait_front(cb, 1);
+                           DPRINT_ASSERT(*(volatile uint32_t *)get_read_ptr(cb) == i + cb, "page {}", i);
+                           cb_pop_front(cb, 1);
+                       }
+                   }
+                   DPRINT_UNPACK("{} {}\n", get_local_cb_interface(0).fifo_page_size, get_tile_size(0));
+               }));
     expect_output(run_file("k.cpp", "--riscs all --cb 0:Float16_b:3 --cb 16:Bfp8_b:2"), "128 2048\n");
 }
 
@@ -27,33 +27,37 @@ Test(buffers, the_state_is_in_bytes_on_every_risc) {
         cb_push_back(0, 1);
         DPRINT_CB(0);
     });
-    const char *state = "CB 0: Float16_b 32x32, base 0x110000, limit 0x111000, page size 2048, read 0x110000 (page 0), write 0x110800 (page 1), 1 filled, 1 free\n";
+    const char *state = "CB 0: Float16_b 32x32, base 0x110000, limit 0x111000, page size 2048, read 0x110000 (page 0), "
+                        "write 0x110800 (page 1), 1 filled, 1 free\n";
     expect_output(run_c("--cb 0:Float16_b:2@0x110000", body), state);
     expect_output(run_c("--cb 0:Float16_b:2@0x110000 --riscs TR2", body), state);
 }
 
 Test(buffers, a_stray_pointer_and_too_many_pages_are_flagged) {
     struct result result = run_c("--cb 0:Float16_b:2", CODE({
-        cb_interface[0].fifo_rd_ptr += 16;
-        cb_push_back(0, 3);
-        DPRINT_CB(0);
-        DPRINT_CB(3);
-        DPRINT_CB(200);
-    }));
+                                     cb_interface[0].fifo_rd_ptr += 16;
+                                     cb_push_back(0, 3);
+                                     DPRINT_CB(0);
+                                     DPRINT_CB(3);
+                                     DPRINT_CB(200);
+                                 }));
     expect_has(result.out, "(OFF A PAGE BOUNDARY: page 0 + 16 bytes)");
-    expect_has(result.out, "(OUT OF RANGE), 3 filled, -1 free (MORE PUSHED THAN FITS)\nCB 3: the circular buffer is not configured");
+    expect_has(
+        result.out,
+        "(OUT OF RANGE), 3 filled, -1 free (MORE PUSHED THAN FITS)\nCB 3: the circular buffer is not configured");
     expect_has(result.out, "CB 200: this architecture has no circular buffer");
 }
 
 Test(buffers, a_deadlock_says_who_waits_for_what) {
     struct result result = run_c("--riscs BR,NC --cb 0:Float16_b:2 --cb 1:Float32:1", CODE({
-        DPRINT("starting\n");
-        if (DPRINT_RISC == DPRINT_BRISC) {
-            cb_reserve_back(1, 2);
-        }
-        cb_wait_front(0, 1);
-    }));
-    expect_result(result, 1, "starting\nstarting\n", "0:0-0:BR: deadlock: it waits in cb_reserve_back for 2 free pages (CB 1: Float32");
+                                     DPRINT("starting\n");
+                                     if (DPRINT_RISC == DPRINT_BRISC) {
+                                         cb_reserve_back(1, 2);
+                                     }
+                                     cb_wait_front(0, 1);
+                                 }));
+    expect_result(result, 1, "starting\nstarting\n",
+                  "0:0-0:BR: deadlock: it waits in cb_reserve_back for 2 free pages (CB 1: Float32");
     expect_has(result.err, "0:0-0:NC: deadlock: it waits in cb_wait_front for 1 filled page (CB 0: Float16_b");
     expect_has(result.err, "0 filled, 2 free); its last print was at k.c:10: starting");
 }
@@ -64,7 +68,8 @@ Test(buffers, a_missing_buffer_or_argument_names_the_flag) {
 }
 
 Test(buffers, a_spec_may_be_typed_loosely) {
-    expect_has(run_c("--cb ' 3 : BFLOAT16 : 2 : 16 X 32 @ 0X20000 '", "DPRINT_CB(3);").out, "CB 3: Float16_b 16x32, base 0x20000, limit 0x20800");
+    expect_has(run_c("--cb ' 3 : BFLOAT16 : 2 : 16 X 32 @ 0X20000 '", "DPRINT_CB(3);").out,
+               "CB 3: Float16_b 16x32, base 0x20000, limit 0x20800");
 }
 
 Test(buffers, a_wrong_spec_is_refused_with_its_cause) {

@@ -10,5 +10,6 @@ Test(cases, those_that_it_gets_wrong_come_out_right) {
 }
 
 Test(cases, a_signal_that_never_comes_is_named) {
-    expect_failure(sh("tt-dprint run $SOURCE/tests/cases/differs/wait_never_raised/brisc.cpp"), 0, "got no RAISE(77); its held text follows");
+    expect_failure(sh("tt-dprint run $SOURCE/tests/cases/differs/wait_never_raised/brisc.cpp"), 0,
+                   "got no RAISE(77); its held text follows");
 }

@@ -24,14 +24,20 @@ Test(compile, c_refuses_them_too) {
     expect_failure(run_c("", CODE({ DPRINT("{\n", 1); })), 2, "Invalid format string");
     expect_failure(run_c("", CODE({ DPRINT("{:.2f}\n", 1); })), 2, "invalid format specifier");
     expect_failure(run_c("", CODE({ DPRINT("{} {}\n", 1); })), 2, "Number of {} placeholders must match");
-    expect_failure(run_c("", CODE({ struct { int a; } s = {0}; DPRINT("{}\n", s); })), 2, "k.c:10");
+    expect_failure(run_c("", CODE({
+                             struct {
+                                 int a;
+                             } s = {0};
+                             DPRINT("{}\n", s);
+                         })),
+                   2, "k.c:10");
 }
 
 Test(compile, the_host_reports_what_c_lets_through) {
     struct result result = run_c("", CODE({
-        DPRINT("{:2000}\n", 1);
-        DPRINT("after\n");
-    }));
+                                     DPRINT("{:2000}\n", 1);
+                                     DPRINT("after\n");
+                                 }));
     expect_failure(result, 1, "k.c:10: this print cannot be shown: invalid format specifier");
     expect_has(result.out, "after\n");
 }
@@ -47,9 +53,13 @@ Test(compile, one_error_for_five_riscs_is_shown_once) {
 Test(compile, every_optimisation_and_lto_give_the_same_text_without_a_warning) {
     static const char *const options[] = {"-O0", "-Os", "-O3 -flto -ffast-math"};
     put_kernel("k.c", "void other(int value);", "DPRINT(\"{} {}\\n\", 1, \"c\"); other(2);");
-    put_file("other.cpp", "#include <dprint/kernel.h>\nextern \"C\" void other(int value) { DPRINT << \"label \" << value << ENDL(); DPRINT(\"{}\\n\", 0.5); }\n");
+    put_file("other.cpp", "#include <dprint/kernel.h>\nextern \"C\" void other(int value) { DPRINT << \"label \" << "
+                          "value << ENDL(); DPRINT(\"{}\\n\", 0.5); }\n");
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        expect_output(sh("riscv64-unknown-elf-gcc $(tt-dprint cflags) %s " STRICT " k.c other.cpp -o k.elf && tt-dprint run --prefix none k.elf", options[i]), "1 c\nlabel 2\n0.5\n");
+        expect_output(sh("riscv64-unknown-elf-gcc $(tt-dprint cflags) %s " STRICT
+                         " k.c other.cpp -o k.elf && tt-dprint run --prefix none k.elf",
+                         options[i]),
+                      "1 c\nlabel 2\n0.5\n");
     }
 }
 
@@ -64,20 +74,24 @@ Test(compile, switched_off_it_leaves_no_code_and_no_warning) {
     for (const char *const *name = (const char *const[]){"k.c", "k.cpp", NULL}; *name != NULL; name++) {
         const char *with = build_kernel(*name, " -- -DDPRINT_OFF " STRICT, body);
         const char *without = build_kernel(*name, " -- -DDPRINT_OFF", "");
-        sh_ok("for f in %s %s; do riscv64-unknown-elf-objcopy -O binary $f $f.bin; done; cmp %s.bin %s.bin", with, without, with, without);
+        sh_ok("for f in %s %s; do riscv64-unknown-elf-objcopy -O binary $f $f.bin; done; cmp %s.bin %s.bin", with,
+              without, with, without);
     }
 }
 
 Test(compile, no_format_or_label_is_loaded) {
     const char *elf = build_kernel("k.cpp", "", CODE({
-        DPRINT("needle {} {}\n", 1, CTSTR("needle"));
-        DPRINT << "needle" << ENDL();
-    }));
-    expect_output(sh("grep -qa needle %s && riscv64-unknown-elf-objcopy -O binary %s k.bin && ! grep -qa needle k.bin", elf, elf), "");
+                                       DPRINT("needle {} {}\n", 1, CTSTR("needle"));
+                                       DPRINT << "needle" << ENDL();
+                                   }));
+    expect_output(
+        sh("grep -qa needle %s && riscv64-unknown-elf-objcopy -O binary %s k.bin && ! grep -qa needle k.bin", elf, elf),
+        "");
 }
 
 Test(compile, wormhole_code_has_no_fence_and_blackhole_code_has) {
     const char *body = "DPRINT(\"{}\\n\", 1);";
     expect_lacks(sh_ok("riscv64-unknown-elf-objdump -d %s", build_kernel("k.c", "", body)), "fence");
-    expect_has(sh_ok("riscv64-unknown-elf-objdump -d %s", build_kernel("k.c", "--device emu:blackhole", body)), "fence");
+    expect_has(sh_ok("riscv64-unknown-elf-objdump -d %s", build_kernel("k.c", "--device emu:blackhole", body)),
+               "fence");
 }

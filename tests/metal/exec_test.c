@@ -6,23 +6,28 @@
 #define EXEC "TT_METAL_RUNTIME_ROOT=metal exec tt-dprint exec --device emu:wormhole "
 
 static void make_install(void) {
-    sh_ok("mkdir -p tmp metal/runtime/sfpi/compiler/bin metal/tt_metal/hw/inc/{api/debug,hostdev,internal/debug} && cd metal && "
+    sh_ok("mkdir -p tmp metal/runtime/sfpi/compiler/bin metal/tt_metal/hw/inc/{api/debug,hostdev,internal/debug} && cd "
+          "metal && "
           "ln -s $(which riscv64-unknown-elf-gcc) runtime/sfpi/compiler/bin/riscv-tt-elf-g++ && cd tt_metal/hw/inc && "
-          "echo 'DevicePrintMemoryLayout dprint_buf' > hostdev/dev_msgs.h && echo OldStyleDevicePrint > api/debug/dprint.h && "
+          "echo 'DevicePrintMemoryLayout dprint_buf' > hostdev/dev_msgs.h && echo OldStyleDevicePrint > "
+          "api/debug/dprint.h && "
           "echo theirs > api/debug/waypoint.h && echo get_device_print_buffer > internal/debug/dprint_buffer.h");
 }
 
 TestSuite(exec, .init = make_install);
 
 Test(exec, the_command_sees_our_header_in_a_copy_and_none_of_the_print_variables) {
-    put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; cat dprint.h waypoint.h; env | grep -c TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW ${TT_METAL_CACHE##*/}\n");
-    expect_result(sh("TMPDIR=$PWD/tmp TT_METAL_CACHE=shared TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0, "#include <dprint/tt_metal.hpp>\ntheirs\n0\n1 cache\n", "the command built no kernel");
+    put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; cat dprint.h waypoint.h; env | grep -c "
+                        "TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW ${TT_METAL_CACHE##*/}\n");
+    expect_result(sh("TMPDIR=$PWD/tmp TT_METAL_CACHE=shared TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0,
+                  "#include <dprint/tt_metal.hpp>\ntheirs\n0\n1 cache\n", "the command built no kernel");
     expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "OldStyleDevicePrint\n");
 }
 
 Test(exec, what_the_command_links_reaches_the_server) {
     put_kernel("k.c", "", "DPRINT(\"a site {}\\n\", 1);");
-    put_file("build.sh", "$TT_METAL_RUNTIME_ROOT/runtime/sfpi/compiler/bin/riscv-tt-elf-g++ $(tt-dprint cflags) k.c -o k.elf\n");
+    put_file("build.sh",
+             "$TT_METAL_RUNTIME_ROOT/runtime/sfpi/compiler/bin/riscv-tt-elf-g++ $(tt-dprint cflags) k.c -o k.elf\n");
     struct result result = sh(EXEC "--capture c.dplog -- sh build.sh");
     cr_expect(result.status == 0 && *result.err == 0, "%s", result.err);
     sh_ok("zstd -dc c.dplog | grep -a 'a site {}'");
@@ -32,11 +37,13 @@ Test(exec, the_status_is_the_commands) {
     cr_expect_eq(sh(EXEC "sh -c 'exit 7'").status, 7);
     cr_expect_eq(sh(EXEC "sh -c 'kill -9 $$'").status, 128 + SIGKILL);
     expect_failure(sh(EXEC "-- no-such-command"), 127, "cannot run no-such-command");
-    expect_failure(sh(EXEC "--timeout 50ms -- tail -f /dev/null"), 128 + SIGTERM, "timed out: the command is being terminated");
+    expect_failure(sh(EXEC "--timeout 50ms -- tail -f /dev/null"), 128 + SIGTERM,
+                   "timed out: the command is being terminated");
 }
 
 Test(exec, a_signal_is_passed_on) {
-    put_file("wait.py", "import signal, sys\nsignal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])\nprint('ready', flush=True)\nsys.exit(40 + signal.sigwait([signal.SIGINT]))\n");
+    put_file("wait.py", "import signal, sys\nsignal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])\nprint('ready', "
+                        "flush=True)\nsys.exit(40 + signal.sigwait([signal.SIGINT]))\n");
     struct child child = child_start(EXEC PYTHON " wait.py");
     child_await(&child, "ready\n");
     cr_expect_eq(child_finish(&child, SIGINT).status, 40 + SIGINT);
@@ -44,7 +51,9 @@ Test(exec, a_signal_is_passed_on) {
 
 Test(exec, any_other_tree_is_refused) {
     expect_failure(sh("tt-dprint exec true"), 2, "set TT_METAL_RUNTIME_ROOT or TT_METAL_HOME");
-    expect_failure(sh("TT_METAL_HOME=tmp tt-dprint exec true"), 2, "TT_METAL_HOME is 'tmp', which has no tt_metal/hw/inc");
+    expect_failure(sh("TT_METAL_HOME=tmp tt-dprint exec true"), 2,
+                   "TT_METAL_HOME is 'tmp', which has no tt_metal/hw/inc");
     expect_failure(sh("TT_METAL_RECORD_NOC_TRANSFER_DATA=1 " EXEC "true"), 2, "write where the print block is");
-    expect_failure(sh("echo other > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2, "It works with 0.59 and with mid-2026");
+    expect_failure(sh("echo other > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,
+                   "It works with 0.59 and with mid-2026");
 }

@@ -22,8 +22,9 @@ namespace {
 
 void add_buffer(Program &program, const CoreRange &cores, const std::string &spec) {
     static const std::map<std::string, tt::DataFormat> formats = {
-        {"Float16_b", tt::DataFormat::Float16_b}, {"Float16", tt::DataFormat::Float16}, {"Float32", tt::DataFormat::Float32},
-        {"Bfp8_b", tt::DataFormat::Bfp8_b},       {"UInt16", tt::DataFormat::UInt16},   {"UInt8", tt::DataFormat::UInt8},
+        {"Float16_b", tt::DataFormat::Float16_b}, {"Float16", tt::DataFormat::Float16},
+        {"Float32", tt::DataFormat::Float32},     {"Bfp8_b", tt::DataFormat::Bfp8_b},
+        {"UInt16", tt::DataFormat::UInt16},       {"UInt8", tt::DataFormat::UInt8},
     };
     const size_t first = spec.find(':');
     const size_t second = spec.find(':', first + 1);
@@ -33,7 +34,9 @@ void add_buffer(Program &program, const CoreRange &cores, const std::string &spe
     const Tile tile({third == std::string::npos ? 32 : static_cast<uint32_t>(std::stoul(spec.substr(third + 1))), 32});
     const uint32_t page_bytes = tile.get_tile_size(format);
     const auto pages = static_cast<uint32_t>(std::stoul(spec.substr(second + 1)));
-    CreateCircularBuffer(program, cores, CircularBufferConfig(pages * page_bytes, {{id, format}}).set_page_size(id, page_bytes).set_tile_dims(id, tile));
+    CreateCircularBuffer(
+        program, cores,
+        CircularBufferConfig(pages * page_bytes, {{id, format}}).set_page_size(id, page_bytes).set_tile_dims(id, tile));
 }
 
 void add_kernel(Program &program, const CoreRange &cores, const std::string &risc, const std::string &path) {
@@ -56,7 +59,8 @@ void run(const std::vector<std::string> &words) {
             add_buffer(program, cores, words.at(++i));
         } else if (word == "--on") {
             const std::string &corners = words.at(++i);
-            cores = CoreRange({0, 0}, {std::stoul(corners.substr(corners.rfind('(') + 1)), std::stoul(corners.substr(corners.rfind(',') + 1))});
+            cores = CoreRange({0, 0}, {std::stoul(corners.substr(corners.rfind('(') + 1)),
+                                       std::stoul(corners.substr(corners.rfind(',') + 1))});
         } else if (word.rfind("--", 0) != 0) {
             add_kernel(program, cores, word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
         } else {

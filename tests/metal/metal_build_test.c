@@ -4,11 +4,13 @@
 TestSuite(metal_build, .init = require_metal);
 
 static void build_for(const char *chip, const char *options) {
-    struct result result = sh("%s " ALL_FIVE_RISCS, metal_command(chip, text_of("--device emu:%s --capture c.dplog %s", chip, options)));
+    struct result result =
+        sh("%s " ALL_FIVE_RISCS, metal_command(chip, text_of("--device emu:%s --capture c.dplog %s", chip, options)));
     expect_result(result, 0, "", "");
     cr_expect_str_empty(result.err);
     /* The server has learnt a site of each RISC, and an enum's names. */
-    sh_ok("zstd -dc c.dplog > events; for text in Push stream 'in {}' math packed writer.cpp; do grep -aq \"$text\" events || exit; done");
+    sh_ok("zstd -dc c.dplog > events; for text in Push stream 'in {}' math packed writer.cpp; do grep -aq \"$text\" "
+          "events || exit; done");
 }
 
 Test(metal_build, wormhole) {
@@ -20,5 +22,8 @@ Test(metal_build, blackhole) {
 }
 
 Test(metal_build, with_the_watcher_and_one_risc_selected) {
-    expect_output(sh("TT_METAL_WATCHER=1000 TT_METAL_DPRINT_CORES=0,0 TT_METAL_DPRINT_RISCVS=TR0 %s " ALL_FIVE_RISCS " > /dev/null", metal_command("wormhole", "--device emu:wormhole")), "");
+    expect_output(sh("TT_METAL_WATCHER=1000 TT_METAL_DPRINT_CORES=0,0 TT_METAL_DPRINT_RISCVS=TR0 %s " ALL_FIVE_RISCS
+                     " > /dev/null",
+                     metal_command("wormhole", "--device emu:wormhole")),
+                  "");
 }

@@ -40,18 +40,21 @@ Test(metal_ttsim, dataflow_and_compute_kernels_print_on_both_chips) {
 
 Test(metal_ttsim, launches_count_across_a_reopened_device_and_a_crash_loses_nothing) {
     const char *kernel = "BR=" KERNELS "/short.cpp";
-    struct result result = sh("ulimit -c 0; %s %s --next %s --reopen %s --abort | grep -o '\"launch\":.'", on_wormhole("--format json"), kernel, kernel, kernel);
+    struct result result = sh("ulimit -c 0; %s %s --next %s --reopen %s --abort | grep -o '\"launch\":.'",
+                              on_wormhole("--format json"), kernel, kernel, kernel);
     expect_result(result, 128 + SIGABRT, "\"launch\":1\n\"launch\":2\n\"launch\":3\n", "");
 }
 
 Test(metal_ttsim, a_signal_reaches_the_command_and_the_hung_risc_is_named) {
     struct child child = child_start(text_of("exec %s --cb 0:Float16_b:2 BR=" KERNELS "/stuck.cpp", on_wormhole("")));
     child_await(&child, "about to wait\n");
-    expect_result(child_finish(&child, SIGTERM), 128 + SIGTERM, "0:0-0:BR: about to wait\n", "0:0-0:BR: its kernel has not returned; its last print was at ");
+    expect_result(child_finish(&child, SIGTERM), 128 + SIGTERM, "0:0-0:BR: about to wait\n",
+                  "0:0-0:BR: its kernel has not returned; its last print was at ");
 }
 
 Test(metal_ttsim, the_variables_select) {
-    expect_output(sh("TT_METAL_DPRINT_CORES=1,1 %s --on '(0,0)-(1,1)' BR=" KERNELS "/short.cpp", on_wormhole("")), "0:1-1:BR: last words without a line end\n");
+    expect_output(sh("TT_METAL_DPRINT_CORES=1,1 %s --on '(0,0)-(1,1)' BR=" KERNELS "/short.cpp", on_wormhole("")),
+                  "0:1-1:BR: last words without a line end\n");
 }
 
 Test(metal_ttsim, every_case_gives_what_it_gives_under_run) {

@@ -52,7 +52,8 @@ public:
         for (uint32_t done = 0, step = 0; library_ != nullptr && done < size; done += step) {
             const auto offset = static_cast<uint32_t>((address + done) % window_bytes);
             step = std::min(size - done, window_bytes - offset);
-            call<void>(function, aim(tile, (address + done) / window_bytes) + offset, static_cast<const char *>(bytes) + done, step);
+            call<void>(function, aim(tile, (address + done) / window_bytes) + offset,
+                       static_cast<const char *>(bytes) + done, step);
         }
     }
 
@@ -64,12 +65,14 @@ public:
 
     // Ethernet cores are left out, and so read as booted and idle.
     [[nodiscard]] bool is_ethernet(tt_xy_pair tile) const {
-        return is_wormhole_ ? ((tile.y == 0 || tile.y == 6) && tile.x != 0 && tile.x != 5) || ((tile.y == 16 || tile.y == 17) && tile.x >= 18)
+        return is_wormhole_ ? ((tile.y == 0 || tile.y == 6) && tile.x != 0 && tile.x != 5) ||
+                                  ((tile.y == 16 || tile.y == 17) && tile.x >= 18)
                             : (tile.y == 1 && tile.x != 0 && tile.x != 9) || tile.y == 25;
     }
 
     [[nodiscard]] bool is_tensix(tt_xy_pair tile) const {
-        return is_wormhole_ ? tile.x % 5 != 0 && tile.x < 10 && tile.y % 6 != 0 : tile.x != 0 && tile.x != 8 && tile.x != 9 && tile.y >= 2;
+        return is_wormhole_ ? tile.x % 5 != 0 && tile.x < 10 && tile.y % 6 != 0
+                            : tile.x != 0 && tile.x != 8 && tile.x != 9 && tile.y >= 2;
     }
 
 private:
@@ -83,7 +86,8 @@ private:
         const uint64_t fields = page | (tile.x | tile.y << 6) << (is_wormhole_ ? 15 : 43);
         const uint32_t words[] = {static_cast<uint32_t>(fields), static_cast<uint32_t>(fields >> 32), 0};
         for (uint64_t i = 0; i < (is_wormhole_ ? 2 : 3); i++) {
-            call<void>("libttsim_pci_mem_wr_bytes", bar_ + 0x1FC00000 + (is_wormhole_ ? 156 * 8 : 0) + 4 * i, &words[i], 4u);
+            call<void>("libttsim_pci_mem_wr_bytes", bar_ + 0x1FC00000 + (is_wormhole_ ? 156 * 8 : 0) + 4 * i, &words[i],
+                       4u);
         }
         return bar_ + (is_wormhole_ ? 0x09C00000 : 0);
     }

@@ -106,8 +106,10 @@ Test(bad_data, words_that_are_no_record_are_shown_raw_and_the_next_is_decoded) {
 
 Test(bad_data, a_stale_elf_gives_raw_words_and_never_its_own_text) {
     struct rig rig = {.corner_only = true};
-    const char *stale = build_kernel("k.c", "", "for (int i = 0; i < 3; i++) { DPRINT(\"old {}\\n\", i); } DPRINT(\"same\\n\");");
-    const char *fresh = build_kernel("k.c", "", "for (int i = 0; i < 3; i++) { DPRINT(\"new {}\\n\", i); } DPRINT(\"same\\n\");");
+    const char *stale =
+        build_kernel("k.c", "", "for (int i = 0; i < 3; i++) { DPRINT(\"old {}\\n\", i); } DPRINT(\"same\\n\");");
+    const char *fresh =
+        build_kernel("k.c", "", "for (int i = 0; i < 3; i++) { DPRINT(\"new {}\\n\", i); } DPRINT(\"same\\n\");");
     rig_open(&rig, "wormhole");
     rig_serve(&rig, stale);
     rig_launch(&rig, FIRST_CORE, fresh);
@@ -152,7 +154,12 @@ static bool outside_is_untouched(struct rig *rig, uint32_t block_bytes) {
 
 static void run_in_garbage(const char *when_full, uint32_t mode) {
     const uint32_t block_bytes = 160;
-    const char *elf = build_kernel("k.c", text_of("--buffer-size 160 --wait-limit 1ms --when-full %s -- -DCOUNT=40 -Wl,--defsym=dprint_load_address=0x20000", when_full), COUNTING_KERNEL);
+    const char *elf = build_kernel(
+        "k.c",
+        text_of(
+            "--buffer-size 160 --wait-limit 1ms --when-full %s -- -DCOUNT=40 -Wl,--defsym=dprint_load_address=0x20000",
+            when_full),
+        COUNTING_KERNEL);
     struct rig rig = {.corner_only = true};
     uint64_t random = mode;
     rig_open(&rig, "wormhole");
@@ -161,10 +168,13 @@ static void run_in_garbage(const char *when_full, uint32_t mode) {
         rig_launch(&rig, FIRST_CORE, elf);
         /* At the start, or as a stray store in mid-run; under a wrong signature, or the right one. */
         rig_run(&rig, random_below(&random, 3));
-        fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), block_bytes / 4, &random, round % 2 == 0 ? DPRINT_SIGNATURE(block_bytes, 1, mode) : 0);
+        fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), block_bytes / 4, &random,
+                          round % 2 == 0 ? DPRINT_SIGNATURE(block_bytes, 1, mode) : 0);
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
-        cr_assert(outside_is_untouched(&rig, block_bytes) && *rig_l1(&rig, FIRST_CORE, BLOCK - 4) == 0 && strstr(rig_notices(&rig), "fault") == NULL, "round %d", round);
+        cr_assert(outside_is_untouched(&rig, block_bytes) && *rig_l1(&rig, FIRST_CORE, BLOCK - 4) == 0 &&
+                      strstr(rig_notices(&rig), "fault") == NULL,
+                  "round %d", round);
     }
     rig_close(&rig);
 }
@@ -190,7 +200,9 @@ Test(bad_data, garbage_at_the_start_is_noted_once_and_costs_no_print) {
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
         cr_assert(sequence.faults == 0 && sequence.shown == 40);
-        cr_assert_str_eq(rig_notices(&rig), "0:0-0: the print block holds garbage, or the rings of a build with other flags. That is ignored\n");
+        cr_assert_str_eq(
+            rig_notices(&rig),
+            "0:0-0: the print block holds garbage, or the rings of a build with other flags. That is ignored\n");
         sequence_clear(&sequence);
         rig_close(&rig);
     }
@@ -198,12 +210,12 @@ Test(bad_data, garbage_at_the_start_is_noted_once_and_costs_no_print) {
 
 Test(bad_data, a_kernel_that_scribbles_over_its_block_is_told_so) {
     struct result result = run_c("--buffer-size 128", CODE({
-        for (int i = 0; i < 40; i++) {
-            DPRINT("before\n");
-        }
-        memset((void *)DPRINT_BLOCK_ADDRESS, 0x5A, DPRINT_BLOCK_BYTES);
-        DPRINT("after\n");
-    }));
+                                     for (int i = 0; i < 40; i++) {
+                                         DPRINT("before\n");
+                                     }
+                                     memset((void *)DPRINT_BLOCK_ADDRESS, 0x5A, DPRINT_BLOCK_BYTES);
+                                     DPRINT("after\n");
+                                 }));
     expect_has(result.out, "after\n");
     cr_expect_eq(count_of(result.err, "written over"), 1, "%s", result.err);
 }

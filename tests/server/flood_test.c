@@ -9,7 +9,9 @@
 static void build_five(const char *elves[RISCS], const char *options, unsigned count) {
     static const char *const names[RISCS] = {"BR", "NC", "TR0", "TR1", "TR2"};
     for (size_t risc = 0; risc < RISCS; risc++) {
-        elves[risc] = build_kernel("k.c", text_of("--riscs all --buffer-size 1020 %s %s -- -DCOUNT=%u", options, names[risc], count), COUNTING_KERNEL);
+        elves[risc] = build_kernel(
+            "k.c", text_of("--riscs all --buffer-size 1020 %s %s -- -DCOUNT=%u", options, names[risc], count),
+            COUNTING_KERNEL);
     }
 }
 
@@ -40,7 +42,9 @@ static uint64_t flood(const char *system, const char *options, size_t riscs, uin
         launch_everywhere(&rig, elves);
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
-        cr_assert(sequence.faults == 0 && sequence_count_complete(&sequence, 0, count) == riscs && sequence.shown + rig.lost == riscs * count, "seed %d", (int)seed);
+        cr_assert(sequence.faults == 0 && sequence_count_complete(&sequence, 0, count) == riscs &&
+                      sequence.shown + rig.lost == riscs * count,
+                  "seed %d", (int)seed);
         cr_assert_str_empty(rig_notices(&rig));
         lost += rig.lost;
         sequence_clear(&sequence);
@@ -67,9 +71,14 @@ Test(flood, each_overwritten_print_is_counted) {
 
 Test(flood, a_galaxy_loses_nothing_in_under_2_gib) {
     put_kernel("k.c", "", "for (int i = 0; i < 20; i++) { DPRINT(\"{}\\n\", i); }");
-    put_file("peak.py", "import resource, subprocess, sys\nsubprocess.run(sys.argv[1:], check=True)\nsys.exit(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > int(__import__('os').environ['KIB']))\n");
-    expect_output(sh("KIB=2097152 " PYTHON " peak.py $BUILD/bin/tt-dprint run --device emu:galaxy --on all --riscs all --buffer-size 1020 k.c | sort -u | wc -l"), "256000\n");
-    expect_output(sh("KIB=204800 " PYTHON " peak.py $BUILD/bin/tt-dprint run --on all --riscs all k.c | wc -l"), "8000\n");
+    put_file("peak.py", "import resource, subprocess, sys\nsubprocess.run(sys.argv[1:], "
+                        "check=True)\nsys.exit(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > "
+                        "int(__import__('os').environ['KIB']))\n");
+    expect_output(sh("KIB=2097152 " PYTHON " peak.py $BUILD/bin/tt-dprint run --device emu:galaxy --on all --riscs all "
+                                           "--buffer-size 1020 k.c | sort -u | wc -l"),
+                  "256000\n");
+    expect_output(sh("KIB=204800 " PYTHON " peak.py $BUILD/bin/tt-dprint run --on all --riscs all k.c | wc -l"),
+                  "8000\n");
 }
 
 /* One of two chips stalls for a while, or dies, at a random access. */
@@ -81,7 +90,8 @@ struct mishap {
 
 static enum dprint_status meet_mishap(struct rig *rig, struct access access) {
     struct mishap *mishap = rig->context;
-    if (access.core.chip != mishap->chip || mishap->failures_left == 0 || (mishap->accesses_left != 0 && mishap->accesses_left-- != 0)) {
+    if (access.core.chip != mishap->chip || mishap->failures_left == 0 ||
+        (mishap->accesses_left != 0 && mishap->accesses_left-- != 0)) {
         return DPRINT_OK;
     }
     mishap->failures_left--;
@@ -106,17 +116,23 @@ Test(flood, teardown_always_ends_and_the_other_chip_is_complete) {
     unsigned lost_chips = 0;
     rig_open(&rig, "n300");
     for (unsigned round = 0; round < 10000; round++) {
-        mishap = (struct mishap){{{0}, 0, 0}, random_below(&random, 2), random_below(&random, 40), random_below(&random, 2) == 0 ? UINT32_MAX : 1 + random_below(&random, 2),
+        mishap = (struct mishap){{{0}, 0, 0},
+                                 random_below(&random, 2),
+                                 random_below(&random, 40),
+                                 random_below(&random, 2) == 0 ? UINT32_MAX : 1 + random_below(&random, 2),
                                  random_below(&random, 4) == 0 ? DPRINT_ERROR_DEVICE : DPRINT_ERROR_TIMEOUT};
         rig_launch(&rig, CORE(0, 0, 0), elf);
         rig_launch(&rig, CORE(1, 0, 0), elf);
         rig_serve(&rig, elf);
-        while (emulator_core(rig.emulator, CORE(1 - mishap.chip, 0, 0))->running != 0 || (emulator_core(rig.emulator, CORE(mishap.chip, 0, 0))->running != 0 && strstr(rig_notices(&rig), "is lost") == NULL)) {
+        while (emulator_core(rig.emulator, CORE(1 - mishap.chip, 0, 0))->running != 0 ||
+               (emulator_core(rig.emulator, CORE(mishap.chip, 0, 0))->running != 0 &&
+                strstr(rig_notices(&rig), "is lost") == NULL)) {
             rig_run(&rig, 1);
         }
         rig_finish(&rig);
         bool lost = strstr(rig_notices(&rig), "is lost") != NULL;
-        if (mishap.sequence.faults != 0 || !shows_every_print(&mishap.sequence, 1 - mishap.chip, count) || (!lost && !shows_every_print(&mishap.sequence, mishap.chip, count))) {
+        if (mishap.sequence.faults != 0 || !shows_every_print(&mishap.sequence, 1 - mishap.chip, count) ||
+            (!lost && !shows_every_print(&mishap.sequence, mishap.chip, count))) {
             cr_assert_fail("round %u: %s", round, rig_notices(&rig));
         }
         lost_chips += lost;

@@ -56,12 +56,12 @@ Test(full_ring, a_second_server_goes_on_where_the_first_left_off) {
 Test(full_ring, a_tile_or_string_that_lost_a_fragment_is_never_shown) {
     struct rig rig = {0};
     const char *elf = build_kernel("k.c", "--buffer-size 204 --when-full drop", CODE({
-        static char text[400];
-        memset(text, 'x', 399);
-        DPRINT("before ");
-        DPRINT("{}\n", text);
-        DPRINT_TILE_AT(0x20000, DPRINT_Float16_b, 32, 32);
-    }));
+                                       static char text[400];
+                                       memset(text, 'x', 399);
+                                       DPRINT("before ");
+                                       DPRINT("{}\n", text);
+                                       DPRINT_TILE_AT(0x20000, DPRINT_Float16_b, 32, 32);
+                                   }));
     rig_open(&rig, "wormhole");
     rig_launch(&rig, FIRST_CORE, elf);
     rig_run(&rig, UNTIL_DONE);
@@ -85,7 +85,9 @@ Test(full_ring, a_risc_that_is_not_shown_never_waits) {
     rig_finish(&rig);
     expect_has(rig_notices(&rig), "0:0-0:BR: an earlier server left it muted");
     rig_close(&rig);
-    expect_result(sh("TT_METAL_DPRINT_CORES=1,0 tt-dprint run --on '(0,0)-(1,0)' --buffer-size 96 --stats k.c | grep -c 0:0-0"), 1, "0\n", "1 RISC waited for room to print: 0:1-0:BR");
+    expect_result(
+        sh("TT_METAL_DPRINT_CORES=1,0 tt-dprint run --on '(0,0)-(1,0)' --buffer-size 96 --stats k.c | grep -c 0:0-0"),
+        1, "0\n", "1 RISC waited for room to print: 0:1-0:BR");
 }
 
 Test(full_ring, the_flight_recorder_has_the_newest_prints_and_is_only_read) {
@@ -104,7 +106,8 @@ Test(full_ring, the_flight_recorder_has_the_newest_prints_and_is_only_read) {
 Test(full_ring, a_look_at_a_running_recorder_is_never_torn) {
     struct sequence sequence = {0};
     struct rig rig = {.options.read_only = true, .on_record = sequence_take, .context = &sequence, .corner_only = true};
-    const char *elf = build_kernel("k.c", "--buffer-size 256 --when-full overwrite -- -DCOUNT=1000000", COUNTING_KERNEL);
+    const char *elf =
+        build_kernel("k.c", "--buffer-size 256 --when-full overwrite -- -DCOUNT=1000000", COUNTING_KERNEL);
     uint64_t shown = 0;
     rig_open(&rig, "wormhole");
     rig_launch(&rig, FIRST_CORE, elf);
@@ -133,8 +136,10 @@ static uint64_t losses_on_blackhole(const char *const *elves) {
 }
 
 Test(full_ring, on_blackhole_the_wait_needs_its_fence) {
-    const char *elf = build_kernel("k.c", "--device emu:blackhole --riscs all --buffer-size 1020 --wait-limit 1ms TR0", NUMBERS(300));
-    put_file("unfence.py", "import sys\nopen('unfenced.elf', 'wb').write(open(sys.argv[1], 'rb').read().replace(bytes.fromhex('0f00f00f'), bytes.fromhex('13000000')))\n");
+    const char *elf =
+        build_kernel("k.c", "--device emu:blackhole --riscs all --buffer-size 1020 --wait-limit 1ms TR0", NUMBERS(300));
+    put_file("unfence.py", "import sys\nopen('unfenced.elf', 'wb').write(open(sys.argv[1], "
+                           "'rb').read().replace(bytes.fromhex('0f00f00f'), bytes.fromhex('13000000')))\n");
     sh_ok(PYTHON " unfence.py %s", elf);
     cr_expect_eq(losses_on_blackhole(&elf), 0);
     cr_expect_gt(losses_on_blackhole((const char *[]){"unfenced.elf"}), 0);

@@ -15,7 +15,8 @@ Test(polling, an_idle_core_takes_one_read_and_no_write) {
 }
 
 static enum dprint_status count_visits(struct rig *rig, struct access access) {
-    ((unsigned *)rig->context)[8 * access.core.y + access.core.x] += access.bytes != NULL && access.address == DPRINT_LAUNCH_BLOCK_ADDRESS;
+    ((unsigned *)rig->context)[8 * access.core.y + access.core.x] +=
+        access.bytes != NULL && access.address == DPRINT_LAUNCH_BLOCK_ADDRESS;
     if (core_equals(access.core, FIRST_CORE)) {
         dprint_device_advance(rig->emulator);
     }
@@ -37,10 +38,12 @@ Test(polling, a_busy_core_gets_more_visits_and_none_is_starved) {
 Test(polling, an_unfinished_line_appears_once_its_risc_is_quiet) {
     struct rig rig = {.corner_only = true};
     struct dprint_error error;
-    const char *elves[] = {build_kernel("k.c", "--riscs BR,NC BR", "DPRINT(\"stuck at {}\", 5); for (;;) {}"), build_kernel("k.c", "--riscs BR,NC NC", "DPRINT(\"first\\n\"); for (;;) {}")};
+    const char *elves[] = {build_kernel("k.c", "--riscs BR,NC BR", "DPRINT(\"stuck at {}\", 5); for (;;) {}"),
+                           build_kernel("k.c", "--riscs BR,NC NC", "DPRINT(\"first\\n\"); for (;;) {}")};
     rig_open(&rig, "wormhole");
     rig_serve(&rig, elves[0]);
-    cr_assert(dprint_server_add_elf(rig.server, elves[1], &error) && dprint_device_launch(rig.emulator, FIRST_CORE, elves, 2, &error));
+    cr_assert(dprint_server_add_elf(rig.server, elves[1], &error) &&
+              dprint_device_launch(rig.emulator, FIRST_CORE, elves, 2, &error));
     rig_run(&rig, 20);
     cr_expect_str_eq(bytes_string(&rig.text), "first\n");
     rig_run(&rig, 200);
@@ -58,13 +61,15 @@ static void note_time(struct rig *rig, const struct dprint_record *record) {
 static void relaunch(struct rig *rig) {
     struct emulated_core *core = emulator_core(rig->emulator, FIRST_CORE);
     struct dprint_error error;
-    cr_assert(core->running == 0 && device_start(rig->emulator, FIRST_CORE, 1, (uint32_t[]){*(uint32_t *)rig_l1(rig, FIRST_CORE, 0x30000)}, &error));
+    cr_assert(core->running == 0 && device_start(rig->emulator, FIRST_CORE, 1,
+                                                 (uint32_t[]){*(uint32_t *)rig_l1(rig, FIRST_CORE, 0x30000)}, &error));
 }
 
 Test(polling, stamps_and_launches_count_on_across_a_silence_of_several_wraps) {
     struct bytes seen = {0};
     struct rig rig = {.corner_only = true, .on_record = note_time, .context = &seen};
-    const char *elf = build_kernel("k.c", "", "*(volatile uint32_t *)0x30000 = (uint32_t)dprint_entry_; DPRINT(\"now\\n\");");
+    const char *elf =
+        build_kernel("k.c", "", "*(volatile uint32_t *)0x30000 = (uint32_t)dprint_entry_; DPRINT(\"now\\n\");");
     rig_open(&rig, "wormhole");
     rig_serve(&rig, elf);
     rig_launch(&rig, FIRST_CORE, elf);

@@ -8,7 +8,10 @@ static const char *selected(const char *system, const char *first, const char *s
     struct bytes text = {0};
     struct bytes cores = {0};
     struct dprint_device *device = dprint_device_open(system, NULL, &error);
-    struct dprint_selection *selection = dprint_selection_create((const char *[]){text_of(VARIABLE_PREFIX "%s", first), second != NULL ? text_of(VARIABLE_PREFIX "%s", second) : NULL, NULL}, &error);
+    struct dprint_selection *selection =
+        dprint_selection_create((const char *[]){text_of(VARIABLE_PREFIX "%s", first),
+                                                 second != NULL ? text_of(VARIABLE_PREFIX "%s", second) : NULL, NULL},
+                                &error);
     if (selection == NULL || !selection_check(selection, device, &text, &error)) {
         bytes_printf(&text, "status %d: %s", error.status, error.message);
     } else if (text.size == 0) {
@@ -17,7 +20,8 @@ static const char *selected(const char *system, const char *first, const char *s
     }
     ARRAY_FOR(const struct dprint_core, core, &cores) {
         uint32_t mask = selection_riscs(selection, device, *core);
-        bytes_printf(&text, mask == 0 ? "" : "%s%u:%u,%u=%x ", core->type == DPRINT_TENSIX ? "" : "e", core->chip, core->x, core->y, mask);
+        bytes_printf(&text, mask == 0 ? "" : "%s%u:%u,%u=%x ", core->type == DPRINT_TENSIX ? "" : "e", core->chip,
+                     core->x, core->y, mask);
     }
     const char *kept = text_of("%s", bytes_string(&text));
     bytes_free(&text);
@@ -28,9 +32,14 @@ static const char *selected(const char *system, const char *first, const char *s
 }
 
 Test(selection, every_spelling_of_two_cores_means_the_same) {
-    static const char *const spellings[] = {"(1,2),(2,2)", "(1,2)-(2,2)", "(2,2)-(1,2)", " ( 1 , 2 ) - ( 2 , 2 ) ", "1,2-2,2", "1,2;2,2", "1,2 2,2", "(1,2), (2,2),", "(1,2);(2,2)-(2,2)", "\"(1,2),(2,2)\"", "[(1, 2), (2, 2)]", "(x=1,y=2),(X=2,Y=2)", "1,2,2,2\r\n"};
+    static const char *const spellings[] = {
+        "(1,2),(2,2)",       "(1,2)-(2,2)",     "(2,2)-(1,2)",      " ( 1 , 2 ) - ( 2 , 2 ) ",
+        "1,2-2,2",           "1,2;2,2",         "1,2 2,2",          "(1,2), (2,2),",
+        "(1,2);(2,2)-(2,2)", "\"(1,2),(2,2)\"", "[(1, 2), (2, 2)]", "(x=1,y=2),(X=2,Y=2)",
+        "1,2,2,2\r\n"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        cr_expect_str_eq(selected("emu:wormhole", text_of("CORES=%s", spellings[i]), NULL), "0:1,2=1f 0:2,2=1f ", "%s", spellings[i]);
+        cr_expect_str_eq(selected("emu:wormhole", text_of("CORES=%s", spellings[i]), NULL), "0:1,2=1f 0:2,2=1f ", "%s",
+                         spellings[i]);
     }
 }
 
@@ -45,9 +54,12 @@ Test(selection, all_worker_and_dispatch_expand_for_each_chip) {
 }
 
 Test(selection, riscs_by_any_name) {
-    static const char *const cases[][2] = {{"BR", "1"}, {"BR+TR0", "5"}, {"brisc, ncrisc", "3"}, {"TR*", "1c"}, {"TRISC0;trisc2", "14"}, {"BRNC", "3"}, {"tr", "1c"}, {"all", "1f"}, {"Math", "8"}};
+    static const char *const cases[][2] = {{"BR", "1"},   {"BR+TR0", "5"},         {"brisc, ncrisc", "3"},
+                                           {"TR*", "1c"}, {"TRISC0;trisc2", "14"}, {"BRNC", "3"},
+                                           {"tr", "1c"},  {"all", "1f"},           {"Math", "8"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        cr_expect_str_eq(selected("emu:wormhole", "CORES=0,0", text_of("RISCVS=%s", cases[i][0])), text_of("0:0,0=%s ", cases[i][1]), "%s", cases[i][0]);
+        cr_expect_str_eq(selected("emu:wormhole", "CORES=0,0", text_of("RISCVS=%s", cases[i][0])),
+                         text_of("0:0,0=%s ", cases[i][1]), "%s", cases[i][0]);
     }
     cr_expect_str_eq(selected("emu:wormhole", "ETH_CORES=0,3", "RISCVS=ER"), "e0:0,3=1 ");
     cr_expect_str_eq(selected("emu:blackhole", "ETH_CORES=0,3", "RISCVS=ER1"), "e0:0,3=2 ");

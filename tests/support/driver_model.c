@@ -65,12 +65,15 @@ static void start_from_environment(void) {
     char system[32] = "";
     char elf[256] = "";
     struct dprint_error error;
-    if (model.emulator != NULL || getenv("TEST_MODEL") == NULL || sscanf(getenv("TEST_MODEL"), "%31s %255s", system, elf) < 1) {
+    if (model.emulator != NULL || getenv("TEST_MODEL") == NULL ||
+        sscanf(getenv("TEST_MODEL"), "%31s %255s", system, elf) < 1) {
         return;
     }
     model_start(system);
     for (uint32_t chip = 0; *elf != 0 && chip < dprint_device_chip_count(model.emulator); chip++) {
-        require(dprint_device_launch(model.emulator, (struct dprint_core){.chip = chip}, (const char *[]){elf}, 1, &error), error.message);
+        require(
+            dprint_device_launch(model.emulator, (struct dprint_core){.chip = chip}, (const char *[]){elf}, 1, &error),
+            error.message);
     }
     for (int round = 0; round < 100; round++) {
         dprint_device_advance(model.emulator);
@@ -117,7 +120,9 @@ static int allocate(int fd, struct kmd_allocation *allocation) {
     for (uint32_t id = node->windows_of_others; id < (is_wormhole() ? 156 : 201); id++) {
         if (windows[node_of_fd[fd]][id].owner == 0) {
             windows[node_of_fd[fd]][id] = (struct window){.owner = fd};
-            *allocation = (struct kmd_allocation){.id = id, .uncached_offset = UNCACHED_WINDOWS + id * allocation->size, .combining_offset = COMBINING_WINDOWS + id * allocation->size};
+            *allocation = (struct kmd_allocation){.id = id,
+                                                  .uncached_offset = UNCACHED_WINDOWS + id * allocation->size,
+                                                  .combining_offset = COMBINING_WINDOWS + id * allocation->size};
             node->windows_held++;
             return 0;
         }
@@ -128,7 +133,8 @@ static int allocate(int fd, struct kmd_allocation *allocation) {
 static int configure(int fd, const struct kmd_configuration *configuration) {
     uint32_t id = configuration->id;
     struct window *window = &windows[node_of_fd[fd]][id];
-    require(is_wormhole() ? id >= 96 : (id >= 14 && id <= 37) || id >= 192, "a window that an old tt-metal uses was aimed");
+    require(is_wormhole() ? id >= 96 : (id >= 14 && id <= 37) || id >= 192,
+            "a window that an old tt-metal uses was aimed");
     require(configuration->ordering == 1, "a window is not strictly ordered");
     if (window->owner != fd || configuration->address % window_bytes() != 0) {
         return window->owner != fd ? EPERM : EINVAL;
@@ -153,7 +159,8 @@ static int answer(int fd, enum kmd_request request, void *argument) {
     if (request == KMD_GET_DRIVER_INFO) {
         ((struct kmd_driver_info *)argument)->api_version = model.api_version;
     } else if (request == KMD_GET_DEVICE_INFO) {
-        *(struct kmd_device_info *)argument = (struct kmd_device_info){.device = is_wormhole() ? 0x401E : 0xB140, .bus_device_function = (uint16_t)((0x40 - node_of_fd[fd]) << 8)};
+        *(struct kmd_device_info *)argument = (struct kmd_device_info){
+            .device = is_wormhole() ? 0x401E : 0xB140, .bus_device_function = (uint16_t)((0x40 - node_of_fd[fd]) << 8)};
     } else if (node->health == WAS_RESET) {
         return ENODEV;
     } else if (request == KMD_QUERY_MAPPINGS) {
@@ -161,7 +168,9 @@ static int answer(int fd, enum kmd_request request, void *argument) {
     } else if (request == KMD_SET_POWER_STATE) {
         node->power_requests++;
     } else {
-        return request == KMD_ALLOCATE_TLB ? allocate(fd, argument) : request == KMD_CONFIGURE_TLB ? configure(fd, argument) : free_window(fd, *(uint32_t *)argument);
+        return request == KMD_ALLOCATE_TLB    ? allocate(fd, argument)
+               : request == KMD_CONFIGURE_TLB ? configure(fd, argument)
+                                              : free_window(fd, *(uint32_t *)argument);
     }
     return 0;
 }
@@ -172,7 +181,9 @@ bool driver_call(int fd, enum kmd_request request, void *argument) {
 }
 
 static struct window *window_at(const struct mapping *mapping) {
-    return mapping->offset < UNCACHED_WINDOWS ? NULL : &windows[mapping->node][mapping->offset % (1ull << 36) / window_bytes()];
+    return mapping->offset < UNCACHED_WINDOWS
+               ? NULL
+               : &windows[mapping->node][mapping->offset % (1ull << 36) / window_bytes()];
 }
 
 /* The addresses are reserved and never touched. */
@@ -181,7 +192,8 @@ void *driver_map(int fd, uint64_t offset, size_t size) {
     while (mapping->address != NULL) {
         mapping++;
     }
-    *mapping = (struct mapping){mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size, offset, node_of_fd[fd]};
+    *mapping =
+        (struct mapping){mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size, offset, node_of_fd[fd]};
     if (window_at(mapping) != NULL) {
         require(window_at(mapping)->owner == fd, "another's window was mapped");
         window_at(mapping)->mappings++;
@@ -192,7 +204,9 @@ void *driver_map(int fd, uint64_t offset, size_t size) {
 static struct mapping *mapping_at(const void *address, size_t size) {
     for (struct mapping *mapping = mappings; mapping < mappings + MAX_MAPPINGS; mapping++) {
         if ((uintptr_t)address - (uintptr_t)mapping->address < mapping->size) {
-            require((size_t)((const char *)address - mapping->address) + size <= mapping->size && ((uintptr_t)address | size) % 4 == 0, "an access is not whole words of one window");
+            require((size_t)((const char *)address - mapping->address) + size <= mapping->size &&
+                        ((uintptr_t)address | size) % 4 == 0,
+                    "an access is not whole words of one window");
             return mapping;
         }
     }
@@ -210,7 +224,8 @@ void driver_unmap(void *address, size_t size) {
 
 static uint32_t bar_register(uint64_t offset) {
     bool is_configuration = offset == (is_wormhole() ? 0x1FF50100 : 0x1FD04100);
-    require(is_configuration || offset == (is_wormhole() ? 0x1FF5002C : 0x1FD04044), "an unknown register of BAR0 was read");
+    require(is_configuration || offset == (is_wormhole() ? 0x1FF5002C : 0x1FD04044),
+            "an unknown register of BAR0 was read");
     return is_configuration && !model.translation_is_off ? 1u << 14 : 0;
 }
 
@@ -229,7 +244,8 @@ static bool access_chip(const void *address, void *bytes, uint32_t size, bool wr
         memcpy(bytes, &(uint32_t){bar_register(mapping->offset + offset)}, size);
     } else {
         /* The chips are numbered in PCI order. */
-        firmware_access(model.node_count - 1 - mapping->node, window->tile, window->base + offset, bytes, size, writing, !node->link_is_down);
+        firmware_access(model.node_count - 1 - mapping->node, window->tile, window->base + offset, bytes, size, writing,
+                        !node->link_is_down);
     }
     return true;
 }

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static bool keep_text(void *context, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+static bool keep_text(void *context, const struct dprint_source *source, const char *bytes, size_t size,
+                      struct dprint_error *error) {
     (void)source, (void)error;
     bytes_append(&((struct feed *)context)->text, bytes, size);
     return true;
@@ -22,7 +23,8 @@ void feed_open(struct feed *feed, struct dprint_printer_options options) {
     feed->decoder = decoder_create(&feed->sources);
     feed->printer = dprint_printer_create(&options, &error);
     source_encode(&source, &(struct dprint_source){.risc_name = "BR", .risc_long_name = "BRISC"});
-    if (!feed_event(feed, (struct event){.type = EVENT_CHIP, .a = 1000000000}) || !feed_event(feed, (struct event){.type = EVENT_SOURCE, .data = source.data, .size = source.size})) {
+    if (!feed_event(feed, (struct event){.type = EVENT_CHIP, .a = 1000000000}) ||
+        !feed_event(feed, (struct event){.type = EVENT_SOURCE, .data = source.data, .size = source.size})) {
         abort();
     }
     bytes_free(&source);
@@ -63,7 +65,10 @@ void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t co
     const struct site *site = dictionary_find(decoder_dictionary(feed->decoder), id);
     bool is_short = count <= DPRINT_SHORT_WORDS && site != NULL && !site->has_data;
     struct bytes span = {0};
-    bytes_append(&span, (uint32_t[]){id | (is_short ? (uint32_t)count : DPRINT_LONG), 0, DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count)}, is_short ? 8 : 12);
+    bytes_append(&span,
+                 (uint32_t[]){id | (is_short ? (uint32_t)count : DPRINT_LONG), 0,
+                              DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count)},
+                 is_short ? 8 : 12);
     bytes_append(&span, words, 4 * count);
     bytes_append(&span, &(uint32_t){DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0)}, is_short ? 0 : 4);
     feed_span(feed, ARRAY_ITEMS(&span, uint32_t), span.size / 4);

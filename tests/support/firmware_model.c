@@ -13,7 +13,9 @@ static struct dprint_device *chips;
 static uint32_t locals;
 
 static uint32_t *gateway_word(uint32_t chip, uint32_t address) {
-    return (uint32_t *)(void *)(emulator_core(chips, (struct dprint_core){chip, DPRINT_ETHERNET, 0, GATEWAY_CHANNEL})->l1 + address);
+    return (
+        uint32_t *)(void *)(emulator_core(chips, (struct dprint_core){chip, DPRINT_ETHERNET, 0, GATEWAY_CHANNEL})->l1 +
+                            address);
 }
 
 void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
@@ -29,15 +31,26 @@ void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
 static struct dprint_core core_at(uint32_t chip, struct tile tile) {
     static const uint32_t channel_of_column[] = {1, 3, 5, 7, 6, 4, 2, 0};
     if (dprint_device_chip(chips, chip)->arch == DPRINT_BLACKHOLE) {
-        return tile.y == 25 ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, tile.x - 20} : (struct dprint_core){chip, DPRINT_TENSIX, tile.x <= 7 ? tile.x - 1 : tile.x >= 10 ? tile.x - 3 : UINT32_MAX, tile.y - 2};
+        return tile.y == 25 ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, tile.x - 20}
+                            : (struct dprint_core){chip, DPRINT_TENSIX,
+                                                   tile.x <= 7    ? tile.x - 1
+                                                   : tile.x >= 10 ? tile.x - 3
+                                                                  : UINT32_MAX,
+                                                   tile.y - 2};
     }
-    return tile.y == 16 || tile.y == 17 ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, channel_of_column[tile.x - 18] + 8 * (tile.y - 16)} : (struct dprint_core){chip, DPRINT_TENSIX, tile.x - 18, tile.y - 18};
+    return tile.y == 16 || tile.y == 17
+               ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, channel_of_column[tile.x - 18] + 8 * (tile.y - 16)}
+               : (struct dprint_core){chip, DPRINT_TENSIX, tile.x - 18, tile.y - 18};
 }
 
 static uint32_t arc_word(const struct dprint_chip *chip, uint64_t address) {
     const uint32_t table[] = {1, 3, 14 | 0 << 16, 35 | 1 << 16, 34 | 2 << 16};
-    const uint32_t values[] = {800, ((1u << chip->ethernet_cores) - 1) << 1, ((1u << chip->grid_width) - 1) << (14 - chip->grid_width)};
-    return address == 0x80030434 ? 0x10001000 : address == 0x80030430 ? 0x10002000 : address >= 0x10002000 ? values[(address - 0x10002000) / 4] : table[(address - 0x10001000) / 4];
+    const uint32_t values[] = {800, ((1u << chip->ethernet_cores) - 1) << 1,
+                               ((1u << chip->grid_width) - 1) << (14 - chip->grid_width)};
+    return address == 0x80030434   ? 0x10001000
+           : address == 0x80030430 ? 0x10002000
+           : address >= 0x10002000 ? values[(address - 0x10002000) / 4]
+                                   : table[(address - 0x10001000) / 4];
 }
 
 static void access_tile(uint32_t index, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing) {
@@ -49,7 +62,9 @@ static void access_tile(uint32_t index, struct tile tile, uint64_t address, void
         memcpy(bytes, &(uint32_t){0x41u | ((1u << (10 - chip->grid_height)) - 1) << 3}, size);
     } else if (address == (chip->arch == DPRINT_WORMHOLE ? 0xFFB2002C : 0xFFB20044)) {
         memcpy(bytes, &(uint32_t){tile.x | tile.y << 6}, size);
-    } else if (writing ? !chips->ops.write(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error) : !chips->ops.read(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error)) {
+    } else if (writing
+                   ? !chips->ops.write(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error)
+                   : !chips->ops.read(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error)) {
         fprintf(stderr, "the firmware's model: %s\n", error.message);
         abort();
     }
@@ -76,8 +91,11 @@ static void serve_queue(uint32_t chip) {
     if (is_block && (request[0] % 32 != 0 || request[2] < 8 || request[2] > 1024)) {
         abort();
     }
-    void *data = is_block ? gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3)) : writing ? &request[2] : &response[2];
-    access_tile(request[1] >> 16 & 63, (struct tile){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data, is_block ? request[2] : 4, writing);
+    void *data = is_block  ? gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3))
+                 : writing ? &request[2]
+                           : &response[2];
+    access_tile(request[1] >> 16 & 63, (struct tile){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data,
+                is_block ? request[2] : 4, writing);
     *taken = (*taken + 1) & 7;
     if (writing) {
         *gateway_word(chip, 0x11084) = ++*gateway_word(chip, 0x11080);
@@ -89,7 +107,8 @@ static void serve_queue(uint32_t chip) {
     }
 }
 
-void firmware_access(uint32_t chip, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing, bool link_is_up) {
+void firmware_access(uint32_t chip, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing,
+                     bool link_is_up) {
     static unsigned accesses;
     access_tile(chip, tile, address, bytes, size, writing);
     if (link_is_up && locals < dprint_device_chip_count(chips) && ++accesses % 3 == 0) {

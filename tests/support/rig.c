@@ -5,7 +5,8 @@ const char *build_kernel(const char *source_name, const char *cflags_arguments, 
     const char *elf = text_of("%u.elf", count++);
     const char *extra = strstr(cflags_arguments, " -- ");
     put_kernel(source_name, "", body);
-    sh_ok("riscv64-unknown-elf-gcc $(tt-dprint cflags %.*s) %s %s -o %s", (int)(extra != NULL ? (size_t)(extra - cflags_arguments) : strlen(cflags_arguments)), cflags_arguments,
+    sh_ok("riscv64-unknown-elf-gcc $(tt-dprint cflags %.*s) %s %s -o %s",
+          (int)(extra != NULL ? (size_t)(extra - cflags_arguments) : strlen(cflags_arguments)), cflags_arguments,
           extra != NULL ? extra + 4 : "", source_name, elf);
     return elf;
 }
@@ -14,7 +15,8 @@ static bool describe(void *context, uint32_t index, struct dprint_chip *descript
     const struct rig *rig = context;
     const struct dprint_chip *chip = dprint_device_chip(rig->emulator, index);
     if (chip != NULL) {
-        *description = rig->corner_only ? (struct dprint_chip){.arch = chip->arch, .grid_width = 1, .grid_height = 1} : *chip;
+        *description =
+            rig->corner_only ? (struct dprint_chip){.arch = chip->arch, .grid_width = 1, .grid_height = 1} : *chip;
     }
     return chip != NULL;
 }
@@ -24,17 +26,21 @@ static bool consult(struct rig *rig, struct access access, struct dprint_error *
     return status == DPRINT_OK || dprint_fail(error, status, "a planted failure");
 }
 
-static bool read_core(void *context, struct dprint_core core, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_core(void *context, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+                      struct dprint_error *error) {
     struct rig *rig = context;
     rig->reads++;
-    return dprint_device_read(rig->emulator, core, address, bytes, size, error) && consult(rig, (struct access){core, address, size, bytes}, error);
+    return dprint_device_read(rig->emulator, core, address, bytes, size, error) &&
+           consult(rig, (struct access){core, address, size, bytes}, error);
 }
 
 /* A write that fails has landed all the same, which is the harder case. */
-static bool write_core(void *context, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+static bool write_core(void *context, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
+                       struct dprint_error *error) {
     struct rig *rig = context;
     rig->writes++;
-    return dprint_device_write(rig->emulator, core, address, bytes, size, error) && consult(rig, (struct access){core, address, size, NULL}, error);
+    return dprint_device_write(rig->emulator, core, address, bytes, size, error) &&
+           consult(rig, (struct access){core, address, size, NULL}, error);
 }
 
 static bool read_clock(void *context, struct dprint_core core, uint64_t *cycles, struct dprint_error *error) {
@@ -51,14 +57,21 @@ static bool next_fault(void *context, struct dprint_fault *fault) {
 }
 
 void rig_open(struct rig *rig, const char *system) {
-    static const struct dprint_device_ops ops = {.size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .read_clock = read_clock, .now_ns = now_ns, .next_fault = next_fault};
+    static const struct dprint_device_ops ops = {.size = sizeof ops,
+                                                 .describe = describe,
+                                                 .read = read_core,
+                                                 .write = write_core,
+                                                 .read_clock = read_clock,
+                                                 .now_ns = now_ns,
+                                                 .next_fault = next_fault};
     struct dprint_error error;
     rig->emulator = emulator_open(system, &(struct dprint_device_options){.seed = rig->seed}, &error);
     cr_assert_not_null(rig->emulator, "%s", error.message);
     rig->device = dprint_device_create(&ops, rig, &error);
 }
 
-static bool keep_text(void *context, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+static bool keep_text(void *context, const struct dprint_source *source, const char *bytes, size_t size,
+                      struct dprint_error *error) {
     (void)source, (void)error;
     bytes_append(&((struct rig *)context)->text, bytes, size);
     return true;
@@ -92,7 +105,11 @@ void rig_serve(struct rig *rig, const char *elf) {
     rig->text.size = rig->notices.size = 0;
     rig->lost = rig->waited = 0;
     rig->selection = dprint_selection_create((const char *[]){rig->variable, NULL}, &error);
-    rig->printer = dprint_printer_create(&(struct dprint_printer_options){.size = sizeof(struct dprint_printer_options), .write = keep_text, .context = rig, .prefix = DPRINT_PREFIX_NONE}, &error);
+    rig->printer = dprint_printer_create(&(struct dprint_printer_options){.size = sizeof(struct dprint_printer_options),
+                                                                          .write = keep_text,
+                                                                          .context = rig,
+                                                                          .prefix = DPRINT_PREFIX_NONE},
+                                         &error);
     rig->options.size = sizeof rig->options;
     rig->options.on_record = take_record;
     rig->options.context = rig;
@@ -108,8 +125,11 @@ void rig_launch(struct rig *rig, struct dprint_core core, const char *elf) {
 
 void rig_run(struct rig *rig, uint64_t rounds) {
     struct dprint_error error;
-    for (uint64_t round = 0; round < rounds && (dprint_device_advance(rig->emulator) || rounds != UNTIL_DONE); round++) {
-        require(rig->server == NULL || dprint_server_poll(rig->server, &error) != DPRINT_POLL_FAILED || error.status == DPRINT_ERROR_DEVICE, &error);
+    for (uint64_t round = 0; round < rounds && (dprint_device_advance(rig->emulator) || rounds != UNTIL_DONE);
+         round++) {
+        require(rig->server == NULL || dprint_server_poll(rig->server, &error) != DPRINT_POLL_FAILED ||
+                    error.status == DPRINT_ERROR_DEVICE,
+                &error);
     }
     require(rig->printer == NULL || dprint_printer_flush(rig->printer, &error), &error);
 }

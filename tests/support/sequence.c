@@ -6,7 +6,9 @@ static bool rest_is_right(const struct dprint_record *record, uint64_t number) {
     if (!dprint_record_argument(record, 1, &value)) {
         return true;
     }
-    return value.type == DPRINT_VALUE_STRING ? value.as.string.size == strlen(string) && memcmp(value.as.string.bytes, string, strlen(string)) == 0 : value.as.natural == (uint32_t)~number;
+    return value.type == DPRINT_VALUE_STRING
+               ? value.as.string.size == strlen(string) && memcmp(value.as.string.bytes, string, strlen(string)) == 0
+               : value.as.natural == (uint32_t)~number;
 }
 
 void sequence_take(struct rig *rig, const struct dprint_record *record) {
@@ -21,7 +23,8 @@ void sequence_take(struct rig *rig, const struct dprint_record *record) {
     risc->lost += record->type == DPRINT_RECORD_LOST ? record->count : 0;
     sequence->faults += record->type == DPRINT_RECORD_UNDECODED;
     if (record->type == DPRINT_RECORD_PRINT && dprint_record_argument(record, 0, &number)) {
-        sequence->faults += number.as.natural != risc->next || !rest_is_right(record, risc->next) || record->cycle < risc->cycle;
+        sequence->faults +=
+            number.as.natural != risc->next || !rest_is_right(record, risc->next) || record->cycle < risc->cycle;
         sequence->shown++;
         risc->next = number.as.natural + 1;
         risc->cycle = record->cycle;

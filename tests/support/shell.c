@@ -64,7 +64,8 @@ const char *text_of(const char *format, ...) {
 void put_file(const char *name, const char *text) {
     struct dprint_error error;
     enter_test_folder();
-    cr_assert(file_save(name, &(struct bytes){.data = (char *)text, .size = strlen(text)}, &error), "%s", error.message);
+    cr_assert(file_save(name, &(struct bytes){.data = (char *)text, .size = strlen(text)}, &error), "%s",
+              error.message);
 }
 
 static const char *load(const char *name) {
@@ -76,7 +77,8 @@ static const char *load(const char *name) {
 
 size_t count_of(const char *text, const char *part) {
     size_t count = 0;
-    for (const char *end = text + strlen(text); (text = memmem(text, (size_t)(end - text), part, strlen(part))) != NULL; text++) {
+    for (const char *end = text + strlen(text); (text = memmem(text, (size_t)(end - text), part, strlen(part))) != NULL;
+         text++) {
         count++;
     }
     return count;
@@ -113,7 +115,8 @@ static bool read_more(struct child *child) {
 
 void child_await(struct child *child, const char *part) {
     while (strstr(bytes_string(&child->text), part) == NULL) {
-        cr_assert(read_more(child), "the output ended without '%s':\n%s%s", part, bytes_string(&child->text), load(text_of(".err-%d", child->process)));
+        cr_assert(read_more(child), "the output ended without '%s':\n%s%s", part, bytes_string(&child->text),
+                  load(text_of(".err-%d", child->process)));
     }
 }
 
@@ -146,19 +149,24 @@ const char *sh_ok(const char *format, ...) {
     va_start(arguments, format);
     struct result result = run_formatted(format, arguments);
     va_end(arguments);
-    cr_assert_eq(result.status, 0, "`%s` gave status %d:\n%.3000s%.3000s", format, result.status, result.out, result.err);
+    cr_assert_eq(result.status, 0, "`%s` gave status %d:\n%.3000s%.3000s", format, result.status, result.out,
+                 result.err);
     return result.out;
 }
 
 void put_kernel(const char *name, const char *before, const char *body) {
     bool is_c = strcmp(strrchr(name, '.'), ".c") == 0;
-    put_file(name, text_of("#include \"dataflow_api.h\"\n#include <dprint/%s>\n%s\nvoid kernel_main(void) {\n#line 10\n%s\n}\n", is_c ? "kernel.h" : "pages.hpp", before, body));
+    put_file(
+        name,
+        text_of("#include \"dataflow_api.h\"\n#include <dprint/%s>\n%s\nvoid kernel_main(void) {\n#line 10\n%s\n}\n",
+                is_c ? "kernel.h" : "pages.hpp", before, body));
 }
 
 const char *run_command(void) {
     const char *device = getenv("TEST_DEVICE");
     bool has_two = device != NULL && strstr(device, "_x2") != NULL;
-    return text_of("%s tt-dprint run --device %s", has_two ? "TT_METAL_DPRINT_CHIPS=1" : "", device != NULL ? device : "emu:wormhole");
+    return text_of("%s tt-dprint run --device %s", has_two ? "TT_METAL_DPRINT_CHIPS=1" : "",
+                   device != NULL ? device : "emu:wormhole");
 }
 
 struct result run_file(const char *name, const char *flags) {
@@ -176,10 +184,14 @@ struct result run_cpp(const char *flags, const char *body) {
 }
 
 void check_has(const char *file, int line, const char *text, const char *part, bool wanted) {
-    cr_expect((strstr(text, part) != NULL) == wanted, "%s:%d: '%s' is %s in:\n%.3000s", file, line, part, wanted ? "not" : "wrongly", text);
+    cr_expect((strstr(text, part) != NULL) == wanted, "%s:%d: '%s' is %s in:\n%.3000s", file, line, part,
+              wanted ? "not" : "wrongly", text);
 }
 
 void check_result(const char *file, int line, struct result result, int status, const char *out, const char *err_part) {
-    cr_expect(result.status == status && (out == NULL || strcmp(result.out, out) == 0) && strstr(result.err, err_part) != NULL,
-              "%s:%d: status %d, output:\n%.3000s\nerrors:\n%.3000s\nexpected status %d, '%s' among the errors, and:\n%.3000s", file, line, result.status, result.out, result.err, status, err_part, out != NULL ? out : "any output");
+    cr_expect(result.status == status && (out == NULL || strcmp(result.out, out) == 0) &&
+                  strstr(result.err, err_part) != NULL,
+              "%s:%d: status %d, output:\n%.3000s\nerrors:\n%.3000s\nexpected status %d, '%s' among the errors, "
+              "and:\n%.3000s",
+              file, line, result.status, result.out, result.err, status, err_part, out != NULL ? out : "any output");
 }

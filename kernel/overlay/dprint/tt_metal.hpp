@@ -108,7 +108,9 @@ void risc_context_switch(bool);
 #endif
 #undef WAYPOINT
 #define WAYPOINT(name) \
-    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0 ? dprint_kernel_begin() : __builtin_strcmp(name, "KD") == 0 ? dprint_kernel_end() : (void)0)
+    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0    ? dprint_kernel_begin() \
+                                     : __builtin_strcmp(name, "KD") == 0 ? dprint_kernel_end() \
+                                                                         : (void)0)
 #endif
 
 #endif

@@ -75,7 +75,8 @@ DPRINT_INLINE_ void dprint_platform_buffer_(dprint_wire_buffer *, bool) {}
 DPRINT_INLINE_ uint32_t dprint_platform_current_page_(const dprint_wire_buffer *buffer) {
     const bool consumes = buffer->read != buffer->fifo.start;
     const bool produces = buffer->write != buffer->fifo.start;
-    return produces && (!consumes || static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0) ? buffer->write : buffer->read;
+    return produces && (!consumes || static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0) ? buffer->write
+                                                                                                  : buffer->read;
 }
 
 // A kernel is linked to follow its firmware, and runs wherever there was room. Wormhole's NCRISC has a fixed place.

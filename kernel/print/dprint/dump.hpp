@@ -42,8 +42,10 @@ static inline void debug_dump_cb_typed(uint32_t, uint32_t = 0, bool = true) {
 #elif DPRINT_CORE_TYPE == DPRINT_TENSIX
 static inline void debug_dump_cb(uint32_t cb, uint32_t words = 0) {
     const auto &fifo = get_local_cb_interface(cb);
-    DPRINT("CB{} sz={} rd={} wr={} ack={} rcv={}\n", cb, fifo.fifo_size, fifo.fifo_rd_ptr, fifo.fifo_wr_ptr, fifo.tiles_acked, fifo.tiles_received);
-    const volatile uint32_t *data = dprint_::words_in_l1(fifo.fifo_rd_ptr << (DPRINT_IS_COMPUTE_ ? dprint_compute_address_shift_() : 0), words);
+    DPRINT("CB{} sz={} rd={} wr={} ack={} rcv={}\n", cb, fifo.fifo_size, fifo.fifo_rd_ptr, fifo.fifo_wr_ptr,
+           fifo.tiles_acked, fifo.tiles_received);
+    const volatile uint32_t *data =
+        dprint_::words_in_l1(fifo.fifo_rd_ptr << (DPRINT_IS_COMPUTE_ ? dprint_compute_address_shift_() : 0), words);
     for (uint32_t i = 0; dprint_::is_readable(data) && i < words; i++) {
         DPRINT("  [{}] {:#010x}\n", i, data[i]);
     }
@@ -60,7 +62,8 @@ static inline void debug_dump_cb(uint32_t cb, uint32_t words = 0) {
 static inline void debug_dump_cb_typed(uint32_t cb, uint32_t tile = 0, DPRINT_DUMP_PARAMETERS_) {
     DPRINT("CB{} tile {} (typed):\n", cb, tile);
     for (uint8_t row = 0; row < DPRINT_TILE_SIDE; row++) {
-        const TSLICE slice(cb, static_cast<int>(tile), {row, static_cast<uint8_t>(row + 1), 1, 0, DPRINT_TILE_SIDE, 1}, DPRINT_DUMP_ARGUMENTS_);
+        const TSLICE slice(cb, static_cast<int>(tile), {row, static_cast<uint8_t>(row + 1), 1, 0, DPRINT_TILE_SIDE, 1},
+                           DPRINT_DUMP_ARGUMENTS_);
         DPRINT("{}\n", slice);
         if (slice.refusal != DPRINT_ACCEPTED || row + 1 == slice.rows) {
             break;

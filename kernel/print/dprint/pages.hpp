@@ -69,9 +69,10 @@ static inline void print_tile_rows(uint32_t cb, uint32_t rows, Tile tile, bool u
 #if DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_RISC_(DPRINT_TRISC1)
 static inline void print_cb_details(uint32_t cb) {
     [[maybe_unused]] const auto &fifo = get_local_cb_interface(cb);
-    DPRINT("cb_id {}: {{ size: {}, limit: {}, page_size: {}, num_pages: {}, rd_ptr: {}, wr_ptr: {}, wr_tile_ptr: {} }}\n",
-           cb, fifo.fifo_size, fifo.fifo_limit, fifo.fifo_page_size, fifo.fifo_num_pages, fifo.fifo_rd_ptr,
-           fifo.fifo_wr_ptr, fifo.fifo_wr_tile_ptr);
+    DPRINT(
+        "cb_id {}: {{ size: {}, limit: {}, page_size: {}, num_pages: {}, rd_ptr: {}, wr_ptr: {}, wr_tile_ptr: {} }}\n",
+        cb, fifo.fifo_size, fifo.fifo_limit, fifo.fifo_page_size, fifo.fifo_num_pages, fifo.fifo_rd_ptr,
+        fifo.fifo_wr_ptr, fifo.fifo_wr_tile_ptr);
 }
 #endif
 

@@ -16,7 +16,9 @@
 
 /* The architecture table as constant expressions, for an array size and an assembler operand. */
 #define DPRINT_ARCH_CONSTANT_(name, grayskull, wormhole, blackhole) \
-    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL ? (grayskull) : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) : (blackhole),
+    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL  ? (grayskull) \
+                                : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) \
+                                                                 : (blackhole),
 __extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
 
 #ifdef __cplusplus
@@ -50,7 +52,8 @@ DPRINT_INLINE_ void dprint_load_buffers_(void) {
 DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
     dprint_load_buffers_();
     dprint_kernel_begin();
-    for (void (*const *constructor)(void) = dprint_constructors_start_; constructor != dprint_constructors_end_; constructor++) {
+    for (void (*const *constructor)(void) = dprint_constructors_start_; constructor != dprint_constructors_end_;
+         constructor++) {
         (*constructor)();
     }
     kernel_main();
@@ -60,10 +63,12 @@ DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
 
 /* The stack is in local RAM, as under tt-metal, so one that is too deep there is too deep here. */
 DPRINT_LIBRARY_ __attribute__((naked)) void dprint_entry_(void) {
-    __asm__ volatile("li sp, %0\n"
-                     "j dprint_start_"
-                     :
-                     : "n"(dprint_constant_local_ram_address_ + (DPRINT_IS_COMPUTE_ ? dprint_constant_compute_ram_bytes_ : dprint_constant_data_movement_ram_bytes_)));
+    __asm__ volatile(
+        "li sp, %0\n"
+        "j dprint_start_"
+        :
+        : "n"(dprint_constant_local_ram_address_ +
+              (DPRINT_IS_COMPUTE_ ? dprint_constant_compute_ram_bytes_ : dprint_constant_data_movement_ram_bytes_)));
 }
 
 /* The loops are volatile, or the compiler would turn each into a call to its own function. */

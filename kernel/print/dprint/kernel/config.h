@@ -37,11 +37,20 @@
 #define DPRINT_SMALL_ static __attribute__((noinline, unused, cold)) /* cold code is compiled for size */
 
 #if DPRINT_ARCH == DPRINT_GRAYSKULL
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return grayskull; }
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
+    DPRINT_PURE uint32_t dprint_##name##_(void) { \
+        return grayskull; \
+    }
 #elif DPRINT_ARCH == DPRINT_WORMHOLE
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return wormhole; }
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
+    DPRINT_PURE uint32_t dprint_##name##_(void) { \
+        return wormhole; \
+    }
 #elif DPRINT_ARCH == DPRINT_BLACKHOLE
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) DPRINT_PURE uint32_t dprint_##name##_(void) { return blackhole; }
+#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
+    DPRINT_PURE uint32_t dprint_##name##_(void) { \
+        return blackhole; \
+    }
 #else
 #error "DPRINT_ARCH names no architecture"
 #endif

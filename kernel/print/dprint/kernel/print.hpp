@@ -58,21 +58,22 @@ constexpr auto type_name() {
 template <class T>
 constexpr type_code code_of() {
     if constexpr (__is_enum(T)) {
-        return {is_flags<T> ? DPRINT_TYPE_FLAGS : DPRINT_TYPE_ENUM, integer_code<__underlying_type(T)>(), type_name<T>()};
+        return {is_flags<T> ? DPRINT_TYPE_FLAGS : DPRINT_TYPE_ENUM, integer_code<__underlying_type(T)>(),
+                type_name<T>()};
     } else if constexpr (is_integer<T>) {
         return {integer_code<T>()};
     } else {
-        return {static_cast<char>(same<T, bool>                      ? DPRINT_TYPE_BOOL
-                                  : same<T, char>                    ? DPRINT_TYPE_CHAR
-                                  : same<T, float>                   ? DPRINT_TYPE_F32
-                                  : same<T, double>                  ? DPRINT_TYPE_F64
-                                  : one_of<T, char *, const char *>  ? DPRINT_TYPE_STRING
-                                  : is_pointer<T> && sizeof(T) == 4  ? DPRINT_TYPE_POINTER32
-                                  : is_pointer<T>                    ? DPRINT_TYPE_POINTER64
+        return {static_cast<char>(same<T, bool>                       ? DPRINT_TYPE_BOOL
+                                  : same<T, char>                     ? DPRINT_TYPE_CHAR
+                                  : same<T, float>                    ? DPRINT_TYPE_F32
+                                  : same<T, double>                   ? DPRINT_TYPE_F64
+                                  : one_of<T, char *, const char *>   ? DPRINT_TYPE_STRING
+                                  : is_pointer<T> && sizeof(T) == 4   ? DPRINT_TYPE_POINTER32
+                                  : is_pointer<T>                     ? DPRINT_TYPE_POINTER64
                                   : __is_base_of(dprint_wire_tile, T) ? DPRINT_TYPE_TILE
-                                  : same<T, dprint_wire_pages>       ? DPRINT_TYPE_PAGES
-                                  : same<T, dprint_wire_buffer>      ? DPRINT_TYPE_BUFFER
-                                                                     : static_cast<dprint_type>(declared_code<T>))};
+                                  : same<T, dprint_wire_pages>        ? DPRINT_TYPE_PAGES
+                                  : same<T, dprint_wire_buffer>       ? DPRINT_TYPE_BUFFER
+                                                                      : static_cast<dprint_type>(declared_code<T>))};
     }
 }
 
@@ -108,7 +109,8 @@ DPRINT_ALWAYS_ bool has_data(const T &value) {
     } else if constexpr (wire_type<T> == DPRINT_TYPE_STRING && !is_pointer<T>) {
         return !DPRINT_IS_CONSTANT_STRING(value.word);
     } else {
-        return wire_type<T> == DPRINT_TYPE_STRING || constant<dprint_type_category(wire_type<T>)>::value == DPRINT_CATEGORY_ELEMENTS;
+        return wire_type<T> == DPRINT_TYPE_STRING ||
+               constant<dprint_type_category(wire_type<T>)>::value == DPRINT_CATEGORY_ELEMENTS;
     }
 }
 
@@ -138,7 +140,8 @@ DPRINT_ALWAYS_ void send([[maybe_unused]] Origin site, [[maybe_unused]] const Ar
 
 template <class... Arguments>
 constexpr dprint_format_fault check(text format) {
-    constexpr uint32_t categories[] = {(wire_type<Arguments> == DPRINT_TYPE_NONE ? ~0u : dprint_type_category(wire_type<Arguments>))..., 0};
+    constexpr uint32_t categories[] = {
+        (wire_type<Arguments> == DPRINT_TYPE_NONE ? ~0u : dprint_type_category(wire_type<Arguments>))..., 0};
     return dprint_format_check(format.bytes, format.size, categories, sizeof...(Arguments));
 }
 

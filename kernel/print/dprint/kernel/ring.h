@@ -26,7 +26,8 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
 #define DPRINT_SLOT_(offset) \
     DPRINT_AT_(dprint_word_, DPRINT_RING_OFFSET((uint32_t)(DPRINT_BLOCK_BYTES), DPRINT_RINGS_, DPRINT_RING_) + (offset))
 #define DPRINT_OWN_SIGNATURE_ DPRINT_SIGNATURE(DPRINT_BLOCK_BYTES, DPRINT_RISC_MASK, DPRINT_WHEN_FULL)
-#define DPRINT_WAIT_LIMIT_TICKS_ ((int32_t)((uint64_t)DPRINT_WAIT_LIMIT_MS * dprint_clock_mhz_() * 1000 >> DPRINT_TICK_SHIFT))
+#define DPRINT_WAIT_LIMIT_TICKS_ \
+    ((int32_t)((uint64_t)DPRINT_WAIT_LIMIT_MS * dprint_clock_mhz_() * 1000 >> DPRINT_TICK_SHIFT))
 
 /* GCC wraps each volatile half-word access in two shifts, which would be a fifth of a print. */
 #define DPRINT_LOAD_(instruction, field) \
@@ -113,8 +114,8 @@ DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t write, uint32_t bytes) {
             return 0;
         }
         read = dprint_read_offset_(read, write);
-        bool given_up = DPRINT_WHEN_FULL == DPRINT_DROP || patience < 0 ||
-                        DPRINT_LOAD_("lhu", status->stalled_at) == read + 1;
+        bool given_up =
+            DPRINT_WHEN_FULL == DPRINT_DROP || patience < 0 || DPRINT_LOAD_("lhu", status->stalled_at) == read + 1;
         uint32_t stalled_at = given_up ? read + 1 : 0;
         __asm__("" : "+r"(stalled_at)); /* or GCC copies the rest of the loop for each case */
         DPRINT_STORE_HALF_(status->stalled_at, stalled_at);
@@ -137,7 +138,8 @@ DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t write, uint32_t bytes) {
 /* Closes the fast path and makes room for at least `bytes`. Returns the room, or zero if nothing is to be written. */
 DPRINT_INLINE_ uint32_t dprint_make_room_(uint32_t write, uint32_t bytes) {
     DPRINT_STATUS_->limit = 0;
-    return DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? dprint_evict_(DPRINT_OFFSET(write), bytes) : dprint_await_room_(write, bytes);
+    return DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? dprint_evict_(DPRINT_OFFSET(write), bytes)
+                                                : dprint_await_room_(write, bytes);
 }
 
 /* Stores a word without publishing it, and returns the next offset. */
@@ -153,7 +155,8 @@ enum { DPRINT_MARK_WORD_, DPRINT_DROPPED_WORD_, DPRINT_HEADER_WORD_, DPRINT_STAM
 DPRINT_SMALL_ bool dprint_send_slowly_(uint32_t *record, uint32_t *end) {
     volatile struct dprint_ring_status *status = DPRINT_STATUS_;
     uint32_t write = dprint_set_up_ring_();
-    const uint32_t *word = record + DPRINT_HEADER_WORD_ - DPRINT_LOAD_("lbu", status->mark_due) % 2u * DPRINT_HEADER_WORD_;
+    const uint32_t *word =
+        record + DPRINT_HEADER_WORD_ - DPRINT_LOAD_("lbu", status->mark_due) % 2u * DPRINT_HEADER_WORD_;
     uint32_t bytes = (uint32_t)((uintptr_t)end - (uintptr_t)word);
     uint32_t room = dprint_make_room_(write, bytes);
     if (room == 0) {
@@ -170,7 +173,8 @@ DPRINT_SMALL_ bool dprint_send_slowly_(uint32_t *record, uint32_t *end) {
     DPRINT_STORE_HALF_(DPRINT_WRITE_OFFSET_, offset);
     /* The limit may lie beyond the ring's end, which the fast path checks anyway, but it must fit its field. */
     uint32_t limit = offset + (room - bytes) + 4 - DPRINT_LIMIT_BYTES;
-    DPRINT_STORE_HALF_(status->limit, 2 * DPRINT_CAPACITY_ > INT16_MAX && (int32_t)limit > INT16_MAX ? INT16_MAX : limit);
+    DPRINT_STORE_HALF_(status->limit,
+                       2 * DPRINT_CAPACITY_ > INT16_MAX && (int32_t)limit > INT16_MAX ? INT16_MAX : limit);
     return true;
 }
 

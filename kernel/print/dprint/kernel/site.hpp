@@ -145,7 +145,8 @@ DPRINT_ALWAYS_ uint32_t store_entry(MakeEntry make, indices<Chunk...>) {
     constexpr auto made = make();
 #define DPRINT_WORD_(i) made.words[Chunk * words_per_chunk + (i)]
     (store_chunk<made.hash, made.key, made.size, Chunk * DPRINT_CHUNK_BYTES, DPRINT_WORD_(0), DPRINT_WORD_(1),
-                 DPRINT_WORD_(2), DPRINT_WORD_(3), DPRINT_WORD_(4), DPRINT_WORD_(5), DPRINT_WORD_(6), DPRINT_WORD_(7)>(),
+                 DPRINT_WORD_(2), DPRINT_WORD_(3), DPRINT_WORD_(4), DPRINT_WORD_(5), DPRINT_WORD_(6),
+                 DPRINT_WORD_(7)>(),
      ...);
 #undef DPRINT_WORD_
     return static_cast<uint32_t>(constant<dprint_site_id(made.hash)>::value);
@@ -158,8 +159,10 @@ constexpr type_code code_of();
 template <class... Arguments, class Origin>
 DPRINT_ALWAYS_ uint32_t register_site(Origin site) {
     constexpr origin place = site();
-    constexpr uint32_t bytes = ((entry_overhead + place.file.size + place.format.size) + ... + code_of<Arguments>().size());
-    return store_entry([=] { return make_entry<bytes>(site(), code_of<Arguments>()...); }, count_to<chunks_for(bytes)>{});
+    constexpr uint32_t bytes =
+        ((entry_overhead + place.file.size + place.format.size) + ... + code_of<Arguments>().size());
+    return store_entry([=] { return make_entry<bytes>(site(), code_of<Arguments>()...); },
+                       count_to<chunks_for(bytes)>{});
 }
 
 } // namespace dprint_

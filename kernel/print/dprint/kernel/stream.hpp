@@ -185,12 +185,14 @@ inline constexpr dprint_::stream_style DPRINT_STYLE_{};
                 : ::dprint_::statement{} = ::dprint_::site_of{DPRINT_ORIGIN_(DPRINT_SITE_STREAM, "")}->*DPRINT_STYLE_
 
 #define DPRINT_ONE_(body) \
-    ::dprint_::print_or_run(DPRINT_ORIGIN_(DPRINT_SITE_PRINT, ""), [&]() __attribute__((always_inline)) { return __extension__({ body; }); })
+    ::dprint_::print_or_run( \
+        DPRINT_ORIGIN_(DPRINT_SITE_PRINT, ""), [&]() __attribute__((always_inline)) { \
+            return __extension__({ body; }); \
+        })
 #define DPRINT_SEVERAL_(...) (void)DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__)
 #define DPRINT_SECOND_(first, second, ...) second
 #define DPRINT_BY_COUNT_(first, ...) DPRINT_SECOND_(~, __VA_OPT__(DPRINT_SEVERAL_, ) DPRINT_ONE_, ~)
-#define DPRINT_IF_(condition, ...) \
-    (DPRINT_ON_ && (condition) ? DPRINT_BY_COUNT_(__VA_ARGS__)(__VA_ARGS__) : (void)0)
+#define DPRINT_IF_(condition, ...) (DPRINT_ON_ && (condition) ? DPRINT_BY_COUNT_(__VA_ARGS__)(__VA_ARGS__) : (void)0)
 
 struct ENDL {
     static constexpr char dprint_code = DPRINT_TYPE_NEWLINE;

@@ -51,7 +51,8 @@ DPRINT_INLINE_ bool dprint_range_holds_(struct dprint_address_range range, uint3
 }
 
 DPRINT_SHARED_ void dprint_describe_buffer_(struct dprint_wire_buffer *buffer, uint32_t id, bool as_output) {
-    const struct dprint_wire_buffer blank = {0, DPRINT_NO_FORMAT, 0, 0, id, {0, 0}, 0, 0, 0, 0, 0, 0, dprint_valid_range_()};
+    const struct dprint_wire_buffer blank = {0, DPRINT_NO_FORMAT,     0, 0, id, {0, 0}, 0, 0, 0, 0, 0,
+                                             0, dprint_valid_range_()};
     *buffer = blank;
     if (DPRINT_CORE_TYPE == DPRINT_ETHERNET) {
         buffer->refusal = DPRINT_ON_ETHERNET;
@@ -99,8 +100,10 @@ DPRINT_SHARED_ uint8_t dprint_check_tile_(const struct dprint_wire_tile *tile) {
     return tile->address % 4 == 0 ? DPRINT_ACCEPTED : DPRINT_MISALIGNED;
 }
 
-DPRINT_INLINE_ struct dprint_wire_tile dprint_blank_tile_(struct dprint_slice slice, bool row_per_line, bool untilized) {
-    uint32_t rows = slice.h1 > slice.h0 && slice.hs != 0 ? (uint32_t)(slice.h1 - slice.h0 + slice.hs - 1) / slice.hs : 0;
+DPRINT_INLINE_ struct dprint_wire_tile dprint_blank_tile_(struct dprint_slice slice, bool row_per_line,
+                                                          bool untilized) {
+    uint32_t rows =
+        slice.h1 > slice.h0 && slice.hs != 0 ? (uint32_t)(slice.h1 - slice.h0 + slice.hs - 1) / slice.hs : 0;
     uint32_t flags = (row_per_line ? DPRINT_TILE_ROW_PER_LINE : 0) | (untilized ? DPRINT_TILE_UNTILIZED : 0) |
                      (2 * rows > DPRINT_FEW_FACE_ROWS_ ? DPRINT_TILE_SENT_WHOLE : 0);
     struct dprint_wire_tile tile = {0, DPRINT_NO_FORMAT, 0, 0, slice, (uint8_t)flags, 0, 0, 0, 0, {0, 0}, {0, 0}};
@@ -140,7 +143,8 @@ DPRINT_SHARED_ void dprint_locate_tile_(struct dprint_wire_tile *tile, uint32_t 
     tile->refusal = dprint_check_tile_(tile);
 }
 
-DPRINT_INLINE_ struct dprint_slice dprint_range(uint8_t h0, uint8_t h1, uint8_t hs, uint8_t w0, uint8_t w1, uint8_t ws) {
+DPRINT_INLINE_ struct dprint_slice dprint_range(uint8_t h0, uint8_t h1, uint8_t hs, uint8_t w0, uint8_t w1,
+                                                uint8_t ws) {
     struct dprint_slice slice = {h0, h1, hs, w0, w1, ws};
     return slice;
 }
@@ -193,18 +197,23 @@ DPRINT_SHARED_ struct dprint_wire_pages dprint_pages_(uintptr_t address, uint32_
                                                       uint32_t count, uint32_t first) {
     uint32_t element_bytes = dprint_format_is_block(format) ? 0 : dprint_format_bits(format) / 8;
     struct dprint_wire_pages pages = {
-        DPRINT_ACCEPTED,   (uint8_t)(format < 255 ? format : 255),
-        0,                 0,
+        DPRINT_ACCEPTED,
+        (uint8_t)(format < 255 ? format : 255),
+        0,
+        0,
         (uint32_t)address + first * elements_per_page * element_bytes,
-        elements_per_page, count,
-        first,             dprint_valid_range_(),
+        elements_per_page,
+        count,
+        first,
+        dprint_valid_range_(),
     };
     /* Each factor is held to the size of L1 first, so that the product cannot wrap. */
     bool plausible = elements_per_page <= pages.valid.end && count <= pages.valid.end;
     uint64_t bytes = (uint64_t)(elements_per_page * element_bytes) * count;
     if (element_bytes == 0) {
         pages.refusal = DPRINT_UNKNOWN_FORMAT;
-    } else if (!plausible || bytes > pages.valid.end || !dprint_range_holds_(pages.valid, pages.address, (uint32_t)bytes)) {
+    } else if (!plausible || bytes > pages.valid.end ||
+               !dprint_range_holds_(pages.valid, pages.address, (uint32_t)bytes)) {
         pages.refusal = DPRINT_OUTSIDE_L1;
     }
     return pages;
@@ -213,7 +222,8 @@ DPRINT_SHARED_ struct dprint_wire_pages dprint_pages_(uintptr_t address, uint32_
 DPRINT_INLINE_ bool dprint_send_pages_(const struct dprint_wire_pages *pages) {
     dprint_refresh_l1_();
     return pages->refusal != DPRINT_ACCEPTED ||
-           dprint_send_bytes_(pages->address, pages->count * pages->elements_per_page * (dprint_format_bits(pages->format) / 8));
+           dprint_send_bytes_(pages->address,
+                              pages->count * pages->elements_per_page * (dprint_format_bits(pages->format) / 8));
 }
 
 /* Without optimisation, GCC warns of the cases that this argument does not take. */

@@ -22,7 +22,9 @@ struct block_float {
 template <class Text>
 DPRINT_ALWAYS_ dictionary_string register_string([[maybe_unused]] Text text) {
     if constexpr (DPRINT_HAS_RING_) {
-        return {DPRINT_CONSTANT_STRING(register_site<>([=] { return origin{DPRINT_SITE_STRING, {"", 0}, 0, text()}; }))};
+        return {DPRINT_CONSTANT_STRING(register_site<>([=] {
+            return origin{DPRINT_SITE_STRING, {"", 0}, 0, text()};
+        }))};
     } else {
         return {0};
     }
@@ -68,7 +70,8 @@ struct dp_top_callstack_t {
 
 private:
     static DPRINT_ALWAYS_ uint32_t as_linked(uintptr_t address, uint32_t back) {
-        return address == UINTPTR_MAX ? DPRINT_UNKNOWN_ADDRESS : static_cast<uint32_t>(address) - DPRINT_CODE_SHIFT_() - back;
+        return address == UINTPTR_MAX ? DPRINT_UNKNOWN_ADDRESS
+                                      : static_cast<uint32_t>(address) - DPRINT_CODE_SHIFT_() - back;
     }
 };
 
@@ -116,7 +119,8 @@ private:
     }
     DPRINT_ALWAYS_ void locate(uint32_t cb, int tile_index, bool at_write_pointer, bool as_output) {
         if (DPRINT_HAS_RING_) {
-            dprint_locate_tile_(this, cb, tile_index, at_write_pointer ? DPRINT_WRITE_POINTER_ : DPRINT_READ_POINTER_, as_output);
+            dprint_locate_tile_(this, cb, tile_index, at_write_pointer ? DPRINT_WRITE_POINTER_ : DPRINT_READ_POINTER_,
+                                as_output);
         }
     }
 };
