@@ -1,0 +1,23 @@
+# `dprint-bench` gives every figure of docs/performance.md. The tests use its exact counts, and none of its times.
+
+dprint_add_kernel(costs-c RISC BR SOURCES kernels/costs.c)
+dprint_add_kernel(costs-cpp RISC BR SOURCES kernels/costs.cpp)
+dprint_add_kernel(costs-mailbox RISC BR RISCS all SOURCES kernels/costs.cpp DPRINT_OPTIONS --buffer-size=1020
+  COMPILE_OPTIONS "-DDPRINT_WAIT_HOOK()=(DPRINT_STATUS_->read = DPRINT_WRITE_POSITION_)")
+foreach(prints 0 1 11)
+  dprint_add_kernel(size-${prints} RISC BR SOURCES kernels/size.c COMPILE_OPTIONS -DPRINTS=${prints})
+endforeach()
+dprint_add_kernel(workloads RISC BR SOURCES kernels/workloads.c)
+dprint_add_kernel(workloads-mailbox RISC BR RISCS all SOURCES kernels/workloads.c DPRINT_OPTIONS --buffer-size=1020)
+dprint_add_kernel(soak RISC BR SOURCES kernels/soak.c)
+
+add_executable(fmt-loop fmt_loop.cpp)
+target_compile_definitions(fmt-loop PRIVATE FMT_HEADER_ONLY)
+target_link_libraries(fmt-loop PRIVATE dprint_settings)
+
+add_executable(dprint-bench busy_chip.c costs.c decoding.c main.c measure.c serving.c soak.c)
+set_target_properties(dprint-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DPRINT_BIN_DIR})
+target_sources(dprint-bench PRIVATE ../../host/cli/workspace.c)
+target_compile_definitions(dprint-bench PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+target_link_libraries(dprint-bench PRIVATE dprint_objects)
+add_dependencies(dprint-bench fmt-loop tt-dprint)

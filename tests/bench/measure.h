@@ -1,0 +1,35 @@
+/* What the benchmarks share: processes, their cost, and the table. A failure ends the program. */
+#pragma once
+
+#include "decoder/base/error.h"
+#include "tests/bench/costs.h"
+#include "tests/bench/kernels/workloads.h"
+
+#define TOOL BUILD_FOLDER "/bin/tt-dprint"
+#define PEER BUILD_FOLDER "/tests/bench/fmt-loop"
+#define WORMHOLE_CORES 80u
+#define REPEATS 7u /* a time is the least of this many, taken in turn with its peer's */
+
+/* The argument of every call that may fail. */
+extern struct dprint_error failure;
+void require(bool ok);
+
+struct usage {
+    double seconds, cpu_seconds, peak_mib;
+};
+
+/* A shell command. Its output goes to /dev/null. */
+struct usage measure_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void keep_fastest(struct usage *best, struct usage usage);
+
+double seconds_now(void);
+double file_bytes(const char *path);
+
+void print_heading(const char *title, const char *peer);
+
+/* The ratio is ours to the peer's. A peer of zero is none. */
+void print_row(const char *work, const char *unit, double ours, double peer);
+
+void bench_decoding(void);
+void bench_serving(void);
+void bench_soak(void);
