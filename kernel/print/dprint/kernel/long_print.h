@@ -25,14 +25,16 @@ DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t co
     /* Waiting for half the ring keeps fragments large. */
     const uint32_t enough = DPRINT_CAPACITY_ / 8;
     uint32_t write = dprint_set_up_ring_();
+    uint32_t offset = DPRINT_OFFSET(write);
+    const uint32_t start = write - offset;
     __asm__ volatile("" ::: "memory");
     while (count != 0) {
-        uint32_t room = dprint_make_room_(write, 4 + 4 * (count < enough ? count : enough));
+        uint32_t room = dprint_make_room_(start, offset, 4 + 4 * (count < enough ? count : enough));
         if (room == 0) {
             return false;
         }
         uint32_t words = count < room / 4 - 1 ? count : room / 4 - 1;
-        uint32_t offset = dprint_put_(DPRINT_OFFSET(write), DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, words));
+        offset = dprint_put_(offset, DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, words));
         count -= words;
         while (words != 0) {
             uint32_t until_end = (DPRINT_CAPACITY_ - offset) / 4;
@@ -42,7 +44,6 @@ DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t co
             words -= run;
         }
         DPRINT_STORE_HALF_(DPRINT_WRITE_OFFSET_, offset);
-        write = write >> 16 << 16 | offset;
     }
     return true;
 }

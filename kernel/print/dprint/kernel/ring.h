@@ -38,6 +38,9 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
     })
 #define DPRINT_STORE_HALF_(field, value) __asm__ volatile("sh %z1, %0" : "=m"(field) : "rJ"(value))
 
+/* Hides how a value came about, where GCC would spend registers or code on deriving it again. */
+#define DPRINT_OPAQUE_(value) __asm__("" : "+r"(value))
+
 DPRINT_INLINE_ uint32_t dprint_clock_(void) {
     return *(dprint_word_ *)(uintptr_t)dprint_clock_low_address_();
 }
@@ -65,8 +68,8 @@ DPRINT_INLINE_ uint32_t dprint_set_up_ring_(void) {
 
 /* One word always stays free, or a full ring would look empty. */
 DPRINT_INLINE_ uint32_t dprint_room_(uint32_t read, uint32_t write) {
-    uint32_t room = read - write - 4;
-    return (int32_t)room < 0 ? room + DPRINT_CAPACITY_ : room;
+    uint32_t gap = read - write;
+    return ((int32_t)gap > 0 ? gap : gap + DPRINT_CAPACITY_) - 4;
 }
 
 /* Frees the oldest records until `bytes` fit, and returns the room. */
@@ -97,14 +100,14 @@ DPRINT_INLINE_ uint32_t dprint_take_ticks_(uint32_t *since) {
     return ticks;
 }
 
-/* The host has read nothing of this generation until its position names it. */
-DPRINT_INLINE_ uint32_t dprint_read_offset_(uint32_t read, uint32_t write) {
-    uint32_t offset = read - (write >> 16 << 16);
+/* `start` is this generation's first position. The host has read nothing of it until its own position names it. */
+DPRINT_INLINE_ uint32_t dprint_read_offset_(uint32_t read, uint32_t start) {
+    uint32_t offset = read - start;
     return offset & -(uint32_t)(offset < DPRINT_CAPACITY_);
 }
 
 /* Returns the room once `bytes` fit, or zero if the print is muted or has been counted as dropped. */
-DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t write, uint32_t bytes) {
+DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t start, uint32_t write, uint32_t bytes) {
     volatile struct dprint_ring_status *status = DPRINT_STATUS_;
     uint32_t since = dprint_clock_();
     for (int32_t patience = DPRINT_WAIT_LIMIT_TICKS_;;) {
@@ -113,13 +116,13 @@ DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t write, uint32_t bytes) {
         if (read == DPRINT_MUTED) {
             return 0;
         }
-        read = dprint_read_offset_(read, write);
+        read = dprint_read_offset_(read, start);
         bool given_up =
             DPRINT_WHEN_FULL == DPRINT_DROP || patience < 0 || DPRINT_LOAD_("lhu", status->stalled_at) == read + 1;
         uint32_t stalled_at = given_up ? read + 1 : 0;
-        __asm__("" : "+r"(stalled_at)); /* or GCC copies the rest of the loop for each case */
+        DPRINT_OPAQUE_(stalled_at);
         DPRINT_STORE_HALF_(status->stalled_at, stalled_at);
-        uint32_t room = dprint_room_(read, DPRINT_OFFSET(write));
+        uint32_t room = dprint_room_(read, write);
         if (room >= bytes) {
             return room;
         }
@@ -136,16 +139,17 @@ DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t write, uint32_t bytes) {
 }
 
 /* Closes the fast path and makes room for at least `bytes`. Returns the room, or zero if nothing is to be written. */
-DPRINT_INLINE_ uint32_t dprint_make_room_(uint32_t write, uint32_t bytes) {
+DPRINT_INLINE_ uint32_t dprint_make_room_(uint32_t start, uint32_t write, uint32_t bytes) {
     DPRINT_STATUS_->limit = 0;
-    return DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? dprint_evict_(DPRINT_OFFSET(write), bytes)
-                                                : dprint_await_room_(write, bytes);
+    return DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? dprint_evict_(write, bytes) : dprint_await_room_(start, write, bytes);
 }
 
 /* Stores a word without publishing it, and returns the next offset. */
 DPRINT_INLINE_ uint32_t dprint_put_(uint32_t offset, uint32_t word) {
     *DPRINT_SLOT_(offset) = word;
-    return (offset + 4) & -(uint32_t)(offset + 4 != DPRINT_CAPACITY_);
+    offset += 4;
+    DPRINT_OPAQUE_(offset);
+    return offset != DPRINT_CAPACITY_ ? offset : 0;
 }
 
 /* A record for the slow path, which fills in the stamp, and the mark if one is due. */
@@ -158,14 +162,16 @@ DPRINT_SMALL_ bool dprint_send_slowly_(uint32_t *record, uint32_t *end) {
     const uint32_t *word =
         record + DPRINT_HEADER_WORD_ - DPRINT_LOAD_("lbu", status->mark_due) % 2u * DPRINT_HEADER_WORD_;
     uint32_t bytes = (uint32_t)((uintptr_t)end - (uintptr_t)word);
-    uint32_t room = dprint_make_room_(write, bytes);
+    DPRINT_OPAQUE_(bytes);
+    uint32_t offset = DPRINT_OFFSET(write);
+    DPRINT_OPAQUE_(offset);
+    uint32_t room = dprint_make_room_(write - offset, offset, bytes);
     if (room == 0) {
         return false;
     }
     record[DPRINT_MARK_WORD_] = DPRINT_CONTROL_WORD(DPRINT_CONTROL_MARK, DPRINT_LOAD_("lhu", status->launch));
     record[DPRINT_DROPPED_WORD_] = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : status->dropped;
     record[DPRINT_STAMP_WORD_] = dprint_clock_();
-    uint32_t offset = DPRINT_OFFSET(write);
     do {
         offset = dprint_put_(offset, *word);
     } while (++word != end);
@@ -286,7 +292,7 @@ DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
         for (int32_t patience = DPRINT_WAIT_LIMIT_TICKS_; patience >= 0;) {
             dprint_refresh_l1_();
             uint32_t read = DPRINT_STATUS_->read;
-            if (read == DPRINT_MUTED || dprint_read_offset_(read, write) == DPRINT_OFFSET(write)) {
+            if (read == DPRINT_MUTED || dprint_read_offset_(read, write - DPRINT_OFFSET(write)) == DPRINT_OFFSET(write)) {
                 return;
             }
             DPRINT_WAIT_HOOK();
