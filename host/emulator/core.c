@@ -10,15 +10,17 @@ __extension__ enum { DPRINT_ARCH_TABLE(FITS_CACHE) };
 _Static_assert(l1_cache_lines_most == MAX_CACHE_LINES && l1_cache_line_bytes_most == MAX_CACHE_LINE_BYTES,
                "struct l1_cache has the one shape in the table");
 
+#define ZEROS_AFTER_L1 4u /* where code that runs off the end stops */
+
 static size_t mapping_bytes(const struct emulated_core *core) {
-    size_t bytes = core->l1_bytes;
+    size_t bytes = core->l1_bytes + ZEROS_AFTER_L1;
     for (uint32_t risc = 0; risc < core->hart_count; risc++) {
         bytes += core->harts[risc].ram_bytes;
     }
     return bytes;
 }
 
-struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_id, struct bytes *faults) {
+struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_id, struct emulator_shared *shared) {
     const struct arch *arch = arch_get(arch_id);
     uint32_t hart_count = arch_risc_count(arch, id.type);
     struct emulated_core *core = calloc(1, sizeof *core + hart_count * sizeof(struct hart));
@@ -28,7 +30,7 @@ struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_
     *core = (struct emulated_core){.id = id,
                                    .arch_id = arch_id,
                                    .arch = arch,
-                                   .faults = faults,
+                                   .shared = shared,
                                    .l1_bytes = arch_l1_bytes(arch, id.type),
                                    .hart_count = hart_count};
     for (uint32_t risc = 0; risc < hart_count; risc++) {
@@ -43,7 +45,7 @@ struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_
     /* A huge page would make all of L1 resident at the first touch. */
     madvise(memory, mapping_bytes(core), MADV_NOHUGEPAGE);
     core->l1 = memory;
-    uint8_t *ram = core->l1 + core->l1_bytes;
+    uint8_t *ram = core->l1 + core->l1_bytes + ZEROS_AFTER_L1;
     for (uint32_t risc = 0; risc < hart_count; risc++) {
         core->harts[risc].ram = ram;
         ram += core->harts[risc].ram_bytes;
@@ -76,7 +78,7 @@ void hart_fault(struct emulated_core *core, struct hart *hart, const char *forma
     va_start(arguments, format);
     vsnprintf(fault.cause, sizeof fault.cause, format, arguments);
     va_end(arguments);
-    bytes_append(core->faults, &fault, sizeof fault);
+    bytes_append(&core->shared->faults, &fault, sizeof fault);
     hart_set_state(core, hart, HART_FAULTED);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/device/registers.h"
+#include "host/emulator/instruction.h"
 
 #define MAX_CACHE_LINES 4u
 #define MAX_CACHE_LINE_BYTES 16u
@@ -22,7 +23,7 @@ struct l1_cache {
 
 /* One RISC. */
 struct hart {
-    uint32_t x[32];
+    uint32_t x[DISCARD_REGISTER + 1];
     uint32_t pc;
     enum hart_state state;
     uint64_t instructions;
@@ -33,11 +34,17 @@ struct hart {
     struct l1_cache cache;
 };
 
+/* What all cores of an emulator have in common. */
+struct emulator_shared {
+    struct bytes faults; /* struct dprint_fault */
+    struct decoded_code code;
+};
+
 struct emulated_core {
     struct dprint_core id;
     uint32_t arch_id;
     const struct arch *arch;
-    struct bytes *faults; /* the emulator's list of struct dprint_fault */
+    struct emulator_shared *shared;
     uint8_t *l1;
     uint32_t l1_bytes;
     uint64_t clock; /* one cycle for each instruction of any of its RISCs */
@@ -49,7 +56,7 @@ struct emulated_core {
 };
 
 /* Memory costs nothing until it is touched. Null if there is none. */
-struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch, struct bytes *faults);
+struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch, struct emulator_shared *shared);
 void emulated_core_destroy(struct emulated_core *core);
 
 void hart_set_state(struct emulated_core *core, struct hart *hart, enum hart_state state);

@@ -31,7 +31,7 @@ struct emulator {
     uint32_t chip_count, cores_per_chip;
     struct emulated_core **cores; /* each made at its first access */
     struct bytes scheduled;       /* struct emulated_core *, of those that may be running */
-    struct bytes faults;
+    struct emulator_shared shared;
     size_t faults_given;
     uint64_t random;
     uint64_t cycles, cycles_before_wrap;
@@ -80,7 +80,7 @@ static struct emulated_core *find_core(struct emulator *emulator, struct dprint_
     }
     uint32_t index = tensix ? id.y * chip->grid_width + id.x : chip->grid_width * chip->grid_height + id.y;
     struct emulated_core **core = &emulator->cores[id.chip * emulator->cores_per_chip + index];
-    if (*core == NULL && (*core = emulated_core_create(id, chip->arch, &emulator->faults)) == NULL) {
+    if (*core == NULL && (*core = emulated_core_create(id, chip->arch, &emulator->shared)) == NULL) {
         fail_memory(error);
     }
     return *core;
@@ -201,10 +201,10 @@ static uint64_t now_ns(void *context) {
 
 static bool next_fault(void *context, struct dprint_fault *fault) {
     struct emulator *emulator = context;
-    if (emulator->faults_given == ARRAY_COUNT(&emulator->faults, struct dprint_fault)) {
+    if (emulator->faults_given == ARRAY_COUNT(&emulator->shared.faults, struct dprint_fault)) {
         return false;
     }
-    *fault = ARRAY_ITEMS(&emulator->faults, struct dprint_fault)[emulator->faults_given++];
+    *fault = ARRAY_ITEMS(&emulator->shared.faults, struct dprint_fault)[emulator->faults_given++];
     return true;
 }
 
@@ -222,7 +222,7 @@ static void close_emulator(void *context) {
         emulated_core_destroy(emulator->cores[i]);
     }
     bytes_free(&emulator->scheduled);
-    bytes_free(&emulator->faults);
+    bytes_free(&emulator->shared.faults);
     free(emulator->cores);
     free(emulator);
 }

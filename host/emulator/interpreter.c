@@ -2,90 +2,24 @@
 #include "host/emulator/core.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
+#define EBREAK 0x00100073u
 
-enum opcode {
-    LOAD = 0x03,
-    FENCE = 0x0F,
-    OPERATE_IMMEDIATE = 0x13,
-    ADD_UPPER_TO_PC = 0x17,
-    STORE = 0x23,
-    OPERATE = 0x33,
-    LOAD_UPPER = 0x37,
-    BRANCH = 0x63,
-    JUMP_REGISTER = 0x67,
-    JUMP = 0x6F,
-    SYSTEM = 0x73,
+/* A hart while it runs. The compiler keeps these in registers; publish() stores what others may need to see. */
+struct run {
+    struct emulated_core *core;
+    struct hart *hart;
+    uint8_t *l1;
+    uint32_t l1_bytes;
+    bool cached;
+    uint32_t pc;
+    uint64_t end_clock;
+    uint32_t left; /* instructions, after this one */
 };
 
-enum { PLAIN = 0x00, MULTIPLY = 0x01, ALTERNATE = 0x20 };
-
-/* What an instruction did. */
-enum outcome { DONE, ILLEGAL, STOPPED };
-
-ALWAYS_INLINE uint32_t shift_signed(uint32_t value, uint32_t amount) {
-    return (uint32_t)((int32_t)value >> amount);
-}
-
-ALWAYS_INLINE uint32_t store_offset(uint32_t word) {
-    return (shift_signed(word, 20) & ~31u) | (word >> 7 & 31);
-}
-
-ALWAYS_INLINE uint32_t branch_offset(uint32_t word) {
-    return (shift_signed(word, 19) & ~0xFFFu) | (word << 4 & 0x800) | (word >> 20 & 0x7E0) | (word >> 7 & 0x1E);
-}
-
-ALWAYS_INLINE uint32_t jump_offset(uint32_t word) {
-    return (shift_signed(word, 11) & ~0xFFFFFu) | (word & 0xFF000) | (word >> 9 & 0x800) | (word >> 20 & 0x7FE);
-}
-
-ALWAYS_INLINE uint32_t operate(uint32_t function, bool alternate, uint32_t a, uint32_t b) {
-    switch (function) {
-    case 0:
-        return alternate ? a - b : a + b;
-    case 1:
-        return a << b % 32;
-    case 2:
-        return (int32_t)a < (int32_t)b;
-    case 3:
-        return a < b;
-    case 4:
-        return a ^ b;
-    case 5:
-        return alternate ? shift_signed(a, b % 32) : a >> b % 32;
-    case 6:
-        return a | b;
-    default:
-        return a & b;
-    }
-}
-
-/* In 64 bits, the one overflowing division needs no special case. */
-ALWAYS_INLINE uint32_t multiply_or_divide(uint32_t function, uint32_t a, uint32_t b) {
-    int64_t signed_a = (int32_t)a;
-    int64_t signed_b = (int32_t)b;
-    switch (function) {
-    case 0:
-        return a * b;
-    case 1:
-        return (uint32_t)(signed_a * signed_b >> 32);
-    case 2:
-        return (uint32_t)(signed_a * b >> 32);
-    case 3:
-        return (uint32_t)((uint64_t)a * b >> 32);
-    case 4:
-        return b == 0 ? UINT32_MAX : (uint32_t)(signed_a / signed_b);
-    case 5:
-        return b == 0 ? UINT32_MAX : a / b;
-    case 6:
-        return b == 0 ? a : (uint32_t)(signed_a % signed_b);
-    default:
-        return b == 0 ? a : a % b;
-    }
-}
-
-ALWAYS_INLINE bool branch_is_taken(uint32_t function, uint32_t a, uint32_t b) {
-    bool holds = function < 4 ? a == b : function < 6 ? (int32_t)a < (int32_t)b : a < b;
-    return holds != (function % 2 == 1);
+ALWAYS_INLINE void publish(const struct run *run) {
+    run->core->clock = run->end_clock - run->left;
+    run->hart->pc = run->pc;
 }
 
 static const uint8_t *through_cache(struct l1_cache *cache, const uint8_t *l1, uint32_t address) {
@@ -112,8 +46,8 @@ ALWAYS_INLINE void forget_line(struct l1_cache *cache, uint32_t address) {
     }
 }
 
-static enum outcome bad_access(struct emulated_core *core, struct hart *hart, const char *kind, uint32_t address,
-                               uint32_t bytes) {
+static void bad_access(struct emulated_core *core, struct hart *hart, const char *kind, uint32_t address,
+                       uint32_t bytes) {
     const uint32_t stack_reach = 0x10000;
     if (address % bytes != 0) {
         hart_fault(core, hart, "misaligned %u-byte %s at 0x%x, which the chip would round down", bytes, kind, address);
@@ -125,139 +59,10 @@ static enum outcome bad_access(struct emulated_core *core, struct hart *hart, co
                    "%u-byte %s at 0x%x, outside L1 (which ends at 0x%x), local RAM and the emulated registers", bytes,
                    kind, address, core->l1_bytes);
     }
-    return STOPPED;
-}
-
-ALWAYS_INLINE uint32_t read_extended(const uint8_t *place, uint32_t function) {
-    uint16_t half = 0;
-    uint32_t word = 0;
-    if (function == 2) {
-        memcpy(&word, place, sizeof word);
-        return word;
-    }
-    if (function % 4 == 1) {
-        memcpy(&half, place, sizeof half);
-        return function == 1 ? (uint32_t)(int16_t)half : half;
-    }
-    return function == 0 ? (uint32_t)(int8_t)*place : *place;
-}
-
-ALWAYS_INLINE enum outcome load(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function,
-                                uint32_t address, uint32_t *value) {
-    uint32_t bytes = 1u << function % 4;
-    uint32_t ram_offset = address - core->arch->local_ram_address;
-    if (function == 3 || function > 5) {
-        return ILLEGAL;
-    }
-    if ((address & (bytes - 1)) != 0) {
-        return bad_access(core, hart, "load", address, bytes);
-    }
-    if (address < core->l1_bytes) {
-        *value = read_extended(cached ? through_cache(&hart->cache, core->l1, address) : core->l1 + address, function);
-    } else if (ram_offset < hart->ram_bytes) {
-        *value = read_extended(hart->ram + ram_offset, function);
-    } else if (bytes != 4 || !emulated_core_load_register(core, address, value)) {
-        return bad_access(core, hart, "load", address, bytes);
-    }
-    return DONE;
-}
-
-ALWAYS_INLINE enum outcome store(struct emulated_core *core, struct hart *hart, bool cached, uint32_t function,
-                                 uint32_t address, uint32_t value) {
-    uint32_t bytes = 1u << function;
-    uint32_t ram_offset = address - core->arch->local_ram_address;
-    if (function > 2) {
-        return ILLEGAL;
-    }
-    if ((address & (bytes - 1)) != 0) {
-        return bad_access(core, hart, "store", address, bytes);
-    }
-    uint8_t *place = address < core->l1_bytes       ? core->l1 + address
-                     : ram_offset < hart->ram_bytes ? hart->ram + ram_offset
-                                                    : NULL;
-    if (place == NULL) {
-        if (bytes != 4 || !emulated_core_store_register(core, address, value)) {
-            return bad_access(core, hart, "store", address, bytes);
-        }
-        return hart->state == HART_RUNNING ? DONE : STOPPED;
-    }
-    if (cached) {
-        forget_line(&hart->cache, address);
-    }
-    if (function == 2) {
-        memcpy(place, &value, 4);
-    } else if (function == 1) {
-        memcpy(place, &value, 2);
-    } else {
-        *place = (uint8_t)value;
-    }
-    return DONE;
-}
-
-/* Sets `next` if the instruction jumps. */
-ALWAYS_INLINE enum outcome execute(struct emulated_core *core, struct hart *hart, bool cached, uint32_t word,
-                                   uint32_t pc, uint32_t *next) {
-    uint32_t *result = &hart->x[word >> 7 & 31];
-    uint32_t function = word >> 12 & 7;
-    uint32_t a = hart->x[word >> 15 & 31];
-    uint32_t b = hart->x[word >> 20 & 31];
-    uint32_t variant = word >> 25;
-    switch (word & 0x7F) {
-    case LOAD:
-        return load(core, hart, cached, function, a + shift_signed(word, 20), result);
-    case STORE:
-        return store(core, hart, cached, function, a + store_offset(word), b);
-    case OPERATE_IMMEDIATE:
-        if (function % 4 == 1 && variant != PLAIN && (function != 5 || variant != ALTERNATE)) {
-            return ILLEGAL;
-        }
-        *result = operate(function, function == 5 && variant == ALTERNATE, a, shift_signed(word, 20));
-        return DONE;
-    case OPERATE:
-        if (variant > MULTIPLY && (variant != ALTERNATE || (function != 0 && function != 5))) {
-            return ILLEGAL;
-        }
-        *result =
-            variant == MULTIPLY ? multiply_or_divide(function, a, b) : operate(function, variant == ALTERNATE, a, b);
-        return DONE;
-    case LOAD_UPPER:
-        *result = word & 0xFFFFF000u;
-        return DONE;
-    case ADD_UPPER_TO_PC:
-        *result = pc + (word & 0xFFFFF000u);
-        return DONE;
-    case BRANCH:
-        if (branch_is_taken(function, a, b)) {
-            *next = pc + branch_offset(word);
-        }
-        return function / 2 == 1 ? ILLEGAL : DONE;
-    case JUMP:
-        *result = pc + 4;
-        *next = pc + jump_offset(word);
-        if (*next == pc) {
-            hart_set_state(core, hart, HART_PARKED);
-        }
-        return *next == pc ? STOPPED : DONE;
-    case JUMP_REGISTER:
-        *result = pc + 4;
-        *next = (a + shift_signed(word, 20)) & ~1u;
-        /* On the chip this runs the boot code again, which hides the call through a null pointer. */
-        if (*next == 0 && function == 0) {
-            hart_fault(core, hart, "jump to a null pointer");
-            return STOPPED;
-        }
-        return function == 0 ? DONE : ILLEGAL;
-    case FENCE:
-        memset(hart->cache.tags, 0, sizeof hart->cache.tags);
-        return function == 0 ? DONE : ILLEGAL;
-    default:
-        return ILLEGAL;
-    }
 }
 
 static void illegal_instruction(struct emulated_core *core, struct hart *hart, uint32_t word) {
-    const uint32_t breakpoint = 1u << 20 | SYSTEM;
-    if (word == breakpoint) {
+    if (word == EBREAK) {
         hart_fault(core, hart, "ebreak: a trap, or code that the compiler proved to be undefined");
     } else {
         hart_fault(core, hart, "instruction 0x%08x, which is not RV32IM%s", word,
@@ -265,41 +70,169 @@ static void illegal_instruction(struct emulated_core *core, struct hart *hart, u
     }
 }
 
-ALWAYS_INLINE void run(struct emulated_core *core, struct hart *hart, uint32_t instructions, bool cached) {
-    const uint8_t *l1 = core->l1;
-    const uint32_t l1_bytes = core->l1_bytes;
-    const uint64_t start = core->clock;
-    uint32_t pc = hart->pc;
-    if (pc % 4 != 0 || pc >= l1_bytes) {
-        hart_fault(core, hart, "no code can start here");
-        return;
+/* From here on, a function that returns false has stopped the hart. One that returns true has moved the pc. */
+
+ALWAYS_INLINE bool go_on(struct run *run) {
+    run->pc += 4;
+    return true;
+}
+
+ALWAYS_INLINE bool set(struct run *run, uint32_t rd, uint32_t value) {
+    run->hart->x[rd] = value;
+    return go_on(run);
+}
+
+ALWAYS_INLINE bool jump(struct run *run, uint32_t target) {
+    if (UNLIKELY(target % 4 != 0 || target >= run->l1_bytes)) {
+        publish(run);
+        hart_fault(run->core, run->hart, "jump to 0x%x, which is no word of L1", target);
+        return false;
     }
-    for (uint64_t clock = start; clock != start + instructions;) {
+    run->pc = target;
+    return true;
+}
+
+ALWAYS_INLINE bool branch(struct run *run, bool taken, uint32_t offset) {
+    return taken ? jump(run, run->pc + offset) : go_on(run);
+}
+
+ALWAYS_INLINE bool call(struct run *run, const struct instruction *instruction, uint32_t target) {
+    run->hart->x[instruction->rd] = run->pc + 4;
+    if (UNLIKELY(instruction->operation == JAL && target == run->pc)) {
+        hart_set_state(run->core, run->hart, HART_PARKED);
+        return false;
+    }
+    /* On the chip this runs the boot code again, which hides the call through a null pointer. */
+    if (UNLIKELY(instruction->operation == JALR && target == 0)) {
+        publish(run);
+        hart_fault(run->core, run->hart, "jump to a null pointer");
+        return false;
+    }
+    return jump(run, target);
+}
+
+ALWAYS_INLINE bool load(struct run *run, uint32_t rd, uint32_t address, uint32_t bytes, bool is_signed) {
+    struct hart *hart = run->hart;
+    uint32_t value = 0;
+    if (!UNLIKELY(address % bytes != 0 || address >= run->l1_bytes)) {
+        memcpy(&value, run->cached ? through_cache(&hart->cache, run->l1, address) : run->l1 + address, bytes);
+    } else if (address % bytes == 0 && address - run->core->arch->local_ram_address < hart->ram_bytes) {
+        memcpy(&value, hart->ram + (address - run->core->arch->local_ram_address), bytes);
+    } else {
+        publish(run);
+        if (address % bytes != 0 || bytes != 4 || !emulated_core_load_register(run->core, address, &hart->x[rd])) {
+            bad_access(run->core, hart, "load", address, bytes);
+            return false;
+        }
+        return go_on(run);
+    }
+    return set(run, rd, !is_signed ? value : bytes == 1 ? (uint32_t)(int8_t)value : (uint32_t)(int16_t)value);
+}
+
+ALWAYS_INLINE bool store(struct run *run, uint32_t address, uint32_t bytes, uint32_t value) {
+    struct hart *hart = run->hart;
+    if (!UNLIKELY(address % bytes != 0 || address >= run->l1_bytes)) {
+        if (run->cached) {
+            forget_line(&hart->cache, address);
+        }
+        memcpy(run->l1 + address, &value, bytes);
+    } else if (address % bytes == 0 && address - run->core->arch->local_ram_address < hart->ram_bytes) {
+        memcpy(hart->ram + (address - run->core->arch->local_ram_address), &value, bytes);
+    } else {
+        publish(run);
+        if (address % bytes != 0 || bytes != 4 || !emulated_core_store_register(run->core, address, value)) {
+            bad_access(run->core, hart, "store", address, bytes);
+        }
+        return hart->state == HART_RUNNING && go_on(run);
+    }
+    return go_on(run);
+}
+
+/* Macros, so that each case loads only what it uses. In 64 bits, the one overflowing division is no special case. */
+#define RD (instruction->rd)
+#define IMMEDIATE (instruction->immediate)
+#define A (run->hart->x[instruction->rs1])
+#define B (run->hart->x[instruction->rs2])
+#define OPERAND (B + IMMEDIATE)
+#define SIGNED(value) ((int64_t)(int32_t)(value))
+
+ALWAYS_INLINE bool execute(struct run *run, const struct instruction *instruction) {
+    /* clang-format off */
+    switch (instruction->operation) {
+    case LB:     return load(run, RD, A + IMMEDIATE, 1, true);
+    case LH:     return load(run, RD, A + IMMEDIATE, 2, true);
+    case LW:     return load(run, RD, A + IMMEDIATE, 4, false);
+    case LBU:    return load(run, RD, A + IMMEDIATE, 1, false);
+    case LHU:    return load(run, RD, A + IMMEDIATE, 2, false);
+    case SB:     return store(run, A + IMMEDIATE, 1, B);
+    case SH:     return store(run, A + IMMEDIATE, 2, B);
+    case SW:     return store(run, A + IMMEDIATE, 4, B);
+    case ADD:    return set(run, RD, A + OPERAND);
+    case SUB:    return set(run, RD, A - OPERAND);
+    case SLL:    return set(run, RD, A << OPERAND % 32);
+    case SLT:    return set(run, RD, SIGNED(A) < SIGNED(OPERAND));
+    case SLTU:   return set(run, RD, A < OPERAND);
+    case XOR:    return set(run, RD, A ^ OPERAND);
+    case SRL:    return set(run, RD, A >> OPERAND % 32);
+    case SRA:    return set(run, RD, (uint32_t)(SIGNED(A) >> OPERAND % 32));
+    case OR:     return set(run, RD, A | OPERAND);
+    case AND:    return set(run, RD, A & OPERAND);
+    case MUL:    return set(run, RD, A * B);
+    case MULH:   return set(run, RD, (uint32_t)(SIGNED(A) * SIGNED(B) >> 32));
+    case MULHSU: return set(run, RD, (uint32_t)(SIGNED(A) * B >> 32));
+    case MULHU:  return set(run, RD, (uint32_t)((uint64_t)A * B >> 32));
+    case DIV:    return set(run, RD, B == 0 ? UINT32_MAX : (uint32_t)(SIGNED(A) / SIGNED(B)));
+    case DIVU:   return set(run, RD, B == 0 ? UINT32_MAX : A / B);
+    case REM:    return set(run, RD, B == 0 ? A : (uint32_t)(SIGNED(A) % SIGNED(B)));
+    case REMU:   return set(run, RD, B == 0 ? A : A % B);
+    case BEQ:    return branch(run, A == B, IMMEDIATE);
+    case BNE:    return branch(run, A != B, IMMEDIATE);
+    case BLT:    return branch(run, SIGNED(A) < SIGNED(B), IMMEDIATE);
+    case BGE:    return branch(run, SIGNED(A) >= SIGNED(B), IMMEDIATE);
+    case BLTU:   return branch(run, A < B, IMMEDIATE);
+    case BGEU:   return branch(run, A >= B, IMMEDIATE);
+    case AUIPC:  return set(run, RD, run->pc + IMMEDIATE);
+    case JAL:    return call(run, instruction, run->pc + IMMEDIATE);
+    case JALR:   return call(run, instruction, (A + IMMEDIATE) & ~1u);
+        /* clang-format on */
+    case FENCE:
+        memset(run->hart->cache.tags, 0, sizeof run->hart->cache.tags);
+        return go_on(run);
+    case ILLEGAL:
+        publish(run);
+        illegal_instruction(run->core, run->hart, instruction->word);
+        return false;
+    default:
+        __builtin_unreachable();
+    }
+}
+
+/* L1 is followed by a word of zeros, which is no instruction. So only a jump needs its target checked. */
+ALWAYS_INLINE void run_for(struct emulated_core *core, struct hart *hart, uint32_t instructions, bool cached) {
+    struct instruction *decoded = core->shared->code.instructions;
+    struct run run = {core, hart, core->l1, core->l1_bytes, cached, hart->pc, core->clock + instructions, instructions};
+    while (run.left != 0) {
+        struct instruction *instruction = &decoded[run.pc / 4 % DECODED_INSTRUCTIONS];
         uint32_t word = 0;
-        uint32_t next = pc + 4;
-        memcpy(&word, l1 + pc, sizeof word);
-        core->clock = ++clock;
-        hart->pc = pc;
-        enum outcome outcome = execute(core, hart, cached, word, pc, &next);
-        hart->x[0] = 0;
-        if (__builtin_expect(outcome != DONE || next % 4 != 0 || next >= l1_bytes, 0)) {
-            if (outcome == ILLEGAL) {
-                illegal_instruction(core, hart, word);
-            } else if (outcome == DONE) {
-                hart_fault(core, hart, "jump to 0x%x, which is no word of L1", next);
-            }
+        memcpy(&word, run.l1 + run.pc, sizeof word);
+        if (UNLIKELY(instruction->word != word)) {
+            *instruction = instruction_decode(word);
+        }
+        run.left--;
+        if (UNLIKELY(!execute(&run, instruction))) {
             break;
         }
-        pc = next;
     }
-    hart->pc = pc;
-    hart->instructions += core->clock - start;
+    publish(&run);
+    hart->instructions += instructions - run.left;
 }
 
 void hart_run(struct emulated_core *core, struct hart *hart, uint32_t instructions) {
-    if (core->arch->l1_cache_lines != 0) {
-        run(core, hart, instructions, true);
+    if (hart->pc % 4 != 0 || hart->pc >= core->l1_bytes) {
+        hart_fault(core, hart, "no code can start here");
+    } else if (core->arch->l1_cache_lines != 0) {
+        run_for(core, hart, instructions, true);
     } else {
-        run(core, hart, instructions, false);
+        run_for(core, hart, instructions, false);
     }
 }

@@ -70,11 +70,11 @@ static void run_unicorn(const uint32_t *program, size_t size, uint32_t *register
 
 Test(emulator, random_programs_end_as_they_do_on_unicorn) {
     static const uint32_t notable[] = {0, 1, UINT32_MAX, 0x80000000, 0x7FFFFFFF};
+    static struct emulator_shared shared;
     uint64_t random = 1;
     for (uint32_t round = 0; round < 200; round++) {
-        struct bytes faults = {0};
         struct emulated_core *core =
-            emulated_core_create(FIRST_CORE, round % 2 == 0 ? DPRINT_WORMHOLE : DPRINT_BLACKHOLE, &faults);
+            emulated_core_create(FIRST_CORE, round % 2 == 0 ? DPRINT_WORMHOLE : DPRINT_BLACKHOLE, &shared);
         uint32_t program[INSTRUCTIONS + 2] = {[INSTRUCTIONS] = NO_OPERATION, JUMP_TO_SELF};
         uint32_t registers[32] = {[BASE_REGISTER] = DATA_ADDRESS};
         uint8_t data[DATA_BYTES];
