@@ -198,6 +198,7 @@ static void release_rings(struct dprint_server *server, struct block *block, con
         bool tampered = ring->released && header_status(header, block, ring).read != ring->consumed;
         if (pending->size != 0) {
             ring->consumed = pending->end;
+            block->crowded |= 3 * pending->size >= block->capacity;
         }
         if (pending->size != 0 || tampered || !ring->released) {
             release(server, block, ring);

@@ -39,7 +39,8 @@ struct block {
     bool all_muted;
     bool audit_due;
     struct moment audited;
-    uint32_t heat; /* idle visits left before it no longer counts as busy */
+    bool crowded;           /* a visit has found a ring at least a third full */
+    uint32_t heat, stamina; /* see sweep.c */
     uint32_t ring_count;
     struct ring rings[];
 };
