@@ -2,33 +2,58 @@
 
 #include "decoder/capture/format.h"
 
+#define LANES 4u
+typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
+
+/* Takes whole groups of words. Those past `count` leave the history alone, and what is stored for them is replaced. */
+static inline void transform_words(uint32_t *history, const char *from, char *to, uint32_t count, bool encode) {
+    static const uint32_t masks[2 * LANES] = {~0u, ~0u, ~0u, ~0u};
+    lanes words;
+    lanes previous;
+    lanes mask;
+    memcpy(&words, from, sizeof words);
+    memcpy(&previous, history, sizeof previous);
+    memcpy(&mask, masks + LANES - count, sizeof mask);
+    /* Zigzag, so that a small step down has as many zero bytes as a small step up. */
+    lanes step = encode ? words - previous : words >> 1 ^ -(words & 1);
+    previous += step & mask;
+    words = encode ? step << 1 ^ -(step >> 31) : previous;
+    memcpy(history, &previous, sizeof previous);
+    memcpy(to, &words, sizeof words);
+}
+
 /* Headers stay as they are, so both directions find the same records. */
-static inline void transform(struct delta_history *history, uint32_t source, uint32_t *words, size_t count,
-                             bool encode) {
-    for (size_t at = 0; at < count;) {
-        uint32_t header = words[at];
-        size_t length = dprint_record_words(header);
-        if (length == 0 || length > count - at) {
-            return;
+static inline __attribute__((always_inline)) void transform(struct delta_history *history, uint32_t source,
+                                                            const char *from, char *to, size_t size, bool encode) {
+    size_t at = 0;
+    while (size - at >= 4) {
+        uint32_t header = 0;
+        memcpy(&header, from + at, sizeof header);
+        uint32_t words = dprint_record_words(header);
+        size_t bytes = (size_t)4 * words;
+        if (words == 0 || bytes > size - at) {
+            break;
         }
-        if ((header & DPRINT_LENGTH_MASK) != DPRINT_CONTROL) {
-            uint32_t *previous = history->slots[(header + source) * 0x9E3779B1u >> (32 - DELTA_SLOT_BITS)];
-            for (size_t i = 1; i < length; i++) {
-                /* Zigzag, so that a small step down has as many zero bytes as a small step up. */
-                uint32_t word = words[at + i];
-                uint32_t step = encode ? word - previous[i - 1] : word >> 1 ^ -(word & 1);
-                previous[i - 1] += step;
-                words[at + i] = encode ? step << 1 ^ -(step >> 31) : previous[i - 1];
+        if ((header & DPRINT_LENGTH_MASK) == DPRINT_CONTROL) {
+            memcpy(to + at, from + at, bytes);
+        } else {
+            uint32_t *slot = history->slots[(header + source) * 0x9E3779B1u >> (32 - DELTA_SLOT_BITS)];
+            memcpy(to + at, &header, sizeof header);
+            transform_words(slot, from + at + 4, to + at + 4, words - 1 < LANES ? words - 1 : LANES, encode);
+            if (words - 1 > LANES) {
+                transform_words(slot + LANES, from + at + 4 + sizeof(lanes), to + at + 4 + sizeof(lanes),
+                                words - 1 - LANES, encode);
             }
         }
-        at += length;
+        at += bytes;
     }
+    memcpy(to + at, from + at, size - at);
 }
 
-void delta_encode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count) {
-    transform(history, source, words, count, true);
+void delta_encode(struct delta_history *history, uint32_t source, const void *from, void *to, size_t size) {
+    transform(history, source, from, to, size, true);
 }
 
-void delta_decode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count) {
-    transform(history, source, words, count, false);
+void delta_decode(struct delta_history *history, uint32_t source, const void *from, void *to, size_t size) {
+    transform(history, source, from, to, size, false);
 }

@@ -21,5 +21,6 @@ struct delta_history {
     uint32_t slots[1u << DELTA_SLOT_BITS][8];
 };
 
-void delta_encode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count);
-void delta_decode(struct delta_history *history, uint32_t source, uint32_t *words, size_t count);
+/* Both places need SPAN_PADDING more bytes. */
+void delta_encode(struct delta_history *history, uint32_t source, const void *from, void *to, size_t size);
+void delta_decode(struct delta_history *history, uint32_t source, const void *from, void *to, size_t size);

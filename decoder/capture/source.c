@@ -130,7 +130,7 @@ static enum dprint_next open_frame(struct capture_source *source, const char *co
     if ((compressed[ZSTD_DESCRIPTOR_OFFSET] & ZSTD_HAS_CHECKSUM) == 0) {
         return damaged(source, "a frame has no checksum", error);
     }
-    char *frame = bytes_reserve(&source->frame, size);
+    char *frame = bytes_reserve(&source->frame, size + SPAN_PADDING);
     if (frame == NULL) {
         fail_memory(error);
         return DPRINT_NEXT_FAILED;
@@ -189,8 +189,8 @@ static enum dprint_next take_event(struct capture_source *source, struct event *
             fail_memory(error);
             return DPRINT_NEXT_FAILED;
         }
-        event->data = memcpy(words, event->data, event->size);
-        delta_decode(&source->history, (uint32_t)event->subject, words, event->size / 4);
+        delta_decode(&source->history, (uint32_t)event->subject, event->data, words, event->size);
+        event->data = words;
     }
     return DPRINT_NEXT_RECORD;
 }

@@ -17,7 +17,7 @@ struct capture_writer {
     int fd;
     char *path;
     ZSTD_CCtx *zstd;
-    struct bytes frame, compressed, span;
+    struct bytes frame, compressed;
     size_t frame_target;
     uint64_t frame_number;
     struct delta_history history;
@@ -56,16 +56,6 @@ failed:
 }
 
 bool capture_writer_put(struct capture_writer *writer, const struct event *event, struct dprint_error *error) {
-    const void *data = event->data;
-    if (event->type == EVENT_SPAN) {
-        writer->span.size = 0;
-        bytes_append(&writer->span, event->data, event->size);
-        if (writer->span.failed) {
-            return fail_memory(error);
-        }
-        delta_encode(&writer->history, (uint32_t)event->subject, ARRAY_ITEMS(&writer->span, uint32_t), event->size / 4);
-        data = writer->span.data;
-    }
     if (writer->frame.size == 0) {
         bytes_append_varint(&writer->frame, writer->frame_number++);
     }
@@ -73,7 +63,13 @@ bool capture_writer_put(struct capture_writer *writer, const struct event *event
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         bytes_append_varint(&writer->frame, numbers[i]);
     }
-    bytes_append(&writer->frame, data, event->size);
+    char *span = event->type == EVENT_SPAN ? bytes_reserve(&writer->frame, event->size + SPAN_PADDING) : NULL;
+    if (span != NULL) {
+        delta_encode(&writer->history, (uint32_t)event->subject, event->data, span, event->size);
+        writer->frame.size += event->size;
+    } else {
+        bytes_append(&writer->frame, event->data, event->size);
+    }
     if (writer->frame.size < writer->frame_target) {
         return true;
     }
@@ -108,7 +104,6 @@ void capture_writer_close(struct capture_writer *writer) {
     ZSTD_freeCCtx(writer->zstd);
     bytes_free(&writer->frame);
     bytes_free(&writer->compressed);
-    bytes_free(&writer->span);
     free(writer->path);
     free(writer);
 }

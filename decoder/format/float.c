@@ -87,7 +87,7 @@ static char *write_magnitude(char *at, double value, bool is_float, const struct
     char *text_end = text + sizeof text;
     int precision = spec->precision >= 0 ? spec->precision : DEFAULT_PRECISION;
     if (spec->type == 0 && spec->precision < 0) {
-        text_end = is_float ? to_chars_shortest_float(text, text_end, (float)value)
+        text_end = is_float ? to_chars_shortest_float(text, text_end, (float)value, false)
                             : to_chars_shortest_double(text, text_end, value);
         return lay_out(at, take_apart(text, text_end), is_float ? FLOAT_PLAIN_DIGITS : DOUBLE_PLAIN_DIGITS,
                        spec->alternate);

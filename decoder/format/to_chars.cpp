@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-char *to_chars_shortest_float(char *first, char *last, float value) {
-    return std::to_chars(first, last, value, std::chars_format::scientific).ptr;
+char *to_chars_shortest_float(char *first, char *last, float value, bool plain) {
+    return std::to_chars(first, last, value, plain ? std::chars_format::fixed : std::chars_format::scientific).ptr;
 }
 
 char *to_chars_shortest_double(char *first, char *last, double value) {

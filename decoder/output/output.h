@@ -36,6 +36,9 @@ struct output_format {
 
 extern const struct output_format text_format, json_format, trace_format, stats_format;
 
+/* Takes from `record->rest` the plain lines that come next, without making records of them. */
+void text_take_following_lines(struct output *output, const struct record *record);
+
 bool output_flush(struct output *output, struct dprint_error *error);
 
 /* Writes what came before, and then passes the message on. */

@@ -1,4 +1,6 @@
 /* The public printer. A record passes the gate of WAIT and RAISE, the pairing of spans, and the filter. */
+#include "decoder/output/printer.h"
+
 #include <stdlib.h>
 
 #include "decoder/output/gate.h"
@@ -159,6 +161,18 @@ bool dprint_printer_put(struct dprint_printer *printer, const struct dprint_reco
     return record->type == DPRINT_RECORD_PRINT && printer->gate.waiting == 0
                ? show(printer, record_of(record), error)
                : put_unusual(printer, record_of(record), error);
+}
+
+bool printer_put_and_following(struct dprint_printer *printer, const struct dprint_record *record,
+                               struct dprint_error *error) {
+    if (!dprint_printer_put(printer, record, error)) {
+        return false;
+    }
+    if (record_of(record)->rest != NULL && record_of(record)->site->line_room != 0 && printer->format == &text_format &&
+        printer->gate.waiting == 0 && printer->output.options.keep == NULL) {
+        text_take_following_lines(&printer->output, record_of(record));
+    }
+    return true;
 }
 
 bool dprint_printer_flush(struct dprint_printer *printer, struct dprint_error *error) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "decoder/base/utf8.h"
+#include "decoder/format/line.h"
 #include "decoder/output/output.h"
 
 #define MAX_LINE_BYTES (1u << 20)        /* that a RISC may leave unfinished */
@@ -178,29 +179,62 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
     return true;
 }
 
-/* The usual print is a whole line of numbers, which goes straight into the batch. */
-static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
+/* The source's line, if a whole one can go straight into the batch. */
+static const struct line *open_line(const struct output *output, const struct dprint_source *source) {
     const struct text_state *state = output->state;
-    const struct site *site = record->site;
-    if (site == NULL || !site->plain_line || !state->plain ||
-        record->view.source->index >= ARRAY_COUNT(&state->lines, struct line)) {
-        return put_slowly(output, record, error);
+    if (!state->plain || source->index >= ARRAY_COUNT(&state->lines, struct line)) {
+        return NULL;
     }
-    const struct line *line = &ARRAY_ITEMS(&state->lines, struct line)[record->view.source->index];
-    char *at = line->source == NULL || line->unfinished.size != 0
-                   ? NULL
-                   : bytes_reserve(&output->batch, PREFIX_ROOM + site->decimal_room);
+    const struct line *line = &ARRAY_ITEMS(&state->lines, struct line)[source->index];
+    return line->source != NULL && line->unfinished.size == 0 ? line : NULL;
+}
+
+/* The usual print is a whole line of numbers. */
+static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
+    const struct site *site = record->site;
+    const struct line *line = site != NULL && site->plain_line ? open_line(output, record->view.source) : NULL;
+    char *at = line != NULL ? bytes_reserve(&output->batch, PREFIX_ROOM + site->line_room) : NULL;
     if (at == NULL) {
         return put_slowly(output, record, error);
     }
     at = copy_padded(at, line->prefix, line->prefix_size);
-    if (site->decimal_room != 0) {
-        output->batch.size = (size_t)(render_decimals(at, site, record->words) - output->batch.data);
+    if (site->line_room != 0) {
+        output->batch.size = (size_t)(line_write(at, site, record->words) - output->batch.data);
     } else {
         output->batch.size += line->prefix_size;
         render_print(&output->batch, record, &(struct style){0});
     }
     return true;
+}
+
+static const struct site *line_site_at(const struct record *record, const uint32_t *at) {
+    const struct site *site = span_site_at(record->dictionary, at, record->rest->end);
+    return site != NULL && site->line_room != 0 && site->rival == NULL ? site : NULL;
+}
+
+void text_take_following_lines(struct output *output, const struct record *record) {
+    const struct line *line = open_line(output, record->view.source);
+    const uint32_t *words = record->rest->at;
+    const uint32_t *const end = record->rest->end;
+    char *at = line != NULL ? bytes_reserve(&output->batch, OUTPUT_BATCH_BYTES) : NULL;
+    if (at == NULL) {
+        return;
+    }
+    const char *const limit = at + OUTPUT_BATCH_BYTES - PREFIX_ROOM;
+    for (const struct site *site = line_site_at(record, words); site != NULL && site->line_room <= limit - at;) {
+        const size_t length = 2 + site->fixed_words;
+        const uint32_t *next = words + length;
+        const struct site *next_site =
+            (size_t)(end - next) >= length && *next == *words ? site : line_site_at(record, next);
+        if (next_site == NULL) {
+            break;
+        }
+        at = line_write(copy_padded(at, line->prefix, line->prefix_size), site, words + 2);
+        words = next;
+        site = next_site;
+    }
+    output->batch.size = (size_t)(at - output->batch.data);
+    record->rest->at = words;
 }
 
 static bool put_span(struct output *output, const struct span *span, struct dprint_error *error) {

@@ -16,6 +16,7 @@ struct decoder *decoder_create(uint32_t *source_counter) {
     if (decoder != NULL) {
         decoder->source_counter = source_counter;
         decoder->record.dictionary = &decoder->dictionary;
+        decoder->record.rest = &decoder->rest;
     }
     return decoder;
 }
@@ -184,8 +185,8 @@ static void begin_span(struct decoder *decoder, struct source *source, const str
     }
     decoder->source = source;
     decoder->clock = clock;
-    decoder->at = event->data;
-    decoder->end = decoder->at + event->size / 4;
+    decoder->rest.at = event->data;
+    decoder->rest.end = decoder->rest.at + event->size / 4;
     decoder->record.view.source = &source->view;
     decoder->record.clock = clock->sample;
 }
@@ -270,7 +271,7 @@ static bool take_source_event(struct decoder *decoder, uint64_t number, const st
 bool decoder_feed(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
     struct cursor data = cursor_over(event->data, event->size);
     decoder->queued = decoder->taken = 0;
-    decoder->at = decoder->end;
+    decoder->rest.at = decoder->rest.end;
     switch (event->type) {
     case EVENT_ORIGIN:
         decoder->rank = (uint32_t)event->subject;
@@ -314,7 +315,7 @@ const struct record *decoder_next(struct decoder *decoder) {
             return &decoder->queue[decoder->taken++];
         }
         decoder->queued = decoder->taken = 0;
-        if (decoder->at != decoder->end) {
+        if (decoder->rest.at != decoder->rest.end) {
             const struct record *print = span_next(decoder);
             if (print != NULL) {
                 return print;

@@ -45,7 +45,7 @@ struct decoder {
     /* The span being decoded. */
     struct source *source;
     struct chip_clock *clock;
-    const uint32_t *at, *end;
+    struct span_rest rest;
     struct record record;
 
     /* Records that are ready ahead of the span's next one. */

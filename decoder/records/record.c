@@ -20,6 +20,7 @@ struct record *record_copy(const struct record *record) {
         memcpy(words, record->words, 4 * record->word_count);
     }
     copy->words = words;
+    copy->rest = NULL;
     if (record->message != NULL) {
         copy->message =
             memcpy(words + record->word_count, record->message, size - sizeof *record - 4 * record->word_count);

@@ -64,8 +64,18 @@ static const char *check_format(const struct site *site) {
 }
 
 static enum step_kind step_kind_of(const struct parameter *parameter, const struct dprint_spec *spec) {
-    bool plain = spec->width == 0 && !dprint_is_one_of(spec->sign, "+ ") && (spec->type == 0 || spec->type == 'd');
-    if (!plain || !is_integer((int)parameter->type) || dprint_type_words((int)parameter->type) != 1) {
+    if (spec->width != 0 || spec->alternate || dprint_is_one_of(spec->sign, "+ ")) {
+        return STEP_GENERAL;
+    }
+    if (parameter->type == DPRINT_TYPE_F32 && spec->type == 0 && spec->precision < 0) {
+        return STEP_SHORTEST_FLOAT;
+    }
+    if (parameter->type == DPRINT_TYPE_F32 && spec->type == 'f' && spec->precision > 0 &&
+        spec->precision <= DECIMAL_MAX_PLACES) {
+        return STEP_FIXED_FLOAT;
+    }
+    if (!is_integer((int)parameter->type) || dprint_type_words((int)parameter->type) != 1 ||
+        (spec->type != 0 && spec->type != 'd')) {
         return STEP_GENERAL;
     }
     return dprint_type_category((int)parameter->type) == DPRINT_CATEGORY_SIGNED ? STEP_SIGNED : STEP_UNSIGNED;
@@ -124,7 +134,7 @@ static bool compile_steps(struct site *site) {
     site->plain_line = site->kind == DPRINT_SITE_PRINT && only_numbers && step->literal_size != 0 && end[-1] == '\n' &&
                        is_printable_ascii(site->literals, (size_t)(end - site->literals) - 1);
     if (site->plain_line && only_decimals) {
-        site->decimal_room = (uint32_t)(site->format_size + LITERAL_PADDING + fields * DECIMAL_ROOM);
+        site->line_room = (uint32_t)(site->format_size + LITERAL_PADDING + fields * DECIMAL_ROOM);
     }
     return true;
 }

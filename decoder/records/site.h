@@ -19,9 +19,10 @@ struct parameter {
     struct bytes enumerators; /* (varint value, name field)... */
 };
 
-enum step_kind { STEP_END, STEP_UNSIGNED, STEP_SIGNED, STEP_GENERAL };
+/* Besides STEP_GENERAL: a word in plain decimal, and a float with the fewest digits or with a few fixed places. */
+enum step_kind { STEP_END, STEP_UNSIGNED, STEP_SIGNED, STEP_SHORTEST_FLOAT, STEP_FIXED_FLOAT, STEP_GENERAL };
 
-/* A literal, then an argument. The two kinds besides STEP_GENERAL are a word in plain decimal. */
+/* A literal, then an argument. */
 struct step {
     const char *literal;
     uint32_t literal_size;
@@ -48,8 +49,8 @@ struct site {
 
     struct step *steps;
     char *literals, *enum_names;
-    bool plain_line;       /* the text is always one line, with its end, and no control bytes */
-    uint32_t decimal_room; /* if all its arguments are words in plain decimal too, the room that this line needs */
+    bool plain_line;    /* the text is always one line, with its end, and no control bytes */
+    uint32_t line_room; /* if it has no STEP_GENERAL either, the room that this line needs */
 
     const char *fault;  /* why its records cannot be shown, if so */
     struct site *rival; /* another site with the same id */

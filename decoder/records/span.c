@@ -15,7 +15,7 @@ static bool site_takes(const struct site *site, uint32_t header) {
 /* Whether a record that we know starts here. */
 static bool is_anchor(const struct decoder *decoder, const uint32_t *at) {
     uint32_t words = dprint_record_words(*at);
-    if (words == 0 || words > decoder->end - at) {
+    if (words == 0 || words > decoder->rest.end - at) {
         return false;
     }
     const struct site *site = is_control(*at) ? NULL : dictionary_find(&decoder->dictionary, *at);
@@ -24,7 +24,7 @@ static bool is_anchor(const struct decoder *decoder, const uint32_t *at) {
 
 /* The first record that we know from `from` on, or the span's end. */
 static const uint32_t *find_anchor(const struct decoder *decoder, const uint32_t *from) {
-    while (from < decoder->end && !is_anchor(decoder, from)) {
+    while (from < decoder->rest.end && !is_anchor(decoder, from)) {
         from++;
     }
     return from;
@@ -217,16 +217,16 @@ static const struct record *take_control(struct decoder *decoder, const uint32_t
 
 /* No record that we know starts here: either one of an unknown site does, or the framing is broken. */
 static void take_stranger(struct decoder *decoder) {
-    const uint32_t *at = decoder->at;
+    const uint32_t *at = decoder->rest.at;
     const uint32_t *anchor = find_anchor(decoder, at + 1);
     if (is_control(*at) || dictionary_find(&decoder->dictionary, *at) != NULL || !lengths_lead_to(at, anchor)) {
         report_damage(decoder, "its ring holds words that are no record");
         queue_undecoded(decoder, at, (size_t)(anchor - at));
         decoder->source->skipping = true;
-        decoder->at = anchor;
+        decoder->rest.at = anchor;
         return;
     }
-    decoder->at += dprint_record_words(*at);
+    decoder->rest.at += dprint_record_words(*at);
     if ((*at & DPRINT_LENGTH_MASK) == DPRINT_LONG) {
         begin_long_print(decoder, at);
     } else {
@@ -236,16 +236,16 @@ static void take_stranger(struct decoder *decoder) {
 }
 
 static const struct record *take_unusual(struct decoder *decoder) {
-    const uint32_t *at = decoder->at;
+    const uint32_t *at = decoder->rest.at;
     bool sound = is_anchor(decoder, at);
     if (sound && is_control(*at)) {
-        decoder->at += dprint_record_words(*at);
+        decoder->rest.at += dprint_record_words(*at);
         return take_control(decoder, at, dprint_record_words(*at));
     }
     if (decoder->source->head != 0) {
         source_show_gap(decoder, decoder->source, decoder->source->dropped);
     } else if (sound) {
-        decoder->at += dprint_record_words(*at);
+        decoder->rest.at += dprint_record_words(*at);
         begin_long_print(decoder, at);
     } else {
         take_stranger(decoder);
@@ -254,12 +254,11 @@ static const struct record *take_unusual(struct decoder *decoder) {
 }
 
 const struct record *span_next(struct decoder *decoder) {
-    const uint32_t *at = decoder->at;
-    uint32_t count = *at & DPRINT_LENGTH_MASK;
-    struct site *site = count <= DPRINT_SHORT_WORDS ? dictionary_find(&decoder->dictionary, *at) : NULL;
-    if (site == NULL || count != site->fixed_words || count + 2 > decoder->end - at || decoder->source->head != 0) {
+    const uint32_t *at = decoder->rest.at;
+    struct site *site = span_site_at(&decoder->dictionary, at, decoder->rest.end);
+    if (site == NULL || decoder->source->head != 0) {
         return take_unusual(decoder);
     }
-    decoder->at += count + 2;
-    return make_print(decoder, site, at[1], at + 2, count, false);
+    decoder->rest.at += 2 + site->fixed_words;
+    return make_print(decoder, site, at[1], at + 2, site->fixed_words, false);
 }

@@ -138,7 +138,7 @@ static bool make_programs(struct run *run, struct dprint_error *error) {
     }
     if (!any_shown) {
         say(DPRINT_WARNING, "the " VARIABLE_PREFIX "* variables select none of the RISCs that run, so nothing will be "
-                                                   "shown. --on and --riscs choose where kernels run");
+                            "shown. --on and --riscs choose where kernels run");
     }
     return option_value(arguments, OPTION_SAVE_L1) == NULL ||
            service_choose_core(&run->service, &run->cores, option_name(OPTION_SAVE_L1), &run->saved_core, error);

@@ -1,8 +1,7 @@
 /* All that happens to a record in a command that shows them, live or from a capture. */
 #pragma once
 
-#include <dprint/printer.h>
-
+#include "decoder/output/printer.h"
 #include "host/cli/destination.h"
 #include "host/cli/filter.h"
 #include "host/cli/tally.h"
@@ -36,7 +35,7 @@ bool show_unusual_record(struct show *show, const struct dprint_record *record, 
 static inline bool show_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
     struct show *show = context;
     return record->type == DPRINT_RECORD_PRINT && !show->watches_prints
-               ? dprint_printer_put(show->printer, record, error)
+               ? printer_put_and_following(show->printer, record, error)
                : show_unusual_record(show, record, error);
 }
 

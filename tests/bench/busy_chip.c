@@ -13,7 +13,8 @@
 
 static bool describe(void *context, uint32_t chip, struct dprint_chip *description) {
     const struct arch *arch = arch_get(DPRINT_WORMHOLE);
-    *description = (struct dprint_chip){.arch = DPRINT_WORMHOLE, .grid_width = arch->grid_width, .grid_height = arch->grid_height};
+    *description =
+        (struct dprint_chip){.arch = DPRINT_WORMHOLE, .grid_width = arch->grid_width, .grid_height = arch->grid_height};
     return chip < ((struct busy_chip *)context)->chips;
 }
 
@@ -29,7 +30,10 @@ static uint64_t total_bytes(const struct busy_chip *model, const struct busy_rin
 static bool catch_up(struct busy_chip *model, struct busy_ring *ring) {
     uint64_t left = (total_bytes(model, ring) - ring->written) / RECORD_BYTES;
     uint64_t room = (model->capacity - 4 - (ring->written - ring->consumed)) / RECORD_BYTES;
-    uint64_t due = model->print_period_ns == 0 ? left : ring->next_print_ns > model->now_ns ? 0 : min_u64(left, 1 + (model->now_ns - ring->next_print_ns) / model->print_period_ns);
+    uint64_t due = model->print_period_ns == 0 ? left
+                   : ring->next_print_ns > model->now_ns
+                       ? 0
+                       : min_u64(left, 1 + (model->now_ns - ring->next_print_ns) / model->print_period_ns);
     ring->written += RECORD_BYTES * min_u64(due, room);
     ring->next_print_ns += model->print_period_ns * min_u64(due, room);
     return due > room;
@@ -55,7 +59,8 @@ static uint32_t distance_to(const struct busy_chip *model, const struct busy_rin
     return (offset + model->capacity - (uint32_t)ring->consumed % model->capacity) % model->capacity;
 }
 
-static bool read_core(void *context, struct dprint_core id, uint32_t address, void *bytes, uint32_t size, struct dprint_error *error) {
+static bool read_core(void *context, struct dprint_core id, uint32_t address, void *bytes, uint32_t size,
+                      struct dprint_error *error) {
     struct busy_chip *model = context;
     struct busy_core *core = core_of(model, id);
     uint32_t offset = address - model->layout.address;
@@ -71,15 +76,21 @@ static bool read_core(void *context, struct dprint_core id, uint32_t address, vo
         read_header(model, core, offset, bytes, size);
     } else {
         const struct busy_ring *ring = &core->rings[(offset - header_bytes) / model->capacity];
-        memcpy(bytes, (char *)ring->records + ring->consumed + distance_to(model, ring, (offset - header_bytes) % model->capacity), size);
+        memcpy(bytes,
+               (char *)ring->records + ring->consumed +
+                   distance_to(model, ring, (offset - header_bytes) % model->capacity),
+               size);
     }
     return true;
 }
 
 /* The server writes nothing but read positions here. */
-static bool write_core(void *context, struct dprint_core id, uint32_t address, const void *bytes, uint32_t size, struct dprint_error *error) {
+static bool write_core(void *context, struct dprint_core id, uint32_t address, const void *bytes, uint32_t size,
+                       struct dprint_error *error) {
     struct busy_chip *model = context;
-    struct busy_ring *ring = &core_of(model, id)->rings[(address - model->layout.address - 4 * model->ring_count) / sizeof(struct dprint_ring_status)];
+    struct busy_ring *ring =
+        &core_of(model, id)
+             ->rings[(address - model->layout.address - 4 * model->ring_count) / sizeof(struct dprint_ring_status)];
     uint32_t position = 0;
     (void)size, (void)error;
     memcpy(&position, bytes, sizeof position);
@@ -119,13 +130,19 @@ static uint32_t *make_records(uint32_t header, uint32_t core, uint32_t lines) {
     for (uint32_t line = 0; records != NULL && line < lines; line++) {
         /* A real loop's period wavers by a few cycles, which costs the compressor time. */
         uint32_t stamp = line * CYCLES_PER_PRINT + scramble(core << 24 ^ line) % 4;
-        memcpy(&records[(size_t)line * RECORD_BYTES / 4], (uint32_t[]){header, stamp, workload_tile(core, line), workload_address(core, line)}, RECORD_BYTES);
+        memcpy(&records[(size_t)line * RECORD_BYTES / 4],
+               (uint32_t[]){header, stamp, workload_tile(core, line), workload_address(core, line)}, RECORD_BYTES);
     }
     return records;
 }
 
 struct dprint_device *busy_chip_open(struct busy_chip *model, const char *elf) {
-    static const struct dprint_device_ops ops = {.size = sizeof ops, .describe = describe, .read = read_core, .write = write_core, .now_ns = now_ns, .close = close_model};
+    static const struct dprint_device_ops ops = {.size = sizeof ops,
+                                                 .describe = describe,
+                                                 .read = read_core,
+                                                 .write = write_core,
+                                                 .now_ns = now_ns,
+                                                 .close = close_model};
     struct kernel_file file = {0};
     uint32_t header = 0;
     require(kernel_file_open(&file, elf, &failure) && kernel_file_events(&file, find_site, &header, &failure));
@@ -137,7 +154,8 @@ struct dprint_device *busy_chip_open(struct busy_chip *model, const char *elf) {
     model->cores = calloc((size_t)model->chips * WORMHOLE_CORES, sizeof *model->cores);
     require(model->cores != NULL || fail_memory(&failure));
     for (uint32_t i = 0; i < model->unfinished_rings; i++) {
-        model->cores[i / model->ring_count].rings[i % model->ring_count].records = make_records(header, i / model->ring_count % WORMHOLE_CORES, model->lines);
+        model->cores[i / model->ring_count].rings[i % model->ring_count].records =
+            make_records(header, i / model->ring_count % WORMHOLE_CORES, model->lines);
     }
     struct dprint_device *device = dprint_device_create(&ops, model, &failure);
     require(device != NULL);

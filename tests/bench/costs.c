@@ -35,7 +35,8 @@ static bool count_loaded(const char *path, struct loaded *loaded, struct dprint_
     struct kernel_file file = {0};
     GElf_Shdr header;
     bool ok = kernel_file_open(&file, path, error);
-    for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(file.elf, section)) != NULL && gelf_getshdr(section, &header) != NULL;) {
+    for (Elf_Scn *section = NULL;
+         ok && (section = elf_nextscn(file.elf, section)) != NULL && gelf_getshdr(section, &header) != NULL;) {
         if ((header.sh_flags & SHF_ALLOC) != 0) {
             *((header.sh_flags & SHF_EXECINSTR) != 0 ? &loaded->code : &loaded->data) += header.sh_size;
         } else if (header.sh_type == SHT_SYMTAB) {
@@ -50,7 +51,8 @@ bool footprint_measure(struct footprint *footprint, struct dprint_error *error) 
     struct loaded none = {0};
     struct loaded one = {0};
     struct loaded eleven = {0};
-    bool ok = count_loaded(BENCH_KERNEL("size-0"), &none, error) && count_loaded(BENCH_KERNEL("size-1"), &one, error) && count_loaded(BENCH_KERNEL("size-11"), &eleven, error);
+    bool ok = count_loaded(BENCH_KERNEL("size-0"), &none, error) && count_loaded(BENCH_KERNEL("size-1"), &one, error) &&
+              count_loaded(BENCH_KERNEL("size-11"), &eleven, error);
     footprint->site_code = (eleven.code - one.code) / 10;
     footprint->shared_code = (one.code - one.own_code) - (none.code - none.own_code);
     footprint->data = eleven.data - none.data;

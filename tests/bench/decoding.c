@@ -11,7 +11,8 @@ static void require_same_lines(enum workload workload) {
     measure_command(PEER " %d 20 | sort > peer.txt && " TOOL " decode small.dplog | sort | cmp - peer.txt", workload);
 }
 
-static void compare_rates(const char *work, const char *unit, double per_unit, const char *path, enum workload workload, uint32_t count) {
+static void compare_rates(const char *work, const char *unit, double per_unit, const char *path, enum workload workload,
+                          uint32_t count) {
     struct usage ours = {0};
     struct usage peer = {0};
     double units = WORMHOLE_CORES * (double)count / per_unit;

@@ -12,11 +12,14 @@ static void bench_device(void) {
     struct costs costs;
     struct costs in_mailbox;
     struct footprint footprint;
-    require(costs_measure(BENCH_KERNEL("costs-cpp"), &costs, &failure) && costs_measure(BENCH_KERNEL("costs-mailbox"), &in_mailbox, &failure) && footprint_measure(&footprint, &failure));
+    require(costs_measure(BENCH_KERNEL("costs-cpp"), &costs, &failure) &&
+            costs_measure(BENCH_KERNEL("costs-mailbox"), &in_mailbox, &failure) &&
+            footprint_measure(&footprint, &failure));
     print_heading("On the device", "tt-metal");
     print_row("two integers", "instructions", costs.two_integers.least, 89);
     print_row("  on average, with the slow path", "instructions", (double)costs.two_integers.total / COST_ROUNDS, 89);
-    print_row("  the same, five RISCs in 1,020 bytes", "instructions", (double)in_mailbox.two_integers.total / COST_ROUNDS, 89);
+    print_row("  the same, five RISCs in 1,020 bytes", "instructions",
+              (double)in_mailbox.two_integers.total / COST_ROUNDS, 89);
     print_row("  in the stream style", "instructions", costs.stream.least, 282);
     print_row("  on a muted RISC", "instructions", costs.muted.least, 105);
     print_row("32x32 bfloat16 tile", "instructions", (double)costs.tile.total / COST_ROUNDS, 49480);
@@ -33,7 +36,8 @@ static void bench_emulator(void) {
     uint64_t instructions = 0;
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
         struct dprint_device *device = dprint_device_open("emu:wormhole", NULL, &failure);
-        require(device != NULL && dprint_device_launch(device, core, (const char *[]){BENCH_KERNEL("costs-cpp")}, 1, &failure));
+        require(device != NULL &&
+                dprint_device_launch(device, core, (const char *[]){BENCH_KERNEL("costs-cpp")}, 1, &failure));
         double start = seconds_now();
         while (dprint_device_advance(device)) {
         }
@@ -57,11 +61,8 @@ int main(int argc, char **argv) {
         void (*run)(void);
         bool by_default;
     } groups[] = {
-        {"device", bench_device, true},
-        {"decode", bench_decoding, true},
-        {"serve", bench_serving, true},
-        {"emulator", bench_emulator, true},
-        {"soak", bench_soak, false},
+        {"device", bench_device, true},     {"decode", bench_decoding, true}, {"serve", bench_serving, true},
+        {"emulator", bench_emulator, true}, {"soak", bench_soak, false},
     };
     bool found = false;
     atexit(remove_folder);
@@ -72,6 +73,7 @@ int main(int argc, char **argv) {
             found = true;
         }
     }
-    require(found || dprint_fail(&failure, DPRINT_ERROR_USAGE, "the one operand is device, decode, serve, emulator or soak"));
+    require(found ||
+            dprint_fail(&failure, DPRINT_ERROR_USAGE, "the one operand is device, decode, serve, emulator or soak"));
     return 0;
 }

@@ -36,10 +36,13 @@ struct usage measure_command(const char *format, ...) {
     bytes_vprintf(&command, format, arguments);
     va_end(arguments);
     double start = seconds_now();
-    pid_t process = process_start((char *[]){"sh", "-c", (char *)bytes_string(&command), NULL}, environ, "/dev/null", &failure);
-    require(process > 0 && ((wait4(process, &status, 0, &used) == process && status == 0) || dprint_fail(&failure, DPRINT_ERROR_SYSTEM, "this failed: %s", command.data)));
+    pid_t process =
+        process_start((char *[]){"sh", "-c", (char *)bytes_string(&command), NULL}, environ, "/dev/null", &failure);
+    require(process > 0 && ((wait4(process, &status, 0, &used) == process && status == 0) ||
+                            dprint_fail(&failure, DPRINT_ERROR_SYSTEM, "this failed: %s", command.data)));
     bytes_free(&command);
-    return (struct usage){seconds_now() - start, seconds_of(used.ru_utime) + seconds_of(used.ru_stime), (double)used.ru_maxrss / 1024};
+    return (struct usage){seconds_now() - start, seconds_of(used.ru_utime) + seconds_of(used.ru_stime),
+                          (double)used.ru_maxrss / 1024};
 }
 
 void keep_fastest(struct usage *best, struct usage usage) {

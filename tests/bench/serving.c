@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "decoder/base/file.h"
+#include "decoder/output/printer.h"
 #include "host/server/state.h"
 #include "tests/bench/busy_chip.h"
 #include "tests/bench/measure.h"
@@ -17,25 +18,29 @@ struct served {
     struct dprint_server *server;
     struct dprint_printer *printer;
     int output;
-    uint64_t prints;
 };
 
-static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size, struct dprint_error *error) {
+static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size,
+                        struct dprint_error *error) {
     (void)source;
     return file_write_all(((struct served *)context)->output, bytes, size, "/dev/null", error);
 }
 
 static bool show(void *context, const struct dprint_record *record, struct dprint_error *error) {
-    struct served *served = context;
-    served->prints += record->type == DPRINT_RECORD_PRINT;
-    return dprint_printer_put(served->printer, record, error);
+    bool sound = record->type != DPRINT_RECORD_LOST && record->type != DPRINT_RECORD_UNDECODED &&
+                 record->severity == DPRINT_NOTE;
+    return sound ? printer_put_and_following(((struct served *)context)->printer, record, error)
+                 : dprint_fail(error, DPRINT_ERROR_DATA, "the server found fault with the model");
 }
 
 static void serve(struct served *served, struct busy_chip *model, const char *elf) {
     struct dprint_printer_options printing = {.size = sizeof printing, .write = write_lines, .context = served};
-    struct dprint_server_options serving = {.size = sizeof serving, .on_record = show, .context = served, .capture_path = "live.dplog"};
+    struct dprint_server_options serving = {
+        .size = sizeof serving, .on_record = show, .context = served, .capture_path = "live.dplog"};
     *served = (struct served){.device = busy_chip_open(model, elf), .output = open("/dev/null", O_WRONLY | O_CLOEXEC)};
-    require((served->printer = dprint_printer_create(&printing, &failure)) != NULL && (served->server = dprint_server_create(served->device, &serving, &failure)) != NULL && dprint_server_add_elf(served->server, elf, &failure));
+    require((served->printer = dprint_printer_create(&printing, &failure)) != NULL &&
+            (served->server = dprint_server_create(served->device, &serving, &failure)) != NULL &&
+            dprint_server_add_elf(served->server, elf, &failure));
 }
 
 static void poll_once(struct served *served) {
@@ -51,9 +56,8 @@ static void poll_round_robin(struct served *served) {
     }
 }
 
-static void finish(struct served *served, const struct busy_chip *model) {
+static void finish(struct served *served) {
     require(dprint_server_finish(served->server, &failure) && dprint_printer_finish(served->printer, &failure));
-    require(served->prints == (uint64_t)model->busy_cores * model->ring_count * model->lines || dprint_fail(&failure, DPRINT_ERROR_DATA, "prints are missing"));
     dprint_printer_destroy(served->printer);
     dprint_server_destroy(served->server);
     dprint_device_close(served->device);
@@ -64,16 +68,21 @@ static struct usage serve_all(struct busy_chip *model, const char *elf, void (*p
     struct served served;
     serve(&served, model, elf);
     double start = seconds_now();
+    server_survey(served.server);
+    poll_round_robin(&served);
+    poll_round_robin(&served);
+    model->waited_ns = model->longest_gap_ns = 0; /* the first visits also learn each ring's state */
     while (model->unfinished_rings != 0) {
         poll(&served);
     }
     struct usage usage = {.seconds = seconds_now() - start};
-    finish(&served, model);
+    finish(&served);
     return usage;
 }
 
 static struct usage serve_full_rings(const char *elf, uint32_t chips, uint32_t lines) {
-    return serve_all(&(struct busy_chip){.chips = chips, .busy_cores = chips * WORMHOLE_CORES, .lines = lines}, elf, poll_once);
+    return serve_all(&(struct busy_chip){.chips = chips, .busy_cores = chips * WORMHOLE_CORES, .lines = lines}, elf,
+                     poll_once);
 }
 
 static void compare_rates(const char *work, const char *elf, uint32_t riscs) {
@@ -111,7 +120,7 @@ static double idle_reads_per_core(void) {
         poll_once(&served);
     }
     double reads = (double)model.reads / polls / WORMHOLE_CORES;
-    finish(&served, &model);
+    finish(&served);
     return reads;
 }
 
@@ -123,13 +132,14 @@ static double idle_cpu_percent(const char *system) {
 }
 
 static void compare_waiting(void) {
-    struct busy_chip ours = {.chips = GALAXY_CHIPS, .busy_cores = 1, .lines = 100000, .print_period_ns = 100};
+    struct busy_chip ours = {.chips = GALAXY_CHIPS, .busy_cores = 1, .lines = 1000000, .print_period_ns = 100};
     struct busy_chip plain = ours;
     serve_all(&ours, DEFAULT_BLOCK, poll_once);
     serve_all(&plain, DEFAULT_BLOCK, poll_round_robin);
     print_heading("One busy core of 2,560, in modelled time", "round robin");
     print_row("its waiting", "ms", (double)ours.waited_ns / 1e6, (double)plain.waited_ns / 1e6);
-    print_row("longest time without a visit, of any core", "ms", (double)ours.longest_gap_ns / 1e6, (double)plain.longest_gap_ns / 1e6);
+    print_row("longest time without a visit, of any core", "ms", (double)ours.longest_gap_ns / 1e6,
+              (double)plain.longest_gap_ns / 1e6);
 }
 
 void bench_serving(void) {

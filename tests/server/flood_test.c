@@ -75,7 +75,7 @@ Test(flood, a_galaxy_loses_nothing_in_under_2_gib) {
                         "check=True)\nsys.exit(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > "
                         "int(__import__('os').environ['KIB']))\n");
     expect_output(sh("KIB=2097152 " PYTHON " peak.py $BUILD/bin/tt-dprint run --device emu:galaxy --on all --riscs all "
-                                           "--buffer-size 1020 k.c | sort -u | wc -l"),
+                     "--buffer-size 1020 k.c | sort -u | wc -l"),
                   "256000\n");
     expect_output(sh("KIB=204800 " PYTHON " peak.py $BUILD/bin/tt-dprint run --on all --riscs all k.c | wc -l"),
                   "8000\n");

@@ -8,7 +8,8 @@ static void print_tile(uint32_t core, uint32_t number) {
     for (uint32_t i = 0; i < DPRINT_TILE_ELEMENTS; i++) {
         uint32_t column = i % DPRINT_TILE_SIDE;
         uint32_t face_row = dprint_tile_face_row(DPRINT_TILE_SIDE, DPRINT_TILE_SIDE, i / DPRINT_TILE_SIDE, column);
-        tile[face_row * DPRINT_FACE_SIDE + column % DPRINT_FACE_SIDE] = (uint16_t)(workload_float_bits(core, number * DPRINT_TILE_ELEMENTS + i) >> 16);
+        tile[face_row * DPRINT_FACE_SIDE + column % DPRINT_FACE_SIDE] =
+            (uint16_t)(workload_float_bits(core, number * DPRINT_TILE_ELEMENTS + i) >> 16);
     }
     DPRINT_TILE_AT(tile, DPRINT_Float16_b, DPRINT_TILE_SIDE, DPRINT_TILE_SIDE);
 }

@@ -1,4 +1,5 @@
-/* What the benchmarks print. The kernel, the model of a busy chip and the {fmt} loop all take their values from here. */
+/* What the benchmarks print. The kernel, the model of a busy chip and the {fmt} loop all take their values from here.
+ */
 #pragma once
 
 #include <stdint.h>

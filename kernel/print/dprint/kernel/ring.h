@@ -292,7 +292,8 @@ DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
         for (int32_t patience = DPRINT_WAIT_LIMIT_TICKS_; patience >= 0;) {
             dprint_refresh_l1_();
             uint32_t read = DPRINT_STATUS_->read;
-            if (read == DPRINT_MUTED || dprint_read_offset_(read, write - DPRINT_OFFSET(write)) == DPRINT_OFFSET(write)) {
+            if (read == DPRINT_MUTED ||
+                dprint_read_offset_(read, write - DPRINT_OFFSET(write)) == DPRINT_OFFSET(write)) {
                 return;
             }
             DPRINT_WAIT_HOOK();
