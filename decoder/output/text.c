@@ -168,8 +168,8 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
     output->text.size = 0;
     if (type == DPRINT_RECORD_ASSERT) {
         bytes_append_string(&output->text, "ASSERT FAILED at ");
-        utf8_append_printable(&output->text, record->site->view.file);
-        bytes_printf(&output->text, ":%u: ", record->site->view.line);
+        utf8_append_printable(&output->text, record->view.site->file);
+        bytes_printf(&output->text, ":%u: ", record->view.site->line);
     }
     render_record(&output->text, record, &output->style);
     if (type == DPRINT_RECORD_ASSERT) {

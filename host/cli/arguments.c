@@ -7,12 +7,12 @@
 
 static const struct option_row {
     const char *name;
-    char letter;
     const char *value;
-    int commands;
     const char *help;
+    int commands;
+    char letter;
 } rows[] = {
-#define OPTION_ROW(identifier, name, letter, value, commands, help) {"--" name, letter, value, commands, help},
+#define OPTION_ROW(identifier, name, letter, value, commands, help) {"--" name, value, help, commands, letter},
     OPTIONS(OPTION_ROW)};
 
 const char *option_name(enum option_id id) {

@@ -19,7 +19,8 @@ static void print_architecture(const struct arch *arch) {
         print_riscs(arch, type, arch_risc_mask(arch, type));
         putchar('\n');
     }
-    printf("Under `run`:   the print block is at 0x%x, and the kernels follow it. Tiles are valid from there to 0x%x\n",
+    printf("Under `run`:   the print block is at 0x%x, and the kernels follow it. Tiles are valid from their end to "
+           "0x%x\n",
            DPRINT_LAUNCH_BLOCK_ADDRESS, arch_l1_end(arch, DPRINT_TENSIX));
 }
 

@@ -7,6 +7,9 @@
 #include "host/base/clock.h"
 
 static bool describe_chips(struct dprint_device *device, struct dprint_error *error) {
+    if (device->ops.describe == NULL || device->ops.read == NULL || device->ops.write == NULL) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "a device needs `describe`, `read` and `write`");
+    }
     for (uint32_t index = 0;; index++) {
         struct dprint_chip chip = {0};
         if (!device->ops.describe(device->context, index, &chip)) {
@@ -32,10 +35,7 @@ static bool describe_chips(struct dprint_device *device, struct dprint_error *er
 struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, void *context,
                                            struct dprint_error *error) {
     struct dprint_device made = {.context = context};
-    bool ok = options_copy(&made.ops, sizeof made.ops, ops, error) &&
-              ((made.ops.describe != NULL && made.ops.read != NULL && made.ops.write != NULL) ||
-               dprint_fail(error, DPRINT_ERROR_USAGE, "a device needs `describe`, `read` and `write`")) &&
-              describe_chips(&made, error);
+    bool ok = options_copy(&made.ops, sizeof made.ops, ops, error) && describe_chips(&made, error);
     struct dprint_device *device = ok ? malloc(sizeof *device) : NULL;
     if (device != NULL) {
         *device = made;

@@ -92,7 +92,7 @@ static void extend(struct program *program, size_t end) {
 
 /* Takes the file over. */
 static bool place_kernel(struct program *program, struct kernel_file *file, uint32_t risc, struct dprint_error *error) {
-    if (!choose_risc(program, &file->section, &risc, error)) {
+    if (!choose_risc(program, &file->section, &risc, error) || risc >= DPRINT_MAX_RISCS) {
         return false;
     }
     if ((program->riscs >> risc & 1) != 0) {

@@ -41,7 +41,7 @@ void server_notice(struct dprint_server *server, enum dprint_severity severity, 
 bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip);
 
 /* Takes a failure of the caller's own access to a chip as it would one of the server's. */
-void server_access_failed(struct dprint_server *server, uint32_t chip, const struct dprint_error *error);
+void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error);
 
 /* Of print blocks. */
 size_t server_block_count(const struct dprint_server *server);

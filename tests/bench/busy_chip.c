@@ -124,10 +124,17 @@ static bool find_site(void *header, const struct event *event, struct dprint_err
     return true;
 }
 
+static void require_memory(const void *memory) {
+    if (memory == NULL) {
+        fail_memory(&failure);
+        give_up();
+    }
+}
+
 static uint32_t *make_records(uint32_t header, uint32_t core, uint32_t lines) {
     uint32_t *records = malloc((size_t)lines * RECORD_BYTES);
-    require(records != NULL || fail_memory(&failure));
-    for (uint32_t line = 0; records != NULL && line < lines; line++) {
+    require_memory(records);
+    for (uint32_t line = 0; line < lines; line++) {
         /* A real loop's period wavers by a few cycles, which costs the compressor time. */
         uint32_t stamp = line * CYCLES_PER_PRINT + scramble(core << 24 ^ line) % 4;
         memcpy(&records[(size_t)line * RECORD_BYTES / 4],
@@ -152,7 +159,7 @@ struct dprint_device *busy_chip_open(struct busy_chip *model, const char *elf) {
     model->capacity = DPRINT_RING_BYTES(model->layout.bytes, model->ring_count);
     model->unfinished_rings = model->busy_cores * model->ring_count;
     model->cores = calloc((size_t)model->chips * WORMHOLE_CORES, sizeof *model->cores);
-    require(model->cores != NULL || fail_memory(&failure));
+    require_memory(model->cores);
     for (uint32_t i = 0; i < model->unfinished_rings; i++) {
         model->cores[i / model->ring_count].rings[i % model->ring_count].records =
             make_records(header, i / model->ring_count % WORMHOLE_CORES, model->lines);

@@ -12,11 +12,9 @@
 
 struct dprint_error failure;
 
-void require(bool ok) {
-    if (!ok) {
-        fprintf(stderr, "dprint-bench: %s\n", failure.message);
-        exit(1);
-    }
+void give_up(void) {
+    fprintf(stderr, "dprint-bench: %s\n", failure.message);
+    exit(1);
 }
 
 double seconds_now(void) {

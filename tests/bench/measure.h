@@ -12,7 +12,13 @@
 
 /* The argument of every call that may fail. */
 extern struct dprint_error failure;
-void require(bool ok);
+_Noreturn void give_up(void);
+
+static inline void require(bool ok) {
+    if (!ok) {
+        give_up();
+    }
+}
 
 struct usage {
     double seconds, cpu_seconds, peak_mib;

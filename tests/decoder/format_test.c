@@ -39,8 +39,12 @@ static void write_format(struct bytes *format, const struct spec *spec, char fil
     bytes_append(format, &spec->sign, spec->sign != '.');
     bytes_append(format, "#", spec->alternate);
     bytes_append(format, "0", spec->zero);
-    bytes_printf(format, spec->width < 0 ? "" : "%d", spec->width);
-    bytes_printf(format, spec->precision < 0 ? "" : ".%d", spec->precision);
+    if (spec->width >= 0) {
+        bytes_printf(format, "%d", spec->width);
+    }
+    if (spec->precision >= 0) {
+        bytes_printf(format, ".%d", spec->precision);
+    }
     bytes_append(format, &spec->type, spec->type != '.');
     bytes_append_string(format, "}]\n");
 }

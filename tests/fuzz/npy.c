@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     if (format != NULL && npy_count_tiles(&array, rows, DPRINT_FACE_SIDE, &tiles, &error)) {
         double values[DPRINT_TILE_ELEMENTS];
+        /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): no tile is empty */
         uint8_t *tile = malloc(dprint_tile_bytes(format->number, rows, DPRINT_FACE_SIDE));
         npy_get_tile(&array, rows, DPRINT_FACE_SIDE, tiles - 1, values);
         tile_pack(format, rows, DPRINT_FACE_SIDE, values, tile, &error);

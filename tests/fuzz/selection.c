@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < COUNT_OF(names) && rest != NULL; i++) {
         words_add(&environment, VARIABLE_PREFIX "%s=%s", names[i], strsep(&rest, "\n"));
     }
-    use_as_flags(text.data);
+    use_as_flags(bytes_string(&text));
     struct dprint_selection *selection = dprint_selection_create((const char *const *)words_list(&environment), &error);
     text.size = 0;
     if (selection != NULL && selection_check(selection, device, &text, &error)) {

@@ -20,8 +20,10 @@ static const char *selected(const char *system, const char *first, const char *s
     }
     ARRAY_FOR(const struct dprint_core, core, &cores) {
         uint32_t mask = selection_riscs(selection, device, *core);
-        bytes_printf(&text, mask == 0 ? "" : "%s%u:%u,%u=%x ", core->type == DPRINT_TENSIX ? "" : "e", core->chip,
-                     core->x, core->y, mask);
+        if (mask != 0) {
+            bytes_printf(&text, "%s%u:%u,%u=%x ", core->type == DPRINT_TENSIX ? "" : "e", core->chip, core->x, core->y,
+                         mask);
+        }
     }
     const char *kept = text_of("%s", bytes_string(&text));
     bytes_free(&text);

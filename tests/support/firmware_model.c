@@ -39,7 +39,9 @@ static struct dprint_core core_at(uint32_t chip, struct tile tile) {
                                                    tile.y - 2};
     }
     return tile.y == 16 || tile.y == 17
-               ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, channel_of_column[tile.x - 18] + 8 * (tile.y - 16)}
+               ? (struct dprint_core){chip, DPRINT_ETHERNET, 0,
+                                      channel_of_column[(tile.x - 18) % COUNT_OF(channel_of_column)] +
+                                          8 * (tile.y - 16)}
                : (struct dprint_core){chip, DPRINT_TENSIX, tile.x - 18, tile.y - 18};
 }
 
