@@ -195,7 +195,7 @@ static void describe_last_print(struct decoder *decoder, const struct source *so
     const size_t longest_quote = 200;
     const struct site *site = source->last_site;
     if (site == NULL) {
-        bytes_append_string(message, "; it has printed nothing");
+        bytes_append_string(message, "; no print of it has been seen");
         return;
     }
     bytes_printf(message, "; its last print was at %s:%u", site->view.file, site->view.line);

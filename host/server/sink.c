@@ -32,7 +32,7 @@ void sink_close(struct sink *sink) {
     bytes_free(&sink->message);
 }
 
-void sink_fail(struct sink *sink, const struct dprint_error *error) {
+static void sink_fail(struct sink *sink, const struct dprint_error *error) {
     if (sink->failure.status == DPRINT_OK) {
         sink->failure = *error;
     }

@@ -30,5 +30,3 @@ void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severi
 /* Keeps what a sudden death would take from the capture to a moment's worth. */
 void sink_flush_if_due(struct sink *sink, uint64_t host_ns);
 void sink_end(struct sink *sink);
-
-void sink_fail(struct sink *sink, const struct dprint_error *error);
