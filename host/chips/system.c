@@ -20,7 +20,7 @@ struct system {
     struct simulation simulation;
 };
 
-struct tile tile_of(uint32_t arch, struct dprint_core core) {
+static struct tile tile_of(uint32_t arch, struct dprint_core core) {
     /* Wormhole's Ethernet channels alternate between the ends of two rows. */
     static const uint8_t channel_columns[] = {7, 0, 6, 1, 5, 2, 4, 3};
     const uint32_t channels_per_row = COUNT_OF(channel_columns);

@@ -19,8 +19,6 @@
 #define ARC_MEMORY_BYTES 0x80000u
 enum { TAG_TENSIX_COLUMNS = 34, TAG_ETHERNET_CORES = 35 };
 
-struct tile tile_of(uint32_t arch, struct dprint_core core);
-
 /* What only a simulator has. */
 struct simulation {
     bool (*advance)(void *context);

@@ -175,10 +175,26 @@ static pid_t start_compiling(struct build *build, const char *source, const stru
     return start_compiler(build, &command, layout->risc, "o", error);
 }
 
-static bool refuse_source(const struct program *program, const char *source, uint32_t risc, const char *step,
-                          struct dprint_error *error) {
-    return dprint_fail(error, DPRINT_ERROR_USAGE, "%s does not %s for %s", source, step,
-                       arch_risc(arch_get(program->arch), program->core_type, risc).name);
+/* For the mistakes whose cure the compiler cannot know. */
+static const char *advice_for(const char *log) {
+    static const char *const advice[][2] = {
+        {"undefined reference to `kernel_main", ". A kernel starts at `void kernel_main(void)`"},
+        {"undefined reference to `DPRINT", ". It needs #include <dprint/kernel.h>"},
+        {"noc_async_", ". `run` has no NoC; a kernel that needs one runs under `tt-dprint exec`"},
+    };
+    for (size_t i = 0; i < COUNT_OF(advice); i++) {
+        if (strstr(log, advice[i][0]) != NULL) {
+            return advice[i][1];
+        }
+    }
+    return "";
+}
+
+static bool refuse_source(struct build *build, const struct program *program, const char *source, uint32_t risc,
+                          const char *step, struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_USAGE, "%s does not %s for %s%s", source, step,
+                       arch_risc(arch_get(program->arch), program->core_type, risc).name,
+                       advice_for(bytes_string(&build->shown_log)));
 }
 
 static bool compile_all(struct build *build, const struct placement *placement, const struct program *program,
@@ -192,7 +208,7 @@ static bool compile_all(struct build *build, const struct placement *placement, 
     }
     for (uint32_t risc = 0; risc < DPRINT_MAX_RISCS; risc++) {
         if (processes[risc] > 0 && !await_compiler(build, processes[risc], risc) && ok) {
-            ok = refuse_source(program, sources[risc], risc, "compile", error);
+            ok = refuse_source(build, program, sources[risc], risc, "compile", error);
         }
     }
     return ok;
@@ -209,7 +225,7 @@ static bool link_kernel(struct build *build, const char *source, struct program 
     flags_add_link(&command, &build->resources, program->end > lowest ? program->end : lowest);
     pid_t process = start_compiler(build, &command, risc, "elf", error);
     bool ok = process > 0 &&
-              (await_compiler(build, process, risc) || refuse_source(program, source, risc, "link", error)) &&
+              (await_compiler(build, process, risc) || refuse_source(build, program, source, risc, "link", error)) &&
               program_add_built_kernel(program, scratch_file(build, &path, risc, "elf"), source, risc, error);
     bytes_free(&path);
     return ok;

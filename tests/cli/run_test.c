@@ -55,6 +55,13 @@ Test(run, bad_usage_gives_status_2_and_the_way_out) {
                    "undefined reference to `kernel_main'");
 }
 
+Test(run, a_first_kernels_mistakes_get_their_cure) {
+    expect_failure(sh("echo 'int main() {}' > k.c; tt-dprint run k.c"), 2, "starts at `void kernel_main(void)`");
+    expect_failure(sh("echo 'void kernel_main() { DPRINT(\"x\"); }' > k.c; tt-dprint run k.c"), 2,
+                   "needs #include <dprint/kernel.h>");
+    expect_failure(run_cpp("", "noc_async_read_barrier();"), 2, "runs under `tt-dprint exec`");
+}
+
 Test(run, a_source_as_windows_saves_it_prints_the_same) {
     put_kernel("k.c", "", HELLO);
     expect_output(sh("(printf '\\357\\273\\277'; sed 's/$/\\r/' k.c) > 'My Kernel.C'; tt-dprint run 'My Kernel.C'"),
