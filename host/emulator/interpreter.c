@@ -12,14 +12,14 @@ struct run {
     uint8_t *l1;
     uint32_t l1_bytes;
     bool cached;
-    uint32_t pc;
+    size_t pc; /* as wide as an index, which saves a step between one instruction and the next */
     uint64_t end_clock;
     uint32_t left; /* instructions, after this one */
 };
 
 ALWAYS_INLINE void publish(const struct run *run) {
     run->core->clock = run->end_clock - run->left;
-    run->hart->pc = run->pc;
+    run->hart->pc = (uint32_t)run->pc;
 }
 
 static const uint8_t *through_cache(struct l1_cache *cache, const uint8_t *l1, uint32_t address) {
@@ -93,11 +93,11 @@ ALWAYS_INLINE bool jump(struct run *run, uint32_t target) {
 }
 
 ALWAYS_INLINE bool branch(struct run *run, bool taken, uint32_t offset) {
-    return taken ? jump(run, run->pc + offset) : go_on(run);
+    return taken ? jump(run, (uint32_t)run->pc + offset) : go_on(run);
 }
 
 ALWAYS_INLINE bool call(struct run *run, const struct instruction *instruction, uint32_t target) {
-    run->hart->x[instruction->rd] = run->pc + 4;
+    run->hart->x[instruction->rd] = (uint32_t)run->pc + 4;
     if (UNLIKELY(instruction->operation == JAL && target == run->pc)) {
         hart_set_state(run->core, run->hart, HART_PARKED);
         return false;
@@ -191,8 +191,8 @@ ALWAYS_INLINE bool execute(struct run *run, const struct instruction *instructio
     case BGE:    return branch(run, SIGNED(A) >= SIGNED(B), IMMEDIATE);
     case BLTU:   return branch(run, A < B, IMMEDIATE);
     case BGEU:   return branch(run, A >= B, IMMEDIATE);
-    case AUIPC:  return set(run, RD, run->pc + IMMEDIATE);
-    case JAL:    return call(run, instruction, run->pc + IMMEDIATE);
+    case AUIPC:  return set(run, RD, (uint32_t)run->pc + IMMEDIATE);
+    case JAL:    return call(run, instruction, (uint32_t)run->pc + IMMEDIATE);
     case JALR:   return call(run, instruction, (A + IMMEDIATE) & ~1u);
         /* clang-format on */
     case FENCE:

@@ -131,12 +131,12 @@ static void require_memory(const void *memory) {
     }
 }
 
-static uint32_t *make_records(uint32_t header, uint32_t core, uint32_t lines) {
+static uint32_t *make_records(const struct busy_chip *model, uint32_t header, uint32_t core) {
+    const uint32_t lines = model->lines;
     uint32_t *records = malloc((size_t)lines * RECORD_BYTES);
     require_memory(records);
     for (uint32_t line = 0; line < lines; line++) {
-        /* A real loop's period wavers by a few cycles, which costs the compressor time. */
-        uint32_t stamp = line * CYCLES_PER_PRINT + scramble(core << 24 ^ line) % 4;
+        uint32_t stamp = line * CYCLES_PER_PRINT + scramble(core << 24 ^ line) % (model->stamp_noise + 1);
         memcpy(&records[(size_t)line * RECORD_BYTES / 4],
                (uint32_t[]){header, stamp, workload_tile(core, line), workload_address(core, line)}, RECORD_BYTES);
     }
@@ -162,7 +162,7 @@ struct dprint_device *busy_chip_open(struct busy_chip *model, const char *elf) {
     require_memory(model->cores);
     for (uint32_t i = 0; i < model->unfinished_rings; i++) {
         model->cores[i / model->ring_count].rings[i % model->ring_count].records =
-            make_records(header, i / model->ring_count % WORMHOLE_CORES, model->lines);
+            make_records(model, header, i / model->ring_count % WORMHOLE_CORES);
     }
     struct dprint_device *device = dprint_device_create(&ops, model, &failure);
     require(device != NULL);

@@ -26,6 +26,7 @@ struct busy_chip {
     uint32_t chips;
     uint32_t busy_cores;      /* the first ones; the others never print */
     uint32_t lines;           /* of each busy RISC */
+    uint32_t stamp_noise;     /* the most cycles by which a stamp is late, at random */
     uint32_t print_period_ns; /* zero: a ring is full again at once */
 
     struct dprint_layout layout;

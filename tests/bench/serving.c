@@ -80,18 +80,19 @@ static struct usage serve_all(struct busy_chip *model, const char *elf, void (*p
     return usage;
 }
 
-static struct usage serve_full_rings(const char *elf, uint32_t chips, uint32_t lines) {
-    return serve_all(&(struct busy_chip){.chips = chips, .busy_cores = chips * WORMHOLE_CORES, .lines = lines}, elf,
-                     poll_once);
+static struct usage serve_full_rings(const char *elf, uint32_t chips, uint32_t lines, uint32_t stamp_noise) {
+    struct busy_chip model = {
+        .chips = chips, .busy_cores = chips * WORMHOLE_CORES, .lines = lines, .stamp_noise = stamp_noise};
+    return serve_all(&model, elf, poll_once);
 }
 
-static void compare_rates(const char *work, const char *elf, uint32_t riscs) {
+static void compare_rates(const char *work, const char *elf, uint32_t riscs, uint32_t stamp_noise) {
     const uint32_t lines_per_core = 62500;
     const double millions = WORMHOLE_CORES * lines_per_core / 1e6;
     struct usage ours = {0};
     struct usage peer = {0};
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
-        keep_fastest(&ours, serve_full_rings(elf, 1, lines_per_core / riscs));
+        keep_fastest(&ours, serve_full_rings(elf, 1, lines_per_core / riscs, stamp_noise));
         keep_fastest(&peer, measure_command("exec " PEER " %d %u", INTEGER_LINES, lines_per_core));
     }
     print_row(work, "M lines/s", millions / ours.seconds, millions / peer.seconds);
@@ -102,8 +103,8 @@ static void compare_core_counts(void) {
     struct usage more = {0};
     struct usage fewer = {0};
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
-        keep_fastest(&more, serve_full_rings(DEFAULT_BLOCK, 10, lines));
-        keep_fastest(&fewer, serve_full_rings(DEFAULT_BLOCK, 1, lines));
+        keep_fastest(&more, serve_full_rings(DEFAULT_BLOCK, 10, lines, 0));
+        keep_fastest(&fewer, serve_full_rings(DEFAULT_BLOCK, 1, lines, 0));
     }
     print_heading("Serving ten times the cores", "80 cores");
     print_row("time", "ms", more.seconds * 1e3, fewer.seconds * 1e3);
@@ -144,8 +145,9 @@ static void compare_waiting(void) {
 
 void bench_serving(void) {
     print_heading("Serving full rings, with a capture", "{fmt} loop");
-    compare_rates("one RISC in 4,096 bytes", DEFAULT_BLOCK, 1);
-    compare_rates("five RISCs in 1,020 bytes", MAILBOX_BLOCK, 5);
+    compare_rates("one RISC in 4,096 bytes", DEFAULT_BLOCK, 1, 0);
+    compare_rates("  with stamps that waver by 3 cycles", DEFAULT_BLOCK, 1, 3);
+    compare_rates("five RISCs in 1,020 bytes", MAILBOX_BLOCK, 5, 0);
     compare_core_counts();
     print_heading("Idle", "tt-metal");
     print_row("a sweep", "reads a core", idle_reads_per_core(), 5);
