@@ -36,7 +36,7 @@ Test(exec, what_the_command_links_reaches_the_server) {
 Test(exec, the_status_is_the_commands) {
     cr_expect_eq(sh(EXEC "sh -c 'exit 7'").status, 7);
     cr_expect_eq(sh(EXEC "sh -c 'kill -9 $$'").status, 128 + SIGKILL);
-    expect_failure(sh(EXEC "-- no-such-command"), 127, "cannot run no-such-command");
+    expect_failure(sh(EXEC "-- ./no-such-command"), 127, "cannot run ./no-such-command");
     expect_failure(sh(EXEC "--timeout 50ms -- tail -f /dev/null"), 128 + SIGTERM,
                    "timed out: the command is being terminated");
 }
