@@ -247,34 +247,38 @@ struct dprint_device *emulator_open(const char *system_name, const struct dprint
     }
     const struct system *system = &systems[index];
     const struct arch *arch = arch_get(system->arch);
-    struct emulator made = {
-        .system = system, .chip_count = system->mesh_rows * system->mesh_columns, .random = options->seed};
+    const uint32_t all_chips = system->mesh_rows * system->mesh_columns;
+    uint32_t chip_count = all_chips;
     if (system->pci_chips != 0) {
         uint64_t visible = 0;
         if (!visible_parse(options->visible, NULL, system->pci_chips, &visible, error)) {
             return NULL;
         }
-        made.chip_count = made.chip_count / system->pci_chips * (uint32_t)__builtin_popcountll(visible);
+        chip_count = all_chips / system->pci_chips * (uint32_t)__builtin_popcountll(visible);
     }
-    made.chip = (struct dprint_chip){
+    const struct dprint_chip chip = {
         .arch = system->arch,
         .grid_width = arch->grid_width - system->harvested_columns,
         .grid_height = arch->grid_height - system->harvested_rows,
         .ethernet_cores = arch->ethernet_cores - system->harvested_ethernet,
         .clock_mhz = arch->clock_mhz,
-        .in_mesh = made.chip_count == system->mesh_rows * system->mesh_columns,
+        .in_mesh = chip_count == all_chips,
         .place = "emulated",
     };
-    made.cores_per_chip = made.chip.grid_width * made.chip.grid_height + made.chip.ethernet_cores;
-    made.cycles_before_wrap = random_below(&made.random, 16 * LONGEST_ROUND);
-    made.cores = calloc((size_t)made.chip_count * made.cores_per_chip, sizeof(struct emulated_core *));
-    struct emulator *emulator = made.cores == NULL ? NULL : malloc(sizeof *emulator);
-    if (emulator == NULL) {
-        free(made.cores);
+    const uint32_t cores_per_chip = chip.grid_width * chip.grid_height + chip.ethernet_cores;
+    struct emulator *emulator = calloc(1, sizeof *emulator);
+    if (emulator == NULL ||
+        (emulator->cores = calloc((size_t)chip_count * cores_per_chip, sizeof(struct emulated_core *))) == NULL) {
+        free(emulator);
         fail_memory(error);
         return NULL;
     }
-    *emulator = made;
+    emulator->system = system;
+    emulator->chip = chip;
+    emulator->chip_count = chip_count;
+    emulator->cores_per_chip = cores_per_chip;
+    emulator->random = options->seed;
+    emulator->cycles_before_wrap = random_below(&emulator->random, 16 * LONGEST_ROUND);
     return dprint_device_create(&ops, emulator, error);
 }
 
