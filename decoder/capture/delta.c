@@ -1,5 +1,6 @@
 #include <dprint/wire.h>
 
+#include "decoder/base/error.h"
 #include "decoder/capture/format.h"
 
 #define LANES 4u
@@ -39,7 +40,7 @@ static inline __attribute__((always_inline)) void transform(struct delta_history
         } else {
             uint32_t *slot = history->slots[(header + source) * 0x9E3779B1u >> (32 - DELTA_SLOT_BITS)];
             memcpy(to + at, &header, sizeof header);
-            transform_words(slot, from + at + 4, to + at + 4, words - 1 < LANES ? words - 1 : LANES, encode);
+            transform_words(slot, from + at + 4, to + at + 4, min_u32(words - 1, LANES), encode);
             if (words - 1 > LANES) {
                 transform_words(slot + LANES, from + at + 4 + sizeof(lanes), to + at + 4 + sizeof(lanes),
                                 words - 1 - LANES, encode);

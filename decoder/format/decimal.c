@@ -15,6 +15,7 @@ const char decimal_groups[1001][4] = {
 /* clang-format on */
 
 char *decimal_write_shortest(char *at, float value) {
+    /* The range in which float.c lays the digits out without an exponent. */
     bool plain = value == 0 || (fabsf(value) >= 1e-4f && fabsf(value) < 1e7f);
     return to_chars_shortest_float(at, at + DECIMAL_ROOM, value, plain);
 }

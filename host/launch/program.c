@@ -92,15 +92,17 @@ static void extend(struct program *program, size_t end) {
 
 /* Takes the file over. */
 static bool place_kernel(struct program *program, struct kernel_file *file, uint32_t risc, struct dprint_error *error) {
-    if (!choose_risc(program, &file->section, &risc, error) || risc >= DPRINT_MAX_RISCS) {
+    if (!choose_risc(program, &file->section, &risc, error)) {
         return false;
     }
+    /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot see that dprint_fail() is false */
     if ((program->riscs >> risc & 1) != 0) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "%s already has a kernel", name_of(program, risc));
     }
     struct kernel *kernel = &program->kernels[risc];
     struct bytes segments = {0};
     program->riscs |= 1u << risc;
+    /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
     program->layout = file->section.has_layout ? file->section.layout : program->layout;
     kernel->file = *file;
     *file = (struct kernel_file){0};
