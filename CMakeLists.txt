@@ -42,8 +42,8 @@ target_compile_options(dprint_settings INTERFACE -Wall -Wextra -Wconversion -Wsh
   $<$<BOOL:${DPRINT_WERROR}>:-Werror>)
 target_link_libraries(dprint_settings INTERFACE PkgConfig::DPRINT_NEEDS m)
 
-file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS decoder/*/*.c decoder/*/*.cpp
-  host/base/*.c host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
+file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*.cpp
+  host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
 file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/cli/*.c host/metal/*.c)
 
 add_library(dprint_objects OBJECT ${DPRINT_LIBRARY_SOURCES})

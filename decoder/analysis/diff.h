@@ -3,7 +3,7 @@
 
 #include <dprint/reader.h>
 
-#include "decoder/tile/npy.h"
+#include "decoder/values/npy.h"
 
 struct diff_input {
     struct dprint_reader *reader;

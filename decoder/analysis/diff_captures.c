@@ -4,10 +4,10 @@
 
 #include "decoder/analysis/diff.h"
 #include "decoder/analysis/mismatch.h"
-#include "decoder/base/arch.h"
-#include "decoder/base/utf8.h"
-#include "decoder/format/render.h"
+#include "decoder/arch/arch.h"
+#include "decoder/render/render.h"
 #include "decoder/tile/elements_text.h"
+#include "util/utf8.h"
 
 #define SHOWN_DIVERGENCES 5u
 #define QUOTED_BYTES 160u

@@ -4,10 +4,10 @@
 
 #include "decoder/analysis/diff.h"
 #include "decoder/analysis/mismatch.h"
-#include "decoder/base/arch.h"
-#include "decoder/base/utf8.h"
+#include "decoder/arch/arch.h"
 #include "decoder/tile/elements_text.h"
-#include "decoder/tile/pack.h"
+#include "decoder/values/pack.h"
+#include "util/utf8.h"
 
 #define SHOWN_TILES 8u
 

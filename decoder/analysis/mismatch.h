@@ -1,7 +1,7 @@
 /* Where two sets of elements differ. */
 #pragma once
 
-#include "decoder/tile/elements.h"
+#include "decoder/values/elements.h"
 
 #define LISTED_MISMATCHES 4u
 

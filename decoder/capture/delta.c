@@ -1,7 +1,7 @@
 #include <dprint/wire.h>
 
-#include "decoder/base/error.h"
 #include "decoder/capture/format.h"
+#include "util/error.h"
 
 #define LANES 4u
 typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));

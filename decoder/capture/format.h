@@ -1,7 +1,7 @@
 /* The container of a capture. docs/capture-format.md specifies it. */
 #pragma once
 
-#include "decoder/records/event.h"
+#include "decoder/values/event.h"
 
 #define CAPTURE_VERSION 1u
 

@@ -3,8 +3,8 @@
 
 #include <dprint/reader.h>
 
-#include "decoder/base/error.h"
-#include "decoder/records/event.h"
+#include "decoder/values/event.h"
+#include "util/error.h"
 
 struct capture_source;
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "decoder/base/file.h"
 #include "decoder/capture/format.h"
+#include "util/file.h"
 
 /* A frame is checked, and so read, as a whole. They start small so that a cut leaves most of a short capture too. */
 #define FIRST_FRAME_BYTES 1024u

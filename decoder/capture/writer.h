@@ -1,8 +1,8 @@
 /* Writes events to a capture file. */
 #pragma once
 
-#include "decoder/base/error.h"
-#include "decoder/records/event.h"
+#include "decoder/values/event.h"
+#include "util/error.h"
 
 struct capture_writer;
 

@@ -3,8 +3,8 @@
 
 #include <elfutils/libdw.h>
 
-#include "decoder/records/frames.h"
-#include "decoder/records/site.h"
+#include "decoder/values/frames.h"
+#include "decoder/values/site.h"
 
 #define MAX_SCOPE_DEPTH 128u
 

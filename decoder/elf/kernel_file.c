@@ -2,8 +2,8 @@
 
 #include <gelf.h>
 
-#include "decoder/base/file.h"
 #include "decoder/elf/debug_info.h"
+#include "util/file.h"
 
 static bool unreadable(struct dprint_error *error) {
     return dprint_fail(error, DPRINT_ERROR_USAGE, "it is a damaged or incomplete ELF file");

@@ -4,7 +4,7 @@
 #include <libelf.h>
 
 #include "decoder/elf/section.h"
-#include "decoder/records/event.h"
+#include "decoder/values/event.h"
 
 #define MAX_ELF_BYTES (256u << 20)
 

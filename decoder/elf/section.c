@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "decoder/base/arch.h"
-#include "decoder/records/site.h"
+#include "decoder/arch/arch.h"
+#include "decoder/values/site.h"
 
 static bool malformed(struct dprint_error *error) {
     return dprint_fail(error, DPRINT_ERROR_USAGE, "its " DPRINT_SECTION " section is malformed");

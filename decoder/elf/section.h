@@ -3,8 +3,8 @@
 
 #include <dprint/wire.h>
 
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 struct site_section {
     bool has_layout;

@@ -1,6 +1,6 @@
-#include "decoder/base/error.h"
 #include "decoder/format/names.h"
-#include "decoder/records/frames.h"
+#include "decoder/values/frames.h"
+#include "util/error.h"
 
 static bool same_frames(const struct frames *a, const struct frames *b) {
     for (uint32_t i = 0; i < a->count && a->count == b->count; i++) {

@@ -1,6 +1,6 @@
-#include "decoder/base/error.h"
-#include "decoder/base/utf8.h"
 #include "decoder/format/value.h"
+#include "util/error.h"
+#include "util/utf8.h"
 
 struct code_range {
     uint32_t first, last;

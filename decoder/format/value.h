@@ -3,7 +3,7 @@
 
 #include <dprint/format_syntax.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 void format_integer(struct bytes *out, bool negative, uint64_t magnitude, const struct dprint_spec *spec);
 

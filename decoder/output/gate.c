@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "decoder/base/arch.h"
+#include "decoder/arch/arch.h"
 
 #define MAX_SIGNALS 65536u
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decoder/records/record.h"
+#include "decoder/values/record.h"
 
 #define MAX_HELD_BYTES (64u << 20)
 

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "decoder/base/utf8.h"
 #include "decoder/format/names.h"
 #include "decoder/tile/buffer_text.h"
 #include "decoder/tile/elements_text.h"
+#include "util/utf8.h"
 
 #define LARGEST_EXACT_INTEGER (1ll << 53)
 

@@ -1,7 +1,7 @@
 #include "decoder/output/output.h"
 
-#include "decoder/base/arch.h"
-#include "decoder/base/utf8.h"
+#include "decoder/arch/arch.h"
+#include "util/utf8.h"
 
 bool output_flush(struct output *output, struct dprint_error *error) {
     size_t size = output->batch.size;

@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-#include "decoder/format/render.h"
+#include "decoder/render/render.h"
 
 #define OUTPUT_BATCH_BYTES (64u << 10)
 

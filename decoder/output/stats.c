@@ -3,8 +3,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "decoder/base/utf8.h"
 #include "decoder/output/output.h"
+#include "util/utf8.h"
 
 #define LONGEST_FORMAT 60
 

@@ -1,9 +1,9 @@
 /* Text as tt-metal shows it: each RISC's prints gather into lines, and each line gets the RISC's prefix. */
 #include <inttypes.h>
 
-#include "decoder/base/utf8.h"
-#include "decoder/format/line.h"
 #include "decoder/output/output.h"
+#include "decoder/render/line.h"
+#include "util/utf8.h"
 
 #define MAX_LINE_BYTES (1u << 20)        /* that a RISC may leave unfinished */
 #define MAX_UNFINISHED_BYTES (64u << 20) /* all RISCs together */

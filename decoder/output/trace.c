@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "decoder/base/arch.h"
+#include "decoder/arch/arch.h"
 #include "decoder/output/json_values.h"
 #include "decoder/tile/buffer_text.h"
 

@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "decoder/base/arch.h"
-#include "decoder/format/render.h"
+#include "decoder/arch/arch.h"
 #include "decoder/records/decoder_state.h"
+#include "decoder/render/render.h"
 
 enum { SOURCE_IS_DISPATCH = 1 };
 

@@ -1,7 +1,7 @@
 /* Events in, records out. It does no I/O and reads no clock. */
 #pragma once
 
-#include "decoder/records/record.h"
+#include "decoder/values/record.h"
 
 #define MAX_ASSEMBLY_BYTES (256u << 20) /* all RISCs' long prints together */
 

@@ -3,7 +3,7 @@
 
 #include <dprint/wire.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 /* Negative, or above the buffer's pages, after a kernel has popped or pushed too much. */
 int32_t buffer_filled_pages(const struct dprint_wire_buffer *buffer);

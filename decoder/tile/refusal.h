@@ -3,7 +3,7 @@
 
 #include <dprint/wire.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 void refusal_append_tile(struct bytes *out, const struct dprint_wire_tile *tile);
 void refusal_append_pages(struct bytes *out, const struct dprint_wire_pages *pages);

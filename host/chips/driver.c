@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
-#include "host/base/clock.h"
 #include "host/chips/mmio.h"
 #include "host/chips/port.h"
+#include "util/clock.h"
+#include "util/file.h"
 
 void driver_list_nodes(struct bytes *nodes) {
     glob_t found = {0};

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "decoder/base/bytes.h"
 #include "host/chips/kmd.h"
+#include "util/bytes.h"
 
 #define NODE_FOLDER "/dev/tenstorrent"
 

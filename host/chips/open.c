@@ -1,8 +1,8 @@
 /* From a device's name to its back end. */
-#include "host/base/scanner.h"
 #include "host/chips/pcie.h"
 #include "host/chips/ttsim.h"
 #include "host/emulator/emulator.h"
+#include "util/scanner.h"
 
 struct dprint_device *dprint_device_open(const char *name, const struct dprint_device_options *options,
                                          struct dprint_error *error) {

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "host/base/clock.h"
 #include "host/chips/driver.h"
 #include "host/chips/system.h"
 #include "host/chips/umd_lock.h"
 #include "host/device/visible.h"
+#include "util/clock.h"
 
 #define BAR_STRETCH_BYTES 0x10000u /* a multiple of any page size */
 #define SPINNING_ROUNDS 1000u

@@ -1,8 +1,8 @@
 /* One chip on PCIe, real or simulated, reached through one window that is aimed at a tile. */
 #pragma once
 
-#include "decoder/base/arch.h"
-#include "decoder/base/error.h"
+#include "decoder/arch/arch.h"
+#include "util/error.h"
 
 #define TENSTORRENT_VENDOR 0x1E52u
 #define WORMHOLE_DEVICE 0x401Eu

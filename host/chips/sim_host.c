@@ -9,8 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "decoder/base/error.h"
 #include "host/chips/sim_wire.h"
+#include "util/error.h"
 
 #define MAX_SOCKETS 64u
 enum { OWNER, LISTENER, FIRST_GUEST };

@@ -7,12 +7,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
-#include "host/base/process.h"
 #include "host/chips/sim_host.h"
 #include "host/chips/sim_wire.h"
 #include "host/chips/system.h"
 #include "host/device/visible.h"
+#include "util/clock.h"
+#include "util/process.h"
 
 #define PATIENCE_SECONDS 30
 #define CLOCKS_PER_ADVANCE 2000u

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
 #include "host/chips/driver.h"
+#include "util/clock.h"
 
 #define IS_SET_UP 0x5454554D444D5458u
 #define PATIENCE_NS NS_PER_SECOND

@@ -1,7 +1,7 @@
 /* The lock that UMD holds while it uses a chip's Ethernet queues. Its name has changed, so both names are taken. */
 #pragma once
 
-#include "decoder/base/error.h"
+#include "util/error.h"
 
 /* Set `node`, and zero the rest. */
 struct umd_lock {

@@ -27,8 +27,7 @@ static bool take_option(struct arguments *arguments, int code, char **argv, stru
     for (size_t id = 0; id < OPTION_COUNT; id++) {
         if (code == code_of(id)) {
             const char *value = optarg != NULL ? optarg : "";
-            bytes_append(&arguments->values[id], &value, sizeof value);
-            return !arguments->values[id].failed || fail_memory(error);
+            return VECTOR_PUSH(&arguments->values[id], value) || fail_memory(error);
         }
         if (optopt == code_of(id) && (rows[id].commands & (int)arguments->command) != 0) {
             return code == ':'
@@ -79,7 +78,7 @@ bool arguments_parse(struct arguments *arguments, enum command_bit command, int 
 
 void arguments_free(struct arguments *arguments) {
     for (size_t id = 0; id < OPTION_COUNT; id++) {
-        bytes_free(&arguments->values[id]);
+        VECTOR_FREE(&arguments->values[id]);
     }
 }
 
@@ -95,8 +94,8 @@ void arguments_print_help(FILE *out, enum command_bit command) {
 }
 
 const char *option_value(const struct arguments *arguments, enum option_id id) {
-    size_t count = ARRAY_COUNT(&arguments->values[id], const char *);
-    return count == 0 ? NULL : ARRAY_ITEMS(&arguments->values[id], const char *)[count - 1];
+    size_t count = arguments->values[id].count;
+    return count == 0 ? NULL : arguments->values[id].items[count - 1];
 }
 
 bool option_choice(const struct arguments *arguments, enum option_id id, uint32_t *index, struct dprint_error *error) {
@@ -124,17 +123,17 @@ bool option_cores(const struct arguments *arguments, enum option_id id, struct c
     return true;
 }
 
-bool option_numbers(const struct arguments *arguments, enum option_id id, struct bytes *list,
+bool option_numbers(const struct arguments *arguments, enum option_id id, number_list *list,
                     struct dprint_error *error) {
     bool all = false;
     FOR_EACH_VALUE(value, arguments, id) {
-        size_t size = list->size;
+        size_t size = list->count;
         if (!number_list_parse(list, rows[id].name, *value, error)) {
             return false;
         }
-        all |= list->size == size;
+        all |= list->count == size;
     }
-    list->size = all ? 0 : list->size;
+    list->count = all ? 0 : list->count;
     return true;
 }
 

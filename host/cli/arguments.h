@@ -3,7 +3,8 @@
 
 #include <stdio.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
+#include "util/bytes.h"
 
 enum command_bit {
     RUN = 1,
@@ -76,8 +77,8 @@ enum option_id { OPTIONS(OPTION_ENUMERATOR) OPTION_COUNT };
 
 struct arguments {
     enum command_bit command;
-    struct bytes values[OPTION_COUNT]; /* const char *, each time that it was given */
-    char **operands;                   /* null-terminated */
+    VECTOR(const char *) values[OPTION_COUNT]; /* each time that it was given */
+    char **operands;                           /* null-terminated */
     size_t operand_count;
     const char *const *environment;
 };
@@ -94,7 +95,7 @@ const char *option_name(enum option_id id);
 /* The last value given, or null. A switch has an empty one. */
 const char *option_value(const struct arguments *arguments, enum option_id id);
 
-#define FOR_EACH_VALUE(value, arguments, id) ARRAY_FOR(const char *const, value, &(arguments)->values[id])
+#define FOR_EACH_VALUE(value, arguments, id) VECTOR_FOR(value, &(arguments)->values[id])
 
 /* These leave the result alone if the option was not given. */
 bool option_choice(const struct arguments *arguments, enum option_id id, uint32_t *index, struct dprint_error *error);
@@ -105,7 +106,7 @@ bool option_seconds(const struct arguments *arguments, enum option_id id, uint64
 /* These join all that were given. */
 bool option_cores(const struct arguments *arguments, enum option_id id, struct core_list *list,
                   struct dprint_error *error);
-bool option_numbers(const struct arguments *arguments, enum option_id id, struct bytes *list,
+bool option_numbers(const struct arguments *arguments, enum option_id id, number_list *list,
                     struct dprint_error *error);
 bool option_riscs(const struct arguments *arguments, enum option_id id, struct risc_list *list,
                   struct dprint_error *error);

@@ -49,9 +49,8 @@ int command_attach(const struct arguments *arguments) {
 /* An image does not say which core it is of. It is shown as the first that the variables name. */
 static bool open_image(struct service *service, const struct elf_search *search, struct dprint_error *error) {
     const struct dprint_selection *selection = service->selection;
-    const struct rectangle *named =
-        ARRAY_ITEMS(&selection->cores[search->layout.core_type].rectangles, struct rectangle);
-    const struct number_range *chips = ARRAY_ITEMS(&selection->chips, struct number_range);
+    const struct rectangle *named = selection->cores[search->layout.core_type].rectangles.items;
+    const struct number_range *chips = selection->chips.items;
     struct dprint_core core = {chips != NULL ? chips->first : 0, search->layout.core_type,
                                named != NULL ? named->x0 : 0, named != NULL ? named->y0 : 0};
     if (option_value(service->arguments, OPTION_DEVICE) != NULL) {
@@ -63,12 +62,12 @@ static bool open_image(struct service *service, const struct elf_search *search,
 
 static bool save_image(struct service *service, uint32_t core_type, struct dprint_error *error) {
     const char *path = option_value(service->arguments, OPTION_SAVE_L1);
-    struct bytes cores = {0};
+    core_vector cores = {0};
     struct dprint_core core;
     device_list_cores(service->device, core_type, &cores);
     bool ok = path == NULL || (service_choose_core(service, &cores, option_name(OPTION_SAVE_L1), &core, error) &&
                                l1_image_save(service->device, core, path, error));
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
     return ok;
 }
 

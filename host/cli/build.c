@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
 #include "host/cli/kernel_flags.h"
+#include "util/file.h"
 
 #define DEFAULT_COMPILER "riscv64-unknown-elf-gcc"
 #define MAX_LOG_BYTES (16u << 20)

@@ -1,11 +1,11 @@
 #include <dprint/reader.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
 #include "host/cli/commands.h"
 #include "host/cli/say.h"
 #include "host/cli/show.h"
 #include "host/cli/stop.h"
+#include "util/clock.h"
 
 #define FOLLOW_PAUSE_NS (50 * NS_PER_MS)
 #define PROGRESS_PERIOD_NS (500 * NS_PER_MS)

@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
 #include "host/cli/say.h"
 #include "host/cli/stop.h"
 #include "host/server/selection.h"
+#include "util/file.h"
 
 static bool open_file(struct destination *destination, int flags, struct dprint_error *error) {
     destination->fd = open(bytes_string(&destination->path), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);

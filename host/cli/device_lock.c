@@ -6,8 +6,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
 #include "host/cli/say.h"
+#include "util/clock.h"
 
 #define PATH_VARIABLE "TT_DEVICE_LOCK_PATH"
 #define TIMEOUT_VARIABLE "TT_DEVICE_LOCK_TIMEOUT"

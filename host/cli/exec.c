@@ -5,7 +5,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
 #include "host/chips/sim_wire.h"
 #include "host/chips/ttsim.h"
 #include "host/cli/commands.h"
@@ -14,6 +13,7 @@
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
 #include "host/metal/overlay.h"
+#include "util/clock.h"
 
 #define SIMULATOR_VARIABLE "TT_METAL_SIMULATOR"
 #define NOC_RECORDING_VARIABLE "TT_METAL_RECORD_NOC_TRANSFER_DATA"
@@ -69,19 +69,19 @@ static bool open_device(struct exec *exec, struct dprint_error *error) {
 
 /* A RISC that is shown nowhere gets no ring, which leaves the others more room. */
 static bool choose_flags(const struct service *service, struct words *flags, struct dprint_error *error) {
-    struct bytes cores = {0};
+    core_vector cores = {0};
     uint32_t masks[DPRINT_CORE_TYPE_COUNT] = {0};
     uint32_t when_full = 0;
     bool shows_dispatch = false;
     device_list_cores(service->device, DPRINT_TENSIX, &cores);
     device_list_cores(service->device, DPRINT_ETHERNET, &cores);
-    ARRAY_FOR(const struct dprint_core, core, &cores) {
+    VECTOR_FOR(core, &cores) {
         uint32_t shown = selection_riscs(service->selection, service->device, *core);
         masks[core->type] |= shown;
         shows_dispatch |= shown != 0 && service->selection->names_cores &&
                           selection_core_dispatches(service->selection, service->device, *core);
     }
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
     words_add(flags, "-DDEBUG_PRINT_ENABLED");
     words_add(flags, "-DDPRINT_TENSIX_MASK_=0x%xu", masks[DPRINT_TENSIX]);
     words_add(flags, "-DDPRINT_ETHERNET_MASK_=0x%xu", masks[DPRINT_ETHERNET]);

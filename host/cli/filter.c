@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-#include "decoder/tile/elements.h"
+#include "decoder/values/elements.h"
 
 enum verdict { UNDECIDED, KEPT, LEFT_OUT };
 
 struct source_place {
     const char *file;
     size_t file_size;
-    struct bytes lines; /* a number list */
+    number_list lines;
 };
 
 static bool add_place(struct filter *filter, const char *text, struct dprint_error *error) {
@@ -128,14 +128,15 @@ bool filter_keeps(struct filter *filter, const struct dprint_record *record) {
 
 void filter_free(struct filter *filter) {
     for (size_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
-        bytes_free(&filter->cores[type].rectangles);
+        VECTOR_FREE(&filter->cores[type].rectangles);
     }
     ARRAY_FOR(struct source_place, place, &filter->places) {
-        bytes_free(&place->lines);
+        VECTOR_FREE(&place->lines);
     }
-    struct bytes *lists[] = {&filter->ranks,   &filter->chips,  &filter->launches,
-                             &filter->buffers, &filter->places, &filter->verdicts};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        bytes_free(lists[i]);
-    }
+    VECTOR_FREE(&filter->ranks);
+    VECTOR_FREE(&filter->chips);
+    VECTOR_FREE(&filter->launches);
+    VECTOR_FREE(&filter->buffers);
+    bytes_free(&filter->places);
+    bytes_free(&filter->verdicts);
 }

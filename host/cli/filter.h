@@ -10,7 +10,7 @@ struct filter {
     bool by_core;
     struct core_list cores[DPRINT_CORE_TYPE_COUNT];
     struct risc_list riscs;
-    struct bytes ranks, chips, launches, buffers; /* number lists */
+    number_list ranks, chips, launches, buffers;
     bool by_buffer;
     struct bytes places;   /* struct source_place */
     struct bytes verdicts; /* by source: enum verdict, as one byte */

@@ -37,11 +37,11 @@ static void print_chip(const struct dprint_chip *chip, uint32_t index) {
 /* Returns how many cores are shown. */
 static uint32_t draw_cores(const struct service *service, uint32_t index, struct bytes *map,
                            uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
-    struct bytes cores = {0};
+    core_vector cores = {0};
     uint32_t count = 0;
     device_list_cores(service->device, DPRINT_TENSIX, &cores);
     device_list_cores(service->device, DPRINT_ETHERNET, &cores);
-    ARRAY_FOR(const struct dprint_core, core, &cores) {
+    VECTOR_FOR(core, &cores) {
         if (core->chip != index) {
             continue;
         }
@@ -55,7 +55,7 @@ static uint32_t draw_cores(const struct service *service, uint32_t index, struct
         riscs[core->type] |= shown;
         count += shown != 0;
     }
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
     return count;
 }
 

@@ -2,7 +2,7 @@
 
 #include <dprint/launch.h>
 
-#include "host/base/clock.h"
+#include "util/clock.h"
 
 #define DEFAULT_BLOCK_BYTES 4096u
 

@@ -3,9 +3,9 @@
 
 #include <dprint/wire.h>
 
-#include "host/base/process.h"
 #include "host/cli/arguments.h"
 #include "host/cli/workspace.h"
+#include "util/process.h"
 
 /* Fills in the layout's address, bytes and when_full from the options. The rest must be set. */
 bool layout_choose(struct dprint_layout *layout, const struct arguments *arguments, struct dprint_error *error);

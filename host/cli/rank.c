@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "host/base/scanner.h"
+#include "util/scanner.h"
 
 bool rank_find(struct rank *rank, const char *const *environment, struct dprint_error *error) {
     /* Open MPI, MPICH and srun. A Slurm batch script has a rank too, but no step's size. */

@@ -1,8 +1,8 @@
 /* This process among those of an MPI job, and file names that tell them apart. */
 #pragma once
 
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 struct rank {
     uint32_t index, count; /* 0 of 1 outside MPI */

@@ -14,7 +14,7 @@ struct run {
     struct service service;
     struct launch launch;
     struct placement placement;
-    struct bytes cores; /* struct dprint_core */
+    core_vector cores;
     struct dprint_core saved_core;
     int lock;
 };
@@ -22,7 +22,7 @@ struct run {
 static bool check_cores_exist(const struct dprint_device *device, const struct core_list *list, uint32_t type,
                               const char *flag, struct dprint_error *error) {
     for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
-        ARRAY_FOR(const struct rectangle, named, &list->rectangles) {
+        VECTOR_FOR(named, &list->rectangles) {
             if (chip_is_usable(dprint_device_chip(device, chip)) &&
                 !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
                 return dprint_fail(error, DPRINT_ERROR_USAGE,
@@ -46,23 +46,23 @@ static bool choose_cores(struct run *run, uint32_t type, uint32_t *shown, struct
                            option_name(option), type == DPRINT_TENSIX ? "BR" : "ER");
     }
     struct core_list list = {0};
-    struct bytes all = {0};
-    size_t earlier = run->cores.size;
+    core_vector all = {0};
+    size_t earlier = run->cores.count;
     bool ok = (given ? option_cores(service->arguments, option, &list, error)
                      : core_list_parse(&list, option_name(option), "0,0", error)) &&
               check_cores_exist(service->device, &list, type, option_name(option), error);
     device_list_cores(service->device, type, &all);
-    ARRAY_FOR(const struct dprint_core, core, &all) {
+    VECTOR_FOR(core, &all) {
         if (ok && core_list_has(&list, core->x, core->y,
                                 selection_core_dispatches(service->selection, service->device, *core))) {
             *shown |= selection_riscs(service->selection, service->device, *core);
-            bytes_append(&run->cores, core, sizeof *core);
+            VECTOR_PUSH(&run->cores, *core);
             ok = launch_add_core(&run->launch, *core, error);
         }
     }
-    bytes_free(&all);
-    bytes_free(&list.rectangles);
-    return ok && (run->cores.size != earlier ||
+    VECTOR_FREE(&all);
+    VECTOR_FREE(&list.rectangles);
+    return ok && (run->cores.count != earlier ||
                   dprint_fail(error, DPRINT_ERROR_USAGE, "%s names no core", option_name(option)));
 }
 
@@ -173,7 +173,7 @@ int command_run(const struct arguments *arguments) {
     service_close(&run->service);
     device_lock_release(run->lock);
     launch_free(&run->launch);
-    bytes_free(&run->cores);
+    VECTOR_FREE(&run->cores);
     free(run);
     return status;
 }

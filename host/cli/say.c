@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <stdarg.h>
 
-#include "decoder/base/utf8.h"
 #include "host/cli/commands.h"
+#include "util/utf8.h"
 
 static bool progress_shown;
 

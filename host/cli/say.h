@@ -3,7 +3,7 @@
 
 #include <dprint/record.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 /* Control bytes in it are escaped, since it may quote a kernel or a file. */
 void say(enum dprint_severity severity, const char *format, ...) __attribute__((format(printf, 2, 3)));

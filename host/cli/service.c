@@ -1,10 +1,10 @@
 #include "host/cli/service.h"
 
-#include "decoder/base/file.h"
-#include "host/base/clock.h"
 #include "host/cli/commands.h"
 #include "host/cli/say.h"
 #include "host/cli/stop.h"
+#include "util/clock.h"
+#include "util/file.h"
 
 #define FLUSH_PERIOD_NS (20 * NS_PER_MS)
 
@@ -109,10 +109,10 @@ bool service_step(struct service *service) {
     return poll != DPRINT_POLL_FAILED && service->failure.status == DPRINT_OK;
 }
 
-bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag,
+bool service_choose_core(struct service *service, const core_vector *cores, const char *flag,
                          struct dprint_core *chosen, struct dprint_error *error) {
     size_t count = 0;
-    ARRAY_FOR(const struct dprint_core, core, cores) {
+    VECTOR_FOR(core, cores) {
         if (selection_riscs(service->selection, service->device, *core) != 0) {
             *chosen = *core;
             count++;

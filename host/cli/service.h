@@ -30,7 +30,7 @@ bool service_start(struct service *service, struct dprint_error *error);
 bool service_step(struct service *service);
 
 /* The one among `cores` that the variables select. `flag` names what needs it. */
-bool service_choose_core(struct service *service, const struct bytes *cores, const char *flag,
+bool service_choose_core(struct service *service, const core_vector *cores, const char *flag,
                          struct dprint_core *chosen, struct dprint_error *error);
 
 void service_fail(struct service *service, const struct dprint_error *error);

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "decoder/base/file.h"
 #include "host/cli/say.h"
+#include "util/file.h"
 
 enum { COLOR_AUTO, COLOR_ALWAYS };
 

@@ -4,8 +4,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "decoder/base/error.h"
-#include "host/base/clock.h"
+#include "util/clock.h"
+#include "util/error.h"
 
 static volatile sig_atomic_t first_signal, sent_signal;
 

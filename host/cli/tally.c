@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "decoder/base/arch.h"
-#include "decoder/base/error.h"
+#include "decoder/arch/arch.h"
 #include "host/cli/say.h"
+#include "util/error.h"
 
 #define MAX_NAMED_RISCS 5u
 

@@ -3,7 +3,7 @@
 
 #include <dprint/record.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 struct tally {
     struct bytes sources; /* struct source_tally, by source */

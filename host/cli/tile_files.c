@@ -1,8 +1,8 @@
 #include "host/cli/tile_files.h"
 
-#include "decoder/base/file.h"
-#include "decoder/tile/npy.h"
+#include "decoder/values/npy.h"
 #include "host/cli/destination.h"
+#include "util/file.h"
 
 static bool save(struct tile_files *files, const struct dprint_source *source, const struct elements *elements,
                  struct dprint_error *error) {

@@ -1,7 +1,7 @@
 /* --npy: each tile, slice, run of pages and array as a NumPy file. */
 #pragma once
 
-#include "decoder/records/record.h"
+#include "decoder/values/record.h"
 
 struct tile_files {
     const char *folder;

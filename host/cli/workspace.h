@@ -1,8 +1,8 @@
 /* Files outside the program: those installed with it, and a temporary folder. */
 #pragma once
 
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 /* The folders are found from the program's own place, so that an install can be moved. */
 struct resources {

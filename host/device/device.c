@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "decoder/records/event.h"
-#include "host/base/clock.h"
+#include "decoder/values/event.h"
+#include "util/clock.h"
 
 static bool describe_chips(struct dprint_device *device, struct dprint_error *error) {
     if (device->ops.describe == NULL || device->ops.read == NULL || device->ops.write == NULL) {
@@ -25,8 +25,7 @@ static bool describe_chips(struct dprint_device *device, struct dprint_error *er
         chip.clock_mhz = chip.clock_mhz != 0 ? chip.clock_mhz : arch->clock_mhz;
         chip.place[sizeof chip.place - 1] = 0;
         chip.fault[sizeof chip.fault - 1] = 0;
-        bytes_append(&device->chips, &chip, sizeof chip);
-        if (device->chips.failed) {
+        if (!VECTOR_PUSH(&device->chips, chip)) {
             return fail_memory(error);
         }
     }
@@ -47,7 +46,7 @@ struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, 
     if (made.ops.close != NULL) {
         made.ops.close(context);
     }
-    bytes_free(&made.chips);
+    VECTOR_FREE(&made.chips);
     return NULL;
 }
 
@@ -58,16 +57,16 @@ void dprint_device_close(struct dprint_device *device) {
     if (device->ops.close != NULL) {
         device->ops.close(device->context);
     }
-    bytes_free(&device->chips);
+    VECTOR_FREE(&device->chips);
     free(device);
 }
 
 uint32_t dprint_device_chip_count(const struct dprint_device *device) {
-    return (uint32_t)ARRAY_COUNT(&device->chips, struct dprint_chip);
+    return (uint32_t)device->chips.count;
 }
 
 const struct dprint_chip *dprint_device_chip(const struct dprint_device *device, uint32_t chip) {
-    return chip < dprint_device_chip_count(device) ? &ARRAY_ITEMS(&device->chips, struct dprint_chip)[chip] : NULL;
+    return chip < dprint_device_chip_count(device) ? &device->chips.items[chip] : NULL;
 }
 
 const struct arch *device_arch(const struct dprint_device *device, uint32_t chip) {
@@ -95,12 +94,12 @@ bool device_core_dispatches(const struct dprint_device *device, struct dprint_co
                                                              : core.y + 1 == chip->grid_height);
 }
 
-void device_list_cores(const struct dprint_device *device, uint32_t type, struct bytes *cores) {
+void device_list_cores(const struct dprint_device *device, uint32_t type, core_vector *cores) {
     for (uint32_t index = 0; index < dprint_device_chip_count(device); index++) {
         const struct dprint_chip *chip = dprint_device_chip(device, index);
         for (uint32_t y = 0; y < height_of(chip, type); y++) {
             for (uint32_t x = 0; x < width_of(chip, type); x++) {
-                bytes_append(cores, &(struct dprint_core){index, type, x, y}, sizeof(struct dprint_core));
+                VECTOR_PUSH(cores, (struct dprint_core){index, type, x, y});
             }
         }
     }

@@ -3,14 +3,14 @@
 
 #include <dprint/device.h>
 
-#include "decoder/base/arch.h"
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "decoder/arch/arch.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 struct dprint_device {
     struct dprint_device_ops ops;
     void *context;
-    struct bytes chips; /* struct dprint_chip */
+    VECTOR(struct dprint_chip) chips;
     bool served;
 };
 
@@ -25,8 +25,8 @@ bool device_has_core(const struct dprint_device *device, struct dprint_core core
 /* Whether tt-metal's fast dispatch, by default, takes this core. */
 bool device_core_dispatches(const struct dprint_device *device, struct dprint_core core);
 
-/* Appends a struct dprint_core for each core of this type: chip by chip, and row by row. */
-void device_list_cores(const struct dprint_device *device, uint32_t type, struct bytes *cores);
+/* Appends each core of this type: chip by chip, and row by row. */
+void device_list_cores(const struct dprint_device *device, uint32_t type, core_vector *cores);
 
 /* As in "8 x 10 Tensix cores" or "16 Ethernet cores". */
 struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type);

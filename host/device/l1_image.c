@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "decoder/base/file.h"
+#include "util/file.h"
 
 struct l1_image {
     uint32_t arch;

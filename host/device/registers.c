@@ -2,7 +2,7 @@
 
 #include <dprint/launch.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
 
 const struct reset_wiring *reset_wiring(uint32_t arch) {
     static const struct reset_wiring in_tensix_config[] = {

@@ -1,8 +1,9 @@
 #include "host/device/visible.h"
 
 #include <stdio.h>
+#include <string.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
 
 #define VARIABLE "TT_VISIBLE_DEVICES"
 

@@ -1,8 +1,8 @@
 /* TT_VISIBLE_DEVICES: which of the chips on PCIe to use. */
 #pragma once
 
-#include "decoder/base/arch.h"
-#include "decoder/base/error.h"
+#include "decoder/arch/arch.h"
+#include "util/error.h"
 
 #define MAX_PCI_CHIPS 64u
 

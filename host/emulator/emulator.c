@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "host/base/clock.h"
-#include "host/base/random.h"
-#include "host/base/scanner.h"
 #include "host/device/visible.h"
+#include "util/clock.h"
+#include "util/random.h"
+#include "util/scanner.h"
 
 #define LONGEST_ROUND 4096u /* cycles between two turns of the host */
 #define LONGEST_SLICE 512u  /* instructions of one RISC, while its core has others running */

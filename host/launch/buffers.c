@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "decoder/tile/npy.h"
-#include "decoder/tile/pack.h"
-#include "host/base/scanner.h"
+#include "decoder/values/npy.h"
+#include "decoder/values/pack.h"
+#include "util/scanner.h"
 
 #define FORMAT_WORD(name, number, bits, encoding, exponent_bits) {#name, DPRINT_##name},
 #define FORMAT_NAME(name, number, bits, encoding, exponent_bits) " " #name

@@ -3,9 +3,9 @@
 
 #include <dprint/launch.h>
 
-#include "decoder/base/arch.h"
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "decoder/arch/arch.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 #define BUFFER_FORMS "ID:FORMAT:PAGES[:HxW][@ADDRESS][=FILE.npy]"
 

@@ -1,7 +1,7 @@
 #include "host/launch/launch.h"
 
+#include "decoder/arch/lists.h"
 #include "decoder/tile/buffer_text.h"
-#include "host/base/lists.h"
 
 struct launched_core {
     struct dprint_core core;

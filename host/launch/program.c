@@ -3,7 +3,7 @@
 #include <gelf.h>
 #include <inttypes.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
 
 static const char *name_of(const struct program *program, uint32_t risc) {
     return arch_risc(arch_get(program->arch), program->core_type, risc).name;

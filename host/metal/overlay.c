@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
+#include "util/file.h"
 
 #define COMPILER_FOLDER METAL_COMPILER_ROOT "/compiler/bin"
 #define UNCLEARED "/.uncleared" /* kernel/overlay/compiler.sh waits while this is in the inbox */

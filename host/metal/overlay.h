@@ -1,9 +1,9 @@
 /* A tt-metal install made of links to the real one, with our headers and our compiler wrapper in it. */
 #pragma once
 
-#include "host/base/process.h"
 #include "host/metal/tree.h"
 #include "host/server/server.h"
+#include "util/process.h"
 
 /* Set the first three, and zero the rest. */
 struct overlay {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
-#include "host/base/scanner.h"
+#include "util/file.h"
+#include "util/scanner.h"
 
 #define MAX_HEADER_BYTES (4u << 20)
 #define SYSTEM_COMPILER_ROOT "/opt/tenstorrent/sfpi"

@@ -1,8 +1,8 @@
 /* A tt-metal install: where it is, and which of the two known layouts it has. */
 #pragma once
 
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 #define METAL_HEADERS "tt_metal/hw/inc"
 #define METAL_COMPILER_ROOT "runtime/sfpi"

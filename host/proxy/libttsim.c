@@ -8,8 +8,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "decoder/base/error.h"
 #include "host/chips/sim_wire.h"
+#include "util/error.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

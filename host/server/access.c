@@ -1,7 +1,7 @@
 /* Reads and writes print blocks, and gives up a chip that fails. */
 #include "host/server/state.h"
 
-#include "host/base/clock.h"
+#include "util/clock.h"
 
 #define MAX_TIMEOUTS 3u
 #define CLOCK_PERIOD_NS (20 * NS_PER_MS)

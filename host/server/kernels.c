@@ -1,7 +1,7 @@
 /* What a server learns from a kernel's ELF file: its sites, and where its print blocks lie. */
 #include <stdlib.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
 #include "host/server/state.h"
 
 static bool add_block(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_core core,
@@ -32,24 +32,24 @@ static bool add_block(struct dprint_server *server, const struct dprint_layout *
 }
 
 static bool add_blocks(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_error *error) {
-    struct bytes cores = {0};
+    core_vector cores = {0};
     device_list_cores(server->device, layout->core_type, &cores);
     bytes_append(&server->layouts, layout, sizeof *layout);
     bool ok = (!cores.failed && !server->layouts.failed) || fail_memory(error);
-    ARRAY_FOR(const struct dprint_core, core, &cores) {
+    VECTOR_FOR(core, &cores) {
         enum presence presence =
             server->hooks.presence == NULL ? BLOCK_POSSIBLE : server->hooks.presence(server->hooks.context, *core);
         if (ok && presence != BLOCK_ABSENT && dprint_device_chip(server->device, core->chip)->arch == layout->arch) {
             ok = add_block(server, layout, *core, presence == BLOCK_RESERVED, error);
         }
     }
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
     return ok;
 }
 
 static bool add_layout(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_error *error) {
     bool fits = false;
-    ARRAY_FOR(const struct dprint_chip, chip, &server->device->chips) {
+    VECTOR_FOR(chip, &server->device->chips) {
         fits |= chip->arch == layout->arch;
     }
     if (!fits) {

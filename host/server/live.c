@@ -6,8 +6,8 @@
  */
 #include <stdio.h>
 
-#include "host/base/clock.h"
 #include "host/server/state.h"
+#include "util/clock.h"
 
 /* Some changes leave the write words alone, so now and then a poll reads the whole header instead. */
 #define AUDIT_PERIOD_NS (50 * NS_PER_MS)

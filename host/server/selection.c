@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "decoder/base/utf8.h"
+#include "util/utf8.h"
 
 #define CHIPS_VARIABLE VARIABLE_PREFIX "CHIPS"
 #define NODES_VARIABLE VARIABLE_PREFIX "NODES"
@@ -106,10 +106,10 @@ void dprint_selection_destroy(struct dprint_selection *selection) {
         return;
     }
     for (size_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
-        bytes_free(&selection->cores[type].rectangles);
+        VECTOR_FREE(&selection->cores[type].rectangles);
     }
-    bytes_free(&selection->chips);
-    bytes_free(&selection->mesh.rectangles);
+    VECTOR_FREE(&selection->chips);
+    VECTOR_FREE(&selection->mesh.rectangles);
     bytes_free(&selection->warnings);
     free(selection);
 }
@@ -129,7 +129,7 @@ static bool find_place(const struct dprint_selection *selection, const struct dp
                        uint32_t place[2]) {
     const struct dprint_chip *chip = dprint_device_chip(device, index);
     uint32_t columns = 1;
-    ARRAY_FOR(const struct dprint_chip, other, &device->chips) {
+    VECTOR_FOR(other, &device->chips) {
         columns = other->mesh_column < columns ? columns : other->mesh_column + 1;
     }
     place[0] = selection->by_node ? 0 : chip->mesh_row;
@@ -158,7 +158,7 @@ uint32_t selection_riscs(const struct dprint_selection *selection, const struct 
 
 static bool check_mesh(const struct dprint_selection *selection, const struct dprint_device *device,
                        struct dprint_error *error) {
-    ARRAY_FOR(const struct rectangle, named, &selection->mesh.rectangles) {
+    VECTOR_FOR(named, &selection->mesh.rectangles) {
         bool found = false;
         for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
             uint32_t place[2];
@@ -184,7 +184,7 @@ static bool check_mesh(const struct dprint_selection *selection, const struct dp
 static void warn_of_missing_core(const struct dprint_selection *selection, const struct dprint_device *device,
                                  uint32_t type, struct bytes *warnings) {
     for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
-        ARRAY_FOR(const struct rectangle, named, &selection->cores[type].rectangles) {
+        VECTOR_FOR(named, &selection->cores[type].rectangles) {
             if (number_list_has(&selection->chips, chip) && chip_is_usable(dprint_device_chip(device, chip)) &&
                 !device_has_core(device, (struct dprint_core){chip, type, named->x1, named->y1})) {
                 bytes_printf(
@@ -208,7 +208,7 @@ bool selection_check(const struct dprint_selection *selection, const struct dpri
     for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
         warn_of_missing_core(selection, device, type, warnings);
     }
-    ARRAY_FOR(const struct number_range, range, &selection->chips) {
+    VECTOR_FOR(range, &selection->chips) {
         if (range->last >= chips) {
             bytes_printf(warnings, CHIPS_VARIABLE " names chip %u, but the device has %u chip%s, counted from 0%c",
                          range->last, chips, plural(chips), 0);

@@ -3,7 +3,7 @@
 
 #include <dprint/server.h>
 
-#include "host/base/lists.h"
+#include "decoder/arch/lists.h"
 #include "host/device/device.h"
 
 #define VARIABLE_PREFIX "TT_METAL_DPRINT_"
@@ -15,7 +15,7 @@ struct dprint_selection {
     bool names_cores;
     bool narrows; /* some variable is set that may leave a RISC out */
     struct core_list cores[DPRINT_CORE_TYPE_COUNT];
-    struct bytes chips; /* a number list */
+    number_list chips;
     struct risc_list riscs;
     const char *mesh_variable; /* the one that chooses chips by their place, or null */
     bool by_node;

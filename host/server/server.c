@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "host/base/clock.h"
 #include "host/server/state.h"
+#include "util/clock.h"
 
 static bool claim_chips(struct dprint_device *device, struct dprint_error *error) {
     if (device->served) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
+#include "util/clock.h"
 
 #define FLUSH_PERIOD_NS (250 * NS_PER_MS)
 

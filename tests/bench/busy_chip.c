@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "decoder/base/arch.h"
+#include "decoder/arch/arch.h"
 #include "decoder/elf/kernel_file.h"
-#include "decoder/records/site.h"
+#include "decoder/values/site.h"
 #include "tests/bench/measure.h"
 
 #define RECORD_BYTES 16u

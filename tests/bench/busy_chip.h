@@ -6,7 +6,7 @@
 
 #include <dprint/device.h>
 
-#include "decoder/base/bytes.h"
+#include "util/bytes.h"
 
 #define MODEL_READ_NS 750u
 

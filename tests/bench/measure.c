@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "host/base/clock.h"
-#include "host/base/process.h"
+#include "util/clock.h"
+#include "util/process.h"
 
 struct dprint_error failure;
 

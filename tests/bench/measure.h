@@ -1,9 +1,9 @@
 /* What the benchmarks share: processes, their cost, and the table. A failure ends the program. */
 #pragma once
 
-#include "decoder/base/error.h"
 #include "tests/bench/costs.h"
 #include "tests/bench/kernels/workloads.h"
+#include "util/error.h"
 
 #define TOOL BUILD_FOLDER "/bin/tt-dprint"
 #define PEER BUILD_FOLDER "/tests/bench/fmt-loop"

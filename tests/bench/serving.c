@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
 #include "decoder/output/printer.h"
 #include "host/server/state.h"
 #include "tests/bench/busy_chip.h"
 #include "tests/bench/measure.h"
+#include "util/file.h"
 
 #define GALAXY_CHIPS 32u
 #define DEFAULT_BLOCK BENCH_KERNEL("workloads")

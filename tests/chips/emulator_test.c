@@ -1,8 +1,8 @@
 /* The interpreter against Unicorn, and its strictness where a chip is treacherous. */
 #include <unicorn/unicorn.h>
 
-#include "host/base/random.h"
 #include "tests/support/rig.h"
+#include "util/random.h"
 
 #define CODE_ADDRESS 0x1000u
 #define DATA_ADDRESS 0x8000u

@@ -6,11 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "host/base/process.h"
-#include "host/base/random.h"
 #include "host/chips/mmio.h"
 #include "tests/support/driver_model.h"
 #include "tests/support/rig.h"
+#include "util/process.h"
+#include "util/random.h"
 
 TestSuite(pcie, .init = enter_test_folder);
 

@@ -2,10 +2,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
 #include "decoder/capture/format.h"
 #include "tests/support/feed.h"
 #include "tests/support/rig.h"
+#include "util/file.h"
 
 #define VARIED \
     CODE({ \

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "host/base/random.h"
 #include "tests/decoder/fmt_oracle.h"
 #include "tests/support/feed.h"
 #include "tests/support/shell.h"
+#include "util/random.h"
 
 #define SPECS 6000
 #define VALUES_PER_SPEC 12

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "decoder/format/line.h"
 #include "decoder/format/value.h"
-#include "host/base/random.h"
+#include "decoder/render/line.h"
 #include "tests/support/shell.h"
+#include "util/random.h"
 
 static void check_text(const char *start, const char *end, const char *expected) {
     if ((size_t)(end - start) != strlen(expected) || memcmp(start, expected, strlen(expected)) != 0) {

@@ -5,9 +5,9 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "decoder/base/file.h"
 #include "decoder/capture/format.h"
 #include "tests/fuzz/fuzz.h"
+#include "util/file.h"
 
 static void append_framed(struct bytes *file, struct cursor input) {
     static ZSTD_CCtx *zstd;

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "decoder/base/utf8.h"
 #include "tests/support/feed.h"
+#include "util/utf8.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 /* The values that people type: variables, one to a line, and the first of them as --cb and TT_VISIBLE_DEVICES too. */
 #include "host/server/selection.h"
-#include "host/base/process.h"
 #include "host/device/visible.h"
 #include "host/launch/buffers.h"
 #include "tests/fuzz/fuzz.h"
+#include "util/process.h"
 
 static void use_as_flags(const char *text) {
     struct dprint_error error;

@@ -1,8 +1,8 @@
 /* A chip whose L1 is not what it should be. */
-#include "decoder/records/site.h"
-#include "host/base/random.h"
+#include "decoder/values/site.h"
 #include "tests/support/feed.h"
 #include "tests/support/sequence.h"
+#include "util/random.h"
 
 #define BLOCK DPRINT_LAUNCH_BLOCK_ADDRESS
 #define RING (BLOCK + DPRINT_RING_HEADER_BYTES)

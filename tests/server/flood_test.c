@@ -1,8 +1,8 @@
 /* Many RISCs, small rings, many schedules. */
 #include <sanitizer/lsan_interface.h>
 
-#include "host/base/random.h"
 #include "tests/support/sequence.h"
+#include "util/random.h"
 
 #define RISCS 5
 
@@ -16,15 +16,15 @@ static void build_five(const char *elves[RISCS], const char *options, unsigned c
 }
 
 static void launch_everywhere(struct rig *rig, const char *const elves[RISCS]) {
-    struct bytes cores = {0};
+    core_vector cores = {0};
     struct dprint_error error;
     bool ok = true;
     device_list_cores(rig->emulator, DPRINT_TENSIX, &cores);
-    ARRAY_FOR(const struct dprint_core, core, &cores) {
+    VECTOR_FOR(core, &cores) {
         ok = ok && dprint_device_launch(rig->emulator, *core, elves, RISCS, &error);
     }
     cr_assert(ok, "%s", error.message);
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
 }
 
 /* Returns the prints lost under all seeds. */

@@ -6,7 +6,7 @@
 static const char *selected(const char *system, const char *first, const char *second) {
     struct dprint_error error;
     struct bytes text = {0};
-    struct bytes cores = {0};
+    core_vector cores = {0};
     struct dprint_device *device = dprint_device_open(system, NULL, &error);
     struct dprint_selection *selection =
         dprint_selection_create((const char *[]){text_of(VARIABLE_PREFIX "%s", first),
@@ -18,7 +18,7 @@ static const char *selected(const char *system, const char *first, const char *s
         device_list_cores(device, DPRINT_TENSIX, &cores);
         device_list_cores(device, DPRINT_ETHERNET, &cores);
     }
-    ARRAY_FOR(const struct dprint_core, core, &cores) {
+    VECTOR_FOR(core, &cores) {
         uint32_t mask = selection_riscs(selection, device, *core);
         if (mask != 0) {
             bytes_printf(&text, "%s%u:%u,%u=%x ", core->type == DPRINT_TENSIX ? "" : "e", core->chip, core->x, core->y,
@@ -27,7 +27,7 @@ static const char *selected(const char *system, const char *first, const char *s
     }
     const char *kept = text_of("%s", bytes_string(&text));
     bytes_free(&text);
-    bytes_free(&cores);
+    VECTOR_FREE(&cores);
     dprint_selection_destroy(selection);
     dprint_device_close(device);
     return kept;

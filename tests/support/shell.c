@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "decoder/base/file.h"
-#include "host/base/process.h"
 #include "host/cli/workspace.h"
+#include "util/file.h"
+#include "util/process.h"
 
 #define MAX_OUTPUT_BYTES (256u << 20)
 

@@ -4,8 +4,8 @@
 #include <criterion/criterion.h>
 #include <sys/types.h>
 
-#include "decoder/base/bytes.h"
-#include "decoder/base/error.h"
+#include "util/bytes.h"
+#include "util/error.h"
 
 /* The strings live until the test ends. */
 struct result {

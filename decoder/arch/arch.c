@@ -1,0 +1,70 @@
+#include "decoder/arch/arch.h"
+
+#include <stdio.h>
+
+#define GRAYSKULL_VALUE(name, grayskull, wormhole, blackhole) .name = (grayskull),
+#define WORMHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (wormhole),
+#define BLACKHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (blackhole),
+#define RISC_KIND(index, name, long_name, compute) [index] = {name, long_name, compute},
+
+const struct core_type *core_type_get(uint32_t type) {
+    static const struct core_type table[DPRINT_CORE_TYPE_COUNT] = {
+        [DPRINT_TENSIX] = {.title = "Tensix", .json_name = "tensix", .file_name = "worker", .name_prefix = ""},
+        [DPRINT_ETHERNET] = {.title = "Ethernet",
+                             .json_name = "ethernet",
+                             .file_name = "ethernet",
+                             .name_prefix = "eth "},
+    };
+    return &table[type];
+}
+
+const struct arch *arch_get(uint32_t id) {
+    static const struct arch table[DPRINT_ARCH_COUNT] = {
+        [DPRINT_GRAYSKULL] = {.name = "grayskull", DPRINT_ARCH_TABLE(GRAYSKULL_VALUE)},
+        [DPRINT_WORMHOLE] = {.name = "wormhole", DPRINT_ARCH_TABLE(WORMHOLE_VALUE)},
+        [DPRINT_BLACKHOLE] = {.name = "blackhole", DPRINT_ARCH_TABLE(BLACKHOLE_VALUE)},
+    };
+    return id < DPRINT_ARCH_COUNT ? &table[id] : NULL;
+}
+
+uint32_t arch_risc_count(const struct arch *arch, uint32_t core_type) {
+    return core_type == DPRINT_TENSIX ? arch->tensix_riscs : arch->ethernet_riscs;
+}
+
+uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type) {
+    return (uint32_t)((1ull << arch_risc_count(arch, core_type)) - 1);
+}
+
+struct risc_kind arch_risc(const struct arch *arch, uint32_t core_type, uint32_t risc) {
+    static const struct risc_kind tensix[] = {DPRINT_TENSIX_RISCS(RISC_KIND)};
+    static const struct risc_kind ethernet[] = {DPRINT_ETHERNET_RISCS(RISC_KIND)};
+    if (core_type == DPRINT_TENSIX) {
+        return tensix[risc];
+    }
+    return arch->ethernet_riscs == 1 ? (struct risc_kind){"ER", "ERISC", false} : ethernet[risc];
+}
+
+uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint32_t risc) {
+    return arch_risc(arch, core_type, risc).compute ? arch->compute_ram_bytes : arch->data_movement_ram_bytes;
+}
+
+uint32_t arch_l1_bytes(const struct arch *arch, uint32_t core_type) {
+    return core_type == DPRINT_TENSIX ? arch->tensix_l1_bytes : arch->ethernet_l1_bytes;
+}
+
+uint32_t arch_l1_end(const struct arch *arch, uint32_t core_type) {
+    return arch_l1_bytes(arch, core_type) - (core_type == DPRINT_TENSIX ? 0 : arch->ethernet_l1_reserved_bytes);
+}
+
+struct place_name core_name(struct dprint_core core) {
+    struct place_name name;
+    snprintf(name.text, sizeof name.text, "%s%u:%u-%u", core_type_get(core.type)->name_prefix, core.chip, core.x,
+             core.y);
+    return name;
+}
+
+struct place_name risc_name(struct dprint_core core, const char *risc) {
+    struct place_name name;
+    snprintf(name.text, sizeof name.text, "%u:%u-%u:%.16s", core.chip, core.x, core.y, risc);
+    return name;
+}

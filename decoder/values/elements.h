@@ -1,0 +1,40 @@
+/* A tile, a slice of one, pages or an array, seen as rows and columns of numbers. */
+#pragma once
+
+#include "decoder/values/data_format.h"
+#include "decoder/values/record.h"
+
+struct elements {
+    enum dprint_type type;
+    const struct data_format *format; /* null, with no rows, if the kernel refused or the format is unknown */
+    uint32_t rows, columns;
+    const uint8_t *data;
+    union {
+        struct dprint_wire_tile tile;
+        struct dprint_wire_pages pages;
+        struct dprint_wire_array array;
+    };
+};
+
+struct element {
+    double value;
+    uint32_t bits;
+};
+
+/* Takes the argument's data. False if its description is impossible, or the data is short. */
+bool elements_unpack(struct argument *argument, struct cursor *data);
+
+/* For an unpacked argument. False if it is of another type. */
+bool elements_open(struct elements *elements, const struct argument *argument);
+
+struct element elements_at(const struct elements *elements, uint32_t row, uint32_t column);
+
+/* Where a tile's element lies: the 16 of its face row, and their exponent if they share one. */
+struct face_row {
+    const uint8_t *bytes;
+    uint32_t exponent;
+};
+struct face_row elements_face_row(const struct elements *elements, uint32_t row, uint32_t column);
+
+/* Whether these are all the elements of a tile, untilized. */
+bool elements_are_whole_tile(const struct elements *elements);

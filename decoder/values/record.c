@@ -1,0 +1,201 @@
+#include "decoder/values/record.h"
+
+#include <stdlib.h>
+
+#include "decoder/values/elements.h"
+
+size_t record_copy_size(const struct record *record) {
+    return sizeof *record + 4 * record->word_count + (record->message == NULL ? 0 : strlen(record->message) + 1);
+}
+
+struct record *record_copy(const struct record *record) {
+    size_t size = record_copy_size(record);
+    struct record *copy = malloc(size);
+    if (copy == NULL) {
+        return NULL;
+    }
+    *copy = *record;
+    uint32_t *words = (uint32_t *)(copy + 1);
+    if (record->word_count != 0) {
+        memcpy(words, record->words, 4 * record->word_count);
+    }
+    copy->words = words;
+    copy->rest = NULL;
+    if (record->message != NULL) {
+        copy->message =
+            memcpy(words + record->word_count, record->message, size - sizeof *record - 4 * record->word_count);
+    }
+    return copy;
+}
+
+static bool unpack_string(const struct record *record, struct argument *argument, struct cursor *data) {
+    uint32_t address = argument->words[0];
+    if (DPRINT_IS_CONSTANT_STRING(address)) {
+        const struct site *constant = dictionary_find(record->dictionary, address << 4);
+        if (constant != NULL && constant->kind == DPRINT_SITE_STRING && constant->rival == NULL) {
+            argument->data = (const uint8_t *)constant->view.format;
+            argument->data_size = strlen(constant->view.format);
+        }
+    } else if (address != 0) {
+        cursor_take(data, address % 4);
+        argument->data = (const uint8_t *)cursor_take_field(data);
+        argument->data_size = strlen((const char *)argument->data);
+        cursor_take(data, cursor_left(data) % 4);
+    }
+    return !data->failed;
+}
+
+bool record_unpack(const struct record *record, struct argument arguments[DPRINT_MAX_ARGUMENTS]) {
+    const struct site *site = record->site;
+    if (record->word_count < site->fixed_words) {
+        return false;
+    }
+    struct cursor data = cursor_over(record->words + site->fixed_words, 4 * (record->word_count - site->fixed_words));
+    for (uint32_t i = 0; i < site->parameter_count; i++) {
+        const struct parameter *parameter = &site->parameters[i];
+        arguments[i] = (struct argument){parameter, record->words + parameter->offset, NULL, 0};
+        if (!site->has_data) {
+            continue;
+        }
+        if (parameter->type == DPRINT_TYPE_STRING && !unpack_string(record, &arguments[i], &data)) {
+            return false;
+        }
+        if (dprint_type_category((int)parameter->type) == DPRINT_CATEGORY_ELEMENTS &&
+            !elements_unpack(&arguments[i], &data)) {
+            return false;
+        }
+    }
+    return cursor_left(&data) == 0;
+}
+
+static struct dprint_value real_value(enum dprint_value_type type, double real) {
+    return (struct dprint_value){.type = type, .as.real = real};
+}
+
+static struct dprint_value natural_value(enum dprint_value_type type, uint64_t natural) {
+    return (struct dprint_value){.type = type, .as.natural = natural};
+}
+
+struct dprint_value argument_scalar(const struct argument *argument) {
+    enum dprint_type type = argument->parameter->base;
+    uint32_t words = dprint_type_words((int)type);
+    uint32_t low = words == 0 ? 0 : argument->words[0];
+    uint64_t both = words == 2 ? (uint64_t)argument->words[1] << 32 | low : low;
+    double real = 0;
+    switch (type) {
+    case DPRINT_TYPE_I8:
+    case DPRINT_TYPE_I16:
+    case DPRINT_TYPE_I32:
+        return (struct dprint_value){.type = DPRINT_VALUE_SIGNED, .as.integer = (int32_t)low};
+    case DPRINT_TYPE_I64:
+        return natural_value(DPRINT_VALUE_SIGNED, both);
+    case DPRINT_TYPE_U8:
+    case DPRINT_TYPE_U16:
+    case DPRINT_TYPE_U32:
+    case DPRINT_TYPE_U64:
+        return natural_value(DPRINT_VALUE_UNSIGNED, both);
+    case DPRINT_TYPE_F32:
+        return real_value(DPRINT_VALUE_FLOAT, float_from_bits(low));
+    case DPRINT_TYPE_F64:
+        memcpy(&real, &both, sizeof real);
+        return real_value(DPRINT_VALUE_DOUBLE, real);
+    case DPRINT_TYPE_BF16:
+        return real_value(DPRINT_VALUE_FLOAT, float_from_bits(low << 16));
+    case DPRINT_TYPE_BF8:
+        return real_value(DPRINT_VALUE_FLOAT,
+                          data_format_decode(data_format_get(DPRINT_Bfp8_b), low >> 8 & 0xFF, low & 0xFF));
+    case DPRINT_TYPE_BF4:
+        return real_value(DPRINT_VALUE_FLOAT,
+                          data_format_decode(data_format_get(DPRINT_Bfp4_b), low >> 8 & 0xF, low & 0xFF));
+    case DPRINT_TYPE_BOOL:
+        return natural_value(DPRINT_VALUE_BOOL, low != 0);
+    case DPRINT_TYPE_CHAR:
+        return natural_value(DPRINT_VALUE_CHAR, low & 0xFF);
+    case DPRINT_TYPE_POINTER32:
+    case DPRINT_TYPE_POINTER64:
+        return natural_value(DPRINT_VALUE_POINTER, both);
+    case DPRINT_TYPE_STRING:
+        return (struct dprint_value){.type = DPRINT_VALUE_STRING,
+                                     .as.string = {(const char *)argument->data, argument->data_size}};
+    case DPRINT_TYPE_BUFFER:
+        return (struct dprint_value){.type = DPRINT_VALUE_BUFFER,
+                                     .as.buffer = (const struct dprint_wire_buffer *)argument->words};
+    default:
+        return natural_value(DPRINT_VALUE_OTHER, 0);
+    }
+}
+
+void stream_state_apply(struct stream_state *state, uint32_t manipulator) {
+    uint16_t operand = (uint16_t)min_u32(manipulator & 0xFFFF, DPRINT_MAX_WIDTH);
+    switch (manipulator >> 16) {
+    case DPRINT_SET_WIDTH:
+        state->width = operand;
+        break;
+    case DPRINT_SET_PRECISION:
+        state->precision = operand;
+        break;
+    case DPRINT_SET_BASE:
+        state->base = (uint8_t)operand;
+        break;
+    default:
+        state->fixed = operand != 0;
+    }
+}
+
+void stream_state_advance(struct stream_state *state, const struct site *site, const uint32_t *words) {
+    for (uint32_t i = 0; i < site->parameter_count; i++) {
+        if (site->parameters[i].type == DPRINT_TYPE_MANIPULATOR) {
+            stream_state_apply(state, words[site->parameters[i].offset]);
+        } else {
+            state->width = 0;
+        }
+    }
+}
+
+static bool find_argument(const struct dprint_record *view, size_t index, struct argument *argument) {
+    const struct record *record = record_of(view);
+    struct argument arguments[DPRINT_MAX_ARGUMENTS];
+    if (record->site == NULL || index >= record->site->parameter_count || !record_unpack(record, arguments)) {
+        return false;
+    }
+    *argument = arguments[index];
+    return true;
+}
+
+bool dprint_record_argument(const struct dprint_record *record, size_t index, struct dprint_value *value) {
+    struct argument argument;
+    struct elements elements;
+    if (!find_argument(record, index, &argument)) {
+        return false;
+    }
+    if (!elements_open(&elements, &argument)) {
+        *value = argument_scalar(&argument);
+        return true;
+    }
+    const char *format = elements.format == NULL ? NULL : elements.format->name;
+    *value =
+        (struct dprint_value){.type = DPRINT_VALUE_ELEMENTS, .as.elements = {format, elements.rows, elements.columns}};
+    return true;
+}
+
+size_t dprint_record_elements(const struct dprint_record *record, size_t index, double *values, size_t capacity) {
+    struct argument argument;
+    struct elements elements;
+    if (!find_argument(record, index, &argument) || !elements_open(&elements, &argument)) {
+        return 0;
+    }
+    size_t count = (size_t)elements.rows * elements.columns;
+    for (uint32_t i = 0; i < count && i < capacity; i++) {
+        values[i] = elements_at(&elements, i / elements.columns, i % elements.columns).value;
+    }
+    return count;
+}
+
+int64_t dprint_record_time_ns(const struct dprint_record *record) {
+    struct clock_sample clock = record_of(record)->clock;
+    if (record->source == NULL) {
+        return clock.time_ns;
+    }
+    __int128_t later_ns = (__int128_t)(int64_t)(record->cycle - clock.cycle) * 1000000000 / record->source->clock_hz;
+    return (int64_t)(clock.time_ns + later_ns);
+}

@@ -1,0 +1,74 @@
+/* A record as the library sees it, and its arguments. */
+#pragma once
+
+#include "decoder/values/dictionary.h"
+
+/* What stream-style manipulators have set on a RISC. */
+struct stream_state {
+    uint16_t width, precision;
+    uint8_t base;
+    bool fixed;
+};
+#define STREAM_STATE_INITIAL ((struct stream_state){.precision = 6, .base = 10})
+
+/* One moment on a chip's clock and on the host's. */
+struct clock_sample {
+    uint64_t cycle;
+    int64_t time_ns;
+};
+
+/* The words of a span that have not been decoded yet. */
+struct span_rest {
+    const uint32_t *at, *end;
+};
+
+/* The site of the whole, short record that starts at this place, if it is a known one. */
+static inline struct site *span_site_at(const struct dictionary *dictionary, const uint32_t *at, const uint32_t *end) {
+    uint32_t count = at < end ? *at & DPRINT_LENGTH_MASK : DPRINT_LONG;
+    struct site *site = count <= DPRINT_SHORT_WORDS && count + 2 <= end - at ? dictionary_find(dictionary, *at) : NULL;
+    return site != NULL && count == site->fixed_words ? site : NULL;
+}
+
+struct record {
+    struct dprint_record view;
+    const struct site *site;
+    const struct dictionary *dictionary;
+    const uint32_t *words; /* the arguments, or what was not decoded */
+    size_t word_count;
+    const char *message;        /* of a notice */
+    struct stream_state stream; /* before this print */
+    struct clock_sample clock;
+    /*
+     * What follows a print that has just been decoded; otherwise null. A plain line leaves nothing in the decoder
+     * that the next one does not replace, so a consumer may take all but the last of a run of them by itself.
+     */
+    struct span_rest *rest;
+};
+
+static inline const struct record *record_of(const struct dprint_record *view) {
+    return (const struct record *)view;
+}
+
+/* A copy in one allocation, for free(). It needs its decoder alive. Null if memory ran out. */
+struct record *record_copy(const struct record *record);
+size_t record_copy_size(const struct record *record);
+
+#define MAX_PRINT_BYTES (4u << 20) /* more than any L1 */
+
+struct argument {
+    const struct parameter *parameter;
+    const uint32_t *words;
+    const uint8_t *data; /* a string's bytes, or the elements; null for a null or unknown string */
+    size_t data_size;
+};
+
+/* Finds each argument's words and data. False if they do not add up, which the decoder rules out for its records. */
+bool record_unpack(const struct record *record, struct argument arguments[DPRINT_MAX_ARGUMENTS]);
+
+/* Any argument but elements, as its value. */
+struct dprint_value argument_scalar(const struct argument *argument);
+
+void stream_state_apply(struct stream_state *state, uint32_t manipulator);
+
+/* Moves the state past a stream-style print. */
+void stream_state_advance(struct stream_state *state, const struct site *site, const uint32_t *words);

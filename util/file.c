@@ -1,0 +1,78 @@
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)data + done, size - done);
+        if (written < 0 && errno != EINTR) {
+            return fail_system(error, "cannot write %s", name);
+        }
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return true;
+}
+
+static bool read_all(int fd, const char *path, size_t limit, struct bytes *contents, struct dprint_error *error) {
+    const size_t step = 1 << 16;
+    struct stat status;
+    bool too_large = fstat(fd, &status) == 0 && (uint64_t)status.st_size > limit;
+    while (!too_large) {
+        char *end = bytes_reserve(contents, step);
+        ssize_t got = end == NULL ? -1 : read(fd, end, step);
+        if (got <= 0) {
+            return got == 0 || fail_system(error, "cannot read %s", path);
+        }
+        contents->size += (size_t)got;
+        too_large = contents->size > limit;
+    }
+    return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is larger than the limit of %zu bytes", path, limit);
+}
+
+bool file_load(const char *path, size_t limit, struct bytes *contents, struct dprint_error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool ok = fd >= 0 ? read_all(fd, path, limit, contents, error) : fail_system(error, "cannot open %s", path);
+    if (fd >= 0) {
+        close(fd);
+    }
+    if (!ok) {
+        error->status = DPRINT_ERROR_USAGE;
+    }
+    return ok;
+}
+
+bool file_save(const char *path, const struct bytes *contents, struct dprint_error *error) {
+    if (contents->failed) {
+        return fail_memory(error);
+    }
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        return fail_system(error, "cannot create %s", path);
+    }
+    bool ok = file_write_all(fd, contents->data, contents->size, path, error);
+    return (close(fd) == 0 || !ok || fail_system(error, "cannot write %s", path)) && ok;
+}
+
+bool file_is_same(const char *path, const char *other_path) {
+    struct stat one;
+    struct stat other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+bool file_make_directory(const char *path, struct dprint_error *error) {
+    struct bytes part = {0};
+    bool ok = true;
+    for (const char *at = path; ok && *at != 0; at++) {
+        bytes_append_char(&part, *at);
+        if (at[1] == '/' || at[1] == 0) {
+            ok = mkdir(bytes_string(&part), 0777) == 0 || errno == EEXIST ||
+                 fail_system(error, "cannot create the folder %s", bytes_string(&part));
+        }
+    }
+    bytes_free(&part);
+    return ok;
+}

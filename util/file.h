@@ -1,0 +1,19 @@
+/* Whole reads and writes. */
+#pragma once
+
+#include "util/bytes.h"
+#include "util/error.h"
+
+/* `name` is for the message. */
+bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error);
+
+/* A file that cannot be read, or is larger than `limit`, is the user's error. */
+bool file_load(const char *path, size_t limit, struct bytes *contents, struct dprint_error *error);
+
+bool file_save(const char *path, const struct bytes *contents, struct dprint_error *error);
+
+/* False unless both exist. */
+bool file_is_same(const char *path, const char *other_path);
+
+/* With its parents. */
+bool file_make_directory(const char *path, struct dprint_error *error);

@@ -1,0 +1,84 @@
+#include "util/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void words_add(struct words *words, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_vprintf(&words->text, format, arguments);
+    va_end(arguments);
+    bytes_append_char(&words->text, 0);
+}
+
+char **words_list(struct words *words) {
+    words->list.size = 0;
+    for (struct cursor left = cursor_over(words->text.data, words->text.size); cursor_left(&left) != 0;) {
+        const char *word = cursor_take_field(&left);
+        bytes_append(&words->list, &word, sizeof word);
+    }
+    ARRAY_PUSH(&words->list, char *);
+    return words->text.failed || words->list.failed ? NULL : ARRAY_ITEMS(&words->list, char *);
+}
+
+void words_append_quoted(struct bytes *out, const struct words *words) {
+    for (struct cursor left = cursor_over(words->text.data, words->text.size); cursor_left(&left) != 0;) {
+        const char *word = cursor_take_field(&left);
+        bool plain =
+            word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%")] == 0 &&
+            *word != 0;
+        bytes_append_string(out, plain ? "" : "'");
+        for (; *word != 0; word++) {
+            bytes_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+        }
+        bytes_printf(out, "%s%s", plain ? "" : "'", cursor_left(&left) != 0 ? " " : "");
+    }
+}
+
+void words_free(struct words *words) {
+    bytes_free(&words->text);
+    bytes_free(&words->list);
+}
+
+pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error) {
+    if (argv == NULL || environment == NULL) {
+        fail_memory(error);
+        return -1;
+    }
+    pid_t process = -1;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (log != NULL) {
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    }
+    int cause = posix_spawnp(&process, argv[0], &actions, NULL, argv, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    if (cause != 0) {
+        errno = cause;
+        fail_system(error, "cannot run %s", argv[0]);
+        return -1;
+    }
+    return process;
+}
+
+static int shell_status(int status) {
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int process_wait(pid_t process) {
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
+    return shell_status(status);
+}
+
+bool process_has_ended(pid_t process, int *status) {
+    int raw = 0;
+    bool ended = waitpid(process, &raw, WNOHANG) != 0;
+    *status = shell_status(raw);
+    return ended;
+}

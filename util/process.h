@@ -1,0 +1,32 @@
+/* Other programs, and the word lists that start them. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "util/bytes.h"
+#include "util/error.h"
+
+/* A command's arguments, or an environment. It starts zeroed. */
+struct words {
+    struct bytes text; /* each with its NUL */
+    struct bytes list;
+};
+
+void words_add(struct words *words, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Null-terminated, and valid until the next change. Null if memory ran out. */
+char **words_list(struct words *words);
+
+/* On one line, quoted for a POSIX shell where need be. */
+void words_append_quoted(struct bytes *out, const struct words *words);
+
+void words_free(struct words *words);
+
+/* Searches PATH. With `log`, all of its output goes to that file. Returns -1 on failure. */
+pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error);
+
+/* The exit status as a shell gives it: 128 plus the signal, if one ended it. */
+int process_wait(pid_t process);
+
+/* Returns false if it is still running. */
+bool process_has_ended(pid_t process, int *status);
