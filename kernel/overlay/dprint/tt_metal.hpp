@@ -22,6 +22,7 @@
 #include <tuple>
 
 #include "api/debug/waypoint.h"
+#include "hostdev/device_print_structures.h"
 #include "internal/debug/dprint_buffer.h"
 #include "internal/hw_thread.h"
 #endif
