@@ -43,7 +43,7 @@ target_compile_options(dprint_settings INTERFACE -Wall -Wextra -Wconversion -Wsh
 target_link_libraries(dprint_settings INTERFACE PkgConfig::DPRINT_NEEDS m)
 
 file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*.cpp
-  host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
+  host/chips/*.c host/device/*.c host/emulator/*.c host/hang/*.c host/launch/*.c host/server/*.c)
 file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/cli/*.c host/metal/*.c)
 
 add_library(dprint_objects OBJECT ${DPRINT_LIBRARY_SOURCES})

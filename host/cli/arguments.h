@@ -25,6 +25,8 @@ enum command_bit {
 #define FORMAT_CHOICES "text|json|trace"
 #define PREFIX_CHOICES "current|legacy|none"
 #define TILES_CHOICES "values|heatmap|stats"
+#define ON_HANG_CHOICES "report|stop"
+#define STATS_BY_CHOICES "site|op|kernel"
 #define COLOR_CHOICES "auto|always|never"
 
 /* clang-format off */
@@ -44,12 +46,18 @@ enum command_bit {
     OPTION(WHEN_FULL,   "when-full",   0,   WHEN_FULL_CHOICES,  RUN | EXEC | CFLAGS, "what a RISC does with a full ring (wait; drop on Ethernet)") \
     OPTION(WAIT_LIMIT,  "wait-limit",  0,   "SECONDS",          RUN | EXEC | CFLAGS, "how long it waits before it drops (5)") \
     OPTION(TIMEOUT,     "timeout",     0,   "SECONDS",          LIVE, "stop after this long") \
+    OPTION(HANG_AFTER,  "hang-after",  0,   "SECONDS",          RUN | EXEC, "report a hang when nothing has moved for this long (30); 0 for never") \
+    OPTION(ON_HANG,     "on-hang",     0,   ON_HANG_CHOICES,    RUN | EXEC, "after that report, keep serving or end the run (report)") \
+    OPTION(ASSERTS,     "asserts",     0,   NULL,               RUN | EXEC, "turn tt-metal's ASSERT on, and report where one fails") \
+    OPTION(TAP,         "tap",         0,   "LIST",             EXEC, "show every tile that passes through these circular buffers") \
+    OPTION(FIND,        "find",        0,   "nan,inf",          EXEC, "name the first tile of each op that holds such a value") \
     OPTION(CAPTURE,     "capture",     0,   "FILE",             SERVING, "also write a capture; %r is the MPI rank, %h the host") \
     OPTION(SAVE_L1,     "save-l1",     0,   "FILE",             RUN | DUMP, "at the end, save one core's L1 as an image") \
     OPTION(IMAGE,       "image",       0,   "FILE",             DUMP, "read a saved L1 image instead of a device") \
     OPTION(FOLLOW,      "follow",      'f', NULL,               DECODE, "keep reading a capture that is still growing") \
     OPTION(SORT,        "sort",        0,   "time",             DECODE, "merge the RISCs by time") \
     OPTION(STATS,       "stats",       0,   NULL,               SHOWING, "show counts by site and by core instead of text") \
+    OPTION(STATS_BY,    "stats-by",    0,   STATS_BY_CHOICES,   SHOWING, "show counts by site and core, by op or by kernel") \
     OPTION(NPY,         "npy",         0,   "FOLDER",           SHOWING, "also write each tile there as a NumPy file") \
     OPTION(FORMAT,      "format",      0,   FORMAT_CHOICES,     SHOWING, "text, JSON Lines, or a trace for Perfetto") \
     OPTION(PREFIX,      "prefix",      0,   PREFIX_CHOICES,     SHOWING, "0:1-2:BR, 0:(x=1,y=2):BR, or nothing before each line") \
@@ -57,12 +65,15 @@ enum command_bit {
     OPTION(COLOR,       "color",       0,   COLOR_CHOICES,      SHOWING, "by default on a terminal, unless NO_COLOR is set") \
     OPTION(TIME,        "time",        0,   NULL,               SHOWING, "add the core's clock to each line") \
     OPTION(LOCATION,    "location",    0,   NULL,               SHOWING, "add the print's file and line to each line") \
+    OPTION(CONTEXT,     "context",     0,   NULL,               SHOWING, "add the op and the kernel to each line") \
     OPTION(RANK,        "rank",        0,   "LIST",             DECODE, "only these MPI ranks") \
     OPTION(CHIP,        "chip",        0,   "LIST",             FILTERING, "only these chips") \
     OPTION(CORE,        "core",        0,   "CORES",            FILTERING, "only these Tensix cores") \
     OPTION(ETH_CORE,    "eth-core",    0,   "CORES",            FILTERING, "only these Ethernet cores") \
     OPTION(RISC,        "risc",        0,   "LIST",             FILTERING, "only these RISCs") \
     OPTION(LAUNCH,      "launch",      0,   "LIST",             FILTERING, "only these launches of each RISC, counted from 1") \
+    OPTION(OP,          "op",          0,   "LIST",             FILTERING, "only these ops, by ttnn's id, as in 3,10-12") \
+    OPTION(KERNEL,      "kernel",      0,   "NAME",             FILTERING, "only kernels with this name") \
     OPTION(SOURCE,      "source",      0,   "FILE[:LINES]",     FILTERING, "only prints in this file, and in these lines of it") \
     OPTION(BUFFER,      "buffer",      0,   "LIST",             FILTERING, "only tiles and states of these circular buffers") \
     OPTION(GREP,        "grep",        0,   "PATTERN",          SHOWING, "only lines that match this extended regular expression") \

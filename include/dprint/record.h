@@ -44,11 +44,14 @@ enum dprint_record_type {
     DPRINT_RECORD_RAISE = 6,    /* `count` is the signal */
     DPRINT_RECORD_WAIT = 7,
     /* These have no site. */
-    DPRINT_RECORD_LOST = 8,      /* `count` prints are missing here */
-    DPRINT_RECORD_UNDECODED = 9, /* the text shows the raw words; a notice has given the cause */
-    DPRINT_RECORD_STALL = 10,    /* the RISC has waited `count` more cycles for room in its ring */
-    DPRINT_RECORD_QUIET = 11,    /* the RISC has stopped printing for now */
-    DPRINT_RECORD_NOTICE = 12,   /* the text is a message for the user; the source may be null */
+    DPRINT_RECORD_LOST = 8,          /* `count` prints are missing here */
+    DPRINT_RECORD_UNDECODED = 9,     /* the text shows the raw words; a notice has given the cause */
+    DPRINT_RECORD_STALL = 10,        /* the RISC has waited `count` more cycles for room in its ring */
+    DPRINT_RECORD_QUIET = 11,        /* the RISC has stopped printing for now */
+    DPRINT_RECORD_NOTICE = 12,       /* the text is a message for the user; the source may be null */
+    DPRINT_RECORD_LAUNCH_BEGIN = 13, /* the RISC has started a kernel */
+    DPRINT_RECORD_LAUNCH_END = 14,   /* the RISC has finished that kernel */
+    DPRINT_RECORD_HANG = 15,         /* the text is a hang report; the source is null */
 };
 
 enum dprint_severity {
@@ -67,6 +70,9 @@ struct dprint_record {
     uint32_t launch; /* which of the RISC's kernels, counting from 1; zero if not known */
     uint64_t cycle;  /* the core's clock; without a site, that of the source's latest print */
     uint64_t count;
+    uint32_t op;         /* ttnn's id of the device operation; zero if there is none */
+    const char *op_name; /* null if not known. It lives as long as a source does */
+    const char *kernel;  /* likewise */
 };
 
 enum dprint_value_type {

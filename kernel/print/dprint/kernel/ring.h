@@ -265,6 +265,11 @@ DPRINT_INLINE_ void dprint_send_short_(uint32_t id, const uint32_t *w, uint32_t 
 }
 /* clang-format on */
 
+/* True if the host wants no print of this launch. A site asks this before it does any work of its own. */
+DPRINT_INLINE_ bool dprint_is_muted_(void) {
+    return DPRINT_STATUS_->read == DPRINT_MUTED;
+}
+
 /* A runtime calls these two around each kernel. They number the launches and tell a hung RISC from a finished one. */
 DPRINT_INLINE_ void dprint_kernel_begin(void) {
     if (DPRINT_HAS_RING_) {

@@ -1,0 +1,189 @@
+/* A print's arguments: each type's fixed words in order, then the data that some of them point to. */
+#ifndef DPRINT_WIRE_ARGUMENTS_H
+#define DPRINT_WIRE_ARGUMENTS_H
+
+#include <dprint/data_format.h>
+#include <dprint/wire/language.h>
+
+/* Which format specs a type takes. */
+enum dprint_category {
+    DPRINT_CATEGORY_SIGNED = 1,
+    DPRINT_CATEGORY_UNSIGNED = 2,
+    DPRINT_CATEGORY_FLOAT = 4,
+    DPRINT_CATEGORY_BOOL = 8,
+    DPRINT_CATEGORY_CHAR = 16,
+    DPRINT_CATEGORY_POINTER = 32,
+    DPRINT_CATEGORY_STRING = 64,
+    DPRINT_CATEGORY_ENUM = 128,
+    DPRINT_CATEGORY_ELEMENTS = 256, /* numbers whose format only the running kernel knows */
+    DPRINT_CATEGORY_OTHER = 512,
+};
+
+/* clang-format off */
+/* TYPE(name, code, fixed words, category). An enum's code is followed by its base type's, its name and ';'. */
+#define DPRINT_TYPES(TYPE) \
+    TYPE(I8,          'b', 1,  SIGNED) \
+    TYPE(U8,          'B', 1,  UNSIGNED) \
+    TYPE(I16,         'h', 1,  SIGNED) \
+    TYPE(U16,         'H', 1,  UNSIGNED) \
+    TYPE(I32,         'i', 1,  SIGNED) \
+    TYPE(U32,         'I', 1,  UNSIGNED) \
+    TYPE(I64,         'q', 2,  SIGNED) \
+    TYPE(U64,         'Q', 2,  UNSIGNED) \
+    TYPE(F32,         'f', 1,  FLOAT) \
+    TYPE(F64,         'd', 2,  FLOAT) \
+    TYPE(BF16,        'w', 1,  FLOAT) \
+    TYPE(BF8,         'x', 1,  FLOAT) \
+    TYPE(BF4,         'y', 1,  FLOAT) \
+    TYPE(BOOL,        '?', 1,  BOOL) \
+    TYPE(CHAR,        'c', 1,  CHAR) \
+    TYPE(POINTER32,   'p', 1,  POINTER) \
+    TYPE(POINTER64,   'P', 2,  POINTER) \
+    TYPE(STRING,      's', 1,  STRING) \
+    TYPE(ENUM,        'e', 0,  ENUM) \
+    TYPE(FLAGS,       'E', 0,  ENUM) \
+    TYPE(TILE,        't', 10, ELEMENTS) \
+    TYPE(PAGES,       'g', 7,  ELEMENTS) \
+    TYPE(ARRAY,       'a', 3,  ELEMENTS) \
+    TYPE(BUFFER,      'k', 12, OTHER) \
+    TYPE(CALL_STACK,  'z', 3,  OTHER) \
+    TYPE(NEWLINE,     'n', 0,  OTHER) \
+    TYPE(MANIPULATOR, 'm', 1,  OTHER)
+/* clang-format on */
+
+#define DPRINT_TYPE_ENUMERATOR_(name, code, words, category) DPRINT_TYPE_##name = (code),
+enum dprint_type { DPRINT_TYPES(DPRINT_TYPE_ENUMERATOR_) DPRINT_TYPE_NONE = 0 };
+
+#define DPRINT_TYPE_WORDS_(name, code, words, category) | (type == (code) ? (words) : 0u)
+DPRINT_PURE uint32_t dprint_type_words(int type) {
+    return 0u DPRINT_TYPES(DPRINT_TYPE_WORDS_);
+}
+
+/* Zero for an unknown type. */
+#define DPRINT_TYPE_CATEGORY_(name, code, words, category) \
+    | (type == (code) ? (uint32_t)DPRINT_CATEGORY_##category : 0u)
+DPRINT_PURE uint32_t dprint_type_category(int type) {
+    return 0u DPRINT_TYPES(DPRINT_TYPE_CATEGORY_);
+}
+
+#define DPRINT_MAX_ARGUMENTS 64 /* in C, 32 */
+
+/* A string's word is its address. One with these top bits names a constant in the dictionary instead. */
+#define DPRINT_CONSTANT_STRING(id) (0x80000000u | (id) >> 4)
+#define DPRINT_IS_CONSTANT_STRING(word) ((word) >> 28 == 8)
+
+/* A manipulator's word is its number << 16 | its operand. */
+enum dprint_manipulator {
+    DPRINT_SET_WIDTH,
+    DPRINT_SET_PRECISION,
+    DPRINT_SET_BASE,
+    DPRINT_SET_FIXED,
+};
+
+/* Why a kernel did not read a tile, pages or a buffer. */
+enum dprint_refusal {
+    DPRINT_ACCEPTED,
+    DPRINT_NO_SUCH_BUFFER,
+    DPRINT_UNCONFIGURED_BUFFER,
+    DPRINT_UNKNOWN_FORMAT,
+    DPRINT_BAD_SHAPE,
+    DPRINT_BAD_SLICE,
+    DPRINT_BAD_INDEX,
+    DPRINT_OUTSIDE_L1,
+    DPRINT_OUTSIDE_BUFFER,
+    DPRINT_MISALIGNED,
+    DPRINT_ON_MATH,
+    DPRINT_ON_ETHERNET,
+};
+
+struct dprint_address_range {
+    uint32_t start, end; /* half-open */
+};
+
+/* Half-open ranges of rows and columns, with strides. The names are tt-metal's. */
+struct dprint_slice {
+    uint8_t h0, h1, hs, w0, w1, ws;
+};
+
+enum dprint_tile_flag {
+    DPRINT_TILE_ROW_PER_LINE = 1,
+    DPRINT_TILE_UNTILIZED = 2,
+    DPRINT_TILE_IN_BUFFER = 4,
+    DPRINT_TILE_SENT_WHOLE = 8, /* otherwise only the face rows that the slice touches follow */
+};
+
+struct dprint_wire_tile {
+    uint8_t refusal, format, rows, columns;
+    struct dprint_slice slice;
+    uint8_t flags, unused;
+    uint32_t buffer;
+    int32_t index;
+    uint32_t address;
+    struct dprint_address_range valid, fifo;
+};
+
+/* Which stored run of 16 elements holds an element, as the print sees the tile. */
+static inline uint32_t dprint_wire_tile_face_row(const struct dprint_wire_tile *tile, uint32_t row, uint32_t column) {
+    return (tile->flags & DPRINT_TILE_UNTILIZED) != 0 ? dprint_tile_face_row(tile->rows, tile->columns, row, column)
+                                                      : (row * tile->columns + column) / DPRINT_FACE_SIDE;
+}
+
+/* The face rows that a slice touches, in the order of sending. Each follows the word with its exponent, if any. */
+struct dprint_slice_walk {
+    uint32_t row, column; /* of the next one */
+    uint32_t face_row;
+};
+
+static inline struct dprint_slice_walk dprint_slice_walk_start(const struct dprint_wire_tile *tile) {
+    struct dprint_slice_walk walk = {tile->slice.h0, tile->slice.w0, 0};
+    return walk;
+}
+
+static inline bool dprint_slice_walk_next(struct dprint_slice_walk *walk, const struct dprint_wire_tile *tile) {
+    if (walk->column >= tile->slice.w1 || walk->column >= tile->columns) {
+        walk->row += tile->slice.hs;
+        walk->column = tile->slice.w0;
+    }
+    if (walk->row >= tile->slice.h1 || walk->row >= tile->rows || walk->column >= tile->slice.w1) {
+        return false;
+    }
+    walk->face_row = dprint_wire_tile_face_row(tile, walk->row, walk->column);
+    walk->column = (walk->column | (DPRINT_FACE_SIDE - 1)) + 1;
+    return true;
+}
+
+struct dprint_wire_pages {
+    uint8_t refusal, format, hex_bytes, unused;
+    uint32_t address; /* of page `first` */
+    uint32_t elements_per_page, count, first;
+    struct dprint_address_range valid;
+};
+
+#define DPRINT_RAW_WORDS 0xFFFFFFFFu
+struct dprint_wire_array {
+    uint32_t format; /* of the DEST register that the words came from, or DPRINT_RAW_WORDS */
+    uint32_t address, words;
+};
+
+/* Everything in bytes. The pointers are the printing RISC's own copies. */
+struct dprint_wire_buffer {
+    uint8_t refusal, format, rows, columns;
+    uint32_t id;
+    struct dprint_address_range fifo;
+    uint32_t page_bytes, pages;
+    uint32_t read, write;
+    uint32_t pushed, popped; /* pages so far. Their difference counts modulo 65,536 */
+    struct dprint_address_range valid;
+};
+
+#define DPRINT_UNKNOWN_ADDRESS 0xFFFFFFFFu
+struct dprint_wire_call_stack {
+    uint32_t pc, return_address; /* as linked in the ELF file */
+    uint32_t skipped_frames;
+};
+
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_tile) == 40 && sizeof(struct dprint_wire_pages) == 28 &&
+                         sizeof(struct dprint_wire_buffer) == 48,
+                     "DPRINT_TYPES gives these sizes in words");
+
+#endif
