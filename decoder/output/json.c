@@ -88,7 +88,7 @@ static bool put(struct output *output, const struct record *record, struct dprin
     static const char *const severities[] = {"note", "warning", "run_failed", "data_failed"};
     static const struct {
         const char *name, *count_name;
-    } types[DPRINT_RECORD_NOTICE + 1] = {
+    } types[DPRINT_RECORD_BUNDLE + 1] = {
         [DPRINT_RECORD_PRINT] = {"print", NULL},     [DPRINT_RECORD_ASSERT] = {"assert", NULL},
         [DPRINT_RECORD_TILE] = {"tile", NULL},       [DPRINT_RECORD_BUFFER] = {"cb", NULL},
         [DPRINT_RECORD_RAISE] = {"raise", "signal"}, [DPRINT_RECORD_WAIT] = {"wait", "signal"},

@@ -36,6 +36,9 @@ struct output_format {
 
 extern const struct output_format text_format, json_format, trace_format, stats_format;
 
+/* Appends the lines of a bundle. False, with nothing done, if they have to be shown one by one. */
+bool text_put_bundle(struct output *output, const struct record *record);
+
 /* Takes from `record->rest` the plain lines that come next, without making records of them. */
 void text_take_following_lines(struct output *output, const struct record *record);
 

@@ -145,7 +145,7 @@ static bool show_released(struct dprint_printer *printer, struct dprint_error *e
 static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer, const struct record *record,
                                                   struct dprint_error *error) {
     struct output *output = &printer->output;
-    if (record->view.type == DPRINT_RECORD_NOTICE) {
+    if (record->view.type == DPRINT_RECORD_NOTICE || record->view.type == DPRINT_RECORD_HANG) {
         bool shown = printer->format->put(output, record, error);
         return output_notify(output, record->view.severity, record->message, error) && shown;
     }
@@ -156,8 +156,43 @@ static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer
     return (gate_add(&printer->gate, record) || fail_memory(error)) && show_released(printer, error);
 }
 
+static __attribute__((noinline)) bool put_each_of_bundle(struct dprint_printer *printer, const struct record *record,
+                                                         struct dprint_error *error) {
+    const struct bundle *bundle = record->bundle;
+    struct record print = *record;
+    print.view.type = DPRINT_RECORD_PRINT;
+    print.view.count = 0;
+    print.bundle = NULL;
+    for (const struct print_group *group = bundle->groups; group < bundle->groups + bundle->group_count; group++) {
+        print.site = group->site;
+        print.view.site = &group->site->view;
+        print.word_count = group->site->fixed_words;
+        for (uint32_t i = 0; i < group->count; i++) {
+            print.words = group_arguments(group, i);
+            print.view.cycle = bundle_cycle(bundle, print.words);
+            if (!put_unusual(printer, &print, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool put_bundle(struct dprint_printer *printer, const struct record *record, struct dprint_error *error) {
+    struct output *output = &printer->output;
+    bool is_plain = printer->format == &text_format && printer->gate.waiting == 0 && output->options.keep == NULL;
+    if (!is_plain || !text_put_bundle(output, record)) {
+        return put_each_of_bundle(printer, record, error);
+    }
+    return (printer->spans.size == 0 || pair_spans(printer, record, error)) &&
+           (output->batch.size < OUTPUT_BATCH_BYTES || output_flush(output, error));
+}
+
 bool dprint_printer_put(struct dprint_printer *printer, const struct dprint_record *record,
                         struct dprint_error *error) {
+    if (record->type == DPRINT_RECORD_BUNDLE) {
+        return put_bundle(printer, record_of(record), error);
+    }
     return record->type == DPRINT_RECORD_PRINT && printer->gate.waiting == 0
                ? show(printer, record_of(record), error)
                : put_unusual(printer, record_of(record), error);

@@ -151,7 +151,7 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
                                                  struct dprint_error *error) {
     enum dprint_record_type type = record->view.type;
     if (record->view.source == NULL || type == DPRINT_RECORD_STALL || type == DPRINT_RECORD_RAISE ||
-        type == DPRINT_RECORD_WAIT) {
+        type == DPRINT_RECORD_WAIT || type == DPRINT_RECORD_LAUNCH_BEGIN || type == DPRINT_RECORD_LAUNCH_END) {
         return true;
     }
     struct line *line = line_of(output, record->view.source);
@@ -203,6 +203,32 @@ static bool put(struct output *output, const struct record *record, struct dprin
     } else {
         output->batch.size += line->prefix_size;
         render_print(&output->batch, record, &(struct style){0});
+    }
+    return true;
+}
+
+bool text_put_bundle(struct output *output, const struct record *record) {
+    const struct line *line = open_line(output, record->view.source);
+    if (line == NULL) {
+        return false;
+    }
+    const struct bundle *bundle = record->bundle;
+    const size_t prefix_size = line->prefix_size;
+    for (const struct print_group *group = bundle->groups; group < bundle->groups + bundle->group_count; group++) {
+        const struct site *site = group->site;
+        const size_t stride = group->stride;
+        const uint32_t *const last = group_arguments(group, group->count - 1);
+        char *at = bytes_reserve(&output->batch, (size_t)group->count * (PREFIX_ROOM + site->line_room));
+        if (at == NULL) {
+            break;
+        }
+        for (const uint32_t *arguments = group->arguments;; arguments += stride) {
+            at = line_write(copy_padded(at, line->prefix, prefix_size), site, arguments);
+            if (arguments == last) {
+                break;
+            }
+        }
+        output->batch.size = (size_t)(at - output->batch.data);
     }
     return true;
 }

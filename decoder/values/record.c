@@ -4,27 +4,42 @@
 
 #include "decoder/values/elements.h"
 
+void record_owner_release(struct record_owner *owner) {
+    if (owner != NULL && atomic_fetch_sub(&owner->references, 1) == 1) {
+        owner->destroy(owner);
+    }
+}
+
+static size_t string_size(const char *string) {
+    return string == NULL ? 0 : strlen(string) + 1;
+}
+
 size_t record_copy_size(const struct record *record) {
-    return sizeof *record + 4 * record->word_count + (record->message == NULL ? 0 : strlen(record->message) + 1);
+    return sizeof *record + sizeof(uint32_t) * record->word_count + string_size(record->message) +
+           string_size(record->details);
+}
+
+/* Copies to `*room` and moves that on. Returns the copy, or null for null. */
+static const void *copy_part(char **room, const void *part, size_t size) {
+    if (part == NULL) {
+        return NULL;
+    }
+    void *copy = memcpy(*room, part, size);
+    *room += size;
+    return copy;
 }
 
 struct record *record_copy(const struct record *record) {
-    size_t size = record_copy_size(record);
-    struct record *copy = malloc(size);
+    struct record *copy = malloc(record_copy_size(record));
     if (copy == NULL) {
         return NULL;
     }
+    char *room = (char *)(copy + 1);
     *copy = *record;
-    uint32_t *words = (uint32_t *)(copy + 1);
-    if (record->word_count != 0) {
-        memcpy(words, record->words, 4 * record->word_count);
-    }
-    copy->words = words;
     copy->rest = NULL;
-    if (record->message != NULL) {
-        copy->message =
-            memcpy(words + record->word_count, record->message, size - sizeof *record - 4 * record->word_count);
-    }
+    copy->words = copy_part(&room, record->words, sizeof(uint32_t) * record->word_count);
+    copy->message = copy_part(&room, record->message, string_size(record->message));
+    copy->details = copy_part(&room, record->details, string_size(record->details));
     return copy;
 }
 

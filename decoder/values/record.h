@@ -1,6 +1,9 @@
 /* A record as the library sees it, and its arguments. */
 #pragma once
 
+#include <stdatomic.h>
+
+#include "decoder/values/bundle.h"
 #include "decoder/values/dictionary.h"
 
 /* What stream-style manipulators have set on a RISC. */
@@ -29,14 +32,25 @@ static inline struct site *span_site_at(const struct dictionary *dictionary, con
     return site != NULL && count == site->fixed_words ? site : NULL;
 }
 
+/* What a record's sources, sites and names belong to. It lives until its maker and all kept records have let go. */
+struct record_owner {
+    atomic_size_t references;
+    void (*destroy)(struct record_owner *owner);
+};
+
+void record_owner_release(struct record_owner *owner);
+
 struct record {
     struct dprint_record view;
     const struct site *site;
     const struct dictionary *dictionary;
     const uint32_t *words; /* the arguments, or what was not decoded */
     size_t word_count;
-    const char *message;        /* of a notice */
-    struct stream_state stream; /* before this print */
+    const struct bundle *bundle; /* of a bundle */
+    struct record_owner *owner;  /* null if the record points at nothing of a decoder's */
+    const char *message;         /* of a notice or a hang */
+    const char *details;         /* of a hang: a JSON object, or null */
+    struct stream_state stream;  /* before this print */
     struct clock_sample clock;
     /*
      * What follows a print that has just been decoded; otherwise null. A plain line leaves nothing in the decoder

@@ -20,6 +20,7 @@ enum dprint_status {
     DPRINT_ERROR_SYSTEM = 3,  /* the operating system refused; see `system_error` */
     DPRINT_ERROR_DEVICE = 4,  /* the chip cannot be used any more */
     DPRINT_ERROR_TIMEOUT = 5, /* the chip did not answer in time, and may do so later */
+    DPRINT_ERROR_GROWING = 6, /* a capture has no end yet, because its server is still writing it */
 };
 
 /* A function that takes one of these fills it in when it fails, and leaves it alone otherwise. It must not be null. */

@@ -52,6 +52,7 @@ enum dprint_record_type {
     DPRINT_RECORD_LAUNCH_BEGIN = 13, /* the RISC has started a kernel */
     DPRINT_RECORD_LAUNCH_END = 14,   /* the RISC has finished that kernel */
     DPRINT_RECORD_HANG = 15,         /* the text is a hang report; the source is null */
+    DPRINT_RECORD_BUNDLE = 16,       /* `count` prints in one record, only for a consumer that allows bundles */
 };
 
 enum dprint_severity {
@@ -70,9 +71,11 @@ struct dprint_record {
     uint32_t launch; /* which of the RISC's kernels, counting from 1; zero if not known */
     uint64_t cycle;  /* the core's clock; without a site, that of the source's latest print */
     uint64_t count;
-    uint32_t op;         /* ttnn's id of the device operation; zero if there is none */
-    const char *op_name; /* null if not known. It lives as long as a source does */
-    const char *kernel;  /* likewise */
+    uint32_t op;          /* ttnn's id of the device operation; zero if there is none */
+    const char *op_name;  /* null if not known. It lives as long as a source does */
+    const char *kernel;   /* likewise */
+    const char *op_call;  /* likewise: the call that launched the op, as in "ttnn.matmul at model.py:41" */
+    const char *op_label; /* likewise: what the program called this part of its work */
 };
 
 enum dprint_value_type {
