@@ -1,0 +1,5 @@
+#include <dprint/kernel.h>
+
+void kernel_main(void) {
+    DPRINT("served {}\n", 1);
+}
