@@ -1,6 +1,7 @@
 pkg_check_modules(TEST_NEEDS REQUIRED IMPORTED_TARGET criterion unicorn fmt)
 find_program(DPRINT_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has NumPy")
 set(TT_METALIUM_PREFIX "" CACHE PATH "conda-forge's tt-metalium, for the tests of `exec`")
+option(DPRINT_SKIP_FAILS "Fail a test that would be skipped for want of an outside tool" OFF)
 set(checked_dir ${PROJECT_BINARY_DIR}/checked)
 
 # The product once more, with sanitizers, and with a model in place of the kernel driver.
@@ -16,7 +17,7 @@ set_target_properties(checked-program PROPERTIES OUTPUT_NAME tt-dprint RUNTIME_O
 target_link_libraries(checked-program PRIVATE checked)
 
 file(GLOB suites CONFIGURE_DEPENDS */*_test.c)
-add_executable(dprint-tests ${suites} bench/costs.c support/feed.c support/rig.c support/sequence.c support/shell.c decoder/fmt_oracle.cpp)
+add_executable(dprint-tests ${suites} bench/costs.c support/feed.c support/rig.c support/sequence.c support/shell.c ttnn/ttnn.c decoder/fmt_oracle.cpp)
 target_link_libraries(dprint-tests PRIVATE checked PkgConfig::TEST_NEEDS)
 target_compile_definitions(dprint-tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CHECKED_FOLDER="${checked_dir}" PYTHON="${DPRINT_PYTHON}")
@@ -26,8 +27,12 @@ add_dependencies(dprint-tests checked-program tt-dprint dprint dprint_static)
 foreach(file IN LISTS suites)
   string(REGEX REPLACE ".*/(.*)_test\\.c" "\\1" suite ${file})
   add_test(NAME ${suite} COMMAND dprint-tests --jobs 1 --filter "${suite}/*")
-  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: it needs"
-    FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer")
+  if(DPRINT_SKIP_FAILS)
+    set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer|Skipped: it needs")
+  else()
+    set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer"
+      SKIP_REGULAR_EXPRESSION "Skipped: it needs")
+  endif()
 endforeach()
 
 # The suites that need no particular device run on Tenstorrent's simulator too.
@@ -35,7 +40,9 @@ foreach(variant wh bh wh_x2)
   add_test(NAME ttsim-${variant} COMMAND sh -c
     "[ -n \"$TTSIM_DIR\" ] || exit 77; TEST_DEVICE=ttsim:$TTSIM_DIR/libttsim_${variant}.so exec \"$0\" \"$@\""
     $<TARGET_FILE:dprint-tests> --jobs 1 --filter "@(print|stream|tiles|buffers|cases)/*")
-  set_tests_properties(ttsim-${variant} PROPERTIES SKIP_RETURN_CODE 77)
+  if(NOT DPRINT_SKIP_FAILS)
+    set_tests_properties(ttsim-${variant} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
 endforeach()
 
 add_test(NAME ring-model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check.sh)

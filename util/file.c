@@ -1,7 +1,10 @@
 #include "util/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +57,52 @@ bool file_save(const char *path, const struct bytes *contents, struct dprint_err
     }
     bool ok = file_write_all(fd, contents->data, contents->size, path, error);
     return (close(fd) == 0 || !ok || fail_system(error, "cannot write %s", path)) && ok;
+}
+
+const char *path_of(struct bytes *path, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    path->size = 0;
+    bytes_vprintf(path, format, arguments);
+    va_end(arguments);
+    return bytes_string(path);
+}
+
+bool file_exists(const char *format, ...) {
+    struct bytes path = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    bytes_vprintf(&path, format, arguments);
+    va_end(arguments);
+    bool exists = access(bytes_string(&path), F_OK) == 0;
+    bytes_free(&path);
+    return exists;
+}
+
+void file_visit_folder(const char *folder, void (*visit)(const char *path)) {
+    DIR *entries = opendir(folder);
+    if (entries == NULL) {
+        return;
+    }
+    struct bytes path = {0};
+    for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
+        if (entry->d_name[0] != '.') {
+            visit(path_of(&path, "%s/%s", folder, entry->d_name));
+        }
+    }
+    closedir(entries);
+    bytes_free(&path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void file_remove_tree(const char *path) {
+    const int open_folders = 16;
+    nftw(path, remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
 }
 
 bool file_is_same(const char *path, const char *other_path) {

@@ -1,4 +1,4 @@
-/* Whole reads and writes. */
+/* Whole files, paths and folders. */
 #pragma once
 
 #include "util/bytes.h"
@@ -11,6 +11,17 @@ bool file_write_all(int fd, const void *data, size_t size, const char *name, str
 bool file_load(const char *path, size_t limit, struct bytes *contents, struct dprint_error *error);
 
 bool file_save(const char *path, const struct bytes *contents, struct dprint_error *error);
+
+/* Replaces what `path` held, and returns its text. */
+const char *path_of(struct bytes *path, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+bool file_exists(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Calls `visit` with the path of each entry whose name does not start with a dot. */
+void file_visit_folder(const char *folder, void (*visit)(const char *path));
+
+/* With all that it holds. Links are not followed. */
+void file_remove_tree(const char *path);
 
 /* False unless both exist. */
 bool file_is_same(const char *path, const char *other_path);

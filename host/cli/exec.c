@@ -8,12 +8,18 @@
 #include "host/chips/sim_wire.h"
 #include "host/chips/ttsim.h"
 #include "host/cli/commands.h"
-#include "host/cli/kernel_flags.h"
+#include "host/cli/elf_search.h"
+#include "host/cli/exec_build.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
-#include "host/metal/overlay.h"
+#include "host/cli/workspace.h"
+#include "host/metal/cache.h"
+#include "host/metal/inbox.h"
+#include "host/metal/mirror.h"
+#include "host/metal/root.h"
 #include "util/clock.h"
+#include "util/file.h"
 
 #define SIMULATOR_VARIABLE "TT_METAL_SIMULATOR"
 #define NOC_RECORDING_VARIABLE "TT_METAL_RECORD_NOC_TRANSFER_DATA"
@@ -27,9 +33,24 @@ struct exec {
     struct tree tree;
     struct resources resources;
     struct bytes scratch;
-    struct overlay overlay;
+    struct cache cache;
+    struct inbox inbox;
+    struct elf_search kernels;
     struct words environment; /* the command's */
 };
+
+/* tt-metal reads files beside the simulator, so the proxy gets a folder with links to those. */
+static bool place_proxy(const char *scratch, const char *library, const char *proxy, struct bytes *path,
+                        struct dprint_error *error) {
+    struct bytes folder = {0};
+    const char *name = basename(library);
+    char *real = realpath(path_of(&folder, "%.*s.", (int)(name - library), library), NULL);
+    bool ok = mirror_folder(real != NULL ? real : "", path_of(&folder, "%s/simulator", scratch), error) &&
+              mirror_link(proxy, path_of(path, "%s/%s", folder.data, name), error);
+    free(real);
+    bytes_free(&folder);
+    return ok;
+}
 
 static bool open_simulator(struct exec *exec, const char *library, struct dprint_error *error) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -45,7 +66,7 @@ static bool open_simulator(struct exec *exec, const char *library, struct dprint
         ((bind(listener, (const struct sockaddr *)&address, sizeof address) == 0 && listen(listener, SOMAXCONN) == 0) ||
          fail_system(error, "cannot listen on %s", address.sun_path)) &&
         (exec->service.device = ttsim_open(library, listener, &options, error)) != NULL &&
-        overlay_add_simulator(&exec->overlay, library, bytes_string(&proxy), &link, error);
+        place_proxy(exec->scratch.data, library, bytes_string(&proxy), &link, error);
     words_add(&exec->environment, SIMULATOR_VARIABLE "=%s", bytes_string(&link));
     words_add(&exec->environment, SIM_SOCKET_VARIABLE "=%s", address.sun_path);
     close(listener);
@@ -67,42 +88,11 @@ static bool open_device(struct exec *exec, struct dprint_error *error) {
     return library != NULL ? open_simulator(exec, library, error) : service_open_device(&exec->service, "pcie", error);
 }
 
-/* A RISC that is shown nowhere gets no ring, which leaves the others more room. */
-static bool choose_flags(const struct service *service, struct words *flags, struct dprint_error *error) {
-    core_vector cores = {0};
-    uint32_t masks[DPRINT_CORE_TYPE_COUNT] = {0};
-    uint32_t when_full = 0;
-    bool shows_dispatch = false;
-    device_list_cores(service->device, DPRINT_TENSIX, &cores);
-    device_list_cores(service->device, DPRINT_ETHERNET, &cores);
-    VECTOR_FOR(core, &cores) {
-        uint32_t shown = selection_riscs(service->selection, service->device, *core);
-        masks[core->type] |= shown;
-        shows_dispatch |= shown != 0 && service->selection->names_cores &&
-                          selection_core_dispatches(service->selection, service->device, *core);
-    }
-    VECTOR_FREE(&cores);
-    words_add(flags, "-DDEBUG_PRINT_ENABLED");
-    words_add(flags, "-DDPRINT_TENSIX_MASK_=0x%xu", masks[DPRINT_TENSIX]);
-    words_add(flags, "-DDPRINT_ETHERNET_MASK_=0x%xu", masks[DPRINT_ETHERNET]);
-    if (shows_dispatch) {
-        words_add(flags, "-UFORCE_DPRINT_OFF");
-    }
-    if (!option_choice(service->arguments, OPTION_WHEN_FULL, &when_full, error)) {
-        return false;
-    }
-    if (option_value(service->arguments, OPTION_WHEN_FULL) != NULL) {
-        words_add(flags, "-DDPRINT_WHEN_FULL=%u", when_full);
-    }
-    return flags_add_wait_limit(flags, service->arguments, error);
-}
-
 /* Without its print variables, tt-metal starts no server of its own. */
 static void complete_environment(struct exec *exec) {
     const char *const *inherited = exec->service.arguments->environment;
     struct words *environment = &exec->environment;
-    words_add(environment, "%s=%s", exec->tree.kind->root_variable, exec->overlay.root.data);
-    words_add(environment, "TT_METAL_CACHE=%s/cache", exec->scratch.data);
+    cache_add_variables(&exec->cache, &exec->tree, environment);
     words_add(environment, "TT_METAL_DISABLE_PRECOMPILED_FW=1");
     if (environment_get(inherited, DEBUG_INFO_VARIABLE) == NULL) {
         words_add(environment, DEBUG_INFO_VARIABLE "=1");
@@ -117,18 +107,29 @@ static void complete_environment(struct exec *exec) {
     }
 }
 
-static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
-    struct words flags = {0};
-    if (!service_open(&exec->service, arguments, error) || !tree_find(&exec->tree, arguments->environment, error) ||
-        !resources_find(&exec->resources, error) || !scratch_create(&exec->scratch, error)) {
-        return false;
-    }
-    exec->overlay =
-        (struct overlay){.tree = &exec->tree, .scratch = exec->scratch.data, .resources = exec->resources.kernel};
-    bool ok = open_device(exec, error) && choose_flags(&exec->service, &flags, error) &&
-              overlay_create(&exec->overlay, &flags, error) && service_start(&exec->service, error);
-    words_free(&flags);
+static bool find_tree(struct exec *exec, struct dprint_error *error) {
+    const struct arguments *arguments = exec->service.arguments;
+    struct bytes root = {0};
+    bool ok = root_find(arguments->operands, arguments->environment, exec->scratch.data, &root, error) &&
+              tree_open(&exec->tree, bytes_string(&root), error);
+    bytes_free(&root);
     return ok;
+}
+
+static bool open_cache(struct exec *exec, struct dprint_error *error) {
+    struct overlay overlay = {.tree = &exec->tree};
+    bool ok = overlay_add_ours(&overlay, exec->resources.kernel, error) &&
+              exec_build_choose(&overlay, &exec->service, error) &&
+              cache_open(&exec->cache, &overlay, exec->service.arguments->environment, error);
+    overlay_free(&overlay);
+    return ok;
+}
+
+static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
+    return service_open(&exec->service, arguments, error) && resources_find(&exec->resources, error) &&
+           scratch_create(&exec->scratch, error) && find_tree(exec, error) && open_device(exec, error) &&
+           open_cache(exec, error) && inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
+           service_start(&exec->service, error);
 }
 
 /* An Ethernet core has its mailbox at one of two places, and the other may be a kernel's data. */
@@ -137,9 +138,20 @@ static enum presence presence(void *context, struct dprint_core core) {
     return core.type == DPRINT_TENSIX ? BLOCK_RESERVED : BLOCK_POSSIBLE;
 }
 
-static void collect(void *context) {
+static void find_kernels(void *context) {
     struct exec *exec = context;
-    overlay_collect(&exec->overlay, exec->service.server);
+    struct bytes folder = {0};
+    struct dprint_error ignored;
+    exec->kernels.paths = (char *[]){(char *)path_of(&folder, "%s/by-id", exec->cache.folder.data), NULL};
+    exec->kernels.server = exec->service.server;
+    elf_search_run(&exec->kernels, &ignored);
+    bytes_free(&folder);
+}
+
+/* All that is done between two polls of the chips. */
+static void serve_one_round(struct exec *exec) {
+    inbox_collect(&exec->inbox, exec->service.server);
+    service_step(&exec->service);
 }
 
 /* The terminal's signals reach the command by themselves. Serving goes on whatever fails, so that no kernel waits. */
@@ -147,7 +159,7 @@ static int serve(struct exec *exec, pid_t command) {
     uint64_t timed_out_ns = 0;
     int status = 0;
     server_set_hooks(exec->service.server,
-                     &(struct server_hooks){.presence = presence, .on_unknown_site = collect, .context = exec});
+                     &(struct server_hooks){.presence = presence, .on_unknown_site = find_kernels, .context = exec});
     while (!process_has_ended(command, &status)) {
         int sent = stop_take_sent_signal();
         if (stop_signal() == SIGALRM && timed_out_ns == 0) {
@@ -156,11 +168,9 @@ static int serve(struct exec *exec, pid_t command) {
             sent = SIGTERM;
         }
         kill(command, timed_out_ns != 0 && monotonic_ns() - timed_out_ns > GRACE_NS ? SIGKILL : sent);
-        collect(exec);
-        service_step(&exec->service);
+        serve_one_round(exec);
     }
-    collect(exec);
-    if (exec->overlay.files == 0 && status == 0) {
+    if (!exec->inbox.used && status == 0) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
     }
     service_finish(&exec->service);
@@ -186,7 +196,9 @@ int command_exec(const struct arguments *arguments) {
     }
     service_close(&exec.service);
     scratch_remove(&exec.scratch);
-    overlay_free(&exec.overlay);
+    elf_search_free(&exec.kernels);
+    inbox_free(&exec.inbox);
+    cache_close(&exec.cache);
     resources_free(&exec.resources);
     tree_free(&exec.tree);
     words_free(&exec.environment);

@@ -14,7 +14,7 @@ static const struct command {
      "A KERNEL is a .c, .cpp or ELF file with `void kernel_main(void)`. NC=reader.cpp places it on one RISC.\n"
      "The default device is emu:wormhole.\n"},
     {"exec", EXEC, command_exec, 1, SIZE_MAX, "-- COMMAND...", "serve the prints of an unmodified tt-metal program",
-     "TT_METAL_RUNTIME_ROOT or TT_METAL_HOME names the install. The exit status is the command's.\n"
+     "It finds the tt-metal that the command would use, such as its Python's ttnn. The exit status is the command's.\n"
      "The default device is pcie, or the libttsim.so that TT_METAL_SIMULATOR names.\n"},
     {"attach", ATTACH, command_attach, 1, SIZE_MAX, "ELF...", "serve kernels that something else started",
      "An ELF may be a folder of them. It ends at Ctrl-C or --timeout. The default device is pcie.\n"},
@@ -24,8 +24,8 @@ static const struct command {
      "`-` is standard input. Several captures are merged.\n"},
     {"diff", DIFF, command_diff, 2, 2, "A B", "compare two captures, or a capture's tiles with a .npy file",
      "The exit status is 1 if they differ.\n"},
-    {"info", INFO, command_info, 0, 0, "", "show the grid, the address ranges and what the environment selects",
-     "The default device is emu:wormhole.\n"},
+    {"info", INFO, command_info, 0, SIZE_MAX, "[CAPTURE...]",
+     "show the grid, address ranges and selection; or what a capture holds", "The default device is emu:wormhole.\n"},
     {"cflags", CFLAGS, command_cflags, 0, 1, "[RISC]", "print the compiler flags for a kernel in your own build",
      "RISC is the one to build for, by default the first of --riscs. The default device is emu:wormhole.\n"},
 };

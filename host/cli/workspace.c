@@ -1,8 +1,9 @@
 #include "host/cli/workspace.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "util/file.h"
 
 static bool find_folder(const char *program, const char *relative, char **folder, struct dprint_error *error) {
     struct bytes path = {0};
@@ -40,16 +41,9 @@ bool scratch_create(struct bytes *path, struct dprint_error *error) {
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
 void scratch_remove(struct bytes *path) {
-    const int open_folders = 16;
     if (path->size != 0) {
-        nftw(bytes_string(path), remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
+        file_remove_tree(bytes_string(path));
     }
     bytes_free(path);
 }

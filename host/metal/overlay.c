@@ -1,168 +1,184 @@
 #include "host/metal/overlay.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
+#include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/metal/mirror.h"
 #include "util/file.h"
 
 #define COMPILER_FOLDER METAL_COMPILER_ROOT "/compiler/bin"
-#define UNCLEARED "/.uncleared" /* kernel/overlay/compiler.sh waits while this is in the inbox */
+#define OUR_HEADERS "tt-dprint"
+#define MAX_RESOURCE_BYTES (4u << 20)
 
-__attribute__((format(printf, 2, 3))) static const char *path_of(struct bytes *path, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    path->size = 0;
-    bytes_vprintf(path, format, arguments);
-    va_end(arguments);
-    return bytes_string(path);
+static const char *const header_folders[] = {"include", "print", "overlay"};
+
+static void add_entry(struct overlay *overlay, const char *path, const struct bytes *contents,
+                      enum overlay_entry_kind kind) {
+    struct overlay_entry entry = {.path = strdup(path), .kind = kind};
+    bytes_append(&entry.contents, contents->data, contents->size);
+    bytes_string(&entry.contents);
+    if (entry.path == NULL || contents->failed || entry.contents.failed || !VECTOR_PUSH(&overlay->entries, entry)) {
+        overlay->entries.failed = true;
+        free(entry.path);
+        bytes_free(&entry.contents);
+    }
 }
 
-static bool make_link(const char *target, const char *path, struct dprint_error *error) {
-    unlink(path);
-    return symlink(target, path) == 0 || fail_system(error, "cannot create the link %s", path);
+void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents) {
+    add_entry(overlay, path, contents, OVERLAY_FILE);
 }
 
-/* Makes a folder with a link to each entry of another, which need not exist. */
-static bool mirror(const char *real, const char *folder, struct dprint_error *error) {
-    struct bytes target = {0};
-    struct bytes link = {0};
-    DIR *entries = opendir(real);
-    bool ok = mkdir(folder, 0700) == 0 || fail_system(error, "cannot create the folder %s", folder);
-    for (const struct dirent *entry = NULL; ok && entries != NULL && (entry = readdir(entries)) != NULL;) {
-        ok = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-             make_link(path_of(&target, "%s/%s", real, entry->d_name), path_of(&link, "%s/%s", folder, entry->d_name),
-                       error);
+static bool add_copy(struct overlay *overlay, const char *path, const char *original, enum overlay_entry_kind kind,
+                     struct dprint_error *error) {
+    struct bytes contents = {0};
+    bool ok = file_load(original, MAX_RESOURCE_BYTES, &contents, error);
+    if (ok) {
+        add_entry(overlay, path, &contents, kind);
     }
-    if (entries != NULL) {
-        closedir(entries);
-    }
-    bytes_free(&target);
-    bytes_free(&link);
+    bytes_free(&contents);
     return ok;
 }
 
-/* Links `relative` to the target. Each folder on the way becomes our own first, so the install is never written. */
-static bool replace(const struct overlay *overlay, const char *relative, const char *target,
-                    struct dprint_error *error) {
-    struct bytes path = {0};
-    bool ok = true;
-    for (const char *slash = strchr(relative, '/'); ok && slash != NULL; slash = strchr(slash + 1, '/')) {
-        struct stat status;
-        const char *folder = path_of(&path, "%s/%.*s", overlay->root.data, (int)(slash - relative), relative);
-        if (lstat(folder, &status) != 0 || !S_ISDIR(status.st_mode)) {
-            char *real = realpath(folder, NULL);
-            unlink(folder);
-            ok = mirror(real != NULL ? real : "", folder, error);
-            free(real);
-        }
-    }
-    ok = ok && make_link(target, path_of(&path, "%s/%s", overlay->root.data, relative), error);
-    bytes_free(&path);
-    return ok;
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool replace_files(const struct overlay *overlay, struct dprint_error *error) {
-    const struct tree *tree = overlay->tree;
-    struct bytes relative = {0};
-    struct bytes target = {0};
-    bool ok = replace(overlay, METAL_COMPILER_ROOT, tree->compiler_root, error) &&
-              replace(overlay, COMPILER_FOLDER "/real-compiler",
-                      path_of(&target, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler), error) &&
-              replace(overlay, path_of(&relative, COMPILER_FOLDER "/%s", tree->kind->compiler),
-                      path_of(&target, "%s/overlay/compiler.sh", overlay->resources), error);
-    for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
-        ok = replace(overlay, path_of(&relative, METAL_HEADERS "/%s", *header),
-                     path_of(&target, "%s/overlay/%s", overlay->resources, *header), error);
-    }
-    bytes_free(&relative);
-    bytes_free(&target);
-    return ok;
-}
-
-static bool write_flags(const struct overlay *overlay, struct words *flags, struct dprint_error *error) {
-    struct bytes text = {0};
-    struct bytes path = {0};
-    /* As system headers, ours cannot break a build with -Werror. They come last, and so add only missing names. */
-    words_add(flags, "-isystem%s/include", overlay->resources);
-    words_add(flags, "-isystem%s/print", overlay->resources);
-    words_add(flags, "-isystem%s/overlay", overlay->resources);
-    /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */
-    words_add(flags, "-fno-canonical-system-headers");
-    words_add(flags, "-DDPRINT_METAL_TREE_=%u", overlay->tree->kind->number);
-    /* A site's file, and so its id, must not change with the temporary folder. */
-    words_add(flags, "-ffile-prefix-map=%s=%s", overlay->root.data, overlay->tree->root);
-    words_append_quoted(&text, flags);
-    bool ok = file_save(path_of(&path, "%s/" COMPILER_FOLDER "/flags", overlay->root.data), &text, error);
-    bytes_free(&text);
-    bytes_free(&path);
-    return ok;
-}
-
-bool overlay_create(struct overlay *overlay, struct words *flags, struct dprint_error *error) {
-    struct bytes path = {0};
-    path_of(&overlay->root, "%s/root", overlay->scratch);
-    path_of(&overlay->inbox, "%s/" COMPILER_FOLDER "/inbox", overlay->root.data);
-    if (strcmp(overlay->tree->kind->root_variable, "TT_METAL_HOME") == 0) {
-        /* That release keeps its logs under its root, and they must outlive the overlay. */
-        mkdir(path_of(&path, "%s/generated", overlay->tree->root), 0777);
-    }
-    bool ok = mirror(overlay->tree->root, overlay->root.data, error) && replace_files(overlay, error) &&
-              write_flags(overlay, flags, error) && file_make_directory(overlay->inbox.data, error) &&
-              file_save(path_of(&path, "%s" UNCLEARED, overlay->inbox.data), &(struct bytes){0}, error);
-    bytes_free(&path);
-    return ok;
-}
-
-bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path,
-                           struct dprint_error *error) {
+/* They are copies, so an upgrade of tt-dprint cannot change a cache that is in use. */
+static bool add_header_folder(struct overlay *overlay, const char *resources, const char *name,
+                              struct dprint_error *error) {
     struct bytes folder = {0};
-    const char *slash = strrchr(library, '/');
-    char *real = realpath(slash == NULL ? "." : path_of(&folder, "%.*s/", (int)(slash - library), library), NULL);
-    bool ok = mirror(real != NULL ? real : "", path_of(&folder, "%s/simulator", overlay->scratch), error) &&
-              make_link(proxy, path_of(path, "%s/%s", folder.data, slash == NULL ? library : slash + 1), error);
-    free(real);
+    struct bytes path = {0};
+    FTS *files = fts_open((char *[]){(char *)path_of(&folder, "%s/%s", resources, name), NULL}, FTS_LOGICAL, by_name);
+    bool ok = files != NULL || fail_system(error, "cannot read %s", bytes_string(&folder));
+    for (const FTSENT *file = NULL; ok && (file = fts_read(files)) != NULL;) {
+        if (file->fts_info == FTS_F) {
+            path_of(&path, OUR_HEADERS "%s", file->fts_path + strlen(resources));
+            ok = add_copy(overlay, bytes_string(&path), file->fts_path, OVERLAY_FILE, error);
+        }
+    }
+    if (files != NULL) {
+        fts_close(files);
+    }
     bytes_free(&folder);
+    bytes_free(&path);
     return ok;
 }
 
-static void take_file(struct overlay *overlay, struct dprint_server *server, const char *path) {
-    struct kernel_file file = {0};
-    struct dprint_error error;
-    overlay->files++;
-    if (!kernel_file_open(&file, path, &error) ||
-        (file.section.has_layout && !server_add_kernel(server, &file, &error))) {
-        fail_within(&error, "a file that tt-metal has built cannot be served");
-        server_notice(server, DPRINT_WARNING, error.message);
-    } else if (!overlay->cleared && file.section.has_layout && file.section.layout.core_type == DPRINT_TENSIX) {
-        struct bytes marker = {0};
-        server_clear_new_blocks(server);
-        overlay->cleared = true;
-        unlink(path_of(&marker, "%s" UNCLEARED, overlay->inbox.data));
-        bytes_free(&marker);
+bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error) {
+    const struct tree *tree = overlay->tree;
+    struct bytes path = {0};
+    struct bytes source = {0};
+    path_of(&source, "%s", tree->compiler_root);
+    add_entry(overlay, METAL_COMPILER_ROOT, &source, OVERLAY_LINK);
+    path_of(&source, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler);
+    add_entry(overlay, COMPILER_FOLDER "/real-compiler", &source, OVERLAY_LINK);
+    bool ok = add_copy(overlay, path_of(&path, COMPILER_FOLDER "/%s", tree->kind->compiler),
+                       path_of(&source, "%s/overlay/compiler.sh", resources), OVERLAY_PROGRAM, error);
+    for (size_t i = 0; ok && i < COUNT_OF(header_folders); i++) {
+        ok = add_header_folder(overlay, resources, header_folders[i], error);
     }
-    kernel_file_close(&file);
-    unlink(path);
+    for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
+        ok = add_copy(overlay, path_of(&path, METAL_HEADERS "/%s", *header),
+                      path_of(&source, "%s/overlay/%s", resources, *header), OVERLAY_FILE, error);
+    }
+    words_add(&overlay->flags, "-DDPRINT_METAL_TREE_=%u", tree->kind->number);
+    /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */
+    words_add(&overlay->flags, "-fno-canonical-system-headers");
+    bytes_free(&path);
+    bytes_free(&source);
+    return ok;
 }
 
-void overlay_collect(struct overlay *overlay, struct dprint_server *server) {
-    struct bytes path = {0};
-    DIR *entries = opendir(overlay->inbox.data);
-    for (const struct dirent *entry = NULL; entries != NULL && (entry = readdir(entries)) != NULL;) {
-        if (entry->d_name[0] != '.') {
-            take_file(overlay, server, path_of(&path, "%s/%s", overlay->inbox.data, entry->d_name));
-        }
+/* FNV-1a. The size keeps one part from running into the next. */
+static uint64_t hash_part(uint64_t hash, const char *data, size_t size) {
+    const uint64_t prime = 0x100000001B3u;
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash ^ (uint8_t)data[i]) * prime;
     }
-    if (entries != NULL) {
-        closedir(entries);
+    return (hash ^ size) * prime;
+}
+
+uint64_t overlay_hash(const struct overlay *overlay) {
+    uint64_t hash = hash_part(0xCBF29CE484222325u, dprint_version(), strlen(dprint_version()));
+    struct bytes flags = {0};
+    overlay_append_flags(overlay, "", &flags);
+    hash = hash_part(hash, flags.data, flags.size);
+    VECTOR_FOR(entry, &overlay->entries) {
+        hash = hash_part(hash, entry->path, strlen(entry->path));
+        hash = hash_part(hash, entry->contents.data, entry->contents.size);
+    }
+    bytes_free(&flags);
+    return hash;
+}
+
+static bool write_entry(const struct overlay_entry *entry, const char *path, struct dprint_error *error) {
+    if (entry->kind == OVERLAY_LINK) {
+        return mirror_link(entry->contents.data, path, error);
+    }
+    unlink(path);
+    if (!file_save(path, &entry->contents, error)) {
+        return false;
+    }
+    return entry->kind != OVERLAY_PROGRAM || chmod(path, 0755) == 0 || fail_system(error, "cannot write %s", path);
+}
+
+bool overlay_write(const struct overlay *overlay, const char *root, struct dprint_error *error) {
+    if (overlay->entries.failed) {
+        return fail_memory(error);
+    }
+    struct bytes path = {0};
+    bool ok = mirror_folder(overlay->tree->root, root, error);
+    VECTOR_FOR(entry, &overlay->entries) {
+        ok = ok && mirror_open_path(root, entry->path, error) &&
+             write_entry(entry, path_of(&path, "%s/%s", root, entry->path), error);
     }
     bytes_free(&path);
+    return ok;
+}
+
+void overlay_refresh(const struct overlay *overlay, const char *root) {
+    struct bytes real = {0};
+    struct bytes folder = {0};
+    struct dprint_error ignored;
+    const char *previous = "";
+    mirror_folder(overlay->tree->root, root, &ignored);
+    VECTOR_FOR(entry, &overlay->entries) {
+        for (const char *slash = strchr(entry->path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+            int length = (int)(slash - entry->path);
+            if (strncmp(previous, entry->path, (size_t)length + 1) != 0) {
+                mirror_folder(path_of(&real, "%s/%.*s", overlay->tree->root, length, entry->path),
+                              path_of(&folder, "%s/%.*s", root, length, entry->path), &ignored);
+            }
+        }
+        previous = entry->path;
+    }
+    bytes_free(&real);
+    bytes_free(&folder);
+}
+
+void overlay_append_flags(const struct overlay *overlay, const char *root, struct bytes *text) {
+    struct words paths = {0};
+    /* As system headers, ours cannot break a build with -Werror. They come last, and so add only missing names. */
+    for (size_t i = 0; i < COUNT_OF(header_folders); i++) {
+        words_add(&paths, "-isystem%s/" OUR_HEADERS "/%s", root, header_folders[i]);
+    }
+    /* A print's location must name the file that the user edits. The later map wins. */
+    words_add(&paths, "-ffile-prefix-map=%s=%s", root, overlay->tree->root);
+    words_add(&paths, "-ffile-prefix-map=%s/" OUR_HEADERS "=" OUR_HEADERS, root);
+    words_append_quoted(text, &paths);
+    bytes_append_char(text, '\n');
+    words_append_quoted(text, &overlay->flags);
+    bytes_append_char(text, '\n');
+    text->failed |= paths.text.failed || overlay->flags.text.failed;
+    words_free(&paths);
 }
 
 void overlay_free(struct overlay *overlay) {
-    bytes_free(&overlay->root);
-    bytes_free(&overlay->inbox);
+    VECTOR_FOR(entry, &overlay->entries) {
+        free(entry->path);
+        bytes_free(&entry->contents);
+    }
+    VECTOR_FREE(&overlay->entries);
+    words_free(&overlay->flags);
 }

@@ -1,28 +1,42 @@
-/* A tt-metal install made of links to the real one, with our headers and our compiler wrapper in it. */
+/*
+ * What differs between the user's tt-metal and the one that the command sees: a few files, and compiler flags.
+ * Everything else in the overlay is a link to the real install, which is never written.
+ */
 #pragma once
 
 #include "host/metal/tree.h"
-#include "host/server/server.h"
 #include "util/process.h"
+#include "util/vector.h"
 
-/* Set the first three, and zero the rest. */
-struct overlay {
-    const struct tree *tree;
-    const char *scratch;   /* an empty folder */
-    const char *resources; /* the installed kernel headers */
-    struct bytes root, inbox;
-    bool cleared;
-    uint32_t files; /* that tt-metal has linked so far */
+struct overlay_entry {
+    char *path;            /* from the root */
+    struct bytes contents; /* or the target of a link */
+    enum overlay_entry_kind { OVERLAY_FILE, OVERLAY_PROGRAM, OVERLAY_LINK } kind;
 };
 
-/* `flags` go to every compilation, besides those that find our headers. */
-bool overlay_create(struct overlay *overlay, struct words *flags, struct dprint_error *error);
+/* Set `tree`, and zero the rest. Every entry and flag is part of the kernel cache's key. */
+struct overlay {
+    const struct tree *tree;
+    VECTOR(struct overlay_entry) entries;
+    struct words flags; /* for every compilation, of firmware and of kernels */
+};
 
-/* Links the proxy beside what the real simulator has beside it, and returns the link's path in `path`. */
-bool overlay_add_simulator(const struct overlay *overlay, const char *library, const char *proxy, struct bytes *path,
-                           struct dprint_error *error);
+/* Adds our headers, the compiler wrapper and the flags that they need. `resources` is the installed kernel folder. */
+bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error);
 
-/* Gives the server the files that tt-metal has linked since the last call. */
-void overlay_collect(struct overlay *overlay, struct dprint_server *server);
+/* Puts a copy of `contents` at `path`, which starts at the root. Of two files with one path, the later wins. */
+void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents);
+
+/* A hash of the tree's place, the entries and the flags. */
+uint64_t overlay_hash(const struct overlay *overlay);
+
+/* Makes the new folder `root`. */
+bool overlay_write(const struct overlay *overlay, const char *root, struct dprint_error *error);
+
+/* Adds links for what the real install has gained since `root` was written. */
+void overlay_refresh(const struct overlay *overlay, const char *root);
+
+/* The flags as a compiler's response file, for an overlay that will lie at `root`. */
+void overlay_append_flags(const struct overlay *overlay, const char *root, struct bytes *text);
 
 void overlay_free(struct overlay *overlay);

@@ -1,94 +1,105 @@
 #include "host/metal/tree.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "util/file.h"
-#include "util/scanner.h"
 
 #define MAX_HEADER_BYTES (4u << 20)
 #define SYSTEM_COMPILER_ROOT "/opt/tenstorrent/sfpi"
 
-/* The landmarks are what the overlay's headers rely on. */
 static const struct tree_kind kinds[] = {
-    {"mid-2026",
-     2026,
-     "TT_METAL_RUNTIME_ROOT",
-     "riscv-tt-elf-g++",
-     {"api/debug/dprint.h", "api/debug/device_print.h", "api/debug/dprint_tile.h", "api/debug/dprint_pages.h"},
-     {{"hostdev/dev_msgs.h", "DevicePrintMemoryLayout dprint_buf"},
-      {"api/debug/dprint.h", "OldStyleDevicePrint"},
-      {"internal/debug/dprint_buffer.h", "get_device_print_buffer"}}},
-    {"0.59",
-     59,
-     "TT_METAL_HOME",
-     "riscv32-tt-elf-g++",
-     {"debug/dprint.h", "debug/dprint_tile.h", "debug/dprint_pages.h"},
-     {{"dev_msgs.h", "dprint_buf_msg_t dprint_buf"},
-      {"dev_msgs.h", "l1_unreserved_start"},
-      {"debug/dprint_tile.h", "chlkc_unpack_tile_dims.h"}}},
+    {
+        .number = 2026,
+        .root_variable = "TT_METAL_RUNTIME_ROOT",
+        .compiler = "riscv-tt-elf-g++",
+        .replaced = {"api/debug/dprint.h", "api/debug/device_print.h", "api/debug/dprint_tile.h",
+                     "api/debug/dprint_pages.h"},
+        .needs = {{"hostdev/dev_msgs.h", "dprint_buf"},
+                  {"hostdev/dev_msgs.h", "l1_unreserved_start"},
+                  {"hostdev/dev_msgs.h", "host_assigned_id"},
+                  {"hostdev/dev_msgs.h", "launch_msg_rd_ptr"},
+                  {"api/debug/waypoint.h", "WAYPOINT"},
+                  {"api/debug/device_print.h", "DEVICE_PRINT"}},
+    },
+    {
+        .number = 59,
+        .root_variable = "TT_METAL_HOME",
+        .compiler = "riscv32-tt-elf-g++",
+        .replaced = {"debug/dprint.h", "debug/dprint_tile.h", "debug/dprint_pages.h"},
+        .needs = {{"dev_msgs.h", "dprint_buf"},
+                  {"dev_msgs.h", "l1_unreserved_start"},
+                  {"dev_msgs.h", "host_assigned_id"},
+                  {"dev_msgs.h", "launch_msg_rd_ptr"},
+                  {"debug/waypoint.h", "WAYPOINT"},
+                  {"debug/dprint_tile.h", "chlkc_unpack_tile_dims.h"}},
+    },
 };
 
-static bool has_landmarks(const char *root, const struct tree_kind *kind) {
-    struct bytes path = {0};
-    struct bytes contents = {0};
-    struct dprint_error ignored;
-    bool found = true;
-    for (const struct landmark *landmark = kind->landmarks;
-         found && landmark < kind->landmarks + COUNT_OF(kind->landmarks); landmark++) {
-        path.size = contents.size = 0;
-        bytes_printf(&path, "%s/" METAL_HEADERS "/%s", root, landmark->file);
-        found = file_load(bytes_string(&path), MAX_HEADER_BYTES, &contents, &ignored) &&
-                strstr(bytes_string(&contents), landmark->text) != NULL;
-    }
-    bytes_free(&path);
-    bytes_free(&contents);
-    return found;
+bool tree_is_at(const char *folder) {
+    return file_exists("%s/" METAL_HEADERS, folder);
 }
 
-static bool exists(const char *folder, const char *middle, const char *name) {
+bool tree_read(const struct tree *tree, const char *relative, struct bytes *text) {
     struct bytes path = {0};
-    bytes_printf(&path, "%s/%s/%s", folder, middle, name);
-    bool found = access(bytes_string(&path), F_OK) == 0;
+    struct dprint_error ignored;
+    bool ok = file_load(path_of(&path, "%s/%s", tree->root, relative), MAX_HEADER_BYTES, text, &ignored);
     bytes_free(&path);
-    return found;
+    return ok;
+}
+
+static bool check_needs(const struct tree *tree, struct dprint_error *error) {
+    struct bytes path = {0};
+    struct bytes text = {0};
+    struct bytes missing = {0};
+    for (const struct tree_need *need = tree->kind->needs; need->file != NULL; need++) {
+        text.size = 0;
+        if (!tree_read(tree, path_of(&path, METAL_HEADERS "/%s", need->file), &text) ||
+            strstr(bytes_string(&text), need->text) == NULL) {
+            bytes_printf(&missing, "%s`%s` in %s", missing.size == 0 ? "" : ", ", need->text, need->file);
+        }
+    }
+    bool ok = missing.size == 0;
+    if (!ok) {
+        dprint_fail(error, DPRINT_ERROR_USAGE, "tt-dprint %s cannot serve the tt-metal in %s, which lacks %s",
+                    dprint_version(), tree->root, bytes_string(&missing));
+    }
+    bytes_free(&path);
+    bytes_free(&text);
+    bytes_free(&missing);
+    return ok;
 }
 
 /* tt-metal looks in the same two places. */
 static bool find_compiler(struct tree *tree, struct dprint_error *error) {
     struct bytes own = {0};
-    bytes_printf(&own, "%s/" METAL_COMPILER_ROOT, tree->root);
-    const char *root =
-        exists(bytes_string(&own), "compiler/bin", tree->kind->compiler) ? own.data : SYSTEM_COMPILER_ROOT;
-    bool ok =
-        (exists(root, "compiler/bin", tree->kind->compiler) && (tree->compiler_root = realpath(root, NULL)) != NULL) ||
-        dprint_fail(error, DPRINT_ERROR_USAGE, "tt-metal's compiler, %s, is in neither %s nor " SYSTEM_COMPILER_ROOT,
-                    tree->kind->compiler, bytes_string(&own));
+    const char *places[] = {path_of(&own, "%s/" METAL_COMPILER_ROOT, tree->root), SYSTEM_COMPILER_ROOT};
+    for (size_t i = 0; i < COUNT_OF(places) && tree->compiler_root == NULL; i++) {
+        if (file_exists("%s/compiler/bin/%s", places[i], tree->kind->compiler)) {
+            tree->compiler_root = realpath(places[i], NULL);
+        }
+    }
+    if (tree->compiler_root == NULL) {
+        dprint_fail(error, DPRINT_ERROR_USAGE, "tt-metal's compiler, %s, is in neither %s nor %s", tree->kind->compiler,
+                    places[0], places[1]);
+    }
     bytes_free(&own);
-    return ok;
+    return tree->compiler_root != NULL;
 }
 
-bool tree_find(struct tree *tree, const char *const *environment, struct dprint_error *error) {
-    const char *variable = kinds[environment_get(environment, kinds[0].root_variable) == NULL].root_variable;
-    const char *named = environment_get(environment, variable);
-    tree->root = realpath(named != NULL ? named : ".", NULL);
-    if (tree->root == NULL || !exists(tree->root, METAL_HEADERS, ".")) {
-        return named == NULL ? dprint_fail(error, DPRINT_ERROR_USAGE,
-                                           "set TT_METAL_RUNTIME_ROOT or TT_METAL_HOME to tt-metal's folder, the one "
-                                           "that holds " METAL_HEADERS)
-                             : dprint_fail(error, DPRINT_ERROR_USAGE,
-                                           "%s is '%s', which has no " METAL_HEADERS ". It must name tt-metal's folder",
-                                           variable, named);
+bool tree_open(struct tree *tree, const char *root, struct dprint_error *error) {
+    tree->root = realpath(root, NULL);
+    if (tree->root == NULL) {
+        return fail_system(error, "cannot find %s", root);
     }
     for (const struct tree_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        if (has_landmarks(tree->root, kind)) {
+        if (file_exists("%s/" METAL_HEADERS "/%s", tree->root, kind->replaced[0])) {
             tree->kind = kind;
-            return find_compiler(tree, error);
+            return check_needs(tree, error) && find_compiler(tree, error);
         }
     }
     return dprint_fail(error, DPRINT_ERROR_USAGE,
-                       "the tt-metal in %s has headers that tt-dprint %s does not know. It works with %s and with %s",
-                       tree->root, dprint_version(), kinds[1].name, kinds[0].name);
+                       "tt-dprint %s cannot serve the tt-metal in %s, which has neither %s nor %s in " METAL_HEADERS,
+                       dprint_version(), tree->root, kinds[0].replaced[0], kinds[1].replaced[0]);
 }
 
 void tree_free(struct tree *tree) {

@@ -1,4 +1,4 @@
-/* A tt-metal install: where it is, and which of the two known layouts it has. */
+/* A tt-metal install: which of the two known layouts it has, and where its compiler is. */
 #pragma once
 
 #include "util/bytes.h"
@@ -7,23 +7,33 @@
 #define METAL_HEADERS "tt_metal/hw/inc"
 #define METAL_COMPILER_ROOT "runtime/sfpi"
 
+/* Something that the overlay's headers use, and the header that must give it. */
+struct tree_need {
+    const char *file; /* under METAL_HEADERS */
+    const char *text;
+};
+
 struct tree_kind {
-    const char *name;
-    uint32_t number; /* for the overlay's headers */
+    uint32_t number; /* DPRINT_METAL_TREE_ in the overlay's headers */
     const char *root_variable;
     const char *compiler;
-    const char *replaced[5]; /* under METAL_HEADERS; null-terminated */
-    struct landmark {
-        const char *file, *text; /* under METAL_HEADERS */
-    } landmarks[3];
+    const char *replaced[5];   /* under METAL_HEADERS; null-terminated. The first tells the kinds apart */
+    struct tree_need needs[8]; /* ends with a null file */
 };
 
 struct tree {
     const struct tree_kind *kind;
-    char *root;
+    char *root; /* absolute, with no links */
     char *compiler_root;
 };
 
-/* `tree` starts zeroed, and is the caller's to free, also on failure. */
-bool tree_find(struct tree *tree, const char *const *environment, struct dprint_error *error);
+/* Whether the folder has tt-metal's kernel headers. */
+bool tree_is_at(const char *folder);
+
+/* `tree` starts zeroed, and is the caller's to free, also on failure. The error names all that is missing. */
+bool tree_open(struct tree *tree, const char *root, struct dprint_error *error);
+
+/* Appends a file's text. `relative` starts at the root. Returns false if it cannot be read. */
+bool tree_read(const struct tree *tree, const char *relative, struct bytes *text);
+
 void tree_free(struct tree *tree);

@@ -1,20 +1,93 @@
 #!/bin/sh
-# Stands in for SFPI's g++ under `tt-dprint exec`, which puts the other three files beside it.
-# It adds our flags, and hands each linked file to the server.
+# Stands in for SFPI's g++ under `tt-dprint exec`. It adds our flags to each compilation, gives each kernel an id, and
+# tells the server which firmware is about to run. host/metal/cache.h describes the folders.
 here=${0%/*}
+compiler=$here/real-compiler
+cache=$here/../../../../..
+
+# Leaves a file in the server's inbox and waits until the server has removed it, or is gone.
+hand_over() {
+    [ -d "$TT_DPRINT_INBOX" ] || return 0
+    ln -s "$2" "$TT_DPRINT_INBOX/$1.$$" || exit
+    while [ -h "$TT_DPRINT_INBOX/$1.$$" ] && kill -0 "$TT_DPRINT_SERVER" 2> /dev/null; do
+        sleep 0.005
+    done
+}
+
+# tt-metal's profilers take the L1 that the rings otherwise have, so their firmware is kept apart.
+firmware_folder() {
+    echo "$cache/firmware/$(env | grep -E '^TT_METAL_((DEVICE|STREAMING)_PROFILER|NOC_DEBUG_DUMP)' | sort | cksum | tr ' ' -)"
+}
+
+# A script may have moved tt-metal's cache to another file system. The copy is read-only so that pruning keeps it.
+keep() {
+    ln -f "$1" "$2.$$" 2> /dev/null || { cp "$1" "$2.$$" && chmod a-w "$2.$$"; } || exit
+    mv -f "$2.$$" "$2" || exit
+}
+
+# The first line of the version is part of tt-metal's cache key, so stock tt-metal never takes our binaries.
+version() {
+    folder=$(firmware_folder)
+    read -r instance < "$cache/instance"
+    "$compiler" "$@" | sed "1s/\$/ (tt-dprint $instance ${folder##*/})/"
+    hand_over start "$folder"
+}
+
+# tt-metal builds in kernels/NAME/HASH/RISC, and writes the files that include the kernel's source one folder up.
+compile() {
+    for word; do
+        shift
+        # -MMD would leave out every header that one of ours includes, and an edit of it would go unnoticed.
+        [ "$word" = -MMD ] && word=-MD
+        set -- "$@" "$word"
+    done
+    name=${PWD%/*/*}
+    parent=${PWD%/*}
+    case $name in
+    */kernels/*)
+        set -- "$@" "-DDPRINT_KERNEL_NAME_=\"${name##*/}\"" "-fmacro-prefix-map=../=${parent##*/kernels/}/"
+        if grep -qs '^#include ".*/tt_metal/impl/' ../kernel_includes.hpp ../chlkc_math.cpp; then
+            set -- "$@" -DDPRINT_SERVICE_KERNEL_
+        fi
+        ;;
+    esac
+    exec "$compiler" "$@" "@$cache/flags"
+}
+
+# Ids lie above L1 and below the RISC's own memory, so neither the linker nor the loader takes one for an address.
+link_kernel() {
+    id=
+    while [ -z "$id" ] || [ -e "$cache/by-id/$id.elf" ]; do
+        id=$(printf %08x $(($(od -An -N4 -tu4 /dev/urandom) % 0xe0000000 + 0x10000000))) || exit
+    done
+    "$compiler" "$@" "-Wl,--defsym=dprint_kernel_id=0x$id" || exit
+    keep "$output" "$cache/by-id/$id.elf"
+}
+
+link_firmware() {
+    "$compiler" "$@" || exit
+    folder=$(firmware_folder)
+    name=${output##*/}
+    mkdir -p "$folder" || exit
+    keep "$output" "$folder/${name%%.*}.elf"
+    hand_over firmware "$folder/${name%%.*}.elf"
+}
+
+action=
 output=
 previous=
 for word; do
-    [ "$word" = -c ] && exec "$here/real-compiler" "$@" "@$here/flags"
+    case $word in
+    --version) version "$@"; exit ;;
+    c++-header | -xc++-header) exec "$compiler" "$@" ;;
+    -c | -E | -S | -fsyntax-only) action=compile ;;
+    *--just-symbols*) action=${action:-link_kernel} ;;
+    esac
     [ "$previous" = -o ] && output=$word
     previous=$word
 done
-"$here/real-compiler" "$@" || exit
-[ -f "$output" ] || exit 0
-ln -f "$output" "$here/inbox/$$" || exit
-
-# The server clears the print blocks when it first learns where they are. Nothing may run before that.
-for _ in $(seq 1000); do
-    [ -e "$here/inbox/.uncleared" ] && [ -e "$here/inbox/$$" ] || break
-    sleep 0.01
-done
+case $action,$output in
+,*.elf) link_firmware "$@" ;;
+,*) exec "$compiler" "$@" ;;
+*) $action "$@" ;;
+esac

@@ -6,22 +6,21 @@
 #define EXEC "TT_METAL_RUNTIME_ROOT=metal exec tt-dprint exec --device emu:wormhole "
 
 static void make_install(void) {
-    sh_ok("mkdir -p tmp metal/runtime/sfpi/compiler/bin metal/tt_metal/hw/inc/{api/debug,hostdev,internal/debug} && cd "
-          "metal && "
+    sh_ok("mkdir -p tmp metal/runtime/sfpi/compiler/bin metal/tt_metal/hw/inc/{api/debug,hostdev} && cd metal && "
           "ln -s $(which riscv64-unknown-elf-gcc) runtime/sfpi/compiler/bin/riscv-tt-elf-g++ && cd tt_metal/hw/inc && "
-          "echo 'DevicePrintMemoryLayout dprint_buf' > hostdev/dev_msgs.h && echo OldStyleDevicePrint > "
-          "api/debug/dprint.h && "
-          "echo theirs > api/debug/waypoint.h && echo get_device_print_buffer > internal/debug/dprint_buffer.h");
+          "echo dprint_buf l1_unreserved_start host_assigned_id launch_msg_rd_ptr > hostdev/dev_msgs.h && "
+          "echo DEVICE_PRINT | tee api/debug/dprint.h > api/debug/device_print.h && "
+          "echo WAYPOINT > api/debug/waypoint.h");
 }
 
 TestSuite(exec, .init = make_install);
 
 Test(exec, the_command_sees_our_header_in_a_copy_and_none_of_the_print_variables) {
     put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; cat dprint.h waypoint.h; env | grep -c "
-                        "TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW ${TT_METAL_CACHE##*/}\n");
+                        "TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW\n");
     expect_result(sh("TMPDIR=$PWD/tmp TT_METAL_CACHE=shared TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0,
-                  "#include <dprint/tt_metal.hpp>\ntheirs\n0\n1 cache\n", "the command built no kernel");
-    expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "OldStyleDevicePrint\n");
+                  "#include <dprint/tt_metal.hpp>\nWAYPOINT\n0\n1\n", "the command built no kernel");
+    expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "DEVICE_PRINT\n");
 }
 
 Test(exec, what_the_command_links_reaches_the_server) {
@@ -50,10 +49,10 @@ Test(exec, a_signal_is_passed_on) {
 }
 
 Test(exec, any_other_tree_is_refused) {
-    expect_failure(sh("tt-dprint exec true"), 2, "set TT_METAL_RUNTIME_ROOT or TT_METAL_HOME");
+    expect_failure(sh("tt-dprint exec true"), 2, "Set TT_METAL_RUNTIME_ROOT to");
     expect_failure(sh("TT_METAL_HOME=tmp tt-dprint exec true"), 2,
                    "TT_METAL_HOME is 'tmp', which has no tt_metal/hw/inc");
     expect_failure(sh("TT_METAL_RECORD_NOC_TRANSFER_DATA=1 " EXEC "true"), 2, "write where the print block is");
     expect_failure(sh("echo other > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,
-                   "It works with 0.59 and with mid-2026");
+                   "lacks `dprint_buf` in hostdev/dev_msgs.h");
 }

@@ -39,6 +39,7 @@ void enter_test_folder(void) {
     forget_variables("BXFI_"); /* Criterion's own, which would derail a test program that a test starts */
     unsetenv("NO_COLOR");
     setenv("PATH", text_of(CHECKED_FOLDER ":%s", getenv("PATH")), 1);
+    setenv("TT_METAL_CACHE", text_of("%s/cache", folder.data), 1);
     setenv("SOURCE", SOURCE_FOLDER, 1);
     setenv("BUILD", BUILD_FOLDER, 1);
     setenv("ASAN_OPTIONS", "exitcode=99", 1);

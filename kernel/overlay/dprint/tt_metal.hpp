@@ -29,6 +29,13 @@
 
 #define DPRINT_UNDER_TT_METAL_
 
+// tt-metal's own kernels, such as dispatch, run for as long as the device is open. They print only when asked to.
+#ifdef DPRINT_SERVICE_KERNELS_PRINT_
+#undef FORCE_DPRINT_OFF
+#elif defined(DPRINT_SERVICE_KERNEL_) && !defined(FORCE_DPRINT_OFF)
+#define FORCE_DPRINT_OFF 1
+#endif
+
 #if defined(ARCH_WORMHOLE)
 #define DPRINT_ARCH DPRINT_WORMHOLE
 #elif defined(ARCH_BLACKHOLE)
@@ -74,6 +81,19 @@
 #define DPRINT_BLOCK_ADDRESS uint32_t(DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf))
 #define DPRINT_BLOCK_BYTES uint32_t(sizeof(mailboxes_t::dprint_buf))
 #define DPRINT_NOC_INDEX_ noc_index
+
+#ifdef KERNEL_BUILD
+// The compiler wrapper defines the symbol at the link, and DPRINT_KERNEL_NAME_ on the command line.
+#define DPRINT_KERNEL_ID_() \
+    ({ \
+        uint32_t dprint_id_; \
+        __asm__("lui %0, %%hi(dprint_kernel_id)\naddi %0, %0, %%lo(dprint_kernel_id)" : "=r"(dprint_id_)); \
+        dprint_id_; \
+    })
+#define DPRINT_OP_ID_() \
+    uint32_t( \
+        *GET_MAILBOX_ADDRESS_DEV(launch[*GET_MAILBOX_ADDRESS_DEV(launch_msg_rd_ptr)].kernel_config.host_assigned_id))
+#endif
 
 namespace internal_ {
 #if DPRINT_METAL_TREE_ == 59

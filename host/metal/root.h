@@ -1,0 +1,11 @@
+/* Finds the tt-metal that a command would use if it ran without us. */
+#pragma once
+
+#include "util/bytes.h"
+#include "util/error.h"
+
+#define ROOT_VARIABLE "TT_METAL_RUNTIME_ROOT"
+
+/* Leaves the folder's path in `root`. It may start the command's Python, and leave its answer in `scratch`. */
+bool root_find(char *const *command, const char *const *environment, const char *scratch, struct bytes *root,
+               struct dprint_error *error);
