@@ -2,33 +2,49 @@
 
 #include <stdio.h>
 
-#define GRAYSKULL_VALUE(name, grayskull, wormhole, blackhole) .name = (grayskull),
-#define WORMHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (wormhole),
-#define BLACKHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (blackhole),
-#define RISC_KIND(index, name, long_name, compute) [index] = {name, long_name, compute},
-
 const struct core_type *core_type_get(uint32_t type) {
     static const struct core_type table[DPRINT_CORE_TYPE_COUNT] = {
-        [DPRINT_TENSIX] = {.title = "Tensix", .json_name = "tensix", .file_name = "worker", .name_prefix = ""},
+        [DPRINT_TENSIX] = {.title = "Tensix",
+                           .json_name = "tensix",
+                           .file_name = "worker",
+                           .name_prefix = "",
+                           .first_risc = "BR",
+                           .has_circular_buffers = true},
         [DPRINT_ETHERNET] = {.title = "Ethernet",
                              .json_name = "ethernet",
                              .file_name = "ethernet",
-                             .name_prefix = "eth "},
+                             .name_prefix = "eth ",
+                             .first_risc = "ER"},
     };
     return &table[type];
 }
 
+#define GRAYSKULL_VALUE(name, grayskull, wormhole, blackhole) .name = (grayskull),
+#define WORMHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (wormhole),
+#define BLACKHOLE_VALUE(name, grayskull, wormhole, blackhole) .name = (blackhole),
+
 const struct arch *arch_get(uint32_t id) {
     static const struct arch table[DPRINT_ARCH_COUNT] = {
-        [DPRINT_GRAYSKULL] = {.name = "grayskull", DPRINT_ARCH_TABLE(GRAYSKULL_VALUE)},
-        [DPRINT_WORMHOLE] = {.name = "wormhole", DPRINT_ARCH_TABLE(WORMHOLE_VALUE)},
-        [DPRINT_BLACKHOLE] = {.name = "blackhole", DPRINT_ARCH_TABLE(BLACKHOLE_VALUE)},
+        [DPRINT_GRAYSKULL] = {.id = DPRINT_GRAYSKULL, .name = "grayskull", DPRINT_ARCH_TABLE(GRAYSKULL_VALUE)},
+        [DPRINT_WORMHOLE] = {.id = DPRINT_WORMHOLE, .name = "wormhole", DPRINT_ARCH_TABLE(WORMHOLE_VALUE)},
+        [DPRINT_BLACKHOLE] = {.id = DPRINT_BLACKHOLE, .name = "blackhole", DPRINT_ARCH_TABLE(BLACKHOLE_VALUE)},
     };
     return id < DPRINT_ARCH_COUNT ? &table[id] : NULL;
 }
 
+struct risc_set {
+    uint32_t count;
+    const struct risc_kind *kinds;
+};
+
+#define RISC_KIND(index, name, long_name, compute) [index] = {name, long_name, compute},
+#define KINDS_OF(RISCS) ((const struct risc_kind[]){RISCS(RISC_KIND)})
+#define RISC_SET(arch, type, RISCS) [arch][type] = {sizeof KINDS_OF(RISCS) / sizeof(struct risc_kind), KINDS_OF(RISCS)},
+
+static const struct risc_set risc_sets[DPRINT_ARCH_COUNT][DPRINT_CORE_TYPE_COUNT] = {DPRINT_CORE_TABLE(RISC_SET)};
+
 uint32_t arch_risc_count(const struct arch *arch, uint32_t core_type) {
-    return core_type == DPRINT_TENSIX ? arch->tensix_riscs : arch->ethernet_riscs;
+    return core_type < DPRINT_CORE_TYPE_COUNT ? risc_sets[arch->id][core_type].count : 0;
 }
 
 uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type) {
@@ -36,12 +52,7 @@ uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type) {
 }
 
 struct risc_kind arch_risc(const struct arch *arch, uint32_t core_type, uint32_t risc) {
-    static const struct risc_kind tensix[] = {DPRINT_TENSIX_RISCS(RISC_KIND)};
-    static const struct risc_kind ethernet[] = {DPRINT_ETHERNET_RISCS(RISC_KIND)};
-    if (core_type == DPRINT_TENSIX) {
-        return tensix[risc];
-    }
-    return arch->ethernet_riscs == 1 ? (struct risc_kind){"ER", "ERISC", false} : ethernet[risc];
+    return risc_sets[arch->id][core_type].kinds[risc];
 }
 
 uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint32_t risc) {
@@ -49,11 +60,14 @@ uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint3
 }
 
 uint32_t arch_l1_bytes(const struct arch *arch, uint32_t core_type) {
-    return core_type == DPRINT_TENSIX ? arch->tensix_l1_bytes : arch->ethernet_l1_bytes;
+    const uint32_t bytes[DPRINT_CORE_TYPE_COUNT] = {
+        [DPRINT_TENSIX] = arch->tensix_l1_bytes, [DPRINT_ETHERNET] = arch->ethernet_l1_bytes};
+    return bytes[core_type];
 }
 
 uint32_t arch_l1_end(const struct arch *arch, uint32_t core_type) {
-    return arch_l1_bytes(arch, core_type) - (core_type == DPRINT_TENSIX ? 0 : arch->ethernet_l1_reserved_bytes);
+    const uint32_t reserved_bytes[DPRINT_CORE_TYPE_COUNT] = {[DPRINT_ETHERNET] = arch->ethernet_l1_reserved_bytes};
+    return arch_l1_bytes(arch, core_type) - reserved_bytes[core_type];
 }
 
 struct place_name core_name(struct dprint_core core) {

@@ -13,6 +13,8 @@ struct core_type {
     const char *json_name;   /* "tensix" */
     const char *file_name;   /* in tt-metal's names for the files of a RISC: "worker" */
     const char *name_prefix; /* before the coordinates of a core in a message */
+    const char *first_risc;  /* a name for its first RISC that every architecture accepts: "BR" */
+    bool has_circular_buffers;
 };
 
 /* `type` is below DPRINT_CORE_TYPE_COUNT. */
@@ -20,20 +22,25 @@ const struct core_type *core_type_get(uint32_t type);
 
 #define ARCH_MEMBER(name, grayskull, wormhole, blackhole) uint32_t name;
 struct arch {
+    uint32_t id; /* DPRINT_WORMHOLE and so on */
     const char *name;
     DPRINT_ARCH_TABLE(ARCH_MEMBER)
 };
 
 struct risc_kind {
-    const char *name, *long_name;
+    const char *name;      /* in prefixes and selections: "TR0" */
+    const char *long_name; /* in file names: "TRISC0" */
     bool compute;
 };
 
 /* Null for a number that the table lacks. */
 const struct arch *arch_get(uint32_t id);
 
+/* Zero if the architecture has no such core, also for a number that is no core type. */
 uint32_t arch_risc_count(const struct arch *arch, uint32_t core_type);
 uint32_t arch_risc_mask(const struct arch *arch, uint32_t core_type);
+
+/* `risc` is below arch_risc_count(). */
 struct risc_kind arch_risc(const struct arch *arch, uint32_t core_type, uint32_t risc);
 uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint32_t risc);
 uint32_t arch_l1_bytes(const struct arch *arch, uint32_t core_type);

@@ -1,5 +1,6 @@
 #include "decoder/arch/lists.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define SEPARATORS ",;+|"
@@ -28,12 +29,19 @@ static bool take_dash(struct scanner *scanner) {
 static bool parse_point(struct scanner *scanner, const char *const labels[2], uint32_t *x, uint32_t *y) {
     bool enclosed = scanner_take(scanner, "(");
     scanner_take(scanner, labels[0]);
-    if (!scanner_expect_u32(scanner, x) ||
-        (!scanner_take_any(scanner, enclosed ? ",;" : ",") && !enclosed && !scanner_expect(scanner, ","))) {
+    if (!scanner_expect_u32(scanner, x)) {
+        return false;
+    }
+    if (enclosed) {
+        scanner_take_any(scanner, ",;"); /* in parentheses, a space is enough */
+    } else if (!scanner_expect(scanner, ",")) {
         return false;
     }
     scanner_take(scanner, labels[1]);
-    return scanner_expect_u32(scanner, y) && (!enclosed || scanner_expect(scanner, ")"));
+    if (!scanner_expect_u32(scanner, y)) {
+        return false;
+    }
+    return !enclosed || scanner_expect(scanner, ")");
 }
 
 static bool add_rectangle(struct scanner *scanner, struct core_list *list, struct rectangle corners) {
@@ -50,21 +58,25 @@ static bool parse_rectangle(struct scanner *scanner, const char *const labels[2]
     }
     corners.x1 = corners.x0;
     corners.y1 = corners.y0;
-    return (!take_dash(scanner) || parse_point(scanner, labels, &corners.x1, &corners.y1)) &&
-           add_rectangle(scanner, list, corners);
+    if (take_dash(scanner) && !parse_point(scanner, labels, &corners.x1, &corners.y1)) {
+        return false;
+    }
+    return add_rectangle(scanner, list, corners);
 }
 
 static bool parse_cores(struct scanner *scanner, void *context) {
     struct core_list *list = context;
-    bool all = scanner_take(scanner, "all");
-    bool workers = all || scanner_take(scanner, "workers") || scanner_take(scanner, "worker");
-    bool dispatchers = all || (!workers && scanner_take(scanner, "dispatch"));
-    list->workers |= workers;
-    list->dispatchers |= dispatchers;
-    if (workers || dispatchers || scanner_take(scanner, "n/a") || scanner_take(scanner, "none")) {
-        return true;
+    if (scanner_take(scanner, "all")) {
+        list->workers = true;
+        list->dispatchers = true;
+    } else if (scanner_take(scanner, "workers") || scanner_take(scanner, "worker")) {
+        list->workers = true;
+    } else if (scanner_take(scanner, "dispatch")) {
+        list->dispatchers = true;
+    } else if (!scanner_take(scanner, "n/a") && !scanner_take(scanner, "none")) {
+        return parse_rectangle(scanner, (const char *const[]){"x=", "y="}, list);
     }
-    return parse_rectangle(scanner, (const char *const[]){"x=", "y="}, list);
+    return true;
 }
 
 bool core_list_parse(struct core_list *list, const char *name, const char *text, struct dprint_error *error) {
@@ -99,9 +111,11 @@ bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, co
                       as_nodes ? "(M0,D0); a list of those; all" : "(row,column); a list of those; all", error)) {
         return false;
     }
-    list->workers = scanner_take(&scanner, "all");
-    return list->workers ? scanner_expect_end(&scanner)
-                         : parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
+    if (scanner_take(&scanner, "all")) {
+        list->workers = true;
+        return scanner_expect_end(&scanner);
+    }
+    return parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
 }
 
 static bool parse_numbers(struct scanner *scanner, void *context) {
@@ -123,7 +137,10 @@ bool number_list_parse(number_list *list, const char *name, const char *text, st
     if (!scanner_open(&scanner, name, text, "a number; a range such as 0-3; a list of those; all", error)) {
         return false;
     }
-    return scanner_take(&scanner, "all") ? scanner_expect_end(&scanner) : parse_items(&scanner, parse_numbers, list);
+    if (scanner_take(&scanner, "all")) {
+        return scanner_expect_end(&scanner);
+    }
+    return parse_items(&scanner, parse_numbers, list);
 }
 
 bool number_list_has(const number_list *list, uint32_t number) {
@@ -135,50 +152,78 @@ bool number_list_has(const number_list *list, uint32_t number) {
     return list->count == 0;
 }
 
-#define TENSIX_NAMES(index, name, long_name, compute) {name, {{1u << (index), 0}}}, {long_name, {{1u << (index), 0}}},
-#define ETHERNET_NAMES(index, name, long_name, compute) {name, {{0, 1u << (index)}}}, {long_name, {{0, 1u << (index)}}},
-#define OR_COMPUTE(index, name, long_name, compute) | (uint32_t)(compute) << (index)
-#define COMPUTE_RISCS (0 DPRINT_TENSIX_RISCS(OR_COMPUTE))
-
-static const struct risc_word {
-    const char *word;
+/* The longest word that the text begins with, and the RISCs that it stands for. */
+struct risc_match {
+    const struct scanner *start;
+    struct scanner after;
+    size_t length;
     struct risc_list riscs;
-} risc_words[] = {
-    DPRINT_TENSIX_RISCS(TENSIX_NAMES) DPRINT_ETHERNET_RISCS(ETHERNET_NAMES) /* the single RISCs */
-    {"UNPACK", {{1u << DPRINT_TRISC0, 0}}},
-    {"MATH", {{1u << DPRINT_TRISC1, 0}}},
-    {"PACK", {{1u << DPRINT_TRISC2, 0}}},
-    {"TR", {{COMPUTE_RISCS, 0}}},
-    {"TR*", {{COMPUTE_RISCS, 0}}},
-    {"TRISC", {{COMPUTE_RISCS, 0}}},
-    {"TRISC*", {{COMPUTE_RISCS, 0}}},
-    {"ER", {{0, UINT32_MAX}}},
-    {"ER*", {{0, UINT32_MAX}}},
-    {"ERISC", {{0, UINT32_MAX}}},
-    {"ERISC*", {{0, UINT32_MAX}}},
-    {"DR", {{0, 0}}}, /* valid in tt-metal; DRAM cores are not served here */
-    {"DRISC", {{0, 0}}},
-    {"ALL", {{UINT32_MAX, UINT32_MAX}}},
 };
 
-/* tt-metal looks for substrings, so names may run together, and any punctuation may part them. */
-static bool parse_riscs(struct scanner *scanner, void *context) {
-    struct risc_list *list = context;
-    const struct risc_word *longest = NULL;
-    for (const struct risc_word *word = risc_words; word < risc_words + COUNT_OF(risc_words); word++) {
-        struct scanner attempt = *scanner;
-        if (scanner_take(&attempt, word->word) && (longest == NULL || strlen(word->word) > strlen(longest->word))) {
-            longest = word;
+static void try_word(struct risc_match *match, const char *word, uint32_t core_type, uint32_t mask) {
+    struct scanner attempt = *match->start;
+    size_t length = strlen(word);
+    if (length < match->length || !scanner_take(&attempt, word)) {
+        return;
+    }
+    if (length > match->length) {
+        *match = (struct risc_match){.start = match->start, .after = attempt, .length = length};
+    }
+    match->riscs.masks[core_type] |= mask;
+}
+
+/* "TR0" also answers to "TR" and "TR*". */
+static void try_name(struct risc_match *match, const char *name, uint32_t core_type, uint32_t risc) {
+    char family[16];
+    size_t stem = strcspn(name, "0123456789");
+    try_word(match, name, core_type, 1u << risc);
+    if (name[stem] == 0) {
+        return;
+    }
+    snprintf(family, sizeof family, "%.*s*", (int)stem, name);
+    try_word(match, family, core_type, 1u << risc);
+    family[stem] = 0;
+    try_word(match, family, core_type, 1u << risc);
+}
+
+/* A list is parsed before the chip is known, so the names of every architecture are valid. */
+static void try_names_of_all_archs(struct risc_match *match) {
+    for (uint32_t id = 0; id < DPRINT_ARCH_COUNT; id++) {
+        for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+            FOR_EACH_RISC(risc, arch_risc_mask(arch_get(id), type)) {
+                struct risc_kind kind = arch_risc(arch_get(id), type, risc);
+                try_name(match, kind.name, type, risc);
+                try_name(match, kind.long_name, type, risc);
+            }
         }
     }
-    struct scanner after = *scanner;
-    if (longest == NULL || (scanner_take(&after, longest->word) && scanner_take_any(&after, "0123456789"))) {
+}
+
+static void try_other_words(struct risc_match *match) {
+    try_word(match, "UNPACK", DPRINT_TENSIX, 1u << DPRINT_TRISC0);
+    try_word(match, "MATH", DPRINT_TENSIX, 1u << DPRINT_TRISC1);
+    try_word(match, "PACK", DPRINT_TENSIX, 1u << DPRINT_TRISC2);
+    /* tt-metal accepts the RISCs of DRAM cores, which are not served here. */
+    try_word(match, "DR", DPRINT_TENSIX, 0);
+    try_word(match, "DRISC", DPRINT_TENSIX, 0);
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        try_word(match, "ALL", type, UINT32_MAX);
+    }
+}
+
+/* tt-metal looks for substrings, so names may run together, and any punctuation may separate them. */
+static bool parse_riscs(struct scanner *scanner, void *context) {
+    struct risc_list *list = context;
+    struct risc_match match = {.start = scanner};
+    try_names_of_all_archs(&match);
+    try_other_words(&match);
+    if (match.length == 0 || scanner_take_any(&match.after, "0123456789")) {
         return scanner_refuse(scanner, "the name of a RISC");
     }
-    *scanner = after;
+    *scanner = match.after;
     scanner_take_any(scanner, "/:&_");
     for (size_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
-        list->masks[type] |= longest->riscs.masks[type];
+        list->masks[type] |= match.riscs.masks[type];
     }
     return true;
 }

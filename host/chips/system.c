@@ -257,5 +257,5 @@ struct dprint_device *system_open(struct bytes *ports, const struct simulation *
         close_system(system);
         return NULL;
     }
-    return dprint_device_create(&ops, system, error);
+    return device_create(&ops, system, error);
 }

@@ -6,57 +6,58 @@
 #include "decoder/values/event.h"
 #include "util/clock.h"
 
+static bool fits_arch(const struct dprint_chip *chip, const struct arch *arch) {
+    return chip->grid_width <= arch->grid_width && chip->grid_height <= arch->grid_height &&
+           chip->ethernet_cores <= arch->ethernet_cores;
+}
+
 static bool describe_chips(struct dprint_device *device, struct dprint_error *error) {
-    if (device->ops.describe == NULL || device->ops.read == NULL || device->ops.write == NULL) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "a device needs `describe`, `read` and `write`");
-    }
     for (uint32_t index = 0;; index++) {
         struct dprint_chip chip = {0};
         if (!device->ops.describe(device->context, index, &chip)) {
-            return index != 0 || dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no chip");
+            break;
         }
         const struct arch *arch = arch_get(chip.arch);
-        if (index == MAX_CHIPS || arch == NULL || chip.grid_width > arch->grid_width ||
-            chip.grid_height > arch->grid_height || chip.ethernet_cores > arch->ethernet_cores) {
+        if (index == MAX_CHIPS || arch == NULL || !fits_arch(&chip, arch)) {
             return dprint_fail(error, DPRINT_ERROR_USAGE,
                                "chip %u is beyond its architecture's limits, or the limit of %u chips", index,
                                MAX_CHIPS);
         }
-        chip.clock_mhz = chip.clock_mhz != 0 ? chip.clock_mhz : arch->clock_mhz;
+        if (chip.clock_mhz == 0) {
+            chip.clock_mhz = arch->clock_mhz;
+        }
         chip.place[sizeof chip.place - 1] = 0;
         chip.fault[sizeof chip.fault - 1] = 0;
         if (!VECTOR_PUSH(&device->chips, chip)) {
             return fail_memory(error);
         }
     }
+    if (device->chips.count == 0) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no chip");
+    }
+    return true;
 }
 
-struct dprint_device *dprint_device_create(const struct dprint_device_ops *ops, void *context,
-                                           struct dprint_error *error) {
-    struct dprint_device made = {.context = context};
-    bool ok = options_copy(&made.ops, sizeof made.ops, ops, error) && describe_chips(&made, error);
-    struct dprint_device *device = ok ? malloc(sizeof *device) : NULL;
-    if (device != NULL) {
-        *device = made;
-        return device;
-    }
-    if (ok) {
+struct dprint_device *device_create(const struct dprint_device_ops *ops, void *context, struct dprint_error *error) {
+    struct dprint_device *device = malloc(sizeof *device);
+    if (device == NULL) {
+        ops->close(context);
         fail_memory(error);
+        return NULL;
     }
-    if (made.ops.close != NULL) {
-        made.ops.close(context);
+    *device = (struct dprint_device){.ops = *ops, .context = context};
+    if (!describe_chips(device, error)) {
+        dprint_device_close(device);
+        return NULL;
     }
-    VECTOR_FREE(&made.chips);
-    return NULL;
+    return device;
 }
 
 void dprint_device_close(struct dprint_device *device) {
     if (device == NULL) {
         return;
     }
-    if (device->ops.close != NULL) {
-        device->ops.close(device->context);
-    }
+    device->ops.close(device->context);
     VECTOR_FREE(&device->chips);
     free(device);
 }
@@ -73,33 +74,43 @@ const struct arch *device_arch(const struct dprint_device *device, uint32_t chip
     return arch_get(dprint_device_chip(device, chip)->arch);
 }
 
-static uint32_t width_of(const struct dprint_chip *chip, uint32_t type) {
-    return type == DPRINT_TENSIX ? chip->grid_width : 1;
-}
-
-static uint32_t height_of(const struct dprint_chip *chip, uint32_t type) {
-    return type == DPRINT_TENSIX ? chip->grid_height : chip->ethernet_cores;
+struct grid chip_grid(const struct dprint_chip *chip, uint32_t type) {
+    switch (type) {
+    case DPRINT_TENSIX:
+        return (struct grid){.width = chip->grid_width, .height = chip->grid_height};
+    case DPRINT_ETHERNET:
+        return (struct grid){.width = 1, .height = chip->ethernet_cores};
+    default:
+        return (struct grid){0};
+    }
 }
 
 bool device_has_core(const struct dprint_device *device, struct dprint_core core) {
     const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
-    return chip != NULL && core.type < DPRINT_CORE_TYPE_COUNT && core.x < width_of(chip, core.type) &&
-           core.y < height_of(chip, core.type);
+    if (chip == NULL) {
+        return false;
+    }
+    struct grid grid = chip_grid(chip, core.type);
+    return core.x < grid.width && core.y < grid.height;
 }
 
 bool device_core_dispatches(const struct dprint_device *device, struct dprint_core core) {
     const struct dprint_chip *chip = dprint_device_chip(device, core.chip);
-    return core.type == DPRINT_TENSIX &&
-           (arch_get(chip->arch)->dispatch_takes_column != 0 ? core.x + 1 == chip->grid_width
-                                                             : core.y + 1 == chip->grid_height);
+    if (core.type != DPRINT_TENSIX) {
+        return false;
+    }
+    if (arch_get(chip->arch)->dispatch_takes_column != 0) {
+        return core.x + 1 == chip->grid_width;
+    }
+    return core.y + 1 == chip->grid_height;
 }
 
 void device_list_cores(const struct dprint_device *device, uint32_t type, core_vector *cores) {
-    for (uint32_t index = 0; index < dprint_device_chip_count(device); index++) {
-        const struct dprint_chip *chip = dprint_device_chip(device, index);
-        for (uint32_t y = 0; y < height_of(chip, type); y++) {
-            for (uint32_t x = 0; x < width_of(chip, type); x++) {
-                VECTOR_PUSH(cores, (struct dprint_core){index, type, x, y});
+    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
+        struct grid grid = chip_grid(dprint_device_chip(device, chip), type);
+        for (uint32_t y = 0; y < grid.height; y++) {
+            for (uint32_t x = 0; x < grid.width; x++) {
+                VECTOR_PUSH(cores, (struct dprint_core){.chip = chip, .type = type, .x = x, .y = y});
             }
         }
     }
@@ -107,10 +118,12 @@ void device_list_cores(const struct dprint_device *device, uint32_t type, core_v
 
 struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type) {
     struct place_name name;
+    struct grid grid = chip_grid(chip, type);
+    const char *title = core_type_get(type)->title;
     if (type == DPRINT_TENSIX) {
-        snprintf(name.text, sizeof name.text, "%u x %u Tensix cores", chip->grid_width, chip->grid_height);
+        snprintf(name.text, sizeof name.text, "%u x %u %s cores", grid.width, grid.height, title);
     } else {
-        snprintf(name.text, sizeof name.text, "%u Ethernet cores", chip->ethernet_cores);
+        snprintf(name.text, sizeof name.text, "%u %s cores", grid.width * grid.height, title);
     }
     return name;
 }
@@ -121,21 +134,27 @@ static bool check_access(const struct dprint_device *device, struct dprint_core 
         return dprint_fail(error, DPRINT_ERROR_USAGE, "the device has no core %s", core_name(core).text);
     }
     uint32_t end = arch_l1_bytes(device_arch(device, core.chip), core.type);
-    return ((address | size) % 4 == 0 && (uint64_t)address + size <= end) ||
-           dprint_fail(error, DPRINT_ERROR_USAGE, "%u bytes at 0x%x are not whole words within L1, which ends at 0x%x",
-                       size, address, end);
+    if ((address | size) % 4 != 0 || (uint64_t)address + size > end) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "%u bytes at 0x%x are not whole words within L1, which ends at 0x%x", size, address, end);
+    }
+    return true;
 }
 
 bool dprint_device_read(struct dprint_device *device, struct dprint_core core, uint32_t address, void *bytes,
                         uint32_t size, struct dprint_error *error) {
-    return check_access(device, core, address, size, error) &&
-           (size == 0 || device->ops.read(device->context, core, address, bytes, size, error));
+    if (!check_access(device, core, address, size, error)) {
+        return false;
+    }
+    return size == 0 || device->ops.read(device->context, core, address, bytes, size, error);
 }
 
 bool dprint_device_write(struct dprint_device *device, struct dprint_core core, uint32_t address, const void *bytes,
                          uint32_t size, struct dprint_error *error) {
-    return check_access(device, core, address, size, error) &&
-           (size == 0 || device->ops.write(device->context, core, address, bytes, size, error));
+    if (!check_access(device, core, address, size, error)) {
+        return false;
+    }
+    return size == 0 || device->ops.write(device->context, core, address, bytes, size, error);
 }
 
 bool dprint_device_advance(struct dprint_device *device) {

@@ -14,11 +14,20 @@ struct dprint_device {
     bool served;
 };
 
+/* As dprint_device_create(), for a built-in back end, whose callbacks need no checking. It must have `close`. */
+struct dprint_device *device_create(const struct dprint_device_ops *ops, void *context, struct dprint_error *error);
+
 const struct arch *device_arch(const struct dprint_device *device, uint32_t chip);
 
 static inline bool chip_is_usable(const struct dprint_chip *chip) {
     return !chip->left_out && chip->fault[0] == 0;
 }
+
+/* The logical coordinates of a chip's cores of one type. Both are zero for a number that is no core type. */
+struct grid {
+    uint32_t width, height;
+};
+struct grid chip_grid(const struct dprint_chip *chip, uint32_t type);
 
 bool device_has_core(const struct dprint_device *device, struct dprint_core core);
 

@@ -5,6 +5,7 @@
 #include "decoder/arch/lists.h"
 
 const struct reset_wiring *reset_wiring(uint32_t arch) {
+    /* The columns are the reset bit, the default PC, the PC's address, and the address and bit that enable that PC. */
     static const struct reset_wiring in_tensix_config[] = {
         [DPRINT_BRISC] = {1u << 11, 0, 0, 0, 0},
         [DPRINT_NCRISC] = {1u << 18, 0x12000, 0xFFEF0288, 0xFFEF028C, 1},
@@ -54,8 +55,10 @@ static void make_boot_code(struct boot_code *code, const struct reset_wiring *wi
     uint32_t others = riscs & ~(1u << DPRINT_BRISC);
     uint32_t enabled = 0;
     FOR_EACH_RISC(risc, others) {
-        enabled =
-            (wiring[risc].enable_address == wiring[risc - 1].enable_address ? enabled : 0) | wiring[risc].enable_bit;
+        if (wiring[risc].enable_address != wiring[risc - 1].enable_address) {
+            enabled = 0; /* the TRISCs share a register, and NCRISC has its own */
+        }
+        enabled |= wiring[risc].enable_bit;
         emit_store(code, wiring[risc].pc_address, entries[risc]);
         emit_store(code, wiring[risc].enable_address, enabled);
         held &= ~wiring[risc].reset_bit;
@@ -79,7 +82,7 @@ bool registers_start_tensix(struct register_access access, struct dprint_core co
                             const uint32_t *entries, struct dprint_error *error) {
     const struct reset_wiring *wiring = reset_wiring(access.arch);
     uint32_t held = 0;
-    for (uint32_t risc = 0; risc < arch_get(access.arch)->tensix_riscs; risc++) {
+    FOR_EACH_RISC(risc, arch_risc_mask(arch_get(access.arch), DPRINT_TENSIX)) {
         held |= wiring[risc].reset_bit;
     }
     if (!access.ops->write(access.context, core, SOFT_RESET_ADDRESS, &held, sizeof held, error)) {

@@ -5,7 +5,9 @@
 
 #define SOFT_RESET_ADDRESS 0xFFB121B0u /* a set bit holds a RISC */
 
-/* How a Tensix RISC leaves reset: at `default_pc`, or with its bit set at `enable_address`, at the PC in `pc_address`.
+/*
+ * A Tensix RISC leaves reset at `default_pc`. If its bit is set in the register at `enable_address`, it starts at the
+ * PC in the register at `pc_address` instead.
  */
 struct reset_wiring {
     uint32_t reset_bit;
@@ -13,7 +15,7 @@ struct reset_wiring {
     uint32_t pc_address, enable_address, enable_bit; /* zero for BRISC, which has no override */
 };
 
-/* By RISC. */
+/* An array with one item for each Tensix RISC. */
 const struct reset_wiring *reset_wiring(uint32_t arch);
 
 /* A back end's own accessors, which reach beyond L1. */

@@ -47,15 +47,20 @@ static bool take_places(struct scanner *scanner, uint32_t count, uint64_t *mask)
 bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, uint64_t *mask,
                    struct dprint_error *error) {
     struct scanner scanner;
-    *mask = text == NULL ? UINT64_MAX >> (MAX_PCI_CHIPS - count) : 0;
     if (text == NULL) {
+        *mask = UINT64_MAX >> (MAX_PCI_CHIPS - count);
         return true;
     }
-    bool ok = scanner_open(&scanner, VARIABLE, text,
-                           "places among the chips on PCIe, as 0,1 or 0-3; PCI addresses, as 0000:01:00.0", error);
+    *mask = 0;
+    if (!scanner_open(&scanner, VARIABLE, text,
+                      "places among the chips on PCIe, as 0,1 or 0-3; PCI addresses, as 0000:01:00.0", error)) {
+        return false;
+    }
     do {
-        ok = ok && (take_address(&scanner, addresses, count, mask) || take_places(&scanner, count, mask));
+        if (!take_address(&scanner, addresses, count, mask) && !take_places(&scanner, count, mask)) {
+            return false;
+        }
         scanner_take_any(&scanner, ",;");
-    } while (ok && scanner_peek(&scanner) != 0);
-    return ok;
+    } while (scanner_peek(&scanner) != 0);
+    return true;
 }

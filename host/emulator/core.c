@@ -27,12 +27,8 @@ struct emulated_core *emulated_core_create(struct dprint_core id, uint32_t arch_
     if (core == NULL) {
         return NULL;
     }
-    *core = (struct emulated_core){.id = id,
-                                   .arch_id = arch_id,
-                                   .arch = arch,
-                                   .shared = shared,
-                                   .l1_bytes = arch_l1_bytes(arch, id.type),
-                                   .hart_count = hart_count};
+    *core = (struct emulated_core){
+        .id = id, .arch = arch, .shared = shared, .l1_bytes = arch_l1_bytes(arch, id.type), .hart_count = hart_count};
     for (uint32_t risc = 0; risc < hart_count; risc++) {
         core->harts[risc].ram_bytes = arch_local_ram_bytes(arch, id.type, risc);
     }
@@ -78,20 +74,25 @@ void hart_fault(struct emulated_core *core, struct hart *hart, const char *forma
     va_start(arguments, format);
     vsnprintf(fault.cause, sizeof fault.cause, format, arguments);
     va_end(arguments);
-    bytes_append(&core->shared->faults, &fault, sizeof fault);
+    VECTOR_PUSH(&core->shared->faults, fault);
     hart_set_state(core, hart, HART_FAULTED);
 }
 
 static bool load_reset_register(const struct emulated_core *core, uint32_t address, uint32_t *value) {
-    const struct reset_wiring *wiring = reset_wiring(core->arch_id);
+    const struct reset_wiring *wiring = reset_wiring(core->arch->id);
     bool found = address == SOFT_RESET_ADDRESS;
     *value = 0;
     for (uint32_t risc = 0; risc < core->hart_count; risc++) {
         const struct hart *hart = &core->harts[risc];
-        found |= address == wiring[risc].pc_address || address == wiring[risc].enable_address;
-        *value |= address == SOFT_RESET_ADDRESS && hart->state == HART_HELD ? wiring[risc].reset_bit : 0;
-        *value |= address == wiring[risc].pc_address ? hart->override_pc : 0;
-        *value |= address == wiring[risc].enable_address && hart->override_enabled ? wiring[risc].enable_bit : 0;
+        if (address == SOFT_RESET_ADDRESS && hart->state == HART_HELD) {
+            *value |= wiring[risc].reset_bit;
+        } else if (address == wiring[risc].pc_address) {
+            found = true;
+            *value = hart->override_pc;
+        } else if (address == wiring[risc].enable_address) {
+            found = true;
+            *value |= hart->override_enabled ? wiring[risc].enable_bit : 0;
+        }
     }
     return found;
 }
@@ -111,7 +112,7 @@ bool emulated_core_load_register(struct emulated_core *core, uint32_t address, u
 }
 
 bool emulated_core_store_register(struct emulated_core *core, uint32_t address, uint32_t value) {
-    const struct reset_wiring *wiring = reset_wiring(core->arch_id);
+    const struct reset_wiring *wiring = reset_wiring(core->arch->id);
     uint32_t old = 0;
     if (core->id.type != DPRINT_TENSIX || !load_reset_register(core, address, &old)) {
         return false;

@@ -36,13 +36,12 @@ struct hart {
 
 /* What all cores of an emulator have in common. */
 struct emulator_shared {
-    struct bytes faults; /* struct dprint_fault */
+    VECTOR(struct dprint_fault) faults;
     struct decoded_code code;
 };
 
 struct emulated_core {
     struct dprint_core id;
-    uint32_t arch_id;
     const struct arch *arch;
     struct emulator_shared *shared;
     uint8_t *l1;

@@ -15,22 +15,38 @@ struct system {
     uint32_t arch;
     uint32_t pci_chips; /* zero for a bare architecture, to which TT_VISIBLE_DEVICES does not apply */
     uint32_t mesh_rows, mesh_columns;
-    uint32_t harvested_columns, harvested_rows, harvested_ethernet;
+    struct {
+        uint32_t columns, rows, ethernet;
+    } harvested;
 };
 
 /* In the order of EMULATED_SYSTEMS. */
 static const struct system systems[] = {
-    {DPRINT_WORMHOLE, 0, 1, 1, 0, 0, 0},  {DPRINT_BLACKHOLE, 0, 1, 1, 0, 0, 0}, {DPRINT_GRAYSKULL, 0, 1, 1, 0, 0, 0},
-    {DPRINT_WORMHOLE, 1, 1, 1, 0, 1, 0},  {DPRINT_WORMHOLE, 1, 1, 2, 0, 2, 0},  {DPRINT_WORMHOLE, 4, 2, 4, 0, 2, 0},
-    {DPRINT_WORMHOLE, 32, 8, 4, 0, 0, 0}, {DPRINT_BLACKHOLE, 1, 1, 1, 2, 0, 2}, {DPRINT_BLACKHOLE, 2, 1, 2, 2, 0, 2},
+    {.arch = DPRINT_WORMHOLE, .mesh_rows = 1, .mesh_columns = 1},
+    {.arch = DPRINT_BLACKHOLE, .mesh_rows = 1, .mesh_columns = 1},
+    {.arch = DPRINT_GRAYSKULL, .mesh_rows = 1, .mesh_columns = 1},
+    {.arch = DPRINT_WORMHOLE, .pci_chips = 1, .mesh_rows = 1, .mesh_columns = 1, .harvested = {.rows = 1}},
+    {.arch = DPRINT_WORMHOLE, .pci_chips = 1, .mesh_rows = 1, .mesh_columns = 2, .harvested = {.rows = 2}},
+    {.arch = DPRINT_WORMHOLE, .pci_chips = 4, .mesh_rows = 2, .mesh_columns = 4, .harvested = {.rows = 2}},
+    {.arch = DPRINT_WORMHOLE, .pci_chips = 32, .mesh_rows = 8, .mesh_columns = 4},
+    {.arch = DPRINT_BLACKHOLE,
+     .pci_chips = 1,
+     .mesh_rows = 1,
+     .mesh_columns = 1,
+     .harvested = {.columns = 2, .ethernet = 2}},
+    {.arch = DPRINT_BLACKHOLE,
+     .pci_chips = 2,
+     .mesh_rows = 1,
+     .mesh_columns = 2,
+     .harvested = {.columns = 2, .ethernet = 2}},
 };
 
 struct emulator {
     const struct system *system;
     struct dprint_chip chip; /* all are alike */
     uint32_t chip_count, cores_per_chip;
-    struct emulated_core **cores; /* each made at its first access */
-    struct bytes scheduled;       /* struct emulated_core *, of those that may be running */
+    struct emulated_core **cores;             /* each made at its first access */
+    VECTOR(struct emulated_core *) scheduled; /* those that may be running */
     struct emulator_shared shared;
     size_t faults_given;
     uint64_t random;
@@ -42,20 +58,27 @@ static uint64_t chip_clock(const struct emulator *emulator, uint32_t chip) {
     return ((uint64_t)(chip + 1) << 32) - emulator->cycles_before_wrap + emulator->cycles;
 }
 
+/* The number of one of the set bits. */
+static uint32_t random_bit_of(uint64_t *random, uint32_t mask) {
+    for (uint32_t skipped = random_below(random, (uint32_t)__builtin_popcount(mask)); skipped != 0; skipped--) {
+        mask &= mask - 1;
+    }
+    return (uint32_t)__builtin_ctz(mask);
+}
+
 static void run_core_until(struct emulator *emulator, struct emulated_core *core, uint64_t clock) {
     while (core->clock < clock && core->running != 0) {
         uint32_t slice = (uint32_t)(clock - core->clock);
-        uint32_t chosen = core->running;
-        if ((chosen & (chosen - 1)) != 0) {
-            for (uint32_t skipped = random_below(&emulator->random, (uint32_t)__builtin_popcount(chosen)); skipped != 0;
-                 skipped--) {
-                chosen &= chosen - 1;
-            }
+        uint32_t risc = (uint32_t)__builtin_ctz(core->running);
+        if (core->running != 1u << risc) {
+            risc = random_bit_of(&emulator->random, core->running);
             slice = min_u32(slice, 1 + random_below(&emulator->random, LONGEST_SLICE));
         }
-        hart_run(core, &core->harts[__builtin_ctz(chosen)], slice);
+        hart_run(core, &core->harts[risc], slice);
     }
-    core->clock = core->clock > clock ? core->clock : clock;
+    if (core->clock < clock) {
+        core->clock = clock;
+    }
 }
 
 /* The cycles come out of the core's next round, so that a chip's clocks stay together. */
@@ -69,29 +92,44 @@ static void jitter(struct emulator *emulator, struct emulated_core *core) {
     }
 }
 
+/* How many cores a chip has of the types below this one. */
+static uint32_t cores_before_type(const struct dprint_chip *chip, uint32_t type) {
+    uint32_t count = 0;
+    for (uint32_t earlier = 0; earlier < type; earlier++) {
+        struct grid grid = chip_grid(chip, earlier);
+        count += grid.width * grid.height;
+    }
+    return count;
+}
+
 static struct emulated_core *find_core(struct emulator *emulator, struct dprint_core id, struct dprint_error *error) {
     const struct dprint_chip *chip = &emulator->chip;
-    bool tensix = id.type == DPRINT_TENSIX;
-    if (id.chip >= emulator->chip_count || id.x >= (tensix ? chip->grid_width : 1) ||
-        id.y >= (tensix ? chip->grid_height : chip->ethernet_cores)) {
+    struct grid grid = chip_grid(chip, id.type);
+    if (id.chip >= emulator->chip_count || id.x >= grid.width || id.y >= grid.height) {
         dprint_fail(error, DPRINT_ERROR_DEVICE,
                     "an access to the harvested or missing core %s, which would hang a real chip", core_name(id).text);
         return NULL;
     }
-    uint32_t index = tensix ? id.y * chip->grid_width + id.x : chip->grid_width * chip->grid_height + id.y;
+    uint32_t index = cores_before_type(chip, id.type) + id.y * grid.width + id.x;
     struct emulated_core **core = &emulator->cores[id.chip * emulator->cores_per_chip + index];
-    if (*core == NULL && (*core = emulated_core_create(id, chip->arch, &emulator->shared)) == NULL) {
+    if (*core == NULL) {
+        *core = emulated_core_create(id, chip->arch, &emulator->shared);
+    }
+    if (*core == NULL) {
         fail_memory(error);
     }
     return *core;
 }
 
 static bool schedule(struct emulator *emulator, struct emulated_core *core, struct dprint_error *error) {
-    if (core->running != 0 && !core->scheduled) {
-        core->scheduled = true;
-        bytes_append(&emulator->scheduled, &core, sizeof(struct emulated_core *));
+    if (core->running == 0 || core->scheduled) {
+        return true;
     }
-    return !emulator->scheduled.failed || fail_memory(error);
+    if (!VECTOR_PUSH(&emulator->scheduled, core)) {
+        return fail_memory(error);
+    }
+    core->scheduled = true;
+    return true;
 }
 
 static bool in_l1(const struct emulated_core *core, uint32_t address, uint32_t size) {
@@ -113,7 +151,7 @@ static bool read_core(void *context, struct dprint_core id, uint32_t address, vo
     }
     jitter(emulator, core);
     if (in_l1(core, address, size)) {
-        /* A read is no snapshot. */
+        /* On a chip too, the RISCs run on during a read. */
         uint32_t first = core->running == 0 ? 0 : 4 * random_below(&emulator->random, size / 4);
         memcpy(bytes, core->l1 + address, first);
         jitter(emulator, core);
@@ -178,20 +216,23 @@ static bool start(void *context, struct dprint_core id, uint32_t riscs, const ui
 
 static bool advance(void *context) {
     struct emulator *emulator = context;
-    struct emulated_core **cores = ARRAY_ITEMS(&emulator->scheduled, struct emulated_core *);
-    size_t count = ARRAY_COUNT(&emulator->scheduled, struct emulated_core *);
-    size_t kept = 0;
-    /* With nothing to run, time goes by quickly. */
-    emulator->cycles +=
-        count == 0 ? 1000 * emulator->chip.clock_mhz : 1 + random_below(&emulator->random, LONGEST_ROUND);
-    for (size_t i = 0; i < count; i++) {
-        run_core_until(emulator, cores[i], chip_clock(emulator, cores[i]->id.chip));
-        cores[i]->scheduled = cores[i]->running != 0;
-        cores[kept] = cores[i];
-        kept += cores[i]->scheduled;
+    if (emulator->scheduled.count == 0) {
+        /* With nothing to run, a whole millisecond goes by. */
+        emulator->cycles += 1000ull * emulator->chip.clock_mhz;
+        return false;
     }
-    emulator->scheduled.size = kept * sizeof(struct emulated_core *);
-    return count != 0;
+    emulator->cycles += 1 + random_below(&emulator->random, LONGEST_ROUND);
+    size_t kept = 0;
+    for (size_t i = 0; i < emulator->scheduled.count; i++) {
+        struct emulated_core *core = emulator->scheduled.items[i];
+        run_core_until(emulator, core, chip_clock(emulator, core->id.chip));
+        core->scheduled = core->running != 0;
+        if (core->scheduled) {
+            emulator->scheduled.items[kept++] = core;
+        }
+    }
+    emulator->scheduled.count = kept;
+    return true;
 }
 
 static uint64_t now_ns(void *context) {
@@ -201,10 +242,10 @@ static uint64_t now_ns(void *context) {
 
 static bool next_fault(void *context, struct dprint_fault *fault) {
     struct emulator *emulator = context;
-    if (emulator->faults_given == ARRAY_COUNT(&emulator->shared.faults, struct dprint_fault)) {
+    if (emulator->faults_given == emulator->shared.faults.count) {
         return false;
     }
-    *fault = ARRAY_ITEMS(&emulator->shared.faults, struct dprint_fault)[emulator->faults_given++];
+    *fault = emulator->shared.faults.items[emulator->faults_given++];
     return true;
 }
 
@@ -221,8 +262,8 @@ static void close_emulator(void *context) {
     for (size_t i = 0; i < (size_t)emulator->chip_count * emulator->cores_per_chip; i++) {
         emulated_core_destroy(emulator->cores[i]);
     }
-    bytes_free(&emulator->scheduled);
-    bytes_free(&emulator->shared.faults);
+    VECTOR_FREE(&emulator->scheduled);
+    VECTOR_FREE(&emulator->shared.faults);
     free(emulator->cores);
     free(emulator);
 }
@@ -258,28 +299,30 @@ struct dprint_device *emulator_open(const char *system_name, const struct dprint
     }
     const struct dprint_chip chip = {
         .arch = system->arch,
-        .grid_width = arch->grid_width - system->harvested_columns,
-        .grid_height = arch->grid_height - system->harvested_rows,
-        .ethernet_cores = arch->ethernet_cores - system->harvested_ethernet,
+        .grid_width = arch->grid_width - system->harvested.columns,
+        .grid_height = arch->grid_height - system->harvested.rows,
+        .ethernet_cores = arch->ethernet_cores - system->harvested.ethernet,
         .clock_mhz = arch->clock_mhz,
         .in_mesh = chip_count == all_chips,
         .place = "emulated",
     };
-    const uint32_t cores_per_chip = chip.grid_width * chip.grid_height + chip.ethernet_cores;
+    const uint32_t cores_per_chip = cores_before_type(&chip, DPRINT_CORE_TYPE_COUNT);
     struct emulator *emulator = calloc(1, sizeof *emulator);
-    if (emulator == NULL ||
-        (emulator->cores = calloc((size_t)chip_count * cores_per_chip, sizeof(struct emulated_core *))) == NULL) {
+    struct emulated_core **cores = calloc((size_t)chip_count * cores_per_chip, sizeof(struct emulated_core *));
+    if (emulator == NULL || cores == NULL) {
         free(emulator);
+        free(cores);
         fail_memory(error);
         return NULL;
     }
+    emulator->cores = cores;
     emulator->system = system;
     emulator->chip = chip;
     emulator->chip_count = chip_count;
     emulator->cores_per_chip = cores_per_chip;
     emulator->random = options->seed;
     emulator->cycles_before_wrap = random_below(&emulator->random, 16 * LONGEST_ROUND);
-    return dprint_device_create(&ops, emulator, error);
+    return device_create(&ops, emulator, error);
 }
 
 struct emulated_core *emulator_core(struct dprint_device *device, struct dprint_core id) {

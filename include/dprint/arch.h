@@ -48,7 +48,7 @@
     FACT(clock_high_address,           0xFFB121F4,  0xFFB121F4,  0xFFB121F4) \
     FACT(clock_latched_high_address,   0xFFB121F8,  0xFFB121F8,  0xFFB121F8)
 
-/* RISC(index, name in prefixes and selections, name in file names, whether it is a compute RISC) */
+/* Sets of RISCs: RISC(index, name in prefixes and selections, name in file names, whether it is a compute RISC) */
 #define DPRINT_TENSIX_RISCS(RISC) \
     RISC(DPRINT_BRISC,  "BR",  "BRISC",  0) \
     RISC(DPRINT_NCRISC, "NC",  "NCRISC", 0) \
@@ -56,10 +56,20 @@
     RISC(DPRINT_TRISC1, "TR1", "TRISC1", 1) \
     RISC(DPRINT_TRISC2, "TR2", "TRISC2", 1)
 
-/* A core's only Ethernet RISC goes without the number. */
 #define DPRINT_ETHERNET_RISCS(RISC) \
     RISC(DPRINT_ERISC0, "ER0", "ERISC0", 0) \
     RISC(DPRINT_ERISC1, "ER1", "ERISC1", 0)
+
+#define DPRINT_SINGLE_ETHERNET_RISC(RISC) \
+    RISC(DPRINT_ERISC0, "ER",  "ERISC",  0)
+
+/* The core types that each architecture has: CORE(architecture, core type, its set of RISCs) */
+#define DPRINT_CORE_TABLE(CORE) \
+    CORE(DPRINT_GRAYSKULL, DPRINT_TENSIX,   DPRINT_TENSIX_RISCS) \
+    CORE(DPRINT_WORMHOLE,  DPRINT_TENSIX,   DPRINT_TENSIX_RISCS) \
+    CORE(DPRINT_WORMHOLE,  DPRINT_ETHERNET, DPRINT_SINGLE_ETHERNET_RISC) \
+    CORE(DPRINT_BLACKHOLE, DPRINT_TENSIX,   DPRINT_TENSIX_RISCS) \
+    CORE(DPRINT_BLACKHOLE, DPRINT_ETHERNET, DPRINT_ETHERNET_RISCS)
 /* clang-format on */
 
 #endif
