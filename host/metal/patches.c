@@ -1,0 +1,152 @@
+#include "host/metal/patches.h"
+
+#include <glob.h>
+#include <regex.h>
+
+#include "host/metal/wait_patches.h"
+#include "util/file.h"
+#include "util/vector.h"
+
+#define MAX_HEADER_BYTES (4u << 20)
+#define MAX_GROUPS 10
+
+/* A later set sees the text that the earlier ones have left. */
+static const struct patch_set *const sets[] = {&wait_patches};
+
+struct copy {
+    struct bytes relative, text;
+    uint32_t changed_by; /* a bit for each set */
+};
+typedef VECTOR(struct copy) copy_vector;
+
+static size_t count_lines(const char *text, size_t size) {
+    size_t lines = 0;
+    for (size_t i = 0; i < size; i++) {
+        lines += text[i] == '\n';
+    }
+    return lines;
+}
+
+/* Adds the line ends that the replacement has dropped, so that what follows stays on its line. */
+static void append_replacement(struct bytes *out, const char *replacement, const char *text, const regmatch_t *groups) {
+    struct bytes new = {0};
+    for (const char *at = replacement; *at != 0; at++) {
+        if (at[0] != '\\' || at[1] < '0' || at[1] > '9') {
+            bytes_append_char(&new, *at);
+            continue;
+        }
+        const regmatch_t *group = &groups[*++at - '0'];
+        if (group->rm_so >= 0) {
+            bytes_append(&new, text + group->rm_so, (size_t)(group->rm_eo - group->rm_so));
+        }
+    }
+    size_t old_lines = count_lines(text + groups->rm_so, (size_t)(groups->rm_eo - groups->rm_so));
+    for (size_t lines = count_lines(new.data, new.size); lines < old_lines; lines++) {
+        bytes_append_char(&new, '\n');
+    }
+    bytes_append(out, new.data, new.size);
+    out->failed |= new.failed;
+    bytes_free(&new);
+}
+
+/* Returns whether there was a match. */
+static bool replace_all(struct bytes *text, const regex_t *pattern, const char *replacement) {
+    struct bytes changed = {0};
+    regmatch_t groups[MAX_GROUPS];
+    const char *start = bytes_string(text);
+    const char *rest = start;
+    while (regexec(pattern, rest, MAX_GROUPS, groups, 0) == 0 && groups->rm_eo > 0) {
+        bytes_append(&changed, rest, (size_t)groups->rm_so);
+        append_replacement(&changed, replacement, rest, groups);
+        rest += groups->rm_eo;
+    }
+    if (rest == start) {
+        return false;
+    }
+    bytes_append_string(&changed, rest);
+    bytes_free(text);
+    *text = changed;
+    return true;
+}
+
+static struct copy *find_or_load(copy_vector *copies, const char *path, const char *relative,
+                                 struct dprint_error *error) {
+    VECTOR_FOR(copy, copies) {
+        if (strcmp(bytes_string(&copy->relative), relative) == 0) {
+            return copy;
+        }
+    }
+    if (!VECTOR_PUSH(copies, (struct copy){0})) {
+        fail_memory(error);
+        return NULL;
+    }
+    struct copy *copy = &copies->items[copies->count - 1];
+    bytes_append_string(&copy->relative, relative);
+    return file_load(path, MAX_HEADER_BYTES, &copy->text, error) ? copy : NULL;
+}
+
+static void find_files(const char *root, const char *files, glob_t *found) {
+    struct bytes pattern = {0};
+    for (const char *at = root; *at != 0; at++) {
+        if (strchr("\\*?[]{},", *at) != NULL) {
+            bytes_append_char(&pattern, '\\');
+        }
+        bytes_append_char(&pattern, *at);
+    }
+    bytes_printf(&pattern, "/%s", files);
+    glob(bytes_string(&pattern), GLOB_BRACE, NULL, found);
+    bytes_free(&pattern);
+}
+
+static bool apply_patch(const char *root, const struct patch *patch, size_t set, copy_vector *copies,
+                        struct dprint_error *error) {
+    regex_t pattern;
+    if (regcomp(&pattern, patch->pattern, REG_EXTENDED) != 0) {
+        return dprint_fail(error, DPRINT_ERROR_SYSTEM, "cannot compile the pattern %s", patch->pattern);
+    }
+    glob_t found = {0};
+    find_files(root, patch->files, &found);
+    bool ok = true;
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        struct copy *copy = find_or_load(copies, found.gl_pathv[i], found.gl_pathv[i] + strlen(root) + 1, error);
+        ok = copy != NULL;
+        if (ok && replace_all(&copy->text, &pattern, patch->replacement)) {
+            copy->changed_by |= 1u << set;
+        }
+    }
+    globfree(&found);
+    regfree(&pattern);
+    return ok;
+}
+
+static void add_copy(struct overlay *overlay, struct copy *copy) {
+    struct bytes text = {.failed = copy->text.failed};
+    for (size_t set = 0; set < COUNT_OF(sets); set++) {
+        if ((copy->changed_by >> set & 1) != 0) {
+            bytes_printf(&text, "#include <%s>\n", sets[set]->header);
+        }
+    }
+    bytes_append_string(&text, "#line 1\n");
+    bytes_append(&text, copy->text.data, copy->text.size);
+    overlay_add_file(overlay, bytes_string(&copy->relative), &text);
+    bytes_free(&text);
+}
+
+bool patches_apply(struct overlay *overlay, struct dprint_error *error) {
+    copy_vector copies = {0};
+    bool ok = true;
+    for (size_t set = 0; set < COUNT_OF(sets); set++) {
+        for (size_t i = 0; ok && i < sets[set]->count; i++) {
+            ok = apply_patch(overlay->tree->root, &sets[set]->patches[i], set, &copies, error);
+        }
+    }
+    VECTOR_FOR(copy, &copies) {
+        if (copy->changed_by != 0) {
+            add_copy(overlay, copy);
+        }
+        bytes_free(&copy->relative);
+        bytes_free(&copy->text);
+    }
+    VECTOR_FREE(&copies);
+    return ok;
+}
