@@ -185,7 +185,7 @@ void render_record(struct bytes *out, const struct record *record, const struct 
             bytes_printf(out, " %08x", record->words[i]);
         }
         bytes_append_string(out, "]\n");
-    } else if (record->view.type == DPRINT_RECORD_NOTICE) {
+    } else if (record->message != NULL) {
         bytes_append_string(out, record->message);
     }
 }

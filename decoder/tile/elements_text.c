@@ -133,11 +133,22 @@ void elements_append_text(struct bytes *out, const struct elements *elements, co
 }
 
 void tile_append_name(struct bytes *out, const struct elements *elements) {
-    const struct dprint_wire_tile *tile = &elements->tile;
-    if ((tile->flags & DPRINT_TILE_IN_BUFFER) != 0) {
-        bytes_printf(out, "CB %u tile %d", tile->buffer, tile->index);
+    const struct elements_place *place = &elements->place;
+    bool is_tile = elements->type == DPRINT_TYPE_TILE;
+    if (place->tapped) {
+        bytes_printf(out, "CB %u %s #%u", place->buffer, is_tile ? "tile" : "page", place->number);
+    } else if (place->in_buffer) {
+        bytes_printf(out, "CB %u tile %d", place->buffer, elements->tile.index);
     } else {
-        bytes_append_string(out, "tile");
+        bytes_append_string(out, is_tile ? "tile" : "pages");
     }
-    bytes_printf(out, ": %s %ux%u at 0x%x", elements->format->name, tile->rows, tile->columns, tile->address);
+    if (place->has_page) {
+        bytes_printf(out, " (page %u)", place->page);
+    }
+    if (is_tile) {
+        bytes_printf(out, ": %s %ux%u at 0x%x", elements->format->name, elements->tile.rows, elements->tile.columns,
+                     elements->tile.address);
+    } else {
+        bytes_printf(out, ": %u %s at 0x%x", elements->columns, elements->format->name, elements->pages.address);
+    }
 }

@@ -24,8 +24,7 @@ static uint64_t describe_tile(struct elements *elements) {
         return 0;
     }
     elements->format = data_format_get(tile->format);
-    if (elements->format == NULL || !dprint_tile_shape_is_valid(tile->rows, tile->columns) || slice->hs == 0 ||
-        slice->ws == 0) {
+    if (elements->format == NULL || !dprint_wire_tile_shape_is_valid(tile) || slice->hs == 0 || slice->ws == 0) {
         return UINT64_MAX;
     }
     elements->rows = count_steps(slice->h0, slice->h1, slice->hs, tile->rows);
@@ -67,9 +66,30 @@ static uint64_t describe_array(struct elements *elements) {
     return 4ull * array->words;
 }
 
+static struct elements_place place_of(const struct elements *elements, const struct argument *argument) {
+    struct dprint_wire_place sent = {0};
+    if (argument->parameter->placed) {
+        memcpy(&sent, argument->words + dprint_type_words((int)elements->type), sizeof sent);
+    }
+    if (sent.kind == DPRINT_PLACE_TAP || sent.kind == DPRINT_PLACE_FIND) {
+        return (struct elements_place){.in_buffer = true,
+                                       .tapped = true,
+                                       .found = sent.kind == DPRINT_PLACE_FIND,
+                                       .buffer = sent.buffer,
+                                       .number = sent.number};
+    }
+    struct elements_place place = {.has_page = sent.kind == DPRINT_PLACE_PAGE, .page = sent.number};
+    if (elements->type == DPRINT_TYPE_TILE && (elements->tile.flags & DPRINT_TILE_IN_BUFFER) != 0) {
+        place.in_buffer = true;
+        place.buffer = elements->tile.buffer;
+    }
+    return place;
+}
+
 static uint64_t describe(struct elements *elements, const struct argument *argument) {
     *elements = (struct elements){.type = argument->parameter->type, .data = argument->data};
     memcpy(&elements->tile, argument->words, sizeof(uint32_t) * dprint_type_words((int)elements->type));
+    elements->place = place_of(elements, argument);
     return elements->type == DPRINT_TYPE_TILE    ? describe_tile(elements)
            : elements->type == DPRINT_TYPE_PAGES ? describe_pages(elements)
                                                  : describe_array(elements);

@@ -4,11 +4,21 @@
 #include "decoder/values/data_format.h"
 #include "decoder/values/record.h"
 
+/* What the kernel, or a tap, said of where the elements belong. */
+struct elements_place {
+    bool in_buffer, has_page, tapped;
+    bool found;      /* a tap sent them because they are the first in their buffer to hold a wanted value */
+    uint32_t buffer; /* if `in_buffer` */
+    uint32_t page;   /* if `has_page`: the tile's number in its tensor */
+    uint32_t number; /* if `tapped`: how many pages were pushed into the buffer before, in this launch */
+};
+
 struct elements {
     enum dprint_type type;
     const struct data_format *format; /* null, with no rows, if the kernel refused or the format is unknown */
     uint32_t rows, columns;
     const uint8_t *data;
+    struct elements_place place;
     union {
         struct dprint_wire_tile tile;
         struct dprint_wire_pages pages;

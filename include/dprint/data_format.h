@@ -73,11 +73,20 @@ static inline uint32_t dprint_tile_bytes(uint32_t format, uint32_t rows, uint32_
     return dprint_tile_exponent_bytes(format, rows, columns) + rows * columns * dprint_format_bits(format) / 8;
 }
 
+static inline uint32_t dprint_usual_face_height(uint32_t rows) {
+    return rows < DPRINT_FACE_SIDE ? rows : DPRINT_FACE_SIDE;
+}
+
 /* A tile is stored as runs of 16 elements, its face rows. This one holds the given element of the untilized tile. */
+static inline uint32_t dprint_face_row(uint32_t face_height, uint32_t columns, uint32_t row, uint32_t column) {
+    uint32_t faces_above = row < face_height ? 0 : columns / DPRINT_FACE_SIDE;
+    uint32_t row_in_face = row < face_height ? row : row - face_height;
+    return (faces_above + column / DPRINT_FACE_SIDE) * face_height + row_in_face;
+}
+
+/* The same for a tile whose faces have the usual height. */
 static inline uint32_t dprint_tile_face_row(uint32_t rows, uint32_t columns, uint32_t row, uint32_t column) {
-    uint32_t face_height = rows < DPRINT_FACE_SIDE ? rows : DPRINT_FACE_SIDE;
-    uint32_t face = row / DPRINT_FACE_SIDE * (columns / DPRINT_FACE_SIDE) + column / DPRINT_FACE_SIDE;
-    return face * face_height + row % DPRINT_FACE_SIDE;
+    return dprint_face_row(dprint_usual_face_height(rows), columns, row, column);
 }
 
 #endif

@@ -42,6 +42,12 @@ Test(tiles, a_producer_sees_the_page_that_it_is_filling) {
     expect_has(run_c(TWO_PAGES, "cb_push_back(0, 1); cb_reserve_back(0, 1); DPRINT_TILE(0, 0);").out, "at 0x110800\n");
 }
 
+Test(tiles, a_tile_may_carry_its_page) {
+    const char *body = "DPRINT_TILE(0, 1, 70);";
+    expect_has(run_c(TWO_PAGES, body).out, "CB 0 tile 1 (page 70): UInt16 32x32 at 0x110800\n0 0");
+    expect_has(run_cpp(TWO_PAGES, body).out, "CB 0 tile 1 (page 70): UInt16 32x32 at 0x110800\n0 0");
+}
+
 Test(tiles, pages_are_row_major) {
     expect_output(run_c(TWO_PAGES, FILLED(DPRINT_PAGES(get_read_ptr(0) + 2, DPRINT_UInt16, 3, 2);)),
                   "0: 1 2 3 \n1: 4 5 6 \n");

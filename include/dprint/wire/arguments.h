@@ -44,6 +44,8 @@ enum dprint_category {
     TYPE(FLAGS,       'E', 0,  ENUM) \
     TYPE(TILE,        't', 10, ELEMENTS) \
     TYPE(PAGES,       'g', 7,  ELEMENTS) \
+    TYPE(PLACED_TILE, 'T', 12, ELEMENTS) \
+    TYPE(PLACED_PAGES,'G', 9,  ELEMENTS) \
     TYPE(ARRAY,       'a', 3,  ELEMENTS) \
     TYPE(BUFFER,      'k', 12, OTHER) \
     TYPE(CALL_STACK,  'z', 3,  OTHER) \
@@ -115,17 +117,33 @@ enum dprint_tile_flag {
 struct dprint_wire_tile {
     uint8_t refusal, format, rows, columns;
     struct dprint_slice slice;
-    uint8_t flags, unused;
+    uint8_t flags;
+    uint8_t face_height; /* zero for the usual one, which is the tile's height up to 16 */
     uint32_t buffer;
     int32_t index;
     uint32_t address;
     struct dprint_address_range valid, fifo;
 };
 
+static inline uint32_t dprint_wire_tile_face_height(const struct dprint_wire_tile *tile) {
+    return tile->face_height != 0 ? tile->face_height : dprint_usual_face_height(tile->rows);
+}
+
+/* A tile is one or two faces high. */
+static inline bool dprint_wire_tile_shape_is_valid(const struct dprint_wire_tile *tile) {
+    if (tile->face_height == 0) {
+        return dprint_tile_shape_is_valid(tile->rows, tile->columns);
+    }
+    return tile->face_height <= DPRINT_FACE_SIDE && dprint_tile_shape_is_valid(1, tile->columns) &&
+           (tile->rows == tile->face_height || tile->rows == 2 * tile->face_height);
+}
+
 /* Which stored run of 16 elements holds an element, as the print sees the tile. */
 static inline uint32_t dprint_wire_tile_face_row(const struct dprint_wire_tile *tile, uint32_t row, uint32_t column) {
-    return (tile->flags & DPRINT_TILE_UNTILIZED) != 0 ? dprint_tile_face_row(tile->rows, tile->columns, row, column)
-                                                      : (row * tile->columns + column) / DPRINT_FACE_SIDE;
+    if ((tile->flags & DPRINT_TILE_UNTILIZED) == 0) {
+        return (row * tile->columns + column) / DPRINT_FACE_SIDE;
+    }
+    return dprint_face_row(dprint_wire_tile_face_height(tile), tile->columns, row, column);
 }
 
 /* The face rows that a slice touches, in the order of sending. Each follows the word with its exponent, if any. */
@@ -159,6 +177,39 @@ struct dprint_wire_pages {
     struct dprint_address_range valid;
 };
 
+enum dprint_place_kind {
+    DPRINT_PLACE_PAGE = 1, /* `number` is the tile's page in its tensor, as the kernel gave it */
+    DPRINT_PLACE_TAP,      /* `number` counts the pages pushed into the buffer since the launch began */
+    DPRINT_PLACE_FIND,     /* the same, for the buffer's first page that holds a wanted value */
+};
+
+/* Where a tile or page belongs. */
+struct dprint_wire_place {
+    uint8_t kind, buffer;
+    uint16_t unused;
+    uint32_t number;
+};
+
+struct dprint_wire_placed_tile {
+    struct dprint_wire_tile tile;
+    struct dprint_wire_place place;
+};
+
+struct dprint_wire_placed_pages {
+    struct dprint_wire_pages pages;
+    struct dprint_wire_place place;
+};
+
+/*
+ * Sent in place of the data of a string or an array that the RISC cannot read. No text starts with the marker's bytes,
+ * and the address must match too.
+ */
+#define DPRINT_WILD_MARKER 0xFCFDFEFFu
+struct dprint_wire_wild_pointer {
+    uint32_t marker, address;
+    struct dprint_address_range l1, local_ram;
+};
+
 #define DPRINT_RAW_WORDS 0xFFFFFFFFu
 struct dprint_wire_array {
     uint32_t format; /* of the DEST register that the words came from, or DPRINT_RAW_WORDS */
@@ -183,7 +234,7 @@ struct dprint_wire_call_stack {
 };
 
 DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_tile) == 40 && sizeof(struct dprint_wire_pages) == 28 &&
-                         sizeof(struct dprint_wire_buffer) == 48,
+                         sizeof(struct dprint_wire_buffer) == 48 && sizeof(struct dprint_wire_place) == 8,
                      "DPRINT_TYPES gives these sizes in words");
 
 #endif

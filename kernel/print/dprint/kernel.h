@@ -30,7 +30,14 @@
     } while (0)
 
 #define DPRINT_CB(id) DPRINT_AS_(DPRINT_SITE_BUFFER, "{}", dprint_buffer_(id))
-#define DPRINT_TILE(cb, index) DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_tile_(cb, index))
+
+/* DPRINT_TILE(cb, index), or DPRINT_TILE(cb, index, page) with the tile's number in its tensor. */
+#define DPRINT_TILE(...) DPRINT_FOURTH_(__VA_ARGS__, DPRINT_TILE_OF_PAGE_, DPRINT_TILE_OF_BUFFER_, ~)(__VA_ARGS__)
+#define DPRINT_FOURTH_(first, second, third, fourth, ...) fourth
+#define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_tile_(cb, index))
+#define DPRINT_TILE_OF_PAGE_(cb, index, page) \
+    DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_at_page_(dprint_tile_(cb, index), (uint32_t)(page)))
+
 #define DPRINT_TILE_AT(address, format, rows, columns) \
     DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_tile_at_((uintptr_t)(address), (uint32_t)(format), rows, columns))
 #define DPRINT_PAGES(address, format, elements_per_page, count) \

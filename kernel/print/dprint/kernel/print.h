@@ -40,7 +40,7 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
     bool: DPRINT_TYPE_BOOL, char: DPRINT_TYPE_CHAR, float: DPRINT_TYPE_F32, double: DPRINT_TYPE_F64, \
     char *: DPRINT_TYPE_STRING, const char *: DPRINT_TYPE_STRING, struct dprint_bf16: DPRINT_TYPE_BF16, \
     struct dprint_wire_tile: DPRINT_TYPE_TILE, struct dprint_wire_pages: DPRINT_TYPE_PAGES, \
-    struct dprint_wire_buffer: DPRINT_TYPE_BUFFER, \
+    struct dprint_wire_placed_tile: DPRINT_TYPE_PLACED_TILE, struct dprint_wire_buffer: DPRINT_TYPE_BUFFER, \
     default: __builtin_classify_type(v) == DPRINT_POINTER_CLASS_ \
         ? (sizeof(void *) == 4 ? DPRINT_TYPE_POINTER32 : DPRINT_TYPE_POINTER64) \
         : !DPRINT_IS_INTEGER_(v) ? DPRINT_TYPE_NONE \

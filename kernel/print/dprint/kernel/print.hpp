@@ -71,6 +71,7 @@ constexpr type_code code_of() {
                                   : is_pointer<T> && sizeof(T) == 4   ? DPRINT_TYPE_POINTER32
                                   : is_pointer<T>                     ? DPRINT_TYPE_POINTER64
                                   : __is_base_of(dprint_wire_tile, T) ? DPRINT_TYPE_TILE
+                                  : same<T, dprint_wire_placed_tile>  ? DPRINT_TYPE_PLACED_TILE
                                   : same<T, dprint_wire_pages>        ? DPRINT_TYPE_PAGES
                                   : same<T, dprint_wire_buffer>       ? DPRINT_TYPE_BUFFER
                                                                       : static_cast<dprint_type>(declared_code<T>))};

@@ -5,6 +5,7 @@
 #ifndef DPRINT_KERNEL_STREAM_HPP
 #define DPRINT_KERNEL_STREAM_HPP
 
+#include <dprint/kernel/dialect.h>
 #include <dprint/kernel/print.hpp>
 
 namespace dprint_ {
@@ -226,6 +227,7 @@ struct DEC : dprint_::manipulator {
     constexpr DEC() : manipulator(DPRINT_SET_BASE, 10) {}
 };
 
+#if DPRINT_DIALECT != DPRINT_FORMATS
 struct RAISE : dprint_::signal<DPRINT_SITE_RAISE> {
     using signal::signal;
 };
@@ -233,6 +235,7 @@ struct RAISE : dprint_::signal<DPRINT_SITE_RAISE> {
 struct WAIT : dprint_::signal<DPRINT_SITE_WAIT> {
     using signal::signal;
 };
+#endif
 
 struct F32 {
     static constexpr char dprint_code = DPRINT_TYPE_F32;
@@ -256,6 +259,7 @@ struct U32_ARRAY : dprint_::array {
     DPRINT_ALWAYS_ U32_ARRAY(const volatile uint32_t *words, uint32_t count) : array(DPRINT_RAW_WORDS, words, count) {}
 };
 
+#if DPRINT_DIALECT != DPRINT_FORMATS
 // tt-metal 0.59 defines this itself.
 #if !defined(DPRINT_METAL_TREE_) || DPRINT_METAL_TREE_ != 59
 enum TypedU32_ARRAY_Format {
@@ -268,5 +272,6 @@ struct TYPED_U32_ARRAY : dprint_::array {
     DPRINT_ALWAYS_ TYPED_U32_ARRAY(uint16_t kind, uint16_t format, const volatile uint32_t *words, uint32_t count)
         : array(kind != TypedU32_ARRAY_Format_Raw ? format : DPRINT_RAW_WORDS, words, count) {}
 };
+#endif
 
 #endif

@@ -169,6 +169,11 @@ DPRINT_INLINE_ struct dprint_wire_tile dprint_tile_slice_at(uintptr_t address, u
     return tile;
 }
 
+DPRINT_INLINE_ struct dprint_wire_placed_tile dprint_at_page_(struct dprint_wire_tile tile, uint32_t page) {
+    struct dprint_wire_placed_tile placed = {tile, {DPRINT_PLACE_PAGE, 0, 0, page}};
+    return placed;
+}
+
 #define DPRINT_WHOLE_TILE_ dprint_range(0, DPRINT_TILE_SIDE, 1, 0, DPRINT_TILE_SIDE, 1)
 #define dprint_tile_(cb, index) dprint_tile_slice((uint32_t)(cb), (int32_t)(index), DPRINT_WHOLE_TILE_)
 #define dprint_tile_at_(address, format, rows, columns) \
@@ -241,6 +246,7 @@ DPRINT_INLINE_ bool dprint_send_data_(int type, const uint32_t *words) {
     case DPRINT_TYPE_STRING:
         return dprint_send_string_(words[0]);
     case DPRINT_TYPE_TILE:
+    case DPRINT_TYPE_PLACED_TILE:
         __builtin_memcpy(&tile, words, sizeof tile);
         return dprint_send_tile_(&tile);
     case DPRINT_TYPE_PAGES:
