@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "host/chips/sim_wire.h"
+#include "util/bytes.h"
 #include "util/error.h"
 
 #define MAX_SOCKETS 64u
@@ -18,6 +19,7 @@ enum { OWNER, LISTENER, FIRST_GUEST };
 /* The library is a singleton whose callbacks take no context, so this is too. */
 static struct {
     void (*init)(void);
+    void (*exit)(void);
     void (*set_dma)(void (*)(uint64_t, void *, uint32_t), void (*)(uint64_t, const void *, uint32_t));
     uint32_t (*read_config)(uint32_t, uint32_t);
     void (*write_config)(uint32_t, uint32_t, uint32_t);
@@ -29,16 +31,20 @@ static struct {
     bool stopped;
     char message[SIM_MESSAGE_BYTES];
     int guest; /* whose request is being served; -1 for the owner, which has no memory for DMA */
-    char bytes[SIM_MAX_BYTES];
+    struct sim_packet requests;
+    char answer[SIM_MAX_BYTES];
 } sim;
 
-/* The library flushes an error's text and then exits. Leaving from here keeps L1, with the last prints, readable. */
+/*
+ * Passes on what the library prints. After an error's text it would exit. Leaving from here instead keeps L1, with
+ * the last prints, readable.
+ */
 static ssize_t take_output(void *cookie, const char *text, size_t size) {
     const char *label = "ERROR: ";
     const char *error = memmem(text, size, label, strlen(label));
     (void)cookie;
     if (error == NULL) {
-        return (ssize_t)size;
+        return write(STDERR_FILENO, text, size) < 0 ? 0 : (ssize_t)size;
     }
     if (!sim.stopped) {
         error += strlen(label);
@@ -52,12 +58,13 @@ static ssize_t take_output(void *cookie, const char *text, size_t size) {
 /* Again after each error, which leaves the stream in the middle of a call. */
 static void catch_output(void) {
     stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = take_output});
+    setvbuf(stdout, NULL, _IOLBF, 0);
 }
 
 static void read_by_dma(uint64_t address, void *bytes, uint32_t size) {
     struct sim_message answer;
     if (size > SIM_MAX_BYTES || !sim_send(sim.guest, (struct sim_message){SIM_DMA_READ, size, address}, NULL) ||
-        !sim_receive(sim.guest, &answer, sizeof answer) || !sim_receive(sim.guest, bytes, size)) {
+        !sim_receive(sim.guest, &answer, bytes, size)) {
         memset(bytes, 0, size);
     }
 }
@@ -75,6 +82,7 @@ static bool load(const char *path) {
         void *slot;
     } symbols[] = {
         {"libttsim_init", &sim.init},
+        {"libttsim_exit", &sim.exit},
         {"libttsim_set_pci_dma_mem_callbacks", &sim.set_dma},
         {"libttsim_pci_config_rd32", &sim.read_config},
         {"libttsim_pci_config_wr32", &sim.write_config},
@@ -99,56 +107,82 @@ static bool load(const char *path) {
     return !sim.stopped;
 }
 
-static bool carry_out(const struct sim_message *request) {
+static void call_library(const struct sim_message *request, const uint8_t *written) {
+    uint32_t device = (uint32_t)(request->address >> 32);
     uint32_t word = 0;
+    switch (request->kind) {
+    case SIM_READ:
+        sim.read(request->address, sim.answer, request->size);
+        break;
+    case SIM_WRITE:
+        sim.write(request->address, written, request->size);
+        break;
+    case SIM_READ_CONFIG:
+        word = sim.read_config(device, (uint32_t)request->address);
+        memcpy(sim.answer, &word, sizeof word);
+        break;
+    case SIM_WRITE_CONFIG:
+        memcpy(&word, written, min_u32(request->size, sizeof word));
+        sim.write_config(device, (uint32_t)request->address, word);
+        break;
+    case SIM_READ_MESSAGE:
+        memcpy(sim.answer, sim.message, sizeof sim.message);
+        break;
+    case SIM_EXIT:
+        sim.exit();
+        fflush(stdout);
+        break;
+    default:
+        if (!sim.stopped) {
+            sim.clock((uint32_t)request->address);
+        }
+    }
+}
+
+static bool carry_out(const struct sim_message *request, const uint8_t *written) {
     if (setjmp(sim.on_error) != 0) {
         catch_output();
         return false;
     }
-    if (request->kind == SIM_READ) {
-        sim.read(request->address, sim.bytes, request->size);
-    } else if (request->kind == SIM_WRITE || request->kind == SIM_POSTED_WRITE) {
-        sim.write(request->address, sim.bytes, request->size);
-    } else if (request->kind == SIM_READ_CONFIG) {
-        memcpy(sim.bytes, &(uint32_t){sim.read_config((uint32_t)(request->address >> 32), (uint32_t)request->address)},
-               sizeof word);
-    } else if (request->kind == SIM_WRITE_CONFIG) {
-        memcpy(&word, sim.bytes, sizeof word);
-        sim.write_config((uint32_t)(request->address >> 32), (uint32_t)request->address, word);
-    } else if (request->kind == SIM_READ_MESSAGE) {
-        memcpy(sim.bytes, sim.message, sizeof sim.message);
-    } else if (!sim.stopped) {
-        sim.clock((uint32_t)request->address);
-    }
+    call_library(request, written);
     return true;
 }
 
-/* Returns false if the client has gone. */
+/* Returns false if the client has gone, or sends nonsense. */
 static bool serve(int socket, bool is_guest) {
-    struct sim_message request;
-    if (!sim_receive(socket, &request, sizeof request) || request.size > SIM_MAX_BYTES) {
-        return false;
-    }
-    bool writes = request.kind == SIM_WRITE || request.kind == SIM_POSTED_WRITE || request.kind == SIM_WRITE_CONFIG;
-    if (writes && !sim_receive(socket, sim.bytes, request.size)) {
+    struct sim_message answer = {.kind = SIM_DONE};
+    if (!sim_receive_packet(socket, &sim.requests)) {
         return false;
     }
     sim.guest = is_guest ? socket : -1;
-    bool ok = carry_out(&request);
-    struct sim_message answer = {!ok           ? SIM_FAILED
-                                 : sim.stopped ? SIM_DONE_BUT_STOPPED
-                                               : SIM_DONE,
-                                 ok && !writes ? request.size : 0, 0};
-    return request.kind == SIM_POSTED_WRITE || sim_send(socket, answer, sim.bytes);
+    for (struct cursor left = cursor_over(sim.requests.bytes, sim.requests.size); cursor_left(&left) != 0;) {
+        struct sim_message request;
+        const uint8_t *header = cursor_take(&left, sizeof request);
+        if (header == NULL) {
+            return false;
+        }
+        memcpy(&request, header, sizeof request);
+        bool writes = request.kind == SIM_WRITE || request.kind == SIM_WRITE_CONFIG;
+        const uint8_t *written = cursor_take(&left, writes ? request.size : 0);
+        if (written == NULL || request.size > SIM_MAX_BYTES) {
+            return false;
+        }
+        if (!carry_out(&request, written)) {
+            return sim_send(socket, (struct sim_message){.kind = SIM_FAILED}, NULL);
+        }
+        answer.size = writes ? 0 : request.size;
+    }
+    answer.kind = sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE;
+    return sim_send(socket, answer, sim.answer);
 }
 
 void sim_host_run(const char *library, int owner, int listener) {
     struct pollfd sockets[MAX_SOCKETS] = {[OWNER] = {owner, POLLIN, 0}, [LISTENER] = {listener, POLLIN, 0}};
     nfds_t count = FIRST_GUEST;
-    /* Ctrl-C reaches the whole process group, and the owner still has rings to drain after it. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
+    /* A signal to the whole process group comes here too, and the owner still has rings to drain after it. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     bool loaded = load(library);
     sim_send(owner, (struct sim_message){loaded ? SIM_DONE : SIM_FAILED, sizeof sim.message, 0}, sim.message);

@@ -5,30 +5,39 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-bool sim_send(int socket, struct sim_message message, const void *bytes) {
-    char packet[sizeof message + SIM_MAX_BYTES];
+bool sim_add(struct sim_packet *packet, struct sim_message message, const void *bytes) {
     size_t size = sizeof message + (bytes != NULL ? message.size : 0);
-    memcpy(packet, &message, sizeof message);
+    if (size > sizeof packet->bytes - packet->size) {
+        return false;
+    }
+    memcpy(packet->bytes + packet->size, &message, sizeof message);
     if (bytes != NULL) {
-        memcpy(packet + sizeof message, bytes, message.size);
+        memcpy(packet->bytes + packet->size + sizeof message, bytes, message.size);
     }
-    for (size_t done = 0; done < size;) {
-        ssize_t sent = TEMP_FAILURE_RETRY(send(socket, packet + done, size - done, MSG_NOSIGNAL));
-        if (sent < 0) {
-            return false;
-        }
-        done += (size_t)sent;
-    }
+    packet->size += size;
     return true;
 }
 
-bool sim_receive(int socket, void *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = TEMP_FAILURE_RETRY(recv(socket, (char *)bytes + done, size - done, 0));
-        if (got <= 0) {
-            return false;
-        }
-        done += (size_t)got;
-    }
-    return true;
+bool sim_send_packet(int socket, struct sim_packet *packet) {
+    ssize_t sent = TEMP_FAILURE_RETRY(send(socket, packet->bytes, packet->size, MSG_NOSIGNAL));
+    packet->size = 0;
+    return sent > 0;
+}
+
+bool sim_receive_packet(int socket, struct sim_packet *packet) {
+    ssize_t got = TEMP_FAILURE_RETRY(recv(socket, packet->bytes, sizeof packet->bytes, 0));
+    packet->size = got > 0 ? (size_t)got : 0;
+    return got > 0;
+}
+
+bool sim_send(int socket, struct sim_message message, const void *bytes) {
+    struct iovec parts[] = {{&message, sizeof message}, {(void *)bytes, bytes != NULL ? message.size : 0}};
+    return TEMP_FAILURE_RETRY(sendmsg(socket, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL)) > 0;
+}
+
+bool sim_receive(int socket, struct sim_message *message, void *bytes, size_t room) {
+    struct iovec parts[] = {{message, sizeof *message}, {bytes, room}};
+    struct msghdr header = {.msg_iov = parts, .msg_iovlen = 2};
+    return TEMP_FAILURE_RETRY(recvmsg(socket, &header, 0)) >= (ssize_t)sizeof *message &&
+           (header.msg_flags & MSG_TRUNC) == 0;
 }

@@ -1,6 +1,8 @@
 /*
  * libttsim ends its process at any error, and prints to standard output. So it runs in a process of its own, the
  * host, and its calls travel over a socket: from our back end, and under `exec` from the proxy in tt-metal too.
+ *
+ * A round trip costs more than most calls do, so a client collects calls into one packet, and gets one answer.
  */
 #pragma once
 
@@ -9,18 +11,18 @@
 #include <stdint.h>
 
 #define SIM_SOCKET_VARIABLE "TT_DPRINT_SIMULATOR_SOCKET"
-#define SIM_MAX_BYTES 65536u /* in one message */
+#define SIM_MAX_BYTES 65536u /* of one read or write */
 #define SIM_MESSAGE_BYTES 256u
 
 enum sim_kind {
-    /* Requests. Those that write are followed by their bytes, and the answer to one that reads is. */
+    /* Requests. A write is followed by its bytes. A read comes last in its packet, and the answer has its bytes. */
     SIM_READ,
     SIM_WRITE,
-    SIM_POSTED_WRITE, /* gets no answer */
-    SIM_READ_CONFIG,  /* address: bus, device and function << 32 | offset */
+    SIM_READ_CONFIG, /* address: bus, device and function << 32 | offset */
     SIM_WRITE_CONFIG,
     SIM_CLOCK, /* address: how many */
     SIM_READ_MESSAGE,
+    SIM_EXIT,
     /* Answers. Once the simulator has stopped, its memory can still be read and written. */
     SIM_DONE,
     SIM_DONE_BUT_STOPPED,
@@ -35,6 +37,22 @@ struct sim_message {
     uint64_t address;
 };
 
-/* `bytes` may be null. Each returns false if the other side has gone, or a timeout of the socket has passed. */
+/* Messages, each followed by its bytes if it has any. It starts zeroed. */
+struct sim_packet {
+    size_t size;
+    char bytes[sizeof(struct sim_message) + SIM_MAX_BYTES];
+};
+
+/* `bytes` is null for a message that has none. Returns false, and adds nothing, if the packet lacks the room. */
+bool sim_add(struct sim_packet *packet, struct sim_message message, const void *bytes);
+
+/*
+ * The socket is of type SOCK_SEQPACKET. Each of these returns false if the other side has gone, or a timeout of the
+ * socket has passed. Sending empties the packet.
+ */
+bool sim_send_packet(int socket, struct sim_packet *packet);
+bool sim_receive_packet(int socket, struct sim_packet *packet);
+
+/* The same for a packet of one message. Bytes beyond `room` are a failure. */
 bool sim_send(int socket, struct sim_message message, const void *bytes);
-bool sim_receive(int socket, void *bytes, size_t size);
+bool sim_receive(int socket, struct sim_message *message, void *bytes, size_t room);

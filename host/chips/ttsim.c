@@ -27,7 +27,9 @@ struct simulator {
     pid_t host;
     uint64_t clocks;
     uint32_t clock_mhz;
+    bool shared; /* with a program that runs the clock */
     bool stopped, stop_reported, gone;
+    struct sim_packet requests;
 };
 
 struct simulated_chip {
@@ -36,19 +38,28 @@ struct simulated_chip {
     uint64_t bar;
 };
 
-/* `bytes` go out, or come back, as the kind has it. */
-static bool call(struct simulator *simulator, struct sim_message request, void *bytes, struct dprint_error *error) {
-    struct sim_message answer = {SIM_DONE, 0, 0};
-    bool posted = request.kind == SIM_POSTED_WRITE;
-    simulator->gone = simulator->gone || !sim_send(simulator->socket, request, posted ? bytes : NULL) ||
-                      (!posted && (!sim_receive(simulator->socket, &answer, sizeof answer) ||
-                                   answer.size > request.size || !sim_receive(simulator->socket, bytes, answer.size)));
-    simulator->stopped |= answer.kind != SIM_DONE;
-    if (simulator->gone) {
+/* Sends the requests so far. `bytes` takes the answer of a last one that reads. */
+static bool exchange(struct simulator *simulator, void *bytes, uint32_t size, struct dprint_error *error) {
+    struct sim_message answer = {.kind = SIM_DONE};
+    if (simulator->gone || !sim_send_packet(simulator->socket, &simulator->requests) ||
+        !sim_receive(simulator->socket, &answer, bytes, size)) {
+        simulator->gone = true;
         return dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator has crashed, or has not answered for %d s",
                            PATIENCE_SECONDS);
     }
+    simulator->stopped |= answer.kind != SIM_DONE;
     return answer.kind != SIM_FAILED || dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator refused an access");
+}
+
+/* The request travels with the next one that needs an answer. */
+static bool post(struct simulator *simulator, struct sim_message request, const void *bytes,
+                 struct dprint_error *error) {
+    return sim_add(&simulator->requests, request, bytes) ||
+           (exchange(simulator, NULL, 0, error) && sim_add(&simulator->requests, request, bytes));
+}
+
+static bool call(struct simulator *simulator, struct sim_message request, void *answer, struct dprint_error *error) {
+    return post(simulator, request, NULL, error) && exchange(simulator, answer, request.size, error);
 }
 
 /* The last window that tt-metal would take, since under `exec` the two share the chip. */
@@ -71,10 +82,10 @@ static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_er
                          (__uint128_t)STRICT_ORDERING << ordering_bit;
     bool ok = true;
     for (uint32_t i = 0; ok && i < words; i++) {
-        ok = call(chip->simulator,
-                  (struct sim_message){SIM_POSTED_WRITE, 4,
-                                       chip->bar + WINDOW_REGISTERS + 4ull * (window_of(chip) * words + i)},
-                  &(uint32_t){(uint32_t)(fields >> 32 * i)}, error);
+        ok = post(
+            chip->simulator,
+            (struct sim_message){SIM_WRITE, 4, chip->bar + WINDOW_REGISTERS + 4ull * (window_of(chip) * words + i)},
+            &(uint32_t){(uint32_t)(fields >> 32 * i)}, error);
     }
     return ok;
 }
@@ -88,12 +99,12 @@ static bool write_window(void *context, uint32_t offset, const void *bytes, uint
     const struct simulated_chip *chip = context;
     bool ok = true;
     for (uint32_t done = 0; ok && done < size; done += SIM_MAX_BYTES) {
-        ok = call(chip->simulator,
-                  (struct sim_message){SIM_POSTED_WRITE, min_u32(size - done, SIM_MAX_BYTES),
-                                       window_address(chip, offset + done)},
-                  (char *)bytes + done, error);
+        ok = post(
+            chip->simulator,
+            (struct sim_message){SIM_WRITE, min_u32(size - done, SIM_MAX_BYTES), window_address(chip, offset + done)},
+            (const char *)bytes + done, error);
     }
-    return ok;
+    return ok && exchange(chip->simulator, NULL, 0, error);
 }
 
 static bool read_bar(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error) {
@@ -137,6 +148,11 @@ static bool next_fault(void *context, struct dprint_fault *fault) {
 
 static void close_simulator(void *context) {
     struct simulator *simulator = context;
+    struct dprint_error ignored;
+    if (simulator->shared && !simulator->stopped) {
+        /* It writes its closing line, with the count of clocks, as it would have for that program. */
+        call(simulator, (struct sim_message){.kind = SIM_EXIT}, NULL, &ignored);
+    }
     close(simulator->socket);
     if (simulator->host > 0) {
         kill(simulator->host, SIGKILL);
@@ -148,7 +164,7 @@ static void close_simulator(void *context) {
 static bool start_host(struct simulator *simulator, const char *library, int listener, struct dprint_error *error) {
     int ends[2];
     char *path = realpath(library, NULL);
-    if (path == NULL || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (path == NULL || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
         fail_system(error, "cannot load the simulator %s", library);
         error->status = DPRINT_ERROR_USAGE;
         free(path);
@@ -168,8 +184,7 @@ static bool start_host(struct simulator *simulator, const char *library, int lis
                sizeof(struct timeval));
     struct sim_message greeting = {SIM_FAILED, 0, 0};
     char message[SIM_MESSAGE_BYTES] = "it crashed as it started";
-    return (sim_receive(simulator->socket, &greeting, sizeof greeting) &&
-            sim_receive(simulator->socket, message, sizeof message) && greeting.kind == SIM_DONE) ||
+    return (sim_receive(simulator->socket, &greeting, message, sizeof message) && greeting.kind == SIM_DONE) ||
            dprint_fail(error, DPRINT_ERROR_USAGE, "cannot load the simulator %s: %s", library, message);
 }
 
@@ -237,6 +252,7 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
         return NULL;
     }
     bool shared = listener >= 0;
+    simulator->shared = shared;
     struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator,
                                     simulator};
     /* A guest would use the Ethernet queue at the same time, and under no lock. */

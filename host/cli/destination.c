@@ -75,8 +75,8 @@ bool destination_open(struct destination *destination, const struct arguments *a
 
 void append_risc_file_name(struct bytes *path, const struct dprint_source *source) {
     struct dprint_core core = source->core;
-    bytes_printf(path, "device-%u_%s-core-%u-%u_%s", core.chip, core.type == DPRINT_TENSIX ? "worker" : "ethernet",
-                 core.x, core.y, source->risc_long_name);
+    bytes_printf(path, "device-%u_%s-core-%u-%u_%s", core.chip, core_type_get(core.type)->file_name, core.x, core.y,
+                 source->risc_long_name);
 }
 
 static void close_file(struct destination *destination) {
@@ -89,7 +89,7 @@ static void close_file(struct destination *destination) {
 
 /* One file is open at a time, because a Galaxy has more RISCs than a process has descriptors. */
 static bool turn_to(struct destination *destination, const struct dprint_source *source, struct dprint_error *error) {
-    bool *started = ARRAY_AT(&destination->started, bool, source->index);
+    bool *started = VECTOR_SLOT(&destination->started, source->index);
     struct bytes *path = &destination->path;
     if (started == NULL) {
         return fail_memory(error);
@@ -153,5 +153,5 @@ void destination_close(struct destination *destination) {
     close_file(destination);
     bytes_free(&destination->path);
     bytes_free(&destination->folder);
-    bytes_free(&destination->started);
+    VECTOR_FREE(&destination->started);
 }

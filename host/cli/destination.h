@@ -12,7 +12,7 @@ struct destination {
     const char *suffix;
     struct bytes folder;
     const struct dprint_source *source; /* whose file is open */
-    struct bytes started;               /* by source: a bool */
+    VECTOR(bool) started;               /* by source: whether its file has been emptied */
     uint64_t written;
     bool is_terminal, failed;
 };

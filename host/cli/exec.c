@@ -57,7 +57,7 @@ static bool open_simulator(struct exec *exec, const char *library, struct dprint
     struct dprint_device_options options = {.size = sizeof options};
     struct bytes proxy = {0};
     struct bytes link = {0};
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     bytes_printf(&proxy, "%s/libttsim.so", exec->resources.library);
     bool ok =
         ((size_t)snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", exec->scratch.data) <

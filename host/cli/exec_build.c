@@ -1,6 +1,7 @@
 #include "host/cli/exec_build.h"
 
 #include "host/cli/kernel_flags.h"
+#include "host/metal/patches.h"
 
 /* A RISC that is shown nowhere gets no ring, which leaves the others more room. */
 static void add_selection(struct words *flags, const struct service *service) {
@@ -43,5 +44,5 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     if (!add_full_ring_policy(flags, service->arguments, error)) {
         return false;
     }
-    return true;
+    return patches_apply(overlay, error);
 }

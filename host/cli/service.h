@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/cli/show.h"
+#include "host/server/selection.h"
 #include "host/server/server.h"
 
 #define DEFAULT_EMULATOR "emu:wormhole"

@@ -4,6 +4,7 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -13,10 +14,18 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* The server has its turn between two calls, so a long run of the clock is cut up. */
-#define CLOCKS_PER_CALL 2000u
+/*
+ * tt-metal runs the clock one tick at a time, and polls its own memory in between. Writes and ticks are held back, in
+ * order, until a read or this many ticks. To tt-metal the chip then lags a little, as a card does.
+ */
+#define HELD_CLOCKS 128u
+
+/* The server has its turn between two packets, so a long run of the clock is cut up. */
+#define CLOCKS_PER_PACKET 2000u
 
 static int host = -1;
+static struct sim_packet held;
+static uint32_t held_clocks;
 static void (*dma_read)(uint64_t address, void *bytes, uint32_t size);
 static void (*dma_write)(uint64_t address, const void *bytes, uint32_t size);
 
@@ -27,34 +36,46 @@ __attribute__((noreturn)) static void give_up(const char *cause) {
     _exit(1);
 }
 
-static bool serve_dma(const struct sim_message *request) {
-    static char bytes[SIM_MAX_BYTES];
+static bool serve_dma(const struct sim_message *request, char *bytes) {
     if (dma_read == NULL || dma_write == NULL) {
         give_up("the chip uses DMA, and no callbacks are set");
     }
-    if (request->kind == SIM_DMA_READ) {
-        dma_read(request->address, bytes, request->size);
-        return sim_send(host, (struct sim_message){SIM_DONE, request->size, 0}, bytes);
-    }
-    bool ok = sim_receive(host, bytes, request->size);
-    if (ok) {
+    if (request->kind == SIM_DMA_WRITE) {
         dma_write(request->address, bytes, request->size);
+        return true;
     }
-    return ok;
+    dma_read(request->address, bytes, request->size);
+    return sim_send(host, (struct sim_message){.kind = SIM_DONE, .size = request->size}, bytes);
 }
 
-static void call(struct sim_message request, const void *out, void *in) {
+/* Returns the bytes of the answer, which last until the next call. */
+static const char *send_held(void) {
+    static char bytes[SIM_MAX_BYTES];
     struct sim_message answer = {0};
-    bool ok = sim_send(host, request, out);
-    while (ok && (ok = sim_receive(host, &answer, sizeof answer)) && answer.kind >= SIM_DMA_READ) {
-        ok = serve_dma(&answer);
+    bool ok = sim_send_packet(host, &held) && sim_receive(host, &answer, bytes, sizeof bytes);
+    while (ok && (answer.kind == SIM_DMA_READ || answer.kind == SIM_DMA_WRITE)) {
+        ok = serve_dma(&answer, bytes) && sim_receive(host, &answer, bytes, sizeof bytes);
     }
-    if (!ok || !sim_receive(host, in, answer.size)) {
+    if (!ok) {
         give_up("the simulator has gone, or libttsim_init() was not called");
     }
     if (answer.kind != SIM_DONE) {
         give_up("the simulator has stopped with an error");
     }
+    held_clocks = 0;
+    return bytes;
+}
+
+static void hold(struct sim_message request, const void *bytes) {
+    if (!sim_add(&held, request, bytes)) {
+        send_held();
+        sim_add(&held, request, bytes);
+    }
+}
+
+static void ask(struct sim_message request, void *answer) {
+    hold(request, NULL);
+    memcpy(answer, send_held(), request.size);
 }
 
 /* The chips keep their state from one init to the next, as cards do. */
@@ -62,13 +83,16 @@ EXPORT void libttsim_init(void) {
     const char *path = getenv(SIM_SOCKET_VARIABLE);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path != NULL ? path : "");
-    host = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    host = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     if (connect(host, (const struct sockaddr *)&address, sizeof address) != 0) {
         give_up("it works only under `tt-dprint exec`");
     }
 }
 
 EXPORT void libttsim_exit(void) {
+    if (held.size != 0) {
+        send_held();
+    }
     close(host);
     host = -1;
 }
@@ -81,31 +105,36 @@ EXPORT void libttsim_set_pci_dma_mem_callbacks(void (*on_read)(uint64_t, void *,
 
 EXPORT uint32_t libttsim_pci_config_rd32(uint32_t device, uint32_t offset) {
     uint32_t value = 0;
-    call((struct sim_message){SIM_READ_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, NULL, &value);
+    ask((struct sim_message){SIM_READ_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, &value);
     return value;
 }
 
 EXPORT void libttsim_pci_config_wr32(uint32_t device, uint32_t offset, uint32_t value) {
-    call((struct sim_message){SIM_WRITE_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, &value, NULL);
+    hold((struct sim_message){SIM_WRITE_CONFIG, sizeof value, (uint64_t)device << 32 | offset}, &value);
 }
 
 EXPORT void libttsim_pci_mem_rd_bytes(uint64_t address, void *bytes, uint32_t size) {
     for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
-        call((struct sim_message){SIM_READ, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done}, NULL,
-             (char *)bytes + done);
+        ask((struct sim_message){SIM_READ, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done},
+            (char *)bytes + done);
     }
 }
 
 EXPORT void libttsim_pci_mem_wr_bytes(uint64_t address, const void *bytes, uint32_t size) {
     for (uint64_t done = 0; done < size; done += SIM_MAX_BYTES) {
-        call((struct sim_message){SIM_WRITE, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done},
-             (const char *)bytes + done, NULL);
+        hold((struct sim_message){SIM_WRITE, min_u32(size - (uint32_t)done, SIM_MAX_BYTES), address + done},
+             (const char *)bytes + done);
     }
 }
 
 EXPORT void libttsim_clock(uint32_t clocks) {
-    for (uint64_t done = 0; done < clocks; done += CLOCKS_PER_CALL) {
-        call((struct sim_message){SIM_CLOCK, 0, min_u64(clocks - done, CLOCKS_PER_CALL)}, NULL, NULL);
+    for (uint64_t done = 0; done < clocks; done += CLOCKS_PER_PACKET) {
+        uint32_t step = min_u32(clocks - (uint32_t)done, CLOCKS_PER_PACKET);
+        hold((struct sim_message){SIM_CLOCK, 0, step}, NULL);
+        held_clocks += step;
+        if (held_clocks >= HELD_CLOCKS) {
+            send_held();
+        }
     }
 }
 

@@ -33,6 +33,27 @@ version() {
     hand_over start "$folder"
 }
 
+# Our headers first give exactly the names that this tt-metal's own give. A kernel that was written for another
+# tt-metal gets a second try with all of them. If both fail, the try with fewer errors was the right one.
+compile_in_either_dialect() {
+    { messages=$("$compiler" "$@" 2>&1 >&3); } 3>&1
+    status=$?
+    if [ $status != 0 ]; then
+        if { second=$("$compiler" "$@" -DDPRINT_DIALECT=0 2>&1 >&3); } 3>&1; then
+            status=0
+            messages=$second
+        elif [ "$(count_errors "$second")" -lt "$(count_errors "$messages")" ]; then
+            messages=$second
+        fi
+    fi
+    [ -z "$messages" ] || printf '%s\n' "$messages" >&2
+    return $status
+}
+
+count_errors() {
+    printf '%s\n' "$1" | grep -c error
+}
+
 # tt-metal builds in kernels/NAME/HASH/RISC, and writes the files that include the kernel's source one folder up.
 compile() {
     for word; do
@@ -51,7 +72,7 @@ compile() {
         fi
         ;;
     esac
-    exec "$compiler" "$@" "@$cache/flags"
+    compile_in_either_dialect "$@" "@$cache/flags"
 }
 
 # Ids lie above L1 and below the RISC's own memory, so neither the linker nor the loader takes one for an address.
