@@ -8,11 +8,6 @@
 
 #define MAX_SIGNALS 65536u
 
-struct queue {
-    struct bytes records; /* struct record * */
-    size_t next;
-};
-
 static int compare_signals(const void *a, const void *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
@@ -32,20 +27,20 @@ static bool is_signal(const struct record *record) {
 
 bool gate_concerns(const struct gate *gate, const struct record *record) {
     uint32_t index = record->view.source->index;
-    return is_signal(record) || (index < ARRAY_COUNT(&gate->queues, struct queue) &&
-                                 ARRAY_ITEMS(&gate->queues, struct queue)[index].records.size != 0);
+    return is_signal(record) || (index < gate->queues.count && gate->queues.items[index].records.count != 0);
 }
 
 bool gate_add(struct gate *gate, const struct record *record) {
-    struct queue *queue = ARRAY_AT(&gate->queues, struct queue, record->view.source->index);
-    struct record *copy =
-        queue == NULL || bytes_reserve(&queue->records, sizeof(struct record *)) == NULL ? NULL : record_copy(record);
-    if (copy == NULL) {
+    struct held_records *queue = VECTOR_SLOT(&gate->queues, record->view.source->index);
+    struct record *copy = record_copy(record);
+    if (queue == NULL || copy == NULL || !VECTOR_PUSH(&queue->records, copy)) {
+        free(copy);
         return false;
     }
-    gate->waiting += queue->records.size == 0;
-    gate->unsettled |= queue->records.size == 0;
-    *ARRAY_PUSH(&queue->records, struct record *) = copy;
+    if (queue->records.count == 1) {
+        gate->waiting++;
+        gate->unsettled = true;
+    }
     gate->memory += record_copy_size(copy);
     if (gate->memory > MAX_HELD_BYTES) {
         gate_open(gate);
@@ -53,25 +48,33 @@ bool gate_add(struct gate *gate, const struct record *record) {
     return true;
 }
 
-static struct record *front(const struct queue *queue) {
-    return queue->records.size == 0 ? NULL : ARRAY_ITEMS(&queue->records, struct record *)[queue->next];
+static bool is_raised(const struct gate *gate, const struct record *record) {
+    return tfind(signal_of(record), &gate->raised, compare_signals) != NULL;
 }
 
-static const struct record *pop(struct gate *gate, struct queue *queue) {
-    gate->taken = front(queue);
+static void raise_signal(struct gate *gate, const struct record *record) {
+    if (gate->signal_count == MAX_SIGNALS || is_raised(gate, record)) {
+        return;
+    }
+    if (tsearch(signal_of(record), &gate->raised, compare_signals) != NULL) {
+        gate->signal_count++;
+    }
+}
+
+static const struct record *pop(struct gate *gate, struct held_records *queue) {
+    gate->taken = queue->records.items[queue->next++];
     gate->memory -= record_copy_size(gate->taken);
-    if (++queue->next == ARRAY_COUNT(&queue->records, struct record *)) {
-        queue->next = queue->records.size = 0;
+    if (queue->next == queue->records.count) {
+        queue->next = queue->records.count = 0;
         gate->waiting--;
     }
-    if (gate->taken->view.type == DPRINT_RECORD_RAISE && gate->signal_count < MAX_SIGNALS &&
-        tfind(signal_of(gate->taken), &gate->raised, compare_signals) == NULL) {
-        gate->signal_count += tsearch(signal_of(gate->taken), &gate->raised, compare_signals) != NULL;
+    if (gate->taken->view.type == DPRINT_RECORD_RAISE) {
+        raise_signal(gate, gate->taken);
     }
     return gate->taken;
 }
 
-static const struct record *give_up(struct gate *gate, struct queue *queue) {
+static const struct record *give_up(struct gate *gate, struct held_records *queue) {
     const struct dprint_record *wait = &pop(gate, queue)->view;
     snprintf(gate->warning_text, sizeof gate->warning_text,
              "%s: WAIT(%u) at %.120s:%u got no RAISE(%u); its held text follows",
@@ -83,20 +86,25 @@ static const struct record *give_up(struct gate *gate, struct queue *queue) {
 }
 
 const struct record *gate_take(struct gate *gate) {
-    struct queue *queues = ARRAY_ITEMS(&gate->queues, struct queue);
-    size_t count = gate->unsettled ? ARRAY_COUNT(&gate->queues, struct queue) : 0;
-    struct queue *blocked = NULL;
+    struct held_records *blocked = NULL;
     free(gate->taken);
     gate->taken = NULL;
+    if (!gate->unsettled) {
+        return NULL;
+    }
     /* Starting where the last record came from keeps a RISC's released lines together. */
-    for (size_t i = 0; i < count && gate->waiting != 0; i++, gate->turn++) {
-        struct queue *queue = &queues[gate->turn % count];
-        const struct record *record = front(queue);
-        if (record != NULL && (record->view.type != DPRINT_RECORD_WAIT ||
-                               tfind(signal_of(record), &gate->raised, compare_signals) != NULL)) {
+    for (size_t i = 0; i < gate->queues.count && gate->waiting != 0; i++, gate->turn++) {
+        struct held_records *queue = &gate->queues.items[gate->turn % gate->queues.count];
+        if (queue->records.count == 0) {
+            continue;
+        }
+        const struct record *first = queue->records.items[queue->next];
+        if (first->view.type != DPRINT_RECORD_WAIT || is_raised(gate, first)) {
             return pop(gate, queue);
         }
-        blocked = blocked == NULL && record != NULL ? queue : blocked;
+        if (blocked == NULL) {
+            blocked = queue;
+        }
     }
     if (gate->forced && blocked != NULL) {
         return give_up(gate, blocked);
@@ -110,13 +118,13 @@ void gate_open(struct gate *gate) {
 }
 
 void gate_free(struct gate *gate) {
-    ARRAY_FOR(struct queue, queue, &gate->queues) {
-        for (size_t i = queue->next; i < ARRAY_COUNT(&queue->records, struct record *); i++) {
-            free(ARRAY_ITEMS(&queue->records, struct record *)[i]);
+    VECTOR_FOR(queue, &gate->queues) {
+        for (size_t i = queue->next; i < queue->records.count; i++) {
+            free(queue->records.items[i]);
         }
-        bytes_free(&queue->records);
+        VECTOR_FREE(&queue->records);
     }
-    bytes_free(&gate->queues);
+    VECTOR_FREE(&gate->queues);
     tdestroy(gate->raised, keep_signal);
     free(gate->taken);
 }

@@ -5,22 +5,32 @@
 #pragma once
 
 #include "decoder/values/record.h"
+#include "util/vector.h"
 
 #define MAX_HELD_BYTES (64u << 20)
 
+/* The records of one source that are held. They are copies, and those before `next` have left. */
+struct held_records {
+    VECTOR(struct record *) records;
+    size_t next;
+};
+
 /* Zero is an open gate. */
 struct gate {
-    uint32_t waiting; /* sources with held records */
-    struct bytes queues;
-    void *raised; /* a tsearch() tree of signals */
+    uint32_t waiting;                   /* sources with held records */
+    VECTOR(struct held_records) queues; /* by source */
+    void *raised;                       /* a tsearch() tree of signals */
     uint32_t signal_count;
-    size_t memory, turn;
-    bool forced, unsettled;
+    size_t memory;
+    size_t turn;    /* the queue to look at first */
+    bool forced;    /* a WAIT no longer holds anything back */
+    bool unsettled; /* some queue may have a record that is free to go */
     struct record *taken;
     struct record warning;
     char warning_text[256];
 };
 
+/* Whether the record is a signal, or must queue behind one. */
 bool gate_concerns(const struct gate *gate, const struct record *record);
 
 /* Copies the record. False if memory ran out. */

@@ -1,12 +1,32 @@
 /* JSON Lines. docs/json.md is the schema. */
 #include <ctype.h>
 
+#include "decoder/arch/arch.h"
 #include "decoder/output/json_values.h"
 
 #define SCHEMA_VERSION 1
 
-static void set(struct output *output, json_t *object, const char *key, json_t *value) {
-    output->batch.failed |= json_object_set_new_nocheck(object, key, value) != 0;
+/* A type without a name is not shown. One with a `count_name` has that number in place of text. */
+static const struct json_type {
+    const char *name, *count_name;
+} json_types[] = {
+    [DPRINT_RECORD_PRINT] = {.name = "print"},
+    [DPRINT_RECORD_ASSERT] = {.name = "assert"},
+    [DPRINT_RECORD_TILE] = {.name = "tile"},
+    [DPRINT_RECORD_BUFFER] = {.name = "cb"},
+    [DPRINT_RECORD_RAISE] = {.name = "raise", .count_name = "signal"},
+    [DPRINT_RECORD_WAIT] = {.name = "wait", .count_name = "signal"},
+    [DPRINT_RECORD_LOST] = {.name = "lost", .count_name = "count"},
+    [DPRINT_RECORD_UNDECODED] = {.name = "undecoded"},
+    [DPRINT_RECORD_STALL] = {.name = "stall", .count_name = "cycles"},
+    [DPRINT_RECORD_NOTICE] = {.name = "notice"},
+    [DPRINT_RECORD_HANG] = {.name = "hang"},
+    [DPRINT_RECORD_SPAN] = {.name = "span"},
+    [DPRINT_RECORD_LAUNCH] = {.name = "launch", .count_name = "cycles"},
+};
+
+const char *dprint_record_type_name(const struct dprint_record *record) {
+    return (size_t)record->type < COUNT_OF(json_types) ? json_types[record->type].name : NULL;
 }
 
 #define TYPE_NAME(name, code, words, category) [code] = #name,
@@ -19,119 +39,123 @@ static json_t *json_of_type(enum dprint_type type) {
     return json_string(lower);
 }
 
-static void set_arguments(struct output *output, json_t *object, const struct record *record) {
+static void set_arguments(json_t **object, const struct record *record) {
     struct argument arguments[DPRINT_MAX_ARGUMENTS];
+    record_unpack(record, arguments);
+    /* A tile or a buffer is the whole of its record, so its members go to the top. */
+    if (record->view.type == DPRINT_RECORD_TILE || record->view.type == DPRINT_RECORD_BUFFER) {
+        if (record->site->parameter_count != 0) {
+            object_merge(object, json_of_argument(record, &arguments[0]));
+        }
+        return;
+    }
     json_t *values = json_array();
     json_t *types = json_array();
-    record_unpack(record, arguments);
     for (uint32_t i = 0; i < record->site->parameter_count; i++) {
         enum dprint_type type = arguments[i].parameter->type;
         if (type != DPRINT_TYPE_NEWLINE && type != DPRINT_TYPE_MANIPULATOR) {
-            output->batch.failed |= json_array_append_new(values, json_of_argument(record, &arguments[i])) != 0;
-            output->batch.failed |= json_array_append_new(types, json_of_type(type)) != 0;
+            array_append(&values, json_of_argument(record, &arguments[i]));
+            array_append(&types, json_of_type(type));
         }
     }
-    /* A tile or a buffer is the whole of its record, so its members go to the top. */
-    if (record->view.type == DPRINT_RECORD_TILE || record->view.type == DPRINT_RECORD_BUFFER) {
-        output->batch.failed |= json_object_update(object, json_array_get(values, 0)) != 0;
-    } else {
-        set(output, object, "args", json_incref(values));
-        set(output, object, "arg_types", json_incref(types));
-    }
-    json_decref(values);
-    json_decref(types);
+    object_set(object, "args", values);
+    object_set(object, "arg_types", types);
 }
 
-static void set_text(struct output *output, json_t *object) {
-    const struct bytes *text = &output->text;
-    json_t *valid = json_of_text(text->data, text->size);
-    bool changed = json_string_length(valid) != text->size;
-    set(output, object, "text", valid);
-    if (changed) {
-        struct bytes hex = {0};
-        for (size_t i = 0; i < text->size; i++) {
-            bytes_printf(&hex, "%02x", (uint8_t)text->data[i]);
-        }
-        set(output, object, "text_hex", hex.failed ? NULL : json_string(bytes_string(&hex)));
-        bytes_free(&hex);
+static void set_text(json_t **object, const struct bytes *text) {
+    json_t *valid = text->failed ? NULL : json_of_text(text->data, text->size);
+    bool is_exact = json_string_length(valid) == text->size;
+    object_set(object, "text", valid);
+    if (is_exact) {
+        return;
     }
+    struct bytes hex = {0};
+    for (size_t i = 0; i < text->size; i++) {
+        bytes_printf(&hex, "%02x", (uint8_t)text->data[i]);
+    }
+    object_set(object, "text_hex", hex.failed ? NULL : json_string(bytes_string(&hex)));
+    bytes_free(&hex);
 }
 
-static json_t *start_object(struct output *output, const struct record *record, const char *type) {
+static void set_place_and_time(json_t **object, const struct dprint_record *record) {
+    const struct dprint_source *source = record->source;
+    object_set(object, "rank", json_integer(source->rank));
+    object_set_text(object, "host", source->host);
+    object_set(object, "chip", json_integer(source->core.chip));
+    object_set(object, "core", json_pack("[i,i]", (int)source->core.x, (int)source->core.y));
+    object_set_text(object, "core_type", core_type_get(source->core.type)->json_name);
+    object_set_text(object, "risc", source->risc_name);
+    object_set(object, "launch", json_integer(record->launch));
+    object_set(object, "cycle", json_of_natural(record->cycle));
+    object_set(object, "time_ns", json_integer(dprint_record_time_ns(record)));
+}
+
+/* The details come from a capture, so they may be malformed, and they may not replace the members before them. */
+static void set_hang_details(json_t **object, const char *details) {
+    json_t *members = details == NULL ? NULL : json_loads(details, 0, NULL);
+    json_object_update_missing(*object, members);
+    json_decref(members);
+}
+
+/* `text` is room for the record's text. Returns null if memory ran out. */
+static json_t *json_of_record(const struct record *record, struct bytes *text) {
+    static const char *const severities[] = {
+        [DPRINT_NOTE] = "note",
+        [DPRINT_WARNING] = "warning",
+        [DPRINT_RUN_FAILED] = "run_failed",
+        [DPRINT_DATA_FAILED] = "data_failed",
+    };
     const struct dprint_record *view = &record->view;
-    const struct dprint_source *source = view->source;
-    json_t *object = json_pack("{s:i, s:s}", "schema", SCHEMA_VERSION, "type", type);
-    if (source != NULL) {
-        set(output, object, "rank", json_integer(source->rank));
-        set(output, object, "host", json_of_text(source->host, strlen(source->host)));
-        set(output, object, "chip", json_integer(source->core.chip));
-        set(output, object, "core", json_pack("[i,i]", (int)source->core.x, (int)source->core.y));
-        set(output, object, "core_type", json_string(source->core.type == DPRINT_TENSIX ? "tensix" : "ethernet"));
-        set(output, object, "risc", json_string(source->risc_name));
-        set(output, object, "launch", json_integer(view->launch));
-        set(output, object, "cycle", json_of_natural(view->cycle));
-        set(output, object, "time_ns", json_integer(dprint_record_time_ns(view)));
+    const struct json_type *type = &json_types[view->type];
+    json_t *object = json_pack("{s:i, s:s}", "schema", SCHEMA_VERSION, "type", type->name);
+    if (view->source != NULL) {
+        set_place_and_time(&object, view);
     }
-    if (view->site != NULL) {
-        set(output, object, "file", json_of_text(view->site->file, strlen(view->site->file)));
-        set(output, object, "line", json_integer(view->site->line));
+    object_set_op_and_kernel(&object, view);
+    object_set_site(&object, view->site);
+    if (type->count_name != NULL) {
+        object_set(&object, type->count_name, json_of_natural(view->count));
+    } else {
+        record_render(text, record, &(struct style){0});
+        set_text(&object, text);
+        if (record->site != NULL) {
+            set_arguments(&object, record);
+        }
+    }
+    if (view->type == DPRINT_RECORD_SPAN) {
+        object_set(&object, "cycles", json_of_natural(view->count));
+    }
+    if (view->type == DPRINT_RECORD_SPAN || view->type == DPRINT_RECORD_LAUNCH) {
+        object_set(&object, "ended", json_boolean(view->ended));
+    } else if (view->type == DPRINT_RECORD_NOTICE) {
+        object_set_text(&object, "severity", severities[view->severity]);
+    } else if (view->type == DPRINT_RECORD_HANG) {
+        set_hang_details(&object, record->details);
     }
     return object;
 }
 
-static void append_line(struct output *output, json_t *object) {
-    output_append_json(output, object);
-    bytes_append_char(&output->batch, '\n');
+size_t dprint_record_json(const struct dprint_record *record, char *text, size_t capacity) {
+    struct bytes json = {0};
+    struct bytes room = {0};
+    if (dprint_record_type_name(record) != NULL) {
+        append_json(&json, json_of_record(record_of(record), &room), false);
+    }
+    bytes_free(&room);
+    return hand_over_text(&json, text, capacity);
 }
 
 static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
-    static const char *const severities[] = {"note", "warning", "run_failed", "data_failed"};
-    static const struct {
-        const char *name, *count_name;
-    } types[DPRINT_RECORD_BUNDLE + 1] = {
-        [DPRINT_RECORD_PRINT] = {"print", NULL},     [DPRINT_RECORD_ASSERT] = {"assert", NULL},
-        [DPRINT_RECORD_TILE] = {"tile", NULL},       [DPRINT_RECORD_BUFFER] = {"cb", NULL},
-        [DPRINT_RECORD_RAISE] = {"raise", "signal"}, [DPRINT_RECORD_WAIT] = {"wait", "signal"},
-        [DPRINT_RECORD_LOST] = {"lost", "count"},    [DPRINT_RECORD_UNDECODED] = {"undecoded", NULL},
-        [DPRINT_RECORD_STALL] = {"stall", "cycles"}, [DPRINT_RECORD_NOTICE] = {"notice", NULL},
-    };
-    enum dprint_record_type type = record->view.type;
-    if (types[type].name == NULL || (record->view.source == NULL && output->options.split_by_source) ||
-        !output_render(output, record)) {
+    bool has_no_file = record->view.source == NULL && output->options.split_by_source;
+    if (dprint_record_type_name(&record->view) == NULL || has_no_file || !output_selects(output, record)) {
         return true;
     }
     if (!output_turn_to(output, record->view.source, error)) {
         return false;
     }
-    json_t *object = start_object(output, record, types[type].name);
-    if (types[type].count_name != NULL) {
-        set(output, object, types[type].count_name, json_of_natural(record->view.count));
-    } else {
-        set_text(output, object);
-    }
-    if (type == DPRINT_RECORD_NOTICE) {
-        set(output, object, "severity", json_string(severities[record->view.severity]));
-    } else if (record->site != NULL && types[type].count_name == NULL) {
-        set_arguments(output, object, record);
-    }
-    append_line(output, object);
+    append_json(&output->lines, json_of_record(record, &output->text), output->options.terminal);
+    bytes_append_char(&output->lines, '\n');
     return true;
 }
 
-static bool put_span(struct output *output, const struct span *span, struct dprint_error *error) {
-    if (!output_render(output, span->begin)) {
-        return true;
-    }
-    if (!output_turn_to(output, span->begin->view.source, error)) {
-        return false;
-    }
-    json_t *object = start_object(output, span->begin, "span");
-    set_text(output, object);
-    set_arguments(output, object, span->begin);
-    set(output, object, "cycles", json_of_natural(span->cycles));
-    set(output, object, "ended", json_boolean(span->ended));
-    append_line(output, object);
-    return true;
-}
-
-const struct output_format json_format = {.put = put, .put_span = put_span};
+const struct output_format json_format = {.put = put};

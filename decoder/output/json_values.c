@@ -26,34 +26,48 @@ json_t *json_of_natural(uint64_t value) {
 }
 
 static json_t *json_of_real(double value) {
-    return isfinite(value) ? json_real(value) : json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+    if (isfinite(value)) {
+        return json_real(value);
+    }
+    if (isnan(value)) {
+        return json_string("nan");
+    }
+    return json_string(value > 0 ? "inf" : "-inf");
 }
 
 /* Takes the text over, and leaves out its line end. */
 static json_t *json_of_message(struct bytes *text) {
-    json_t *value =
-        json_of_text(bytes_string(text), text->size - (text->size != 0 && text->data[text->size - 1] == '\n'));
+    if (text->size != 0 && text->data[text->size - 1] == '\n') {
+        text->size--;
+    }
+    json_t *value = json_of_text(bytes_string(text), text->size);
     bytes_free(text);
     return value;
 }
 
 static json_t *json_of_rows(const struct elements *elements) {
+    bool integers = data_format_is_integer(elements->format);
     json_t *rows = json_array();
-    bool ok = true;
-    for (uint32_t row = 0; ok && row < elements->rows; row++) {
+    for (uint32_t row = 0; row < elements->rows; row++) {
         json_t *values = json_array();
-        for (uint32_t column = 0; ok && column < elements->columns; column++) {
+        for (uint32_t column = 0; column < elements->columns; column++) {
             double value = elements_at(elements, row, column).value;
-            ok =
-                json_array_append_new(values, data_format_is_integer(elements->format) ? json_integer((json_int_t)value)
-                                                                                       : json_of_real(value)) == 0;
+            array_append(&values, integers ? json_integer((json_int_t)value) : json_of_real(value));
         }
-        ok = json_array_append_new(rows, values) == 0 && ok;
+        array_append(&rows, values);
     }
-    if (!ok) {
-        json_decref(rows);
+    return rows;
+}
+
+static uint32_t address_of(const struct elements *elements) {
+    switch (elements->type) {
+    case DPRINT_TYPE_TILE:
+        return elements->tile.address;
+    case DPRINT_TYPE_PAGES:
+        return elements->pages.address;
+    default:
+        return elements->array.address;
     }
-    return ok ? rows : NULL;
 }
 
 static json_t *json_of_elements(const struct elements *elements) {
@@ -63,17 +77,18 @@ static json_t *json_of_elements(const struct elements *elements) {
         elements_append_text(&text, elements, NULL, 0);
         return json_pack("{s:o}", "error", json_of_message(&text));
     }
-    bool is_tile = elements->type == DPRINT_TYPE_TILE;
-    bool in_buffer = is_tile && (tile->flags & DPRINT_TILE_IN_BUFFER) != 0;
-    json_int_t address = is_tile                               ? tile->address
-                         : elements->type == DPRINT_TYPE_PAGES ? elements->pages.address
-                                                               : elements->array.address;
-    return json_pack("{s:s, s:[I,I], s:I, s:o*, s:o*, s:o*, s:o}", "format", elements->format->name, "shape",
-                     (json_int_t)elements->rows, (json_int_t)elements->columns, "address", address, "cb",
-                     in_buffer ? json_integer(tile->buffer) : NULL, "index",
-                     in_buffer ? json_integer(tile->index) : NULL, "untilized",
-                     is_tile ? json_boolean(tile->flags & DPRINT_TILE_UNTILIZED) : NULL, "values",
-                     json_of_rows(elements));
+    json_t *object =
+        json_pack("{s:s, s:[I,I], s:I}", "format", elements->format->name, "shape", (json_int_t)elements->rows,
+                  (json_int_t)elements->columns, "address", (json_int_t)address_of(elements));
+    if (elements->type == DPRINT_TYPE_TILE) {
+        if ((tile->flags & DPRINT_TILE_IN_BUFFER) != 0) {
+            object_set(&object, "cb", json_integer(tile->buffer));
+            object_set(&object, "index", json_integer(tile->index));
+        }
+        object_set(&object, "untilized", json_boolean(tile->flags & DPRINT_TILE_UNTILIZED));
+    }
+    object_set(&object, "values", json_of_rows(elements));
+    return object;
 }
 
 static json_t *json_of_buffer(const struct dprint_wire_buffer *buffer) {
@@ -85,11 +100,17 @@ static json_t *json_of_buffer(const struct dprint_wire_buffer *buffer) {
     const struct data_format *format = data_format_get(buffer->format);
     struct buffer_pointers pointers = buffer_pointers(buffer);
     json_int_t filled = buffer_filled_pages(buffer);
-    return json_pack("{s:I, s:s?, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "cb", (json_int_t)buffer->id, "format",
-                     format == NULL ? NULL : format->name, "base", (json_int_t)buffer->fifo.start, "limit",
-                     (json_int_t)buffer->fifo.end, "page_size", (json_int_t)buffer->page_bytes, "pages",
-                     (json_int_t)buffer->pages, "read", (json_int_t)pointers.read, "write", (json_int_t)pointers.write,
-                     "filled", filled, "free", buffer->pages - filled);
+    json_t *object =
+        json_pack("{s:I, s:s?}", "cb", (json_int_t)buffer->id, "format", format == NULL ? NULL : format->name);
+    object_set(&object, "base", json_integer(buffer->fifo.start));
+    object_set(&object, "limit", json_integer(buffer->fifo.end));
+    object_set(&object, "page_size", json_integer(buffer->page_bytes));
+    object_set(&object, "pages", json_integer(buffer->pages));
+    object_set(&object, "read", json_integer(pointers.read));
+    object_set(&object, "write", json_integer(pointers.write));
+    object_set(&object, "filled", json_integer(filled));
+    object_set(&object, "free", json_integer(buffer->pages - filled));
+    return object;
 }
 
 json_t *json_of_argument(const struct record *record, const struct argument *argument) {
@@ -124,13 +145,57 @@ json_t *json_of_argument(const struct record *record, const struct argument *arg
     }
 }
 
-static int append_to_batch(const char *text, size_t size, void *batch) {
-    bytes_append(batch, text, size);
+static void drop_unless(bool ok, json_t **container) {
+    if (!ok) {
+        json_decref(*container);
+        *container = NULL;
+    }
+}
+
+void object_set(json_t **object, const char *key, json_t *value) {
+    drop_unless(json_object_set_new_nocheck(*object, key, value) == 0, object);
+}
+
+void object_merge(json_t **object, json_t *members) {
+    drop_unless(json_object_update_new(*object, members) == 0, object);
+}
+
+void array_append(json_t **array, json_t *value) {
+    drop_unless(json_array_append_new(*array, value) == 0, array);
+}
+
+void object_set_text(json_t **object, const char *key, const char *text) {
+    if (text != NULL) {
+        object_set(object, key, json_of_text(text, strlen(text)));
+    }
+}
+
+void object_set_site(json_t **object, const struct dprint_site *site) {
+    if (site != NULL) {
+        object_set_text(object, "file", site->file);
+        object_set(object, "line", json_integer(site->line));
+    }
+}
+
+void object_set_op_and_kernel(json_t **object, const struct dprint_record *record) {
+    if (record->op != 0) {
+        object_set(object, "op", json_integer(record->op));
+    }
+    object_set_text(object, "op_name", record->op_name);
+    object_set_text(object, "op_call", record->op_call);
+    object_set_text(object, "op_label", record->op_label);
+    object_set_text(object, "kernel", record->kernel);
+}
+
+static int append_piece(const char *text, size_t size, void *out) {
+    bytes_append(out, text, size);
     return 0;
 }
 
-void output_append_json(struct output *output, json_t *value) {
-    size_t flags = JSON_COMPACT | (output->options.terminal ? JSON_ENSURE_ASCII : 0);
-    output->batch.failed |= value == NULL || json_dump_callback(value, append_to_batch, &output->batch, flags) != 0;
+void append_json(struct bytes *out, json_t *value, bool ascii_only) {
+    size_t flags = JSON_COMPACT | (ascii_only ? JSON_ENSURE_ASCII : 0);
+    if (value == NULL || json_dump_callback(value, append_piece, out, flags) != 0) {
+        out->failed = true;
+    }
     json_decref(value);
 }

@@ -3,38 +3,69 @@
 #include "decoder/arch/arch.h"
 #include "util/utf8.h"
 
-bool output_flush(struct output *output, struct dprint_error *error) {
-    size_t size = output->batch.size;
-    output->batch.size = 0;
-    if (output->batch.failed || output->text.failed) {
-        return fail_memory(error);
+/* A callback may fail without saying why. */
+static bool pass_failure_on(const struct output *output, const char *callback, struct dprint_error *error) {
+    if (output->failure.status == DPRINT_OK) {
+        return dprint_fail(error, DPRINT_ERROR_SYSTEM, "the printer's `%s` function failed", callback);
     }
-    return size == 0 ||
-           output->options.write(output->options.context, output->batch_source, output->batch.data, size, error);
+    *error = output->failure;
+    return false;
 }
 
-bool output_notify(struct output *output, enum dprint_severity severity, const char *message,
-                   struct dprint_error *error) {
-    bool ok = output_flush(output, error);
-    if (output->options.notify != NULL) {
-        struct bytes printable = {0};
-        utf8_append_printable(&printable, message);
-        output->options.notify(output->options.context, severity, bytes_string(&printable));
-        bytes_free(&printable);
+bool output_flush(struct output *output, struct dprint_error *error) {
+    size_t size = output->lines.size;
+    output->lines.size = 0;
+    if (output->lines.failed || output->text.failed) {
+        return fail_memory(error);
     }
+    if (size == 0) {
+        return true;
+    }
+    output->failure.status = DPRINT_OK;
+    if (output->options.write(output->options.context, output->lines_source, output->lines.data, size,
+                              &output->failure)) {
+        return true;
+    }
+    return pass_failure_on(output, "write", error);
+}
+
+bool output_notify(struct output *output, const struct record *record, struct dprint_error *error) {
+    const struct dprint_printer_options *options = &output->options;
+    bool is_hang = record->view.type == DPRINT_RECORD_HANG;
+    bool ok = output_flush(output, error);
+    struct bytes message = {0};
+    if (is_hang) {
+        bytes_append_string(&message, record->message);
+        while (message.size != 0 && message.data[message.size - 1] == '\n') {
+            message.size--;
+        }
+        utf8_escape_controls(&message, 0);
+    } else {
+        utf8_append_printable(&message, record->message);
+    }
+    if (is_hang && options->report_hang != NULL) {
+        options->report_hang(options->context, bytes_string(&message));
+    } else if (options->notify != NULL) {
+        options->notify(options->context, record->view.severity, bytes_string(&message));
+    }
+    bytes_free(&message);
     return ok;
 }
 
 bool output_matches(const struct output *output, const char *text, size_t size) {
-    regmatch_t range = {0, (regoff_t)size};
-    return output->options.pattern == NULL || regexec(&output->pattern, text, 1, &range, REG_STARTEND) == 0;
+    regmatch_t range = {.rm_so = 0, .rm_eo = (regoff_t)size};
+    return !output->has_pattern || regexec(&output->pattern, text, 1, &range, REG_STARTEND) == 0;
 }
 
-bool output_render(struct output *output, const struct record *record) {
-    output->text.size = 0;
-    render_record(&output->text, record, &output->style);
-    const char *text = bytes_string(&output->text);
-    return record->site == NULL || output_matches(output, text, output->text.size);
+bool output_selects(struct output *output, const struct record *record) {
+    if (!output->has_pattern) {
+        return true;
+    }
+    if (record->site == NULL) {
+        return record->view.type != DPRINT_RECORD_LAUNCH;
+    }
+    record_render(&output->text, record, &output->style);
+    return output_matches(output, bytes_string(&output->text), output->text.size);
 }
 
 void output_append_source(const struct output *output, struct bytes *out, const struct dprint_source *source) {
@@ -43,3 +74,16 @@ void output_append_source(const struct output *output, struct bytes *out, const 
     }
     bytes_append_string(out, risc_name(source->core, source->risc_name).text);
 }
+
+static bool pass_record_on(struct output *output, const struct record *record, struct dprint_error *error) {
+    if (dprint_record_type_name(&record->view) == NULL || !output_selects(output, record)) {
+        return true;
+    }
+    output->failure.status = DPRINT_OK;
+    if (output->options.take(output->options.context, &record->view, &output->failure)) {
+        return true;
+    }
+    return pass_failure_on(output, "take", error);
+}
+
+const struct output_format records_format = {.put = pass_record_on};

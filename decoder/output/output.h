@@ -1,79 +1,74 @@
-/* What the output formats share: the batch of finished lines, the pattern, and the functions that each one has. */
+/* What the output formats share: the finished lines, the pattern, and the functions that each format has. */
 #pragma once
 
 #include <regex.h>
 
 #include "decoder/render/render.h"
+#include "util/vector.h"
 
-#define OUTPUT_BATCH_BYTES (64u << 10)
+#define OUTPUT_FLUSH_BYTES (64u << 10)
 
 struct output {
     struct dprint_printer_options options;
     struct style style;
+    bool has_pattern;
     regex_t pattern;
-    struct bytes batch;
-    const struct dprint_source *batch_source; /* when splitting by source */
+    struct bytes lines;                       /* finished, and not written yet */
+    const struct dprint_source *lines_source; /* whose they are, when splitting by source */
     struct bytes text;                        /* of the record in hand */
     void *state;                              /* the format's own */
+    struct dprint_error failure;              /* for the callbacks to fill in */
 };
 
-/* A span whose end may never have come, or been lost. `cycles` then runs to the RISC's last known moment. */
-struct span {
-    const struct record *begin;
-    uint64_t cycles;
-    bool ended;
-};
-
-/* These append to the batch, and leave failures of memory in its flag. Only `put` is required. */
+/*
+ * These append to `lines`, and may leave a failure of memory in its flag. Only `put` is required.
+ * It gets spans and launches as whole records, and never their beginnings and ends, or a bundle.
+ */
 struct output_format {
     size_t state_size;
     void (*begin)(struct output *output);
     bool (*put)(struct output *output, const struct record *record, struct dprint_error *error);
-    bool (*put_span)(struct output *output, const struct span *span, struct dprint_error *error);
     bool (*finish)(struct output *output, struct dprint_error *error);
     void (*free)(struct output *output);
 };
 
-extern const struct output_format text_format, json_format, trace_format, stats_format;
+extern const struct output_format text_format, json_format, trace_format, stats_format, records_format;
 
-/* Appends the lines of a bundle. False, with nothing done, if they have to be shown one by one. */
+/* Appends the lines of a bundle. Returns false, with nothing done, if its prints have to be shown one by one. */
 bool text_put_bundle(struct output *output, const struct record *record);
 
-/* Takes from `record->rest` the plain lines that come next, without making records of them. */
-void text_take_following_lines(struct output *output, const struct record *record);
+/* Ends every unfinished line. */
+bool text_end_lines(struct output *output, struct dprint_error *error);
 
 bool output_flush(struct output *output, struct dprint_error *error);
 
-/* Writes what came before, and then passes the message on. */
-bool output_notify(struct output *output, enum dprint_severity severity, const char *message,
-                   struct dprint_error *error);
+/* Writes the lines so far, and then passes on the text of a notice or a hang. */
+bool output_notify(struct output *output, const struct record *record, struct dprint_error *error);
 
 /* Call it before appending a source's lines. */
 static inline bool output_turn_to(struct output *output, const struct dprint_source *source,
                                   struct dprint_error *error) {
-    if (!output->options.split_by_source || output->batch_source == source) {
+    if (!output->options.split_by_source || output->lines_source == source) {
         return true;
     }
     bool ok = output_flush(output, error);
-    output->batch_source = source;
+    output->lines_source = source;
     return ok;
 }
 
 bool output_matches(const struct output *output, const char *text, size_t size);
 
-/* Renders the record into `text`. False if it is a print that the pattern leaves out. */
-bool output_render(struct output *output, const struct record *record);
+/* Whether the pattern lets a record pass. It judges prints by their text, and lets no launch pass. */
+bool output_selects(struct output *output, const struct record *record);
 
 /* As in "1/0:2-3:BR", with the rank if that is shown. */
 void output_append_source(const struct output *output, struct bytes *out, const struct dprint_source *source);
 
-/* A table with an entry for each source. Sets the batch's flag and returns null if memory ran out. */
-static inline void *output_entry(struct output *output, struct bytes *table, const struct dprint_source *source,
-                                 size_t size) {
-    if ((source->index + 1) * size <= table->size) {
-        return table->data + source->index * size;
-    }
-    void *entry = bytes_element(table, source->index, size);
-    output->batch.failed |= entry == NULL;
-    return entry;
-}
+/* Replaces `text` with the record's text, and puts a NUL after it. */
+void record_render(struct bytes *text, const struct record *record, const struct style *style);
+
+/* As in "op 12 (MatmulDeviceOperation, ttnn.matmul at model.py:41)", safe for a terminal. Nothing without an op. */
+void record_append_op(struct bytes *out, const struct dprint_record *record);
+
+/* Copies a text to a caller's buffer as snprintf() would, and frees it. Returns its size; SIZE_MAX if it had failed. */
+size_t hand_over_text(struct bytes *text, char *buffer, size_t capacity);

@@ -1,129 +1,89 @@
-/* Counts instead of text: prints by site and by core, and each RISC's drops and waits. */
+/* Counts instead of text: the totals, the main table, a map of the cores, and each RISC's drops and waits. */
 #include <inttypes.h>
-#include <search.h>
-#include <stdlib.h>
 
-#include "decoder/output/output.h"
-#include "util/utf8.h"
-
-#define LONGEST_FORMAT 60
-
-struct site_count {
-    const struct dprint_site *site;
-    uint64_t prints;
-};
+#include "decoder/arch/arch.h"
+#include "decoder/output/stats_rows.h"
 
 struct source_count {
-    const struct dprint_source *source;
+    const struct dprint_source *source; /* null if it has neither printed nor lost anything, nor waited */
     uint64_t prints, lost, waited_cycles;
 };
 
 struct stats_state {
-    void *site_tree;      /* of struct site_count, for tsearch() */
-    struct bytes sites;   /* the same, as an array of pointers */
-    struct bytes sources; /* struct source_count, by source */
+    struct stats_rows rows;
+    VECTOR(struct source_count) sources; /* by source, until the end */
 };
 
-static int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
-/* By id, so that merged captures of one kernel add up. */
-static int compare_site_ids(const void *a, const void *b) {
-    return compare_numbers(((const struct site_count *)a)->site->id, ((const struct site_count *)b)->site->id);
-}
-
-static bool count_site(struct stats_state *state, const struct dprint_site *site) {
-    struct site_count **known = tfind(&(struct site_count){site, 0}, &state->site_tree, compare_site_ids);
-    if (known != NULL) {
-        (*known)->prints++;
-        return true;
-    }
-    struct site_count *fresh = malloc(sizeof *fresh);
-    if (fresh != NULL) {
-        *fresh = (struct site_count){site, 1};
-    }
-    if (fresh == NULL || tsearch(fresh, &state->site_tree, compare_site_ids) == NULL) {
-        free(fresh);
-        return false;
-    }
-    bytes_append(&state->sites, &fresh, sizeof(struct site_count *));
-    return !state->sites.failed;
+static void begin(struct output *output) {
+    struct stats_state *state = output->state;
+    state->rows.by = output->options.stats_by;
 }
 
 static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
     struct stats_state *state = output->state;
     const struct dprint_record *view = &record->view;
-    if (view->source == NULL || (output->options.pattern != NULL && !output_render(output, record))) {
+    if (view->source == NULL || !output_selects(output, record)) {
         return true;
     }
-    struct source_count *count = output_entry(output, &state->sources, view->source, sizeof *count);
-    if (count == NULL || (view->site != NULL && !count_site(state, view->site))) {
+    struct source_count *count = VECTOR_SLOT(&state->sources, view->source->index);
+    if (count == NULL || !stats_rows_count(&state->rows, record)) {
         return fail_memory(error);
     }
-    count->source = view->source;
-    count->prints += view->site != NULL;
-    count->lost += view->type == DPRINT_RECORD_LOST ? view->count : 0;
-    count->waited_cycles += view->type == DPRINT_RECORD_STALL ? view->count : 0;
-    return true;
-}
-
-static bool put_span(struct output *output, const struct span *span, struct dprint_error *error) {
-    return put(output, span->begin, error);
-}
-
-static int busiest_site_first(const void *a, const void *b) {
-    const struct site_count *left = *(struct site_count *const *)a;
-    const struct site_count *right = *(struct site_count *const *)b;
-    int order = compare_numbers(right->prints, left->prints);
-    order = order != 0 ? order : strcmp(left->site->file, right->site->file);
-    order = order != 0 ? order : compare_numbers(left->site->line, right->site->line);
-    return order != 0 ? order : compare_site_ids(left, right);
-}
-
-static void append_sites(struct bytes *out, struct bytes *sites) {
-    qsort(sites->data, ARRAY_COUNT(sites, struct site_count *), sizeof(struct site_count *), busiest_site_first);
-    bytes_printf(out, "\n%12s  site\n", "prints");
-    ARRAY_FOR(struct site_count *, count, sites) {
-        const struct dprint_site *site = (*count)->site;
-        char format[LONGEST_FORMAT + 1] = "";
-        memcpy(format, site->format, min_u64(strcspn(site->format, "\r\n"), LONGEST_FORMAT));
-        bytes_printf(out, "%12" PRIu64 "  ", (*count)->prints);
-        utf8_append_printable(out, site->file);
-        bytes_printf(out, *format != 0 ? ":%u  " : ":%u", site->line);
-        utf8_append_printable(out, format);
-        bytes_append_char(out, '\n');
+    if (view->site != NULL) {
+        count->prints++;
+    } else if (view->type == DPRINT_RECORD_LOST) {
+        count->lost += view->count;
+    } else if (view->type == DPRINT_RECORD_STALL) {
+        count->waited_cycles += view->count;
+    } else {
+        return true;
     }
+    count->source = view->source;
+    return true;
 }
 
 /* Equal for the sources that share a grid. */
 static uint64_t grid_of(const struct dprint_source *source) {
-    return (uint64_t)source->rank << 32 | source->core.chip << 1 | source->core.type;
+    return (uint64_t)source->rank << 32 | (source->core.chip * DPRINT_CORE_TYPE_COUNT + source->core.type);
 }
 
-/* Unused entries go last. */
+static uint32_t place_in_grid(const struct dprint_source *source) {
+    return source->core.y << 16 | source->core.x << 8 | source->risc;
+}
+
 static int in_grid_order(const void *a, const void *b) {
     const struct dprint_source *left = ((const struct source_count *)a)->source;
     const struct dprint_source *right = ((const struct source_count *)b)->source;
-    if (left == NULL || right == NULL) {
-        return (left == NULL) - (right == NULL);
-    }
     int order = compare_numbers(grid_of(left), grid_of(right));
-    return order != 0 ? order
-                      : compare_numbers(left->core.y << 16 | left->core.x << 8 | left->risc,
-                                        right->core.y << 16 | right->core.x << 8 | right->risc);
+    return order != 0 ? order : compare_numbers(place_in_grid(left), place_in_grid(right));
+}
+
+/* Leaves only the sources that were counted, in the order of their grids. */
+static void sort_sources(struct stats_state *state) {
+    size_t used = 0;
+    VECTOR_FOR(count, &state->sources) {
+        if (count->source != NULL) {
+            state->sources.items[used++] = *count;
+        }
+    }
+    state->sources.count = used;
+    if (used != 0) {
+        qsort(state->sources.items, used, sizeof(struct source_count), in_grid_order);
+    }
 }
 
 /* Draws the grid that starts at `first`, as far as its last core that printed, and returns the next one's start. */
 static const struct source_count *append_grid(struct output *output, const struct source_count *first,
                                               const struct source_count *end) {
-    struct bytes *out = &output->batch;
+    struct bytes *out = &output->lines;
     const struct source_count *last = first;
     uint32_t width = 0;
     for (; last < end && grid_of(last->source) == grid_of(first->source); last++) {
-        width = last->source->core.x >= width ? last->source->core.x + 1 : width;
+        if (last->source->core.x >= width) {
+            width = last->source->core.x + 1;
+        }
     }
-    bytes_printf(out, "\nprints per %s core, ", first->source->core.type == DPRINT_TENSIX ? "Tensix" : "Ethernet");
+    bytes_printf(out, "\nprints per %s core, ", core_type_get(first->source->core.type)->title);
     if (output->options.show_rank) {
         bytes_printf(out, "rank %u, ", first->source->rank);
     }
@@ -138,7 +98,11 @@ static const struct source_count *append_grid(struct output *output, const struc
             for (; first < last && first->source->core.x == x && first->source->core.y == y; first++) {
                 prints += first->prints;
             }
-            bytes_printf(out, prints != 0 ? " %8" PRIu64 : "        .", prints);
+            if (prints == 0) {
+                bytes_printf(out, " %8s", ".");
+            } else {
+                bytes_printf(out, " %8" PRIu64, prints);
+            }
         }
     }
     bytes_append_char(out, '\n');
@@ -149,52 +113,78 @@ static double waited_ms(const struct source_count *count) {
     return (double)count->waited_cycles * 1e3 / (double)count->source->clock_hz;
 }
 
-static bool finish(struct output *output, struct dprint_error *error) {
-    struct stats_state *state = output->state;
-    struct bytes *out = &output->batch;
-    if (state->sources.size == 0) {
+static void append_totals(struct bytes *out, const struct stats_state *state) {
+    uint64_t prints = 0;
+    uint64_t lost = 0;
+    double waited = 0;
+    if (state->sources.count == 0) {
         bytes_append_string(out, "0 prints\n");
+        return;
+    }
+    VECTOR_FOR(count, &state->sources) {
+        prints += count->prints;
+        lost += count->lost;
+        waited += waited_ms(count);
+    }
+    bytes_printf(out, "%" PRIu64 " print%s from %zu RISC%s, %" PRIu64 " lost, %.3f ms spent waiting\n", prints,
+                 plural(prints), state->sources.count, plural(state->sources.count), lost, waited);
+}
+
+static void append_drops_and_waits(struct output *output) {
+    const struct stats_state *state = output->state;
+    struct bytes *out = &output->lines;
+    bool has_heading = false;
+    VECTOR_FOR(count, &state->sources) {
+        if (count->lost == 0 && count->waited_cycles == 0) {
+            continue;
+        }
+        if (!has_heading) {
+            bytes_printf(out, "\n%12s %12s %12s  RISC\n", "prints", "lost", "waited, ms");
+            has_heading = true;
+        }
+        bytes_printf(out, "%12" PRIu64 " %12" PRIu64 " %12.3f  ", count->prints, count->lost, waited_ms(count));
+        output_append_source(output, out, count->source);
+        bytes_append_char(out, '\n');
+    }
+}
+
+static bool append_grids(struct output *output, struct dprint_error *error) {
+    const struct stats_state *state = output->state;
+    if (state->sources.count == 0) {
         return true;
     }
-    struct source_count *first = ARRAY_ITEMS(&state->sources, struct source_count);
-    const struct source_count *end = first;
-    struct source_count total = {0};
-    double total_ms = 0;
-    qsort(first, ARRAY_COUNT(&state->sources, struct source_count), sizeof *first, in_grid_order);
-    for (; end < first + ARRAY_COUNT(&state->sources, struct source_count) && end->source != NULL; end++) {
-        total.prints += end->prints;
-        total.lost += end->lost;
-        total_ms += waited_ms(end);
-    }
-    bytes_printf(out, "%" PRIu64 " print%s from %td RISC%s, %" PRIu64 " lost, %.3f ms spent waiting\n", total.prints,
-                 plural(total.prints), end - first, plural((uint64_t)(end - first)), total.lost, total_ms);
-    if (state->sites.size != 0) {
-        append_sites(out, &state->sites);
-    }
-    for (const struct source_count *grid = first; grid < end;) {
+    const struct source_count *end = state->sources.items + state->sources.count;
+    for (const struct source_count *grid = state->sources.items; grid < end;) {
         grid = append_grid(output, grid, end);
         if (!output_flush(output, error)) {
             return false;
         }
     }
-    if (total.lost != 0 || total_ms > 0) {
-        bytes_printf(out, "\n%12s %12s %12s  RISC\n", "prints", "lost", "waited, ms");
+    return true;
+}
+
+static bool finish(struct output *output, struct dprint_error *error) {
+    struct stats_state *state = output->state;
+    sort_sources(state);
+    append_totals(&output->lines, state);
+    stats_rows_append(&state->rows, output->options.show_rank, &output->lines);
+    if (state->rows.by == DPRINT_BY_SITE && !append_grids(output, error)) {
+        return false;
     }
-    for (const struct source_count *count = first; count < end; count++) {
-        if (count->lost != 0 || count->waited_cycles != 0) {
-            bytes_printf(out, "%12" PRIu64 " %12" PRIu64 " %12.3f  ", count->prints, count->lost, waited_ms(count));
-            output_append_source(output, out, count->source);
-            bytes_append_char(out, '\n');
-        }
-    }
+    append_drops_and_waits(output);
     return true;
 }
 
 static void free_state(struct output *output) {
     struct stats_state *state = output->state;
-    tdestroy(state->site_tree, free);
-    bytes_free(&state->sites);
-    bytes_free(&state->sources);
+    stats_rows_free(&state->rows);
+    VECTOR_FREE(&state->sources);
 }
 
-const struct output_format stats_format = {sizeof(struct stats_state), NULL, put, put_span, finish, free_state};
+const struct output_format stats_format = {
+    .state_size = sizeof(struct stats_state),
+    .begin = begin,
+    .put = put,
+    .finish = finish,
+    .free = free_state,
+};

@@ -9,16 +9,17 @@
 #define MAX_UNFINISHED_BYTES (64u << 20) /* all RISCs together */
 #define PREFIX_ROOM 80u
 
+/* The line that a source is writing. */
 struct line {
     char prefix[PREFIX_ROOM];
     uint32_t prefix_size;
     const struct dprint_source *source; /* null until the prefix is made */
     struct bytes unfinished;
-    struct bytes annotation; /* of the print that began the line */
+    struct bytes annotation; /* the time, op and location of the print that began the line */
 };
 
 struct text_state {
-    struct bytes lines; /* by source */
+    VECTOR(struct line) lines; /* by source */
     size_t unfinished_bytes;
     bool plain; /* no option needs to see a line */
 };
@@ -26,21 +27,20 @@ struct text_state {
 static void begin(struct output *output) {
     const struct dprint_printer_options *options = &output->options;
     struct text_state *state = output->state;
-    state->plain =
-        options->pattern == NULL && !options->show_time && !options->show_location && !options->split_by_source;
+    state->plain = !output->has_pattern && !options->show_time && !options->show_location && !options->show_context &&
+                   !options->split_by_source;
 }
 
-static void make_prefix(const struct output *output, struct line *line, const struct dprint_source *source) {
+static void make_prefix(const struct dprint_printer_options *options, struct line *line) {
     static const char *const colors[] = {"36", "32", "33", "35", "34", "96", "92", "93", "95", "94"};
-    const struct dprint_printer_options *options = &output->options;
+    const struct dprint_source *source = line->source;
     struct bytes prefix = {0};
-    line->source = source;
     if (options->prefix == DPRINT_PREFIX_NONE) {
         return;
     }
     if (options->color) {
-        bytes_printf(&prefix, "\033[%sm",
-                     colors[(source->risc + source->core.type * COUNT_OF(colors) / 2) % COUNT_OF(colors)]);
+        size_t color = source->risc + source->core.type * COUNT_OF(colors) / 2;
+        bytes_printf(&prefix, "\033[%sm", colors[color % COUNT_OF(colors)]);
     }
     if (options->show_rank) {
         bytes_printf(&prefix, "%u/", source->rank);
@@ -52,13 +52,35 @@ static void make_prefix(const struct output *output, struct line *line, const st
     bytes_free(&prefix);
 }
 
-static struct line *line_of(struct output *output, const struct dprint_source *source) {
+/* Turns the output to the source, and returns its line. Null on failure. */
+static struct line *turn_to_line(struct output *output, const struct dprint_source *source,
+                                 struct dprint_error *error) {
     struct text_state *state = output->state;
-    struct line *line = output_entry(output, &state->lines, source, sizeof *line);
-    if (line != NULL && line->source == NULL) {
-        make_prefix(output, line, source);
+    struct line *line = VECTOR_SLOT(&state->lines, source->index);
+    if (line == NULL) {
+        fail_memory(error);
+        return NULL;
     }
-    return line;
+    if (line->source == NULL) {
+        line->source = source;
+        make_prefix(&output->options, line);
+    }
+    return output_turn_to(output, source, error) ? line : NULL;
+}
+
+static void append_context(struct bytes *out, const struct dprint_record *record) {
+    if (record->op == 0 && record->kernel == NULL) {
+        return;
+    }
+    bytes_append_char(out, '[');
+    record_append_op(out, record);
+    if (record->op != 0 && record->kernel != NULL) {
+        bytes_append_char(out, ' ');
+    }
+    if (record->kernel != NULL) {
+        utf8_append_printable(out, record->kernel);
+    }
+    bytes_append_string(out, "] ");
 }
 
 static void annotate(const struct output *output, struct line *line, const struct record *record) {
@@ -68,6 +90,9 @@ static void annotate(const struct output *output, struct line *line, const struc
         uint64_t hz = record->view.source->clock_hz;
         bytes_printf(annotation, "[%4" PRIu64 ".%09" PRIu64 "] ", record->view.cycle / hz,
                      (uint64_t)((__uint128_t)(record->view.cycle % hz) * 1000000000 / hz));
+    }
+    if (output->options.show_context) {
+        append_context(annotation, &record->view);
     }
     if (output->options.show_location && record->site != NULL) {
         utf8_append_printable(annotation, record->site->view.file);
@@ -82,10 +107,10 @@ static void append_lines(struct output *output, const struct line *line, const c
         const char *held_break = memchr(text, '\r', (size_t)(end - text));
         size_t length = (size_t)((held_break != NULL ? held_break : end) - text);
         if (always || output_matches(output, text, length)) {
-            bytes_append(&output->batch, line->prefix, line->prefix_size);
-            bytes_append(&output->batch, line->annotation.data, line->annotation.size);
-            bytes_append(&output->batch, text, length);
-            bytes_append_string(&output->batch, held_break != NULL ? "\n" : last_end);
+            bytes_append(&output->lines, line->prefix, line->prefix_size);
+            bytes_append(&output->lines, line->annotation.data, line->annotation.size);
+            bytes_append(&output->lines, text, length);
+            bytes_append_string(&output->lines, held_break != NULL ? "\n" : last_end);
         }
         if (held_break == NULL) {
             return;
@@ -98,7 +123,9 @@ static void end_line(struct output *output, struct line *line, const char *last_
     const size_t kept_capacity = 1024;
     struct text_state *state = output->state;
     append_lines(output, line, bytes_string(&line->unfinished), line->unfinished.size, false, last_end);
-    output->batch.failed |= line->unfinished.failed;
+    if (line->unfinished.failed) {
+        output->lines.failed = true;
+    }
     state->unfinished_bytes -= line->unfinished.size;
     line->unfinished.size = 0;
     if (line->unfinished.capacity > kept_capacity) {
@@ -106,18 +133,23 @@ static void end_line(struct output *output, struct line *line, const char *last_
     }
 }
 
+/* Ends a line that its kernel has not ended. */
 static void cut_line(struct output *output, struct line *line) {
-    if (line->unfinished.size != 0) {
-        end_line(output, line,
-                 !output->options.terminal ? "\n"
-                 : output->options.color   ? " \033[2m[no newline]\033[0m\n"
-                                           : " [no newline]\n");
+    if (line->unfinished.size == 0) {
+        return;
+    }
+    if (!output->options.terminal) {
+        end_line(output, line, "\n");
+    } else {
+        end_line(output, line, output->options.color ? " \033[2m[no newline]\033[0m\n" : " [no newline]\n");
     }
 }
 
-/* Adds `output->text` to the source's line. A gap is shown `always`, since it may hide a match of the pattern. */
-static void add_text(struct output *output, struct line *line, const struct record *record, bool always) {
+/* Adds `output->text` to the source's line. */
+static void add_text(struct output *output, struct line *line, const struct record *record) {
     struct text_state *state = output->state;
+    /* A gap is shown whatever the pattern, since it may hide a match. */
+    bool always = record->site == NULL;
     const char *text = bytes_string(&output->text);
     for (const char *end = text + output->text.size; text < end;) {
         const char *newline = memchr(text, '\n', (size_t)(end - text));
@@ -134,81 +166,136 @@ static void add_text(struct output *output, struct line *line, const struct reco
                 end_line(output, line, "\n");
             }
         }
-        text += length + (newline != NULL);
+        text = newline != NULL ? newline + 1 : end;
     }
     if (line->unfinished.size > MAX_LINE_BYTES || state->unfinished_bytes > MAX_UNFINISHED_BYTES) {
         cut_line(output, line);
     }
 }
 
-static void end_text_with_newline(struct output *output) {
-    if (output->text.size == 0 || output->text.data[output->text.size - 1] != '\n') {
-        bytes_append_char(&output->text, '\n');
+static void drop_line_end(struct bytes *text) {
+    if (text->size != 0 && text->data[text->size - 1] == '\n') {
+        text->size--;
+    }
+}
+
+static void add_assertion(struct output *output, struct line *line, const struct record *record) {
+    struct bytes *text = &output->text;
+    text->size = 0;
+    bytes_append_string(text, "ASSERT FAILED at ");
+    utf8_append_printable(text, record->view.site->file);
+    bytes_printf(text, ":%u: ", record->view.site->line);
+    render_print(text, record, &output->style);
+    drop_line_end(text);
+    bytes_append_char(text, '\n');
+    add_text(output, line, record);
+}
+
+/* A span has a line of its own, and leaves an unfinished one as it is. */
+static void add_span(struct output *output, const struct line *line, const struct record *record) {
+    struct bytes *text = &output->text;
+    struct line own = *line;
+    own.unfinished = own.annotation = (struct bytes){0};
+    text->size = 0;
+    bytes_append_char(text, '[');
+    render_print(text, record, &output->style);
+    drop_line_end(text);
+    bytes_printf(text, ": %s%" PRIu64 " cycles]\n", record->view.ended ? "" : "no end seen after ", record->view.count);
+    add_text(output, &own, record);
+    bytes_free(&own.annotation);
+    bytes_free(&own.unfinished);
+}
+
+static bool affects_text(const struct output *output, const struct dprint_record *record) {
+    switch (record->type) {
+    case DPRINT_RECORD_STALL:
+    case DPRINT_RECORD_RAISE:
+    case DPRINT_RECORD_WAIT:
+        return false;
+    case DPRINT_RECORD_NOTICE:
+        return record->source != NULL && record->severity >= DPRINT_RUN_FAILED;
+    case DPRINT_RECORD_LAUNCH:
+        /* Otherwise the next kernel's text could continue a line that names this one. */
+        return output->options.show_context;
+    default:
+        return record->source != NULL;
     }
 }
 
 static __attribute__((noinline)) bool put_slowly(struct output *output, const struct record *record,
                                                  struct dprint_error *error) {
-    enum dprint_record_type type = record->view.type;
-    if (record->view.source == NULL || type == DPRINT_RECORD_STALL || type == DPRINT_RECORD_RAISE ||
-        type == DPRINT_RECORD_WAIT || type == DPRINT_RECORD_LAUNCH_BEGIN || type == DPRINT_RECORD_LAUNCH_END) {
+    if (record->view.type == DPRINT_RECORD_HANG) {
+        return text_end_lines(output, error);
+    }
+    if (!affects_text(output, &record->view)) {
         return true;
     }
-    struct line *line = line_of(output, record->view.source);
-    if (line == NULL || !output_turn_to(output, record->view.source, error)) {
-        return line == NULL && fail_memory(error);
+    struct line *line = turn_to_line(output, record->view.source, error);
+    if (line == NULL) {
+        return false;
     }
-    /* The rest begin a line of their own. A gap must, or two halves of different lines would look like one. */
-    if (type != DPRINT_RECORD_PRINT && (type != DPRINT_RECORD_NOTICE || record->view.severity >= DPRINT_RUN_FAILED)) {
+    switch (record->view.type) {
+    case DPRINT_RECORD_PRINT:
+        record_render(&output->text, record, &output->style);
+        add_text(output, line, record);
+        break;
+    case DPRINT_RECORD_SPAN:
+        add_span(output, line, record);
+        break;
+    case DPRINT_RECORD_ASSERT:
         cut_line(output, line);
+        add_assertion(output, line, record);
+        break;
+    case DPRINT_RECORD_QUIET:
+    case DPRINT_RECORD_NOTICE:
+    case DPRINT_RECORD_LAUNCH:
+        cut_line(output, line);
+        break;
+    default:
+        /* The rest begin a line of their own. A gap must, or two halves of different lines would look like one. */
+        cut_line(output, line);
+        record_render(&output->text, record, &output->style);
+        add_text(output, line, record);
     }
-    if (type == DPRINT_RECORD_QUIET || type == DPRINT_RECORD_NOTICE) {
-        return true;
-    }
-    output->text.size = 0;
-    if (type == DPRINT_RECORD_ASSERT) {
-        bytes_append_string(&output->text, "ASSERT FAILED at ");
-        utf8_append_printable(&output->text, record->view.site->file);
-        bytes_printf(&output->text, ":%u: ", record->view.site->line);
-    }
-    render_record(&output->text, record, &output->style);
-    if (type == DPRINT_RECORD_ASSERT) {
-        end_text_with_newline(output);
-    }
-    add_text(output, line, record, record->site == NULL);
     return true;
 }
 
-/* The source's line, if a whole one can go straight into the batch. */
-static const struct line *open_line(const struct output *output, const struct dprint_source *source) {
+/* The source's line, if a whole one can go straight into the output. */
+static const struct line *empty_plain_line(const struct output *output, const struct dprint_source *source) {
     const struct text_state *state = output->state;
-    if (!state->plain || source->index >= ARRAY_COUNT(&state->lines, struct line)) {
+    if (!state->plain || source->index >= state->lines.count) {
         return NULL;
     }
-    const struct line *line = &ARRAY_ITEMS(&state->lines, struct line)[source->index];
+    const struct line *line = &state->lines.items[source->index];
     return line->source != NULL && line->unfinished.size == 0 ? line : NULL;
 }
 
 /* The usual print is a whole line of numbers. */
 static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
     const struct site *site = record->site;
-    const struct line *line = site != NULL && site->plain_line ? open_line(output, record->view.source) : NULL;
-    char *at = line != NULL ? bytes_reserve(&output->batch, PREFIX_ROOM + site->line_room) : NULL;
-    if (at == NULL) {
+    if (site == NULL || !site->plain_line) {
         return put_slowly(output, record, error);
+    }
+    const struct line *line = empty_plain_line(output, record->view.source);
+    if (line == NULL) {
+        return put_slowly(output, record, error);
+    }
+    char *at = bytes_reserve(&output->lines, PREFIX_ROOM + site->line_room);
+    if (at == NULL) {
+        return fail_memory(error);
     }
     at = copy_padded(at, line->prefix, line->prefix_size);
     if (site->line_room != 0) {
-        output->batch.size = (size_t)(line_write(at, site, record->words) - output->batch.data);
+        output->lines.size = (size_t)(line_write(at, site, record->words) - output->lines.data);
     } else {
-        output->batch.size += line->prefix_size;
-        render_print(&output->batch, record, &(struct style){0});
+        output->lines.size += line->prefix_size;
+        render_print(&output->lines, record, &(struct style){0});
     }
     return true;
 }
 
 bool text_put_bundle(struct output *output, const struct record *record) {
-    const struct line *line = open_line(output, record->view.source);
+    const struct line *line = empty_plain_line(output, record->view.source);
     if (line == NULL) {
         return false;
     }
@@ -218,7 +305,7 @@ bool text_put_bundle(struct output *output, const struct record *record) {
         const struct site *site = group->site;
         const size_t stride = group->stride;
         const uint32_t *const last = group_arguments(group, group->count - 1);
-        char *at = bytes_reserve(&output->batch, (size_t)group->count * (PREFIX_ROOM + site->line_room));
+        char *at = bytes_reserve(&output->lines, (size_t)group->count * (PREFIX_ROOM + site->line_room));
         if (at == NULL) {
             break;
         }
@@ -228,64 +315,14 @@ bool text_put_bundle(struct output *output, const struct record *record) {
                 break;
             }
         }
-        output->batch.size = (size_t)(at - output->batch.data);
+        output->lines.size = (size_t)(at - output->lines.data);
     }
     return true;
 }
 
-static const struct site *line_site_at(const struct record *record, const uint32_t *at) {
-    const struct site *site = span_site_at(record->dictionary, at, record->rest->end);
-    return site != NULL && site->line_room != 0 && site->rival == NULL ? site : NULL;
-}
-
-void text_take_following_lines(struct output *output, const struct record *record) {
-    const struct line *line = open_line(output, record->view.source);
-    const uint32_t *words = record->rest->at;
-    const uint32_t *const end = record->rest->end;
-    char *at = line != NULL ? bytes_reserve(&output->batch, OUTPUT_BATCH_BYTES) : NULL;
-    if (at == NULL) {
-        return;
-    }
-    const char *const limit = at + OUTPUT_BATCH_BYTES - PREFIX_ROOM;
-    for (const struct site *site = line_site_at(record, words); site != NULL && site->line_room <= limit - at;) {
-        const size_t length = 2 + site->fixed_words;
-        const uint32_t *next = words + length;
-        const struct site *next_site =
-            (size_t)(end - next) >= length && *next == *words ? site : line_site_at(record, next);
-        if (next_site == NULL) {
-            break;
-        }
-        at = line_write(copy_padded(at, line->prefix, line->prefix_size), site, words + 2);
-        words = next;
-        site = next_site;
-    }
-    output->batch.size = (size_t)(at - output->batch.data);
-    record->rest->at = words;
-}
-
-static bool put_span(struct output *output, const struct span *span, struct dprint_error *error) {
-    struct line *line = line_of(output, span->begin->view.source);
-    if (line == NULL || !output_turn_to(output, line->source, error)) {
-        return line == NULL && fail_memory(error);
-    }
-    /* On a line of its own, which leaves an unfinished one as it is. */
-    struct line own = *line;
-    own.unfinished = own.annotation = (struct bytes){0};
-    output->text.size = 0;
-    bytes_append_char(&output->text, '[');
-    render_print(&output->text, span->begin, &output->style);
-    output->text.size -= output->text.size > 1 && output->text.data[output->text.size - 1] == '\n';
-    bytes_printf(&output->text, span->ended ? ": %" PRIu64 " cycles]\n" : ": no end seen after %" PRIu64 " cycles]\n",
-                 span->cycles);
-    add_text(output, &own, span->begin, false);
-    bytes_free(&own.annotation);
-    bytes_free(&own.unfinished);
-    return true;
-}
-
-static bool finish(struct output *output, struct dprint_error *error) {
+bool text_end_lines(struct output *output, struct dprint_error *error) {
     struct text_state *state = output->state;
-    ARRAY_FOR(struct line, line, &state->lines) {
+    VECTOR_FOR(line, &state->lines) {
         if (line->unfinished.size != 0 && !output_turn_to(output, line->source, error)) {
             return false;
         }
@@ -296,11 +333,17 @@ static bool finish(struct output *output, struct dprint_error *error) {
 
 static void free_state(struct output *output) {
     struct text_state *state = output->state;
-    ARRAY_FOR(struct line, line, &state->lines) {
+    VECTOR_FOR(line, &state->lines) {
         bytes_free(&line->unfinished);
         bytes_free(&line->annotation);
     }
-    bytes_free(&state->lines);
+    VECTOR_FREE(&state->lines);
 }
 
-const struct output_format text_format = {sizeof(struct text_state), begin, put, put_span, finish, free_state};
+const struct output_format text_format = {
+    .state_size = sizeof(struct text_state),
+    .begin = begin,
+    .put = put,
+    .finish = text_end_lines,
+    .free = free_state,
+};

@@ -20,6 +20,33 @@ struct dprint_reader {
     struct dprint_error failure;
 };
 
+static bool open_inputs(struct dprint_reader *reader, const char *const *paths, size_t count, bool follow,
+                        struct dprint_error *error) {
+    reader->inputs = calloc(count, sizeof *reader->inputs);
+    if (reader->inputs == NULL) {
+        return fail_memory(error);
+    }
+    reader->count = count;
+    for (size_t i = 0; i < count; i++) {
+        struct input *input = &reader->inputs[i];
+        input->source = capture_source_open(paths[i], follow, error);
+        if (input->source == NULL) {
+            return false;
+        }
+        input->decoder = decoder_create(&reader->source_counter);
+        if (input->decoder == NULL) {
+            return fail_memory(error);
+        }
+    }
+    reader->current = reader->inputs[0].decoder;
+    return true;
+}
+
+static bool open_sorter(struct dprint_reader *reader, struct dprint_error *error) {
+    reader->sorter = sorter_create(SORTER_MEMORY_BYTES);
+    return reader->sorter != NULL || fail_memory(error);
+}
+
 struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count,
                                          const struct dprint_reader_options *options, struct dprint_error *error) {
     struct dprint_reader_options chosen;
@@ -31,25 +58,16 @@ struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count,
         return NULL;
     }
     struct dprint_reader *reader = calloc(1, sizeof *reader);
-    if (reader == NULL || (reader->inputs = calloc(count, sizeof *reader->inputs)) == NULL ||
-        (chosen.sort_by_time && (reader->sorter = sorter_create(SORTER_MEMORY_BYTES)) == NULL)) {
+    if (reader == NULL) {
         fail_memory(error);
-        goto failed;
+        return NULL;
     }
-    while (reader->count < count) {
-        struct input *input = &reader->inputs[reader->count];
-        input->source = capture_source_open(paths[reader->count++], chosen.follow, error);
-        if (input->source == NULL ||
-            ((input->decoder = decoder_create(&reader->source_counter)) == NULL && !fail_memory(error))) {
-            goto failed;
-        }
+    if (!open_inputs(reader, paths, count, chosen.follow, error) ||
+        (chosen.sort_by_time && !open_sorter(reader, error))) {
+        dprint_reader_close(reader);
+        return NULL;
     }
-    reader->current = reader->inputs[0].decoder;
     return reader;
-
-failed:
-    dprint_reader_close(reader);
-    return NULL;
 }
 
 /* The input that is furthest behind in time, among those that have something to give. */
@@ -64,62 +82,92 @@ static struct input *choose_input(struct dprint_reader *reader) {
     return chosen;
 }
 
-/* Captures of separate runs all claim rank 0. A later one takes the next free rank, so that its chips stay apart. */
-static void settle_rank(struct dprint_reader *reader, struct input *input) {
+static bool rank_is_taken(const struct dprint_reader *reader, uint32_t rank) {
     for (size_t i = 0; i < reader->count; i++) {
-        if (reader->inputs[i].ranked && decoder_rank(reader->inputs[i].decoder) == decoder_rank(input->decoder)) {
-            decoder_set_rank(input->decoder, decoder_rank(input->decoder) + 1);
-            i = (size_t)-1;
+        if (reader->inputs[i].ranked && decoder_rank(reader->inputs[i].decoder) == rank) {
+            return true;
         }
     }
+    return false;
+}
+
+/* Captures of separate runs all claim rank 0. A later one takes the next free rank, so that its chips stay apart. */
+static void settle_rank(struct dprint_reader *reader, struct input *input) {
+    uint32_t rank = decoder_rank(input->decoder);
+    while (rank_is_taken(reader, rank)) {
+        rank++;
+    }
+    decoder_set_rank(input->decoder, rank);
     input->ranked = true;
 }
 
+/* Damage in one capture outweighs another that is only growing. */
 static void remember_failure(struct dprint_reader *reader, const struct dprint_error *failure) {
     struct dprint_error earlier = reader->failure;
-    reader->failure = *failure;
-    if (earlier.status != DPRINT_OK) {
-        dprint_fail(&reader->failure, earlier.status, "%s; and %s", earlier.message, failure->message);
+    if (earlier.status == DPRINT_OK) {
+        reader->failure = *failure;
+        return;
     }
+    enum dprint_status status = earlier.status == DPRINT_ERROR_GROWING ? failure->status : earlier.status;
+    dprint_fail(&reader->failure, status, "%s; and %s", earlier.message, failure->message);
 }
 
-static void feed_event(struct dprint_reader *reader, struct input *input) {
+static enum dprint_next feed_next_event(struct dprint_reader *reader, struct input *input, struct dprint_error *error) {
     struct event event;
+    enum dprint_next next = capture_source_next(input->source, &event, error);
+    if (next != DPRINT_NEXT_RECORD) {
+        return next;
+    }
+    if (!decoder_feed(input->decoder, &event, error)) {
+        fail_within(error, "%s", capture_source_name(input->source));
+        return DPRINT_NEXT_FAILED;
+    }
+    if (event.type == EVENT_ORIGIN && !input->ranked) {
+        settle_rank(reader, input);
+    }
+    return DPRINT_NEXT_RECORD;
+}
+
+static void advance_input(struct dprint_reader *reader, struct input *input) {
     struct dprint_error failure;
-    enum dprint_next next = capture_source_next(input->source, &event, &failure);
+    enum dprint_next next = feed_next_event(reader, input, &failure);
     reader->current = input->decoder;
     if (next == DPRINT_NEXT_RECORD) {
-        if (decoder_feed(input->decoder, &event, &failure)) {
-            if (event.type == EVENT_ORIGIN && !input->ranked) {
-                settle_rank(reader, input);
-            }
-            return;
-        }
-        fail_within(&failure, "%s", capture_source_name(input->source));
-        next = DPRINT_NEXT_FAILED;
+        return;
     }
+    if (next == DPRINT_NEXT_PENDING) {
+        input->pending = true;
+        return;
+    }
+    input->ended = true;
     if (next == DPRINT_NEXT_FAILED) {
         remember_failure(reader, &failure);
     }
-    input->pending = next == DPRINT_NEXT_PENDING;
-    input->ended = !input->pending;
-    if (input->ended) {
+    /* The end counts each half-sent print as lost. In a growing capture, its other half is still to come. */
+    if (next == DPRINT_NEXT_END || failure.status != DPRINT_ERROR_GROWING) {
         decoder_feed(input->decoder, &(struct event){.type = EVENT_END}, &failure);
     }
+}
+
+/* Lets the inputs that had nothing to give be tried again. Returns whether there were any. */
+static bool retry_pending(struct dprint_reader *reader) {
+    bool any = false;
+    for (size_t i = 0; i < reader->count; i++) {
+        if (reader->inputs[i].pending) {
+            reader->inputs[i].pending = false;
+            any = true;
+        }
+    }
+    return any;
 }
 
 static enum dprint_next next_in_file_order(struct dprint_reader *reader, const struct record **record) {
     while ((*record = decoder_next(reader->current)) == NULL) {
         struct input *input = choose_input(reader);
         if (input == NULL) {
-            bool pending = false;
-            for (size_t i = 0; i < reader->count; i++) {
-                pending |= reader->inputs[i].pending;
-                reader->inputs[i].pending = false;
-            }
-            return pending ? DPRINT_NEXT_PENDING : DPRINT_NEXT_END;
+            return retry_pending(reader) ? DPRINT_NEXT_PENDING : DPRINT_NEXT_END;
         }
-        feed_event(reader, input);
+        advance_input(reader, input);
     }
     return DPRINT_NEXT_RECORD;
 }
@@ -127,15 +175,18 @@ static enum dprint_next next_in_file_order(struct dprint_reader *reader, const s
 static enum dprint_next next_in_time_order(struct dprint_reader *reader, const struct record **record) {
     while ((*record = sorter_take(reader->sorter, false)) == NULL) {
         enum dprint_next next = next_in_file_order(reader, record);
-        if (next == DPRINT_NEXT_END && (*record = sorter_take(reader->sorter, true)) != NULL) {
-            break;
-        }
-        if (next != DPRINT_NEXT_RECORD) {
+        if (next == DPRINT_NEXT_PENDING) {
             return next;
         }
-        if (!sorter_add(reader->sorter, *record)) {
+        bool stored =
+            next == DPRINT_NEXT_END ? sorter_stop_waiting(reader->sorter) : sorter_add(reader->sorter, *record);
+        if (!stored) {
             fail_memory(&reader->failure);
             return DPRINT_NEXT_END;
+        }
+        if (next == DPRINT_NEXT_END) {
+            *record = sorter_take(reader->sorter, true);
+            return *record != NULL ? DPRINT_NEXT_RECORD : DPRINT_NEXT_END;
         }
     }
     return DPRINT_NEXT_RECORD;

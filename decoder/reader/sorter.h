@@ -17,6 +17,9 @@ void sorter_destroy(struct sorter *sorter);
 /* Copies the record. False if memory ran out. */
 bool sorter_add(struct sorter *sorter, const struct record *record);
 
+/* Call it when the input ends: it sorts in the gaps and notices of RISCs that never printed. False without memory. */
+bool sorter_stop_waiting(struct sorter *sorter);
+
 /*
  * The earliest record, once it has left the window, or if there is no more input; otherwise null. Valid until the
  * next call. If any record came too late for its place, the very last one is a warning that says so.

@@ -43,6 +43,24 @@ struct record *record_copy(const struct record *record) {
     return copy;
 }
 
+struct dprint_record *dprint_record_copy(const struct dprint_record *record) {
+    struct record *copy = record->type == DPRINT_RECORD_BUNDLE ? NULL : record_copy(record_of(record));
+    if (copy == NULL) {
+        return NULL;
+    }
+    if (copy->owner != NULL) {
+        atomic_fetch_add(&copy->owner->references, 1);
+    }
+    return &copy->view;
+}
+
+void dprint_record_free(struct dprint_record *copy) {
+    if (copy != NULL) {
+        record_owner_release(record_of(copy)->owner);
+        free(copy);
+    }
+}
+
 static bool unpack_string(const struct record *record, struct argument *argument, struct cursor *data) {
     uint32_t address = argument->words[0];
     if (DPRINT_IS_CONSTANT_STRING(address)) {
@@ -68,7 +86,7 @@ bool record_unpack(const struct record *record, struct argument arguments[DPRINT
     struct cursor data = cursor_over(record->words + site->fixed_words, 4 * (record->word_count - site->fixed_words));
     for (uint32_t i = 0; i < site->parameter_count; i++) {
         const struct parameter *parameter = &site->parameters[i];
-        arguments[i] = (struct argument){parameter, record->words + parameter->offset, NULL, 0};
+        arguments[i] = (struct argument){.parameter = parameter, .words = record->words + parameter->offset};
         if (!site->has_data) {
             continue;
         }
@@ -167,8 +185,7 @@ void stream_state_advance(struct stream_state *state, const struct site *site, c
     }
 }
 
-static bool find_argument(const struct dprint_record *view, size_t index, struct argument *argument) {
-    const struct record *record = record_of(view);
+bool record_find_argument(const struct record *record, size_t index, struct argument *argument) {
     struct argument arguments[DPRINT_MAX_ARGUMENTS];
     if (record->site == NULL || index >= record->site->parameter_count || !record_unpack(record, arguments)) {
         return false;
@@ -177,26 +194,45 @@ static bool find_argument(const struct dprint_record *view, size_t index, struct
     return true;
 }
 
+static void name_dtype(char dtype[3], const struct data_format *format) {
+    if (!data_format_is_integer(format)) {
+        memcpy(dtype, "f4", 3);
+        return;
+    }
+    dtype[0] = format->encoding == DPRINT_ENCODING_SIGNED ? 'i' : 'u';
+    dtype[1] = (char)('0' + format->bits / 8);
+}
+
+static struct dprint_value elements_value(const struct elements *elements) {
+    struct dprint_value value = {.type = DPRINT_VALUE_ELEMENTS, .as.reserved = {0}};
+    value.as.elements.rows = elements->rows;
+    value.as.elements.columns = elements->columns;
+    if (elements->format != NULL) {
+        value.as.elements.format = elements->format->name;
+        name_dtype(value.as.elements.dtype, elements->format);
+    }
+    if (elements->type == DPRINT_TYPE_TILE && (elements->tile.flags & DPRINT_TILE_IN_BUFFER) != 0) {
+        value.as.elements.in_buffer = true;
+        value.as.elements.buffer = elements->tile.buffer;
+        value.as.elements.index = elements->tile.index;
+    }
+    return value;
+}
+
 bool dprint_record_argument(const struct dprint_record *record, size_t index, struct dprint_value *value) {
     struct argument argument;
     struct elements elements;
-    if (!find_argument(record, index, &argument)) {
+    if (!record_find_argument(record_of(record), index, &argument)) {
         return false;
     }
-    if (!elements_open(&elements, &argument)) {
-        *value = argument_scalar(&argument);
-        return true;
-    }
-    const char *format = elements.format == NULL ? NULL : elements.format->name;
-    *value =
-        (struct dprint_value){.type = DPRINT_VALUE_ELEMENTS, .as.elements = {format, elements.rows, elements.columns}};
+    *value = elements_open(&elements, &argument) ? elements_value(&elements) : argument_scalar(&argument);
     return true;
 }
 
 size_t dprint_record_elements(const struct dprint_record *record, size_t index, double *values, size_t capacity) {
     struct argument argument;
     struct elements elements;
-    if (!find_argument(record, index, &argument) || !elements_open(&elements, &argument)) {
+    if (!record_find_argument(record_of(record), index, &argument) || !elements_open(&elements, &argument)) {
         return 0;
     }
     size_t count = (size_t)elements.rows * elements.columns;

@@ -63,6 +63,11 @@ static inline const struct record *record_of(const struct dprint_record *view) {
     return (const struct record *)view;
 }
 
+static inline bool record_is_of_launch(const struct dprint_record *view) {
+    return view->type == DPRINT_RECORD_LAUNCH_BEGIN || view->type == DPRINT_RECORD_LAUNCH_END ||
+           view->type == DPRINT_RECORD_LAUNCH;
+}
+
 /* A copy in one allocation, for free(). It needs its decoder alive. Null if memory ran out. */
 struct record *record_copy(const struct record *record);
 size_t record_copy_size(const struct record *record);
@@ -74,10 +79,14 @@ struct argument {
     const uint32_t *words;
     const uint8_t *data; /* a string's bytes, or the elements; null for a null or unknown string */
     size_t data_size;
+    const struct dprint_wire_wild_pointer *wild; /* sent in place of the data, or null */
 };
 
 /* Finds each argument's words and data. False if they do not add up, which the decoder rules out for its records. */
 bool record_unpack(const struct record *record, struct argument arguments[DPRINT_MAX_ARGUMENTS]);
+
+/* False if the record has no argument with this index. */
+bool record_find_argument(const struct record *record, size_t index, struct argument *argument);
 
 /* Any argument but elements, as its value. */
 struct dprint_value argument_scalar(const struct argument *argument);

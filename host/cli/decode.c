@@ -1,7 +1,9 @@
 #include <dprint/reader.h>
+#include <dprint/server.h>
 #include <unistd.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/filter.h"
 #include "host/cli/say.h"
 #include "host/cli/show.h"
 #include "host/cli/stop.h"
@@ -19,28 +21,44 @@ struct decoding {
     uint64_t progress_ns;
 };
 
-static bool open_decoding(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
-    const char *const *captures = (const char *const *)arguments->operands;
-    struct dprint_reader_options options = {.size = sizeof options,
-                                            .follow = option_value(arguments, OPTION_FOLLOW) != NULL,
-                                            .sort_by_time = option_value(arguments, OPTION_SORT) != NULL};
-    struct show_context context = {.merges = arguments->operand_count > 1, .captures = captures};
-    uint32_t order = 0;
-    if (!option_choice(arguments, OPTION_SORT, &order, error) ||
-        !rank_find(&context.rank, arguments->environment, error) ||
-        (context.selection = decoding->selection = dprint_selection_create(arguments->environment, error)) == NULL ||
-        (decoding->reader = dprint_reader_open(captures, arguments->operand_count, &options, error)) == NULL ||
-        !show_open(&decoding->show, arguments, &context, error)) {
+/* The line of progress must not mix with the records, also not through a pipe that ends on the same terminal. */
+static bool has_room_for_progress(const struct destination *destination) {
+    bool goes_to_files = destination->per_risc || lseek(destination->fd, 0, SEEK_CUR) >= 0;
+    return isatty(STDERR_FILENO) && goes_to_files && !destination->is_terminal;
+}
+
+static bool open_reader(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
+    struct dprint_reader_options options = {
+        .size = sizeof options,
+        .follow = option_value(arguments, OPTION_FOLLOW) != NULL,
+        .sort_by_time = option_value(arguments, OPTION_SORT) != NULL,
+    };
+    uint32_t only_order = 0;
+    if (!option_choice(arguments, OPTION_SORT, &only_order, error)) {
         return false;
     }
-    say_warnings(&decoding->selection->warnings);
-    decoding->shows_progress =
-        !options.follow && isatty(STDERR_FILENO) &&
-        (decoding->show.destination.per_risc || lseek(decoding->show.destination.fd, 0, SEEK_CUR) >= 0) &&
-        !decoding->show.destination.is_terminal;
-    decoding->progress_ns = monotonic_ns();
-    if (options.follow) {
+    decoding->reader =
+        dprint_reader_open((const char *const *)arguments->operands, arguments->operand_count, &options, error);
+    return decoding->reader != NULL;
+}
+
+static bool open_decoding(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
+    decoding->selection = dprint_selection_create(arguments->environment, error);
+    struct show_context context = {
+        .merges = arguments->operand_count > 1,
+        .selection = decoding->selection,
+        .captures = (const char *const *)arguments->operands,
+    };
+    if (decoding->selection == NULL || !rank_find(&context.rank, arguments->environment, error) ||
+        !open_reader(decoding, arguments, error) || !show_open(&decoding->show, arguments, &context, error)) {
+        return false;
+    }
+    say_selection_warnings(decoding->selection);
+    if (option_value(arguments, OPTION_FOLLOW) != NULL) {
         stop_arm(0);
+    } else {
+        decoding->shows_progress = has_room_for_progress(&decoding->show.destination);
+        decoding->progress_ns = monotonic_ns();
     }
     return true;
 }
@@ -59,12 +77,15 @@ static bool show_records(struct decoding *decoding, struct dprint_error *damage,
     for (uint32_t count = 1;; count++) {
         const struct dprint_record *record = NULL;
         enum dprint_next next = dprint_reader_next(decoding->reader, &record, damage);
-        if (next == DPRINT_NEXT_RECORD ? !show_record(&decoding->show, record, error)
-                                       : !dprint_printer_flush(decoding->show.printer, error)) {
+        if (next == DPRINT_NEXT_RECORD) {
+            if (!show_record(&decoding->show, record, error)) {
+                return false;
+            }
+            if (count % RECORDS_PER_CLOCK_READ != 0) {
+                continue;
+            }
+        } else if (!dprint_printer_flush(decoding->show.printer, error)) {
             return false;
-        }
-        if (next == DPRINT_NEXT_RECORD && count % RECORDS_PER_CLOCK_READ != 0) {
-            continue;
         }
         if (next == DPRINT_NEXT_END || next == DPRINT_NEXT_FAILED || stop_signal() != 0) {
             say_progress(1);
@@ -78,6 +99,15 @@ static bool show_records(struct decoding *decoding, struct dprint_error *damage,
     }
 }
 
+static int judge_capture(const struct show *show, const struct dprint_error *damage) {
+    if (damage->status == DPRINT_ERROR_GROWING) {
+        say(DPRINT_NOTE, "%s. --follow waits for the rest", damage->message);
+    } else if (damage->status != DPRINT_OK) {
+        return say_failure(damage);
+    }
+    return show->data_failed ? STATUS_FAILED : STATUS_DONE;
+}
+
 int command_decode(const struct arguments *arguments) {
     struct decoding decoding = {0};
     struct dprint_error damage = {0};
@@ -86,10 +116,8 @@ int command_decode(const struct arguments *arguments) {
     if (!open_decoding(&decoding, arguments, &error) || !show_records(&decoding, &damage, &error) ||
         !show_finish(&decoding.show, &error)) {
         status = say_failure(&error);
-    } else if (damage.status != DPRINT_OK) {
-        status = say_failure(&damage);
-    } else if (decoding.show.data_failed) {
-        status = STATUS_FAILED;
+    } else {
+        status = judge_capture(&decoding.show, &damage);
     }
     show_close(&decoding.show);
     dprint_reader_close(decoding.reader);

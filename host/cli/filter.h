@@ -1,26 +1,21 @@
-/* Which records the filter flags leave in. */
+/* The filter that the options ask for. */
 #pragma once
 
+#include <dprint/filter.h>
+
 #include "host/cli/arguments.h"
-#include "host/server/selection.h"
+
+/* The caller destroys it. `selection` is null where a server applies the variables itself. Null on failure. */
+struct dprint_filter *filter_from_arguments(const struct arguments *arguments, const struct dprint_selection *selection,
+                                            struct dprint_error *error);
+
+void say_selection_warnings(const struct dprint_selection *selection);
 
 struct filter {
-    bool active;
-    const struct dprint_selection *selection; /* offline, where no server has applied it */
-    bool by_core;
-    struct core_list cores[DPRINT_CORE_TYPE_COUNT];
-    struct risc_list riscs;
-    number_list ranks, chips, launches, buffers;
-    bool by_buffer;
-    struct bytes places;   /* struct source_place */
-    struct bytes verdicts; /* by source: enum verdict, as one byte */
+    struct dprint_filter *filter;
 };
-
-/* `filter` starts zeroed, and is the caller's to free, also on failure. `selection` may be null. */
-bool filter_open(struct filter *filter, const struct arguments *arguments, const struct dprint_selection *selection,
-                 struct dprint_error *error);
-
-/* A gap stays if it might hide a print that would. */
-bool filter_keeps(struct filter *filter, const struct dprint_record *record);
-
-void filter_free(struct filter *filter);
+#define filter_open(f, arguments, selection, error) \
+    (((f)->filter = filter_from_arguments(arguments, selection, error)) != NULL)
+#define filter_keeps(f, record) dprint_filter_keeps(((struct filter *)(f))->filter, record)
+#define filter_free(f) dprint_filter_destroy((f)->filter)
+#include "host/server/selection.h"

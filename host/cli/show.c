@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "host/cli/filter.h"
 #include "host/cli/say.h"
 #include "util/file.h"
 
@@ -17,80 +18,144 @@ static void notify(void *context, enum dprint_severity severity, const char *mes
     say(severity, "%s", message);
 }
 
+static void report_hang(void *context, const char *report) {
+    (void)context;
+    say_progress(1);
+    fprintf(stderr, "tt-dprint: %s\n", report);
+}
+
 static bool keep(void *context, const struct dprint_record *record) {
-    return filter_keeps(&((struct show *)context)->filter, record);
+    return dprint_filter_keeps(((struct show *)context)->filter, record);
 }
 
-static bool choose_prefix(const struct arguments *arguments, const struct destination *destination,
-                          enum dprint_prefix *prefix, struct dprint_error *error) {
-    uint32_t choice = destination->prefixed && !destination->per_risc ? DPRINT_PREFIX_CURRENT : DPRINT_PREFIX_NONE;
-    bool ok = option_choice(arguments, OPTION_PREFIX, &choice, error);
-    *prefix = (enum dprint_prefix)choice;
-    return ok;
-}
-
-static bool choose_forms(const struct arguments *arguments, struct dprint_printer_options *options, uint32_t *color,
-                         struct dprint_error *error) {
+static bool choose_output(const struct arguments *arguments, struct dprint_printer_options *options,
+                          struct dprint_error *error) {
     uint32_t output = DPRINT_OUTPUT_TEXT;
     uint32_t tiles = DPRINT_TILES_VALUES;
-    bool stats = option_value(arguments, OPTION_STATS) != NULL;
+    uint32_t stats_by = DPRINT_BY_SITE;
     if (!option_choice(arguments, OPTION_FORMAT, &output, error) ||
         !option_choice(arguments, OPTION_TILES, &tiles, error) ||
-        !option_choice(arguments, OPTION_COLOR, color, error)) {
+        !option_choice(arguments, OPTION_STATS_BY, &stats_by, error)) {
         return false;
     }
-    options->output = stats ? DPRINT_OUTPUT_STATS : (enum dprint_output)output;
+    enum option_id stats = option_value(arguments, OPTION_STATS_BY) != NULL ? OPTION_STATS_BY : OPTION_STATS;
+    if (option_value(arguments, stats) != NULL) {
+        if (output != DPRINT_OUTPUT_TEXT) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s gives text, and does not go with --format",
+                               option_name(stats));
+        }
+        output = DPRINT_OUTPUT_STATS;
+    }
+    options->output = (enum dprint_output)output;
     options->tiles = (enum dprint_tiles)tiles;
+    options->stats_by = (enum dprint_grouping)stats_by;
     options->pattern = option_value(arguments, OPTION_GREP);
     options->show_time = option_value(arguments, OPTION_TIME) != NULL;
     options->show_location = option_value(arguments, OPTION_LOCATION) != NULL;
-    return !stats || output == DPRINT_OUTPUT_TEXT ||
-           dprint_fail(error, DPRINT_ERROR_USAGE, "--stats gives text, and does not go with --format");
+    options->show_context = option_value(arguments, OPTION_CONTEXT) != NULL;
+    return true;
+}
+
+static bool suit_destination(const struct arguments *arguments, const struct destination *destination,
+                             struct dprint_printer_options *options, struct dprint_error *error) {
+    uint32_t prefix = destination->prefixed && !destination->per_risc ? DPRINT_PREFIX_CURRENT : DPRINT_PREFIX_NONE;
+    uint32_t color = COLOR_AUTO;
+    if (!option_choice(arguments, OPTION_PREFIX, &prefix, error) ||
+        !option_choice(arguments, OPTION_COLOR, &color, error)) {
+        return false;
+    }
+    options->prefix = (enum dprint_prefix)prefix;
+    options->split_by_source = destination->per_risc;
+    options->terminal = destination->is_terminal;
+    if (color == COLOR_AUTO) {
+        options->color = destination->is_terminal && environment_get(arguments->environment, "NO_COLOR") == NULL;
+    } else {
+        options->color = color == COLOR_ALWAYS;
+    }
+    return true;
+}
+
+static bool open_tile_files(struct tile_files *files, struct dprint_error *error) {
+    if (files->folder == NULL || file_make_directory(files->folder, error)) {
+        return true;
+    }
+    error->status = DPRINT_ERROR_USAGE;
+    return false;
+}
+
+static bool variables_narrow(const struct dprint_selection *selection) {
+    struct dprint_error ignored;
+    struct dprint_filter *filter = dprint_filter_create(&ignored);
+    bool narrows =
+        filter != NULL && dprint_filter_add_selection(filter, selection, &ignored) && !dprint_filter_is_empty(filter);
+    dprint_filter_destroy(filter);
+    return narrows;
 }
 
 bool show_open(struct show *show, const struct arguments *arguments, const struct show_context *context,
                struct dprint_error *error) {
     struct dprint_printer_options options = {
-        .size = sizeof options, .write = write_lines, .notify = notify, .context = show, .show_rank = context->merges};
-    uint32_t color = COLOR_AUTO;
+        .size = sizeof options,
+        .write = write_lines,
+        .notify = notify,
+        .report_hang = report_hang,
+        .context = show,
+        .show_rank = context->merges,
+    };
     bool by_rank = context->merges || context->rank.count > 1;
-    if (!choose_forms(arguments, &options, &color, error) ||
-        !filter_open(&show->filter, arguments, context->selection, error) ||
+    show->tile_files =
+        (struct tile_files){.folder = option_value(arguments, OPTION_NPY), .by_rank = by_rank, .rank = context->rank};
+    show->filter = filter_from_arguments(arguments, context->selection, error);
+    if (show->filter == NULL || !choose_output(arguments, &options, error) ||
         !destination_open(&show->destination, arguments, context->rank, by_rank, context->captures, error) ||
-        !choose_prefix(arguments, &show->destination, &options.prefix, error)) {
+        !suit_destination(arguments, &show->destination, &options, error) ||
+        !open_tile_files(&show->tile_files, error)) {
         return false;
+    }
+    if (!dprint_filter_is_empty(show->filter)) {
+        options.keep = keep;
     }
     show->destination.suffix = options.output == DPRINT_OUTPUT_JSON ? ".jsonl" : ".txt";
-    show->tile_files = (struct tile_files){.folder = option_value(arguments, OPTION_NPY), .by_rank = by_rank};
-    if (show->tile_files.folder != NULL && !file_make_directory(show->tile_files.folder, error)) {
-        error->status = DPRINT_ERROR_USAGE;
-        return false;
-    }
-    options.keep = show->filter.active ? keep : NULL;
-    options.split_by_source = show->destination.per_risc;
-    options.terminal = show->destination.is_terminal;
-    options.color = color == COLOR_ALWAYS || (color == COLOR_AUTO && options.terminal &&
-                                              environment_get(arguments->environment, "NO_COLOR") == NULL);
     show->show_rank = options.show_rank;
     show->has_pattern = options.pattern != NULL;
     show->is_text = options.output == DPRINT_OUTPUT_TEXT;
-    show->watches_prints = show->filter.active || show->has_pattern || show->tile_files.folder != NULL;
+    show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
+    show->watches_prints = options.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
     show->printer = dprint_printer_create(&options, error);
     return show->printer != NULL;
 }
 
-bool show_unusual_record(struct show *show, const struct dprint_record *record, struct dprint_error *error) {
-    bool kept = !show->filter.active || filter_keeps(&show->filter, record);
-    show->prints += record->site != NULL;
-    show->kept_prints += kept && record->site != NULL;
-    if (record->type == DPRINT_RECORD_NOTICE) {
-        show->run_failed |= record->severity == DPRINT_RUN_FAILED;
-        show->data_failed |= record->severity == DPRINT_DATA_FAILED;
+static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
+    if (record->site != NULL) {
+        show->prints++;
+        show->kept_prints += kept ? 1 : 0;
+    } else if (record->type == DPRINT_RECORD_HANG) {
+        show->hang_reports++;
+    } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
+        show->run_failed = true;
+    } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_DATA_FAILED) {
+        show->data_failed = true;
     } else if (kept && (record->type == DPRINT_RECORD_LOST || record->type == DPRINT_RECORD_STALL)) {
         tally_add(&show->tally, record);
     }
-    return (!kept || show->tile_files.folder == NULL || tile_files_add(&show->tile_files, record_of(record), error)) &&
-           dprint_printer_put(show->printer, record, error);
+}
+
+bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error) {
+    bool kept = !show->watches_prints || dprint_filter_keeps(show->filter, record);
+    count_record(show, record, kept);
+    if (kept && show->tile_files.folder != NULL && !tile_files_add(&show->tile_files, record, error)) {
+        return false;
+    }
+    return dprint_printer_put(show->printer, record, error);
+}
+
+static void say_if_all_left_out(const struct show *show) {
+    bool no_line_matches = show->has_pattern && show->is_text && show->destination.written == 0;
+    if (show->prints != 0 && (show->kept_prints == 0 || no_line_matches)) {
+        say(DPRINT_NOTE, "there %s %" PRIu64 " print%s, but none passes the filters%s",
+            show->prints == 1 ? "is" : "are", show->prints, plural(show->prints),
+            show->obeys_variables ? " and the TT_METAL_DPRINT_* variables" : "");
+    }
 }
 
 bool show_finish(struct show *show, struct dprint_error *error) {
@@ -98,23 +163,14 @@ bool show_finish(struct show *show, struct dprint_error *error) {
         return false;
     }
     tally_say(&show->tally, show->show_rank);
-    if (show->prints != 0 &&
-        (show->kept_prints == 0 || (show->has_pattern && show->is_text && show->destination.written == 0))) {
-        say(DPRINT_NOTE, "there %s %" PRIu64 " print%s, but none passes the filters%s",
-            show->prints == 1 ? "is" : "are", show->prints, plural(show->prints),
-            show->filter.selection != NULL ? " and the " VARIABLE_PREFIX "* variables" : "");
-    }
-    if (show->tile_files.folder != NULL) {
-        say(DPRINT_NOTE, "wrote %" PRIu64 " NumPy file%s to %s", show->tile_files.total, plural(show->tile_files.total),
-            show->tile_files.folder);
-    }
-    return true;
+    say_if_all_left_out(show);
+    return show->tile_files.folder == NULL || tile_files_finish(&show->tile_files, error);
 }
 
 void show_close(struct show *show) {
     dprint_printer_destroy(show->printer);
+    dprint_filter_destroy(show->filter);
     destination_close(&show->destination);
-    filter_free(&show->filter);
     tally_free(&show->tally);
     tile_files_free(&show->tile_files);
 }

@@ -1,22 +1,25 @@
 /* All that happens to a record in a command that shows them, live or from a capture. */
 #pragma once
 
-#include "decoder/output/printer.h"
+#include <dprint/filter.h>
+#include <dprint/printer.h>
+
 #include "host/cli/destination.h"
-#include "host/cli/filter.h"
 #include "host/cli/tally.h"
 #include "host/cli/tile_files.h"
+#include "host/server/selection.h"
 
 struct show {
     struct dprint_printer *printer;
+    struct dprint_filter *filter;
     struct destination destination;
-    struct filter filter;
     struct tally tally;
     struct tile_files tile_files;
-    bool show_rank, has_pattern, is_text;
+    bool show_rank, has_pattern, is_text, obeys_variables;
     bool watches_prints; /* something besides the printer needs to see each one */
     uint64_t prints, kept_prints;
-    bool run_failed, data_failed;
+    bool run_failed, data_failed; /* a notice has said so */
+    uint32_t hang_reports;
 };
 
 struct show_context {
@@ -30,16 +33,23 @@ struct show_context {
 bool show_open(struct show *show, const struct arguments *arguments, const struct show_context *context,
                struct dprint_error *error);
 
-bool show_unusual_record(struct show *show, const struct dprint_record *record, struct dprint_error *error);
+/* Counts the record, saves its tiles, and prints it. */
+bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error);
 
 static inline bool show_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
     struct show *show = context;
-    return record->type == DPRINT_RECORD_PRINT && !show->watches_prints
-               ? printer_put_and_following(show->printer, record, error)
-               : show_unusual_record(show, record, error);
+    if (record->type == DPRINT_RECORD_BUNDLE || (record->type == DPRINT_RECORD_PRINT && !show->watches_prints)) {
+        return dprint_printer_put(show->printer, record, error);
+    }
+    return show_watched_record(show, record, error);
 }
 
-/* While the records' server or reader lives. */
+/* Whether the server or reader may be allowed to give bundles. Ask after show_open(). */
+static inline bool show_takes_bundles(const struct show *show) {
+    return !show->watches_prints;
+}
+
+/* Call it while the records' server or reader lives. */
 bool show_finish(struct show *show, struct dprint_error *error);
 
 void show_close(struct show *show);

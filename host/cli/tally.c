@@ -1,23 +1,21 @@
 #include "host/cli/tally.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "decoder/arch/arch.h"
 #include "host/cli/say.h"
 #include "util/error.h"
 
 #define MAX_NAMED_RISCS 5u
 
-enum measure { LOST_PRINTS, WAITED_CYCLES, MEASURE_COUNT };
-
-struct source_tally {
-    const struct dprint_source *source;
-    uint64_t counts[MEASURE_COUNT];
+/* The RISCs that have any of one measure. */
+struct ranking {
+    uint32_t count;
+    uint64_t total;
+    struct bytes list; /* names those with the most */
 };
 
 void tally_add(struct tally *tally, const struct dprint_record *record) {
-    struct source_tally *entry = ARRAY_AT(&tally->sources, struct source_tally, record->source->index);
+    struct source_tally *entry = VECTOR_SLOT(&tally->sources, record->source->index);
     if (entry != NULL) {
         entry->source = record->source;
         entry->counts[record->type == DPRINT_RECORD_LOST ? LOST_PRINTS : WAITED_CYCLES] += record->count;
@@ -30,53 +28,57 @@ static int largest_first(const void *a, const void *b, void *measure) {
     return (left < right) - (left > right);
 }
 
-static void append_count(struct bytes *out, const struct source_tally *entry, enum measure measure) {
+static void append_entry(struct bytes *out, const struct source_tally *entry, enum measure measure, bool show_rank) {
+    char name[64];
     double seconds = (double)entry->counts[measure] / (double)entry->source->clock_hz;
+    dprint_source_name(entry->source, name, sizeof name);
+    if (show_rank) {
+        bytes_printf(out, "%u/", entry->source->rank);
+    }
     if (measure == LOST_PRINTS) {
-        bytes_printf(out, "%" PRIu64, entry->counts[measure]);
+        bytes_printf(out, "%s %" PRIu64, name, entry->counts[measure]);
     } else if (seconds < 1e-3) {
-        bytes_printf(out, "%.1f us", seconds * 1e6);
+        bytes_printf(out, "%s %.1f us", name, seconds * 1e6);
+    } else if (seconds < 1) {
+        bytes_printf(out, "%s %.1f ms", name, seconds * 1e3);
     } else {
-        bytes_printf(out, seconds < 1 ? "%.1f ms" : "%.2f s", seconds < 1 ? seconds * 1e3 : seconds);
+        bytes_printf(out, "%s %.2f s", name, seconds);
     }
 }
 
-/* Names the RISCs with the most. Returns how many have any. */
-static uint32_t list_riscs(struct tally *tally, enum measure measure, bool show_rank, struct bytes *list,
-                           uint64_t *total) {
-    uint32_t count = 0;
-    qsort_r(tally->sources.data, ARRAY_COUNT(&tally->sources, struct source_tally), sizeof(struct source_tally),
-            largest_first, &measure);
-    list->size = 0;
-    ARRAY_FOR(const struct source_tally, entry, &tally->sources) {
-        *total += entry->counts[measure];
-        if (entry->counts[measure] != 0 && ++count <= MAX_NAMED_RISCS) {
-            bytes_append_string(list, count == 1 ? "" : ", ");
-            if (show_rank) {
-                bytes_printf(list, "%u/", entry->source->rank);
-            }
-            bytes_printf(list, "%s ", risc_name(entry->source->core, entry->source->risc_name).text);
-            append_count(list, entry, measure);
+static struct ranking rank_riscs(struct tally *tally, enum measure measure, bool show_rank) {
+    struct ranking ranking = {0};
+    qsort_r(tally->sources.items, tally->sources.count, sizeof(struct source_tally), largest_first, &measure);
+    VECTOR_FOR(entry, &tally->sources) {
+        if (entry->counts[measure] == 0) {
+            break;
         }
+        if (ranking.count < MAX_NAMED_RISCS) {
+            bytes_append_string(&ranking.list, ranking.count == 0 ? "" : ", ");
+            append_entry(&ranking.list, entry, measure, show_rank);
+        }
+        ranking.count++;
+        ranking.total += entry->counts[measure];
     }
-    if (count > MAX_NAMED_RISCS) {
-        bytes_printf(list, " and %u more, which --stats lists", count - MAX_NAMED_RISCS);
+    if (ranking.count > MAX_NAMED_RISCS) {
+        bytes_printf(&ranking.list, " and %u more, which --stats lists", ranking.count - MAX_NAMED_RISCS);
     }
-    return count;
+    return ranking;
 }
 
 void tally_say(struct tally *tally, bool show_rank) {
-    struct bytes list = {0};
-    uint64_t total = 0;
-    if (tally->sources.size == 0) {
+    if (tally->sources.count == 0) {
         return;
     }
-    if (list_riscs(tally, LOST_PRINTS, show_rank, &list, &total) != 0) {
-        say(DPRINT_WARNING, "%" PRIu64 " print%s lost: %s", total, plural(total), bytes_string(&list));
+    struct ranking lost = rank_riscs(tally, LOST_PRINTS, show_rank);
+    if (lost.count != 0) {
+        say(DPRINT_WARNING, "%" PRIu64 " print%s lost: %s", lost.total, plural(lost.total), bytes_string(&lost.list));
     }
-    uint32_t count = list_riscs(tally, WAITED_CYCLES, show_rank, &list, &total);
-    if (count != 0) {
-        say(DPRINT_NOTE, "%u RISC%s waited for room to print: %s", count, plural(count), bytes_string(&list));
+    struct ranking waited = rank_riscs(tally, WAITED_CYCLES, show_rank);
+    if (waited.count != 0) {
+        say(DPRINT_NOTE, "%u RISC%s waited for room to print: %s", waited.count, plural(waited.count),
+            bytes_string(&waited.list));
     }
-    bytes_free(&list);
+    bytes_free(&lost.list);
+    bytes_free(&waited.list);
 }

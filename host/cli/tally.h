@@ -3,10 +3,18 @@
 
 #include <dprint/record.h>
 
-#include "util/bytes.h"
+#include "util/vector.h"
 
+enum measure { LOST_PRINTS, WAITED_CYCLES, MEASURE_COUNT };
+
+struct source_tally {
+    const struct dprint_source *source;
+    uint64_t counts[MEASURE_COUNT];
+};
+
+/* It starts zeroed. */
 struct tally {
-    struct bytes sources; /* struct source_tally, by source */
+    VECTOR(struct source_tally) sources;
 };
 
 /* Takes a gap or a stall. */
@@ -16,5 +24,5 @@ void tally_add(struct tally *tally, const struct dprint_record *record);
 void tally_say(struct tally *tally, bool show_rank);
 
 static inline void tally_free(struct tally *tally) {
-    bytes_free(&tally->sources);
+    VECTOR_FREE(&tally->sources);
 }

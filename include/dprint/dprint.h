@@ -2,6 +2,7 @@
 #ifndef DPRINT_H
 #define DPRINT_H
 
+#include <dprint/filter.h>
 #include <dprint/printer.h>
 #include <dprint/reader.h>
 #include <dprint/server.h>

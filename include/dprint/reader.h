@@ -1,4 +1,12 @@
-/* An iterator over the records of one capture, or of several merged. One thread at a time may use a reader. */
+/*
+ * A reader iterates over the records of one capture, or of several that it merges by host time. Its memory does not
+ * grow with the number of records. One thread at a time may use a reader.
+ *
+ *     struct dprint_reader *reader = dprint_reader_open(&path, 1, NULL, &error);
+ *     const struct dprint_record *record;
+ *     while (dprint_reader_next(reader, &record, &error) == DPRINT_NEXT_RECORD) ...
+ *     dprint_reader_close(reader);
+ */
 #ifndef DPRINT_READER_H
 #define DPRINT_READER_H
 
@@ -6,33 +14,40 @@
 
 struct dprint_reader;
 
-/* Set `size` to sizeof; zero is every other member's default. */
+/* Set `size` to its sizeof. Zero is the default of every other member. */
 struct dprint_reader_options {
     size_t size;
-    bool follow;       /* the captures may still be growing */
+    bool follow;       /* the captures may still be growing, so running out of bytes is no failure */
     bool sort_by_time; /* instead of the order in which the server met the records */
 };
 
 enum dprint_next {
     DPRINT_NEXT_RECORD = 0,
     DPRINT_NEXT_END = 1,
-    DPRINT_NEXT_PENDING = 2, /* only when following: call again later */
+    DPRINT_NEXT_PENDING = 2, /* only when following: there is nothing new, so call again later */
     DPRINT_NEXT_FAILED = 3,  /* instead of the end, after every record that could be read */
 };
 
-/* The path "-" is standard input. `options` may be null. Returns null on failure. */
+/*
+ * Returns a reader, which the caller closes. The path "-" is standard input, and `options` may be null.
+ * Fails with DPRINT_ERROR_USAGE if a file cannot be opened. What is in the files shows only when they are read.
+ */
 DPRINT_API struct dprint_reader *dprint_reader_open(const char *const *paths, size_t count,
                                                     const struct dprint_reader_options *options,
                                                     struct dprint_error *error);
 
-/* The record belongs to the reader, until the next call. */
+/*
+ * Gives the next record, which the reader owns and which is valid until the next call.
+ * DPRINT_NEXT_FAILED comes with DPRINT_ERROR_DATA for a file that is cut short, damaged or no capture, and with
+ * DPRINT_ERROR_GROWING if all that is wrong is that a server is still writing it.
+ */
 DPRINT_API enum dprint_next dprint_reader_next(struct dprint_reader *reader, const struct dprint_record **record,
                                                struct dprint_error *error);
 
-/* The share of the files' bytes read so far, from 0 to 1; zero if their size is not known. */
+/* Returns the share of the files' bytes read so far, from 0 to 1. It is zero if their size is not known. */
 DPRINT_API double dprint_reader_progress(const struct dprint_reader *reader);
 
-/* Takes null. */
+/* It takes null. */
 DPRINT_API void dprint_reader_close(struct dprint_reader *reader);
 
 #endif

@@ -151,3 +151,67 @@ Test(analysis, ranks_under_mpirun_get_their_own_files_and_stay_apart_when_merged
     expect_has(sh("%s tt-dprint run --capture shared.dplog %s", mpirun, elf).err,
                "which 3 ranks would write at once. Put %r into the name");
 }
+
+Test(analysis, sorting_puts_the_gap_of_an_overwritten_ring_before_its_prints_and_merges_those) {
+    put_kernel("k.c", "", "for (int i = 0; i < 400; i++) { DPRINT(\"{}\\n\", i); }");
+    sh_ok("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,NC --when-full overwrite --buffer-size 1020 --capture c.dplog "
+          "--format json k.c > live; tt-dprint decode --sort time --format json c.dplog > sorted");
+    python("live, ordered = ([r for r in map(json.loads, open(name)) if r['type'] in ('print', 'lost')]\n"
+           "                 for name in ('live', 'sorted'))\n"
+           "def cycles(records): return [r['cycle'] for r in records]\n"
+           "def by_risc(records):\n"
+           "    return [(r['type'], r.get('text')) for r in sorted(records, key=lambda r: (r['core'], r['risc']))]\n"
+           "assert sum(r['type'] == 'lost' for r in live) == 4 and by_risc(live) == by_risc(ordered)\n"
+           "assert cycles(live) != sorted(cycles(live)) and cycles(ordered) == sorted(cycles(ordered))\n");
+}
+
+Test(analysis, statistics_label_every_kind_of_site) {
+    put_kernel("k.cpp", "",
+               "DPRINT << \"x = \" << 5 << ENDL();\nDPRINT_TILE(0, 0);\nDPRINT_CB(0);\nDPRINT(\"\\nlate {}\\n\", 1);\n"
+               "DPRINT_SPAN(\"work\");\nDPRINT << ENDL();\nDPRINT(\"\\n\");");
+    expect_has(sh_ok("tt-dprint run --cb 0:Float32:1 --stats k.cpp | tr -s ' '"),
+               " 1 k.cpp:10 DPRINT << ..., at first: x = 5\n 1 k.cpp:11 DPRINT_TILE\n 1 k.cpp:12 DPRINT_CB\n"
+               " 1 k.cpp:13 late {}\n 1 k.cpp:14 DPRINT_SPAN work\n 1 k.cpp:15 DPRINT << ...\n"
+               " 1 k.cpp:16 (an empty line)\n");
+}
+
+Test(analysis, a_folder_of_numpy_files_holds_only_the_latest_runs_and_the_users_own) {
+    put_kernel("k.c", "", "DPRINT_TILE(0, 0); DPRINT_TILE(0, 0);");
+    sh_ok("tt-dprint run --on '(0,0)-(1,0)' --cb 0:Float32:1 --capture c.dplog k.c > /dev/null && "
+          "tt-dprint decode --npy out c.dplog c.dplog > /dev/null && touch out/golden.npy out/device-0_mine.npy");
+    expect_failure(sh("tt-dprint decode --npy out --grep '(' c.dplog"), 2, "no extended regular expression");
+    expect_result(sh("tt-dprint decode --npy out --core 1,0 c.dplog > /dev/null && LC_ALL=C ls out"), 0,
+                  "device-0_mine.npy\ndevice-0_worker-core-1-0_BRISC_000000_cb0.npy\n"
+                  "device-0_worker-core-1-0_BRISC_000001_cb0.npy\ngolden.npy\n",
+                  "wrote 2 NumPy files to out, in place of 8 of an earlier run");
+    expect_output(sh("tt-dprint decode --npy out --core 5,5 c.dplog && LC_ALL=C ls out"),
+                  "device-0_mine.npy\ngolden.npy\n");
+}
+
+Test(analysis, patterns_and_filters_beyond_their_limits_are_refused) {
+    static const struct {
+        const char *option, *cause;
+    } refused[] = {
+        {"--grep '((a{200}){200}){200}'", "limit of 1024 parts"},
+        {"--grep '\\b((a*)*){30}'", "limit of 8 anchors"},
+        {"--grep '\\b(a?|b?){200}'", "limit of 8 anchors"},
+        {"--grep 'a{1025}'", "limit of 1024 parts"},
+        {"--grep '([]{]{1,40}|b){,40}'", "limit of 1024 parts"},
+        {"--grep 'a++++++++++++++++++++++++++++++'", "limit of 1024 parts"},
+        {"--grep '(a{2000}){0}'", "limit of 1024 parts"},
+        {"--grep '(^|$|\\b){60}'", "limit of 8 anchors"},
+        {"--grep '(\\b|\\B|^|$|\\<|\\>)*'", "limit of 8 anchors"},
+        {"--grep \"$(printf '(%.0s' $(seq 20000))\"", "deeper than the limit of 64"},
+        {"--grep \"[$(printf 'a%.0s' $(seq 65535))]\"", "limit of 65536 bytes"},
+        {"--source $(printf 'a%.0s' $(seq 65537))", "--source is longer than the limit of 65536 bytes"},
+        {"--source k.c:$(seq -s, 4097)", "limit of 4096 items"},
+        {"--kernel $(seq -s, 4097)", "--kernel has more than the limit of 4096 items"},
+    };
+    capture_two_chips();
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        expect_failure(sh("tt-dprint decode c.dplog %s", refused[i].option), 2, refused[i].cause);
+    }
+    expect_output(
+        sh("tt-dprint decode c.dplog --chip 0 --core 0,0 --risc BR --grep '^[[:alpha:]{]{1,900} 1$|\\{9999}'"),
+        "0:0-0:BR: first 1\n");
+}

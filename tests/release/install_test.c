@@ -32,7 +32,8 @@ Test(install, works_after_a_move_and_names_no_checkout) {
 }
 
 Test(install, fetch_content_builds_it_from_a_git_url) {
-    sh_ok("mkdir origin && tar -C $SOURCE -c CMakeLists.txt cmake decoder host include kernel | tar -C origin -x && cd "
+    sh_ok("mkdir origin && tar -C $SOURCE -c CMakeLists.txt cmake decoder host include kernel util | tar -C origin -x "
+          "&& cd "
           "origin && "
           "git init -q -b main && git add . && git -c user.name=test -c user.email=test@localhost commit -qm all && "
           "cp -r $SOURCE/examples ..");
@@ -69,10 +70,19 @@ Test(install, the_libraries_export_what_the_headers_declare_and_no_more) {
     expect_has(sh_ok("readelf -d $BUILD/libdprint.so"), "soname: [libdprint.so.1]");
 }
 
-Test(install, each_room_includes_only_those_below_it) {
-    expect_output(sh("cd $SOURCE; grep -rE '#include \"(host|tests)/' decoder; grep -rE '#include "
-                     "\"(decoder|host|tests)/' include kernel; "
-                     "grep -rE '#include \"tests/' host; grep -rE '#include \"host/(cli|metal)/' host "
-                     "--exclude-dir=cli --exclude-dir=metal; true"),
+/* Whatever these do, a binding in another language can do too. */
+#define CLIENT_FILES "decode show tally tile_files"
+
+Test(install, the_commands_that_show_filter_and_compare_use_only_exported_calls) {
+    sh_ok("nm -D --defined-only -j $BUILD/libdprint.so | sed 's/@.*//' | sort > exported && "
+          "cd $BUILD/CMakeFiles && nm -g --defined-only -j $(find dprint_objects.dir -name '*.o' ! -path '*/util/*') | "
+          "sort -u | comm -23 - $OLDPWD/exported > $OLDPWD/private && "
+          "nm -u -j $(printf 'tt-dprint.dir/host/cli/%%s.c.o ' " CLIENT_FILES ") | sort -u > $OLDPWD/used");
+    expect_has(sh_ok("cat private"), "\nrender_record\n");
+    expect_has(sh_ok("comm -12 used exported"), "\ndprint_filter_keeps\n");
+    expect_output(sh("comm -12 used private"), "");
+    /* An inline function would leave no symbol. */
+    expect_output(sh("cd $SOURCE/host/cli && for name in " CLIENT_FILES "; do cat $name.c; done | "
+                     "sed -n '/^#include \"/{/\"util\\//d; /\"host\\/cli\\//d; p}'"),
                   "");
 }
