@@ -15,12 +15,11 @@
 #include "util/clock.h"
 #include "util/file.h"
 
-void driver_list_nodes(struct bytes *nodes) {
+void driver_list_nodes(node_vector *nodes) {
     glob_t found = {0};
     glob(NODE_FOLDER "/[0-9]*", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        bytes_append(nodes, &(uint32_t){(uint32_t)strtoul(found.gl_pathv[i] + sizeof NODE_FOLDER, NULL, 10)},
-                     sizeof(uint32_t));
+        VECTOR_PUSH(nodes, (uint32_t)strtoul(found.gl_pathv[i] + strlen(NODE_FOLDER "/"), NULL, 10));
     }
     globfree(&found);
 }
@@ -33,8 +32,10 @@ bool driver_sees_card(void) {
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct bytes vendor = {0};
         struct dprint_error ignored;
-        seen |= file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) &&
-                strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR;
+        if (file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) &&
+            strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR) {
+            seen = true;
+        }
         bytes_free(&vendor);
     }
     globfree(&found);
@@ -65,12 +66,16 @@ void driver_unmap(void *address, size_t size) {
     munmap(address, size);
 }
 
-bool driver_load(const void *uncached, const void *combining, void *bytes, uint32_t size) {
-    return mmio_load(uncached, combining, bytes, size);
+bool driver_load(const void *window, bool combining, void *bytes, uint32_t size) {
+    return mmio_load(window, combining, bytes, size);
 }
 
-bool driver_store(void *uncached, const void *bytes, uint32_t size) {
-    return mmio_store(uncached, bytes, size);
+bool driver_store(void *window, const void *bytes, uint32_t size) {
+    return mmio_store(window, bytes, size);
+}
+
+uint64_t driver_now_ns(void) {
+    return monotonic_ns();
 }
 
 void driver_sleep(uint64_t ns) {
@@ -79,8 +84,9 @@ void driver_sleep(uint64_t ns) {
 
 int driver_open_shared(const char *name) {
     int fd = shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0666);
-    if (fd >= 0) {
-        fchmod(fd, 0666);
+    if (fd < 0) {
+        return shm_open(name, O_RDWR, 0);
     }
-    return fd >= 0 ? fd : shm_open(name, O_RDWR, 0);
+    fchmod(fd, 0666); /* whatever the umask is */
+    return fd;
 }

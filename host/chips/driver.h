@@ -5,12 +5,13 @@
 #pragma once
 
 #include "host/chips/kmd.h"
-#include "util/bytes.h"
+#include "util/vector.h"
 
 #define NODE_FOLDER "/dev/tenstorrent"
 
-/* Appends a uint32_t for each node. */
-void driver_list_nodes(struct bytes *nodes);
+/* The numbers of nodes in that folder. */
+typedef VECTOR(uint32_t) node_vector;
+void driver_list_nodes(node_vector *nodes);
 
 /* Whether PCI has a Tenstorrent chip, with or without a driver. */
 bool driver_sees_card(void);
@@ -24,9 +25,10 @@ void *driver_map(int fd, uint64_t offset, size_t size);
 void driver_unmap(void *address, size_t size);
 
 /* As mmio.h has them. */
-bool driver_load(const void *uncached, const void *combining, void *bytes, uint32_t size);
-bool driver_store(void *uncached, const void *bytes, uint32_t size);
+bool driver_load(const void *window, bool combining, void *bytes, uint32_t size);
+bool driver_store(void *window, const void *bytes, uint32_t size);
 
+uint64_t driver_now_ns(void);
 void driver_sleep(uint64_t ns);
 
 /* A POSIX shared memory object that every user may open. */

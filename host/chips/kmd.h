@@ -47,8 +47,13 @@ struct kmd_configuration {
     uint8_t noc, multicast, ordering, linked, static_channel, also_unused[19];
 };
 
-#define KMD_POWER_FLAGS 4u
-#define KMD_POWER_TENSIX 4u
+#define KMD_RELEASE(major, minor) ((uint32_t)(major) << 8 | (minor))
+#define KMD_RELEASE_WITH_POWER KMD_RELEASE(2, 6)
+
+/* The flags are the full clock rate, DRAM, the Tensix clocks and the L2CPU clocks. Any descriptor can keep one on. */
+#define KMD_POWER_FLAG_COUNT 4u
+#define KMD_POWER_TENSIX 0x4u
+#define KMD_POWER_ALL 0xFu
 struct kmd_power {
     uint32_t size, unused;
     uint8_t also_unused, flag_count;

@@ -10,21 +10,49 @@
 #endif
 
 #define WIDE_BYTES 16u
-#define FEWEST_WIDE_BYTES 32u
 
-static _Thread_local sigjmp_buf *volatile escape;
+/* An access in progress, and where to go if it faults. */
+struct guard {
+    uintptr_t start, end;
+    sigjmp_buf landing;
+};
+
+static _Thread_local struct guard *volatile active_guard;
 static struct sigaction former_action;
 
-static void on_bus_error(int number) {
-    if (escape != NULL) {
-        siglongjmp(*escape, 1);
+static bool is_sent_by_a_process(const siginfo_t *info) {
+    return info->si_code <= 0;
+}
+
+/* Does what would have happened without our handler, which stays in place unless the process is about to end. */
+static void pass_on(int number, siginfo_t *info, void *context) {
+    if (former_action.sa_handler == SIG_IGN && is_sent_by_a_process(info)) {
+        return;
     }
-    /* Not ours. The access is made again on return, and then meets the former action. */
-    sigaction(number, &former_action, NULL);
+    if (former_action.sa_handler == SIG_DFL || former_action.sa_handler == SIG_IGN) {
+        signal(number, SIG_DFL);
+        raise(number);
+    } else if ((former_action.sa_flags & SA_SIGINFO) != 0) {
+        former_action.sa_sigaction(number, info, context);
+    } else {
+        former_action.sa_handler(number);
+    }
+}
+
+static void on_bus_error(int number, siginfo_t *info, void *context) {
+    struct guard *guard = active_guard;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (guard != NULL && !is_sent_by_a_process(info) && address >= guard->start && address < guard->end) {
+        active_guard = NULL;
+        siglongjmp(guard->landing, 1);
+    }
+    pass_on(number, info, context);
 }
 
 static void install_handler(void) {
-    sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error, .sa_flags = SA_NODEFER}, &former_action);
+    /* With SA_NODEFER, a jump out of the handler need not restore the signal mask, which would cost a system call. */
+    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_NODEFER};
+    sigaction(SIGBUS, &action, &former_action);
 }
 
 void mmio_catch_faults(void) {
@@ -32,57 +60,69 @@ void mmio_catch_faults(void) {
     pthread_once(&once, install_handler);
 }
 
+static void guard_begin(struct guard *guard, const void *window, uint32_t size) {
+    guard->start = (uintptr_t)window / WIDE_BYTES * WIDE_BYTES;
+    guard->end = (uintptr_t)window + size;
+    active_guard = guard;
+}
+
 static void load_words(const char *from, char *to, uint32_t size) {
     for (uint32_t done = 0; done < size; done += 4) {
-        memcpy(to + done, &(uint32_t){*(const volatile uint32_t *)(const void *)(from + done)}, 4);
+        uint32_t word = *(const volatile uint32_t *)(const void *)(from + done);
+        memcpy(to + done, &word, sizeof word);
     }
 }
 
 #ifdef __x86_64__
-/* Streaming loads are fifteen times as fast, and unordered. The fences keep them between the reads around them. */
-__attribute__((target("sse4.1"))) static void load_wide(const char *uncached, const char *combining, char *to,
-                                                        uint32_t size) {
-    uint32_t done = (uint32_t)(-(uintptr_t)combining % WIDE_BYTES);
-    load_words(uncached, to, done);
-    _mm_mfence();
-    for (; done + WIDE_BYTES <= size; done += WIDE_BYTES) {
-        _mm_storeu_si128((void *)(to + done), _mm_stream_load_si128((void *)(combining + done)));
+/* A streaming load brings in a whole cache line with one trip over PCIe, where a plain load brings one word. */
+__attribute__((target("sse4.1"))) static void load_lines(const char *from, char *to, uint32_t size) {
+    uint32_t lead = (uint32_t)((uintptr_t)from % WIDE_BYTES);
+    _mm_mfence(); /* also drops a line that an earlier load has left in the CPU */
+    for (uint32_t done = 0; done < size; lead = 0) {
+        __m128i wide = _mm_stream_load_si128((void *)(from + done - lead));
+        uint32_t step = WIDE_BYTES - lead < size - done ? WIDE_BYTES - lead : size - done;
+        memcpy(to + done, (const char *)&wide + lead, step);
+        done += step;
     }
     _mm_mfence();
-    load_words(uncached + done, to + done, size - done);
+}
+
+/* Write combining holds stores back. They must have left before the window is aimed elsewhere. */
+static void flush_stores(void) {
+    _mm_sfence();
 }
 #else
-#define load_wide(uncached, combining, to, size) load_words(uncached, to, size)
+#define load_lines load_words
+static void flush_stores(void) {}
 #endif
 
-bool mmio_load(const void *uncached, const void *combining, void *bytes, uint32_t size) {
-    sigjmp_buf landing;
-    if (sigsetjmp(landing, 0) != 0) {
-        escape = NULL;
+bool mmio_load(const void *window, bool combining, void *bytes, uint32_t size) {
+    struct guard guard;
+    if (sigsetjmp(guard.landing, 0) != 0) {
         return false;
     }
-    escape = &landing;
-    if (combining != NULL && size >= FEWEST_WIDE_BYTES) {
-        load_wide(uncached, combining, bytes, size);
+    guard_begin(&guard, window, size);
+    if (combining) {
+        load_lines(window, bytes, size);
     } else {
-        load_words(uncached, bytes, size);
+        load_words(window, bytes, size);
     }
-    escape = NULL;
+    active_guard = NULL;
     return true;
 }
 
-bool mmio_store(void *uncached, const void *bytes, uint32_t size) {
-    sigjmp_buf landing;
-    if (sigsetjmp(landing, 0) != 0) {
-        escape = NULL;
+bool mmio_store(void *window, const void *bytes, uint32_t size) {
+    struct guard guard;
+    if (sigsetjmp(guard.landing, 0) != 0) {
         return false;
     }
-    escape = &landing;
+    guard_begin(&guard, window, size);
     for (uint32_t i = 0; i < size / 4; i++) {
         uint32_t word = 0;
         memcpy(&word, (const char *)bytes + sizeof word * i, sizeof word);
-        ((volatile uint32_t *)uncached)[i] = word;
+        ((volatile uint32_t *)window)[i] = word;
     }
-    escape = NULL;
+    flush_stores();
+    active_guard = NULL;
     return true;
 }

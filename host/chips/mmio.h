@@ -4,9 +4,23 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* After a reset or a removal, an access raises SIGBUS. From this call on, the two below return false instead. */
+/* Whether this host can load whole cache lines from a write-combining mapping. */
+#ifdef __x86_64__
+#define MMIO_STREAMS true
+#else
+#define MMIO_STREAMS false
+#endif
+
+/*
+ * After a reset or a removal, an access raises SIGBUS. From this call on, the functions below return false instead.
+ * Every other SIGBUS goes to the action that was set before.
+ */
 void mmio_catch_faults(void);
 
-/* Whole aligned words. `combining` maps the same bytes write-combined, for wide loads; or it is null. */
-bool mmio_load(const void *uncached, const void *combining, void *bytes, uint32_t size);
-bool mmio_store(void *uncached, const void *bytes, uint32_t size);
+/*
+ * Each moves whole aligned words, and stays in order with the accesses before and after it.
+ * `combining` says that the mapping is write-combining. Then the words of one call are in no order among themselves,
+ * and a load may also read the rest of their cache lines.
+ */
+bool mmio_load(const void *window, bool combining, void *bytes, uint32_t size);
+bool mmio_store(void *window, const void *bytes, uint32_t size);

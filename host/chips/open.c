@@ -4,33 +4,66 @@
 #include "host/emulator/emulator.h"
 #include "util/scanner.h"
 
+#define DEVICE_FORMS "emu:SYSTEM with one of " EMULATED_SYSTEMS "; ttsim:PATH; pcie; pcie:N"
+
+/* All that follows the colon, for free(). Null on failure. */
+static char *take_argument(struct scanner *scanner, const char *expected) {
+    if (!scanner_expect(scanner, ":")) {
+        return NULL;
+    }
+    if (scanner_peek(scanner) == 0) {
+        scanner_refuse(scanner, expected);
+        return NULL;
+    }
+    char *argument = strndup(scanner->at, (size_t)(scanner->end - scanner->at));
+    if (argument == NULL) {
+        fail_memory(scanner->error);
+    }
+    return argument;
+}
+
+static struct dprint_device *open_emulator(struct scanner *scanner, const struct dprint_device_options *options) {
+    char *system = take_argument(scanner, "a system");
+    struct dprint_device *device = system != NULL ? emulator_open(system, options, scanner->error) : NULL;
+    free(system);
+    return device;
+}
+
+static struct dprint_device *open_ttsim(struct scanner *scanner, const struct dprint_device_options *options) {
+    char *library = take_argument(scanner, "the path of a libttsim.so");
+    struct dprint_device *device = library != NULL ? ttsim_open(library, -1, options, scanner->error) : NULL;
+    free(library);
+    return device;
+}
+
+static struct dprint_device *open_cards(struct scanner *scanner, const struct dprint_device_options *options) {
+    uint64_t node = ALL_NODES;
+    if (scanner_take(scanner, ":") && !scanner_expect_number(scanner, ALL_NODES - 1, &node)) {
+        return NULL;
+    }
+    if (!scanner_expect_end(scanner)) {
+        return NULL;
+    }
+    return pcie_open((uint32_t)node, options, scanner->error);
+}
+
 struct dprint_device *dprint_device_open(const char *name, const struct dprint_device_options *options,
                                          struct dprint_error *error) {
     struct dprint_device_options chosen;
     struct scanner scanner;
     if (!options_copy(&chosen, sizeof chosen, options, error) ||
-        !scanner_open(&scanner, "device", name, "emu:SYSTEM with one of " EMULATED_SYSTEMS "; ttsim:PATH; pcie; pcie:N",
-                      error)) {
+        !scanner_open(&scanner, "device", name, DEVICE_FORMS, error)) {
         return NULL;
     }
-    struct dprint_device *device = NULL;
-    struct bytes rest = {0};
-    uint64_t node = ALL_NODES;
-    bool emulated = scanner_take(&scanner, "emu");
-    if (emulated || scanner_take(&scanner, "ttsim")) {
-        if (scanner_expect(&scanner, ":") &&
-            (scanner_peek(&scanner) != 0 ||
-             scanner_refuse(&scanner, emulated ? "a system" : "the path of a libttsim.so"))) {
-            bytes_append(&rest, scanner.at, (size_t)(scanner.end - scanner.at));
-            device = emulated ? emulator_open(bytes_string(&rest), &chosen, error)
-                              : ttsim_open(bytes_string(&rest), -1, &chosen, error);
-        }
-    } else if (!scanner_take(&scanner, "pcie")) {
-        scanner_refuse(&scanner, "emu, ttsim or pcie");
-    } else if ((!scanner_take(&scanner, ":") || scanner_expect_number(&scanner, ALL_NODES - 1, &node)) &&
-               scanner_expect_end(&scanner)) {
-        device = pcie_open((uint32_t)node, &chosen, error);
+    if (scanner_take(&scanner, "emu")) {
+        return open_emulator(&scanner, &chosen);
     }
-    bytes_free(&rest);
-    return device;
+    if (scanner_take(&scanner, "ttsim")) {
+        return open_ttsim(&scanner, &chosen);
+    }
+    if (scanner_take(&scanner, "pcie")) {
+        return open_cards(&scanner, &chosen);
+    }
+    scanner_refuse(&scanner, "emu, ttsim or pcie");
+    return NULL;
 }

@@ -6,21 +6,47 @@
 #define READ_STEP_BYTES 256u
 
 const struct wiring *wiring_of(uint32_t arch) {
-    static const struct wiring wormhole = {1u << 20, {{96, 155}, {96, 155}}, 0x1FF5002C, 0x1FF50100, 0xFFB2002C};
-    static const struct wiring blackhole = {2u << 20, {{14, 37}, {192, 200}}, 0x1FD04044, 0x1FD04100, 0xFFB20044};
-    return arch == DPRINT_WORMHOLE ? &wormhole : arch == DPRINT_BLACKHOLE ? &blackhole : NULL;
+    static const struct wiring wormhole = {.window_bytes = 1u << 20,
+                                           .spare_windows = {{96, 155}, {96, 155}},
+                                           .bar_node_id = 0x1FF5002C,
+                                           .bar_translation = 0x1FF50100,
+                                           .tile_node_id = 0xFFB2002C};
+    static const struct wiring blackhole = {.window_bytes = 2u << 20,
+                                            .spare_windows = {{14, 37}, {192, 200}},
+                                            .bar_node_id = 0x1FD04044,
+                                            .bar_translation = 0x1FD04100,
+                                            .tile_node_id = 0xFFB20044};
+    static const struct wiring *const table[DPRINT_ARCH_COUNT] = {
+        [DPRINT_WORMHOLE] = &wormhole, [DPRINT_BLACKHOLE] = &blackhole};
+    return table[arch];
 }
 
 bool arch_of_pci_device(uint32_t device, uint32_t *arch) {
-    *arch = device == WORMHOLE_DEVICE ? DPRINT_WORMHOLE : DPRINT_BLACKHOLE;
-    return device == WORMHOLE_DEVICE || device == BLACKHOLE_DEVICE;
+    switch (device) {
+    case WORMHOLE_DEVICE:
+        *arch = DPRINT_WORMHOLE;
+        return true;
+    case BLACKHOLE_DEVICE:
+        *arch = DPRINT_BLACKHOLE;
+        return true;
+    default:
+        return false;
+    }
+}
+
+void port_vector_close(port_vector *ports) {
+    VECTOR_FOR(port, ports) {
+        port->ops->close(port->context);
+    }
+    VECTOR_FREE(ports);
 }
 
 static bool is_usable(const struct port *port, struct dprint_error *error) {
     if (port->failure.status != DPRINT_OK) {
         *error = port->failure;
+        return false;
     }
-    return port->failure.status == DPRINT_OK;
+    return true;
 }
 
 static bool give_up(struct port *port, const struct dprint_error *error) {
@@ -34,7 +60,7 @@ static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t 
     uint32_t window_bytes = wiring_of(port->arch)->window_bytes;
     *offset = (uint32_t)(address % window_bytes);
     *size = min_u32(*size, window_bytes - *offset);
-    if (!port->aimed || port->tile.x != tile.x || port->tile.y != tile.y || port->base != address - *offset) {
+    if (!port->aimed || !tile_equals(port->tile, tile) || port->base != address - *offset) {
         port->tile = tile;
         port->base = address - *offset;
         port->aimed = port->ops->aim(port->context, tile, port->base, error);
@@ -43,10 +69,12 @@ static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t 
 }
 
 static bool check_answer(const struct port *port, uint32_t value, const char *part, struct dprint_error *error) {
-    return value != UINT32_MAX ||
-           dprint_fail(error, DPRINT_ERROR_DEVICE,
-                       "the board at %s is hung: its %s answers with all ones. It needs a reset, as by `tt-smi -r`",
-                       port->place, part);
+    if (value == UINT32_MAX) {
+        return dprint_fail(error, DPRINT_ERROR_DEVICE,
+                           "the board at %s is hung: its %s answers with all ones. It needs a reset, as by `tt-smi -r`",
+                           port->place, part);
+    }
+    return true;
 }
 
 static bool check_bus(struct port *port, struct dprint_error *error) {
@@ -57,15 +85,19 @@ static bool check_bus(struct port *port, struct dprint_error *error) {
 
 /* All ones are legal data, and also what a failed read gives. */
 static bool confirm_all_ones(struct port *port, struct tile tile, uint64_t address, struct dprint_error *error) {
+    const struct arch *arch = arch_get(port->arch);
+    if (!check_bus(port, error)) {
+        return false;
+    }
+    bool is_core = address < arch->tensix_l1_bytes || address >= arch->local_ram_address;
+    if (!is_core) {
+        return true; /* the firmware's tile has its registers elsewhere */
+    }
     uint32_t value = 0;
     uint32_t offset = 0;
     uint32_t size = sizeof value;
-    bool is_core =
-        address < arch_get(port->arch)->tensix_l1_bytes || address >= arch_get(port->arch)->local_ram_address;
-    return check_bus(port, error) &&
-           (!is_core ||
-            (aim(port, tile, wiring_of(port->arch)->tile_node_id, &offset, &size, error) &&
-             port->ops->read(port->context, offset, &value, size, error) && check_answer(port, value, "NoC", error)));
+    return aim(port, tile, wiring_of(port->arch)->tile_node_id, &offset, &size, error) &&
+           port->ops->read(port->context, offset, &value, size, error) && check_answer(port, value, "NoC", error);
 }
 
 bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
@@ -105,15 +137,26 @@ bool port_write(struct port *port, struct tile tile, uint64_t address, const voi
     return true;
 }
 
-bool port_check(struct port *port, struct dprint_error *error) {
+static bool check_translation(struct port *port, struct dprint_error *error) {
     uint32_t configuration = 0;
-    return is_usable(port, error) &&
-           ((check_bus(port, error) &&
-             port->ops->read_bar(port->context, wiring_of(port->arch)->bar_translation, &configuration, error) &&
-             ((configuration & TRANSLATION_IS_ON) != 0 ||
-              dprint_fail(error, DPRINT_ERROR_DEVICE,
-                          "the firmware at %s does not translate NoC coordinates, so harvested cores cannot be "
-                          "avoided. Update it with tt-flash",
-                          port->place))) ||
-            give_up(port, error));
+    if (!port->ops->read_bar(port->context, wiring_of(port->arch)->bar_translation, &configuration, error)) {
+        return false;
+    }
+    if ((configuration & TRANSLATION_IS_ON) == 0) {
+        return dprint_fail(error, DPRINT_ERROR_DEVICE,
+                           "the firmware at %s does not translate NoC coordinates, so harvested cores cannot be "
+                           "avoided. Update it with tt-flash",
+                           port->place);
+    }
+    return true;
+}
+
+bool port_check(struct port *port, struct dprint_error *error) {
+    if (!is_usable(port, error)) {
+        return false;
+    }
+    if (!check_bus(port, error) || !check_translation(port, error)) {
+        return give_up(port, error);
+    }
+    return true;
 }

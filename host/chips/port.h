@@ -1,4 +1,4 @@
-/* One chip on PCIe, real or simulated, reached through one window that is aimed at a tile. */
+/* One chip on PCIe, real or simulated, reached through a window that is aimed at a tile. */
 #pragma once
 
 #include "decoder/arch/arch.h"
@@ -13,6 +13,10 @@
 struct tile {
     uint32_t x, y;
 };
+
+static inline bool tile_equals(struct tile a, struct tile b) {
+    return a.x == b.x && a.y == b.y;
+}
 
 /* What differs between the architectures on the way from the host to a tile. */
 struct wiring {
@@ -41,10 +45,14 @@ struct port_ops {
     /* Lets the chip get on while the host polls it. Rounds count from zero. */
     bool (*wait)(void *context, uint32_t round, struct dprint_error *error);
 
-    /* These may be null. The Ethernet queue is shared with other processes. */
+    /* The host's time, for a chip that runs by itself. A simulator has none: it runs only during `wait`. */
+    uint64_t (*now_ns)(void *context);
+
+    /* These may be null. The Ethernet queue is shared with other processes, so its lock may be DPRINT_ERROR_BUSY. */
     bool (*lock_queue)(void *context, struct dprint_error *error);
     void (*unlock_queue)(void *context);
     bool (*claim)(void *context, struct dprint_error *error);
+
     void (*close)(void *context);
 };
 
@@ -53,6 +61,8 @@ struct port {
     const struct port_ops *ops;
     void *context;
     uint32_t arch;
+    bool shared;       /* another process runs the chip */
+    bool may_be_gated; /* nothing of ours keeps the Tensix clocks running */
     char place[40];
 
     bool aimed;
@@ -61,7 +71,12 @@ struct port {
     struct dprint_error failure; /* for good: a hung chip must not be touched again */
 };
 
-/* Whole words. */
+typedef VECTOR(struct port) port_vector;
+
+/* Closes each port, and frees the vector. */
+void port_vector_close(port_vector *ports);
+
+/* These move whole words. After one failure, the port is never touched again. */
 bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
                struct dprint_error *error);
 bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size,

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-#define MAX_ROUNDS 20000u /* on a card, about two seconds: less than a kernel waits for the other chips */
+#include "util/clock.h"
+
+#define PATIENCE_NS (5 * NS_PER_SECOND) /* as UMD's */
+#define MAX_SIMULATED_ROUNDS 20000u
 #define POINTER_MASK (2 * QUEUE_SLOTS - 1)
 #define WRITTEN offsetof(struct queue, written)
 #define TAKEN offsetof(struct queue, taken)
@@ -10,24 +13,36 @@
 struct transfer {
     const struct remote *remote;
     struct tile tile;
-    uint32_t rounds;
+    uint32_t rounds;      /* of waiting for the current request */
+    uint64_t deadline_ns; /* set in the first round */
+    bool timed_out;
     struct dprint_error *error;
+};
+
+struct pointers {
+    uint32_t written, taken;
 };
 
 bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
                  struct dprint_error *error) {
-    static const uint32_t addresses[] = {ETHERNET_LINK_STATE, ETHERNET_ROUTING_IS_OFF, ETHERNET_OWN_BOARD,
-                                         ETHERNET_PEER_BOARD, ETHERNET_PEER_PLACE,     ETHERNET_PEER_PLACE + 4};
-    struct {
-        uint32_t link, routing_is_off, own_board, peer_board, place, rack_and_shelf;
-    } facts;
-    for (size_t i = 0; i < COUNT_OF(addresses); i++) {
-        if (!port_read(port, gateway, addresses[i], (char *)&facts + 4 * i, 4, error)) {
-            return false;
-        }
+    uint32_t link = 0;
+    uint32_t routing_is_off = 0;
+    uint64_t own_id = 0;
+    uint32_t peer_board = 0;
+    uint32_t peer_place[2] = {0};
+    if (!port_read(port, gateway, ETHERNET_LINK_STATE, &link, sizeof link, error) ||
+        !port_read(port, gateway, ETHERNET_ROUTING_IS_OFF, &routing_is_off, sizeof routing_is_off, error) ||
+        !port_read(port, gateway, ETHERNET_OWN_ID, &own_id, sizeof own_id, error) ||
+        !port_read(port, gateway, ETHERNET_PEER_BOARD, &peer_board, sizeof peer_board, error) ||
+        !port_read(port, gateway, ETHERNET_PEER_PLACE, peer_place, sizeof peer_place, error)) {
+        return false;
     }
-    *found = facts.link == ETHERNET_LINK_IS_UP && facts.routing_is_off == 0 && facts.own_board == facts.peer_board;
-    *remote = (struct remote){port, gateway, facts.place >> 16 & 0xFFF, facts.rack_and_shelf & 0xFFFF};
+    *found = link == ETHERNET_LINK_IS_UP && routing_is_off == 0 && (uint32_t)own_id == peer_board;
+    *remote = (struct remote){.port = port,
+                              .gateway = gateway,
+                              .gateway_id = own_id,
+                              .place = peer_place[0] >> 16 & 0xFFF,
+                              .rack_and_shelf = peer_place[1] & 0xFFFF};
     return true;
 }
 
@@ -39,28 +54,82 @@ static bool put(const struct transfer *transfer, size_t address, const void *byt
     return port_write(transfer->remote->port, transfer->remote->gateway, address, bytes, size, transfer->error);
 }
 
-static bool wait_a_round(struct transfer *transfer) {
-    const struct port *port = transfer->remote->port;
-    if (!port->ops->wait(port->context, transfer->rounds, transfer->error)) {
+static bool get_pointers(const struct transfer *transfer, uint32_t queue, struct pointers *pointers) {
+    struct queue head;
+    if (!get(transfer, queue, &head, TAKEN + sizeof head.taken)) {
         return false;
     }
-    return ++transfer->rounds < MAX_ROUNDS || dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
-                                                          "it does not answer through the Ethernet queue of %s. The "
-                                                          "link is down, or a kernel has taken over that Ethernet core",
-                                                          port->place);
+    *pointers = (struct pointers){.written = head.written & POINTER_MASK, .taken = head.taken & POINTER_MASK};
+    return true;
+}
+
+static bool put_pointer(const struct transfer *transfer, size_t address, uint32_t pointer) {
+    pointer &= POINTER_MASK;
+    return put(transfer, address, &pointer, sizeof pointer);
+}
+
+static bool is_overdue(struct transfer *transfer) {
+    const struct port *port = transfer->remote->port;
+    if (port->ops->now_ns == NULL) {
+        return transfer->rounds >= MAX_SIMULATED_ROUNDS;
+    }
+    uint64_t now = port->ops->now_ns(port->context);
+    if (transfer->rounds == 0) {
+        transfer->deadline_ns = now + PATIENCE_NS;
+    }
+    return now >= transfer->deadline_ns;
+}
+
+static bool wait_a_round(struct transfer *transfer) {
+    const struct port *port = transfer->remote->port;
+    if (is_overdue(transfer)) {
+        transfer->timed_out = true;
+        return dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
+                           "it does not answer through the Ethernet queue of %s. The link is down, or a kernel has "
+                           "taken over that Ethernet core",
+                           port->place);
+    }
+    return port->ops->wait(port->context, transfer->rounds++, transfer->error);
 }
 
 /* Waits until the queue is empty, or until it is not. Gives the pointer to the next slot that will be taken. */
 static bool await_queue(struct transfer *transfer, uint32_t queue, bool empty, uint32_t *taken) {
-    for (uint32_t written = 0; get(transfer, queue + TAKEN, taken, 4) && get(transfer, queue + WRITTEN, &written, 4);) {
-        if ((((written ^ *taken) & POINTER_MASK) == 0) == empty) {
+    struct pointers pointers;
+    do {
+        if (!get_pointers(transfer, queue, &pointers)) {
+            return false;
+        }
+        if ((pointers.written == pointers.taken) == empty) {
+            *taken = pointers.taken;
             return true;
         }
-        if (!wait_a_round(transfer)) {
-            break;
+    } while (wait_a_round(transfer));
+    return false;
+}
+
+/* UMD takes the first answer that it finds. So none may stay in the queue, whoever asked for it. */
+static bool discard_answers(const struct transfer *transfer) {
+    struct pointers answers;
+    if (!get_pointers(transfer, QUEUE_RESPONSES, &answers)) {
+        return false;
+    }
+    return answers.taken == answers.written || put_pointer(transfer, QUEUE_RESPONSES + TAKEN, answers.written);
+}
+
+/* Takes back the request at `pointer`, or else skips the slot that its answer will come in. */
+static void abandon_read(const struct transfer *transfer, uint32_t pointer) {
+    struct pointers requests;
+    if (!get_pointers(transfer, QUEUE_REQUESTS, &requests)) {
+        return;
+    }
+    if (requests.taken == pointer) {
+        put_pointer(transfer, QUEUE_REQUESTS + WRITTEN, pointer);
+        /* The firmware may have woken up just now. */
+        if (get_pointers(transfer, QUEUE_REQUESTS, &requests) && requests.taken != pointer) {
+            put_pointer(transfer, QUEUE_REQUESTS + WRITTEN, pointer + 1);
         }
     }
-    return false;
+    discard_answers(transfer);
 }
 
 static size_t slot_address(uint32_t queue, uint32_t pointer) {
@@ -71,48 +140,76 @@ static size_t data_address(uint32_t pointer) {
     return QUEUE_DATA + pointer % QUEUE_SLOTS * QUEUE_BLOCK_BYTES;
 }
 
-static bool advance(const struct transfer *transfer, size_t address, uint32_t pointer) {
-    return put(transfer, address, &(uint32_t){(pointer + 1) & POINTER_MASK}, 4);
+/* One word travels in the slot, and more in a block. */
+static uint32_t block_flag(uint32_t size) {
+    return size > 4 ? QUEUE_BLOCK : 0;
 }
 
-/* `bytes` is null for a read. */
-static bool submit(struct transfer *transfer, uint32_t address, const void *bytes, uint32_t size) {
+static struct queue_slot make_request(const struct transfer *transfer, uint32_t kind, uint32_t address, uint32_t size) {
     const struct remote *remote = transfer->remote;
-    struct queue_slot slot = {
-        .target = address | (uint64_t)(transfer->tile.x | transfer->tile.y << 6 | remote->place << 12) << 36,
-        .data = size,
-        .flags = (bytes != NULL ? QUEUE_WRITE : QUEUE_READ) | (size > 4 ? QUEUE_BLOCK : 0),
-        .rack_and_shelf = remote->rack_and_shelf,
-    };
-    uint32_t pointer = 0;
-    if (bytes != NULL && size == 4) {
-        memcpy(&slot.data, bytes, size);
-    }
+    uint64_t place = transfer->tile.x | transfer->tile.y << 6 | remote->place << 12;
+    return (struct queue_slot){.target = place << 36 | address,
+                               .data = size,
+                               .flags = kind | block_flag(size),
+                               .rack_and_shelf = remote->rack_and_shelf};
+}
+
+static bool await_free_slot(struct transfer *transfer, uint32_t *pointer) {
     transfer->rounds = 0;
-    return await_queue(transfer, QUEUE_REQUESTS, true, &pointer) &&
-           (bytes == NULL || size == 4 || put(transfer, data_address(pointer), bytes, size)) &&
-           put(transfer, slot_address(QUEUE_REQUESTS, pointer), &slot, sizeof slot) &&
-           advance(transfer, QUEUE_REQUESTS + WRITTEN, pointer);
+    return await_queue(transfer, QUEUE_REQUESTS, true, pointer);
+}
+
+static bool submit(const struct transfer *transfer, uint32_t pointer, const struct queue_slot *request) {
+    return put(transfer, slot_address(QUEUE_REQUESTS, pointer), request, sizeof *request) &&
+           put_pointer(transfer, QUEUE_REQUESTS + WRITTEN, pointer + 1);
 }
 
 /* The firmware takes a response slot first, and sets its flags when the data has come. */
-static bool take_response(struct transfer *transfer, void *bytes, uint32_t size) {
+static bool await_flags(struct transfer *transfer, size_t slot, uint32_t *flags) {
+    do {
+        if (!get(transfer, slot + offsetof(struct queue_slot, flags), flags, sizeof *flags)) {
+            return false;
+        }
+        if (*flags != 0) {
+            return true;
+        }
+    } while (wait_a_round(transfer));
+    return false;
+}
+
+static bool take_answer(struct transfer *transfer, void *bytes, uint32_t size) {
     uint32_t pointer = 0;
     uint32_t flags = 0;
-    bool ok = await_queue(transfer, QUEUE_RESPONSES, false, &pointer);
-    size_t slot = slot_address(QUEUE_RESPONSES, pointer);
-    while (ok && (ok = get(transfer, slot + offsetof(struct queue_slot, flags), &flags, 4)) && flags == 0) {
-        ok = wait_a_round(transfer);
-    }
-    if (!ok ||
-        !get(transfer, size > 4 ? data_address(pointer) : slot + offsetof(struct queue_slot, data), bytes, size) ||
-        !advance(transfer, QUEUE_RESPONSES + TAKEN, pointer)) {
+    if (!await_queue(transfer, QUEUE_RESPONSES, false, &pointer)) {
         return false;
     }
-    return flags == (QUEUE_READ_DATA | (size > 4 ? QUEUE_BLOCK : 0)) ||
-           dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
-                       "the Ethernet firmware of %s answered a read with flags 0x%x", transfer->remote->port->place,
-                       flags);
+    size_t slot = slot_address(QUEUE_RESPONSES, pointer);
+    size_t data = block_flag(size) != 0 ? data_address(pointer) : slot + offsetof(struct queue_slot, data);
+    if (!await_flags(transfer, slot, &flags) || !get(transfer, data, bytes, size) ||
+        !put_pointer(transfer, QUEUE_RESPONSES + TAKEN, pointer + 1)) {
+        return false;
+    }
+    if (flags != (QUEUE_READ_DATA | block_flag(size))) {
+        return dprint_fail(transfer->error, DPRINT_ERROR_DEVICE,
+                           "the Ethernet firmware of %s answered a read with flags 0x%x", transfer->remote->port->place,
+                           flags);
+    }
+    return true;
+}
+
+static bool read_once(struct transfer *transfer, uint32_t address, void *bytes, uint32_t size) {
+    struct queue_slot request = make_request(transfer, QUEUE_READ, address, size);
+    uint32_t pointer = 0;
+    if (!await_free_slot(transfer, &pointer) || !discard_answers(transfer) || !submit(transfer, pointer, &request)) {
+        return false;
+    }
+    if (take_answer(transfer, bytes, size)) {
+        return true;
+    }
+    if (transfer->timed_out) {
+        abandon_read(transfer, pointer);
+    }
+    return false;
 }
 
 /* A block starts at an aligned address, so a read takes in the bytes before it. */
@@ -121,8 +218,7 @@ static bool read_locked(struct transfer *transfer, uint32_t address, char *bytes
         char block[QUEUE_BLOCK_BYTES];
         uint32_t lead = size - done == 4 ? 0 : (address + done) % QUEUE_BLOCK_ALIGNMENT;
         step = min_u32(size - done, QUEUE_BLOCK_BYTES - lead);
-        if (!submit(transfer, address + done - lead, NULL, lead + step) ||
-            !take_response(transfer, block, lead + step)) {
+        if (!read_once(transfer, address + done - lead, block, lead + step)) {
             return false;
         }
         memcpy(bytes + done, block + lead, step);
@@ -130,45 +226,87 @@ static bool read_locked(struct transfer *transfer, uint32_t address, char *bytes
     return true;
 }
 
+static bool write_once(struct transfer *transfer, uint32_t address, const void *bytes, uint32_t size) {
+    struct queue_slot request = make_request(transfer, QUEUE_WRITE, address, size);
+    uint32_t pointer = 0;
+    if (!await_free_slot(transfer, &pointer)) {
+        return false;
+    }
+    if (block_flag(size) == 0) {
+        memcpy(&request.data, bytes, size);
+    } else if (!put(transfer, data_address(pointer), bytes, size)) {
+        return false;
+    }
+    return submit(transfer, pointer, &request);
+}
+
 static bool await_landing(struct transfer *transfer) {
     uint32_t pointer = 0;
-    uint32_t counts[2] = {0};
-    bool ok = await_queue(transfer, QUEUE_REQUESTS, true, &pointer);
-    while (ok && (ok = get(transfer, QUEUE_WRITE_COUNTS, counts, sizeof counts)) && counts[0] != counts[1]) {
-        ok = wait_a_round(transfer);
+    if (!await_queue(transfer, QUEUE_REQUESTS, true, &pointer)) {
+        return false;
     }
-    return ok;
+    do {
+        struct {
+            uint32_t asked, acknowledged;
+        } counts;
+        if (!get(transfer, QUEUE_WRITE_COUNTS, &counts, sizeof counts)) {
+            return false;
+        }
+        if (counts.asked == counts.acknowledged) {
+            return true;
+        }
+    } while (wait_a_round(transfer));
+    return false;
 }
 
 static bool write_locked(struct transfer *transfer, uint32_t address, const char *bytes, uint32_t size) {
     for (uint32_t done = 0, step = 0; done < size; done += step) {
         step = (address + done) % QUEUE_BLOCK_ALIGNMENT != 0 ? 4 : min_u32(size - done, QUEUE_BLOCK_BYTES);
-        if (!submit(transfer, address + done, bytes + done, step)) {
+        if (!write_once(transfer, address + done, bytes + done, step)) {
             return false;
         }
     }
     return await_landing(transfer);
 }
 
-static bool lock(const struct port *port, struct dprint_error *error) {
-    return port->ops->lock_queue == NULL || port->ops->lock_queue(port->context, error);
+static bool lock(struct transfer *transfer) {
+    const struct port *port = transfer->remote->port;
+    if (port->ops->lock_queue == NULL) {
+        return true;
+    }
+    while (!port->ops->lock_queue(port->context, transfer->error)) {
+        if (transfer->error->status != DPRINT_ERROR_BUSY || !transfer->remote->patient || is_overdue(transfer) ||
+            !port->ops->wait(port->context, transfer->rounds++, transfer->error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static bool unlock(const struct port *port, bool result) {
+static void unlock(const struct port *port) {
     if (port->ops->unlock_queue != NULL) {
         port->ops->unlock_queue(port->context);
     }
-    return result;
 }
 
 bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error) {
-    return lock(remote->port, error) &&
-           unlock(remote->port, read_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
+    struct transfer transfer = {.remote = remote, .tile = tile, .error = error};
+    if (!lock(&transfer)) {
+        return false;
+    }
+    bool ok = read_locked(&transfer, address, bytes, size);
+    unlock(remote->port);
+    return ok;
 }
 
 bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,
                   struct dprint_error *error) {
-    return lock(remote->port, error) &&
-           unlock(remote->port, write_locked(&(struct transfer){remote, tile, 0, error}, address, bytes, size));
+    struct transfer transfer = {.remote = remote, .tile = tile, .error = error};
+    if (!lock(&transfer)) {
+        return false;
+    }
+    bool ok = write_locked(&transfer, address, bytes, size);
+    unlock(remote->port);
+    return ok;
 }

@@ -9,7 +9,7 @@
 #define ETHERNET_LINK_STATE 0x1104u
 #define ETHERNET_LINK_IS_UP 1u
 #define ETHERNET_PEER_PLACE 0x1124u /* x and y from bit 16, six bits each; in the next word, rack and shelf */
-#define ETHERNET_OWN_BOARD 0x1FC0u
+#define ETHERNET_OWN_ID 0x1FC0u     /* 64 bits: the board, then the place on it */
 #define ETHERNET_PEER_BOARD 0x1FE0u
 
 #define QUEUE_WRITE_COUNTS 0x11080u /* asked for, and acknowledged */
@@ -41,14 +41,19 @@ struct queue {
 struct remote {
     struct port *port;
     struct tile gateway;
+    uint64_t gateway_id; /* of the chip on PCIe */
     uint32_t place, rack_and_shelf;
+    bool patient; /* wait for UMD's lock, where others give DPRINT_ERROR_BUSY at once */
 };
 
 /* Looks through one Ethernet core for a chip on the same board. */
 bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
                  struct dprint_error *error);
 
-/* Whole words. No answer in time is final, because a late one would be taken for that of the next request. */
+/*
+ * These move whole words. If the firmware does not answer in time, they fail with DPRINT_ERROR_DEVICE, and leave the
+ * queue so that its next user cannot take a late answer for its own.
+ */
 bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error);
 bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,

@@ -12,7 +12,7 @@
 #include "util/clock.h"
 
 #define IS_SET_UP 0x5454554D444D5458u
-#define PATIENCE_NS NS_PER_SECOND
+#define PATIENCE_NS (2 * NS_PER_MS) /* the other chips wait meanwhile */
 
 struct shared_mutex {
     pthread_mutex_t mutex;
@@ -36,49 +36,74 @@ static void set_up(struct shared_mutex *shared) {
     shared->marker = IS_SET_UP;
 }
 
+static bool fail_busy(const struct umd_lock *lock, struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_BUSY,
+                       "another process holds UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u", lock->node);
+}
+
+/* Gives the file its size if it is new. Null on failure. */
+static struct shared_mutex *map_file(int fd, size_t kind) {
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        return NULL;
+    }
+    if ((size_t)status.st_size < sizeof(struct shared_mutex) && ftruncate(fd, (off_t)kinds[kind].size) != 0) {
+        return NULL;
+    }
+    void *shared = mmap(NULL, sizeof(struct shared_mutex), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    return shared != MAP_FAILED ? shared : NULL;
+}
+
+/* Whoever comes first sets the mutex up, under a lock on its file. */
 static bool map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
     char name[64];
-    struct stat status;
     snprintf(name, sizeof name, "%s%u%s", kinds[kind].prefix, lock->node, kinds[kind].suffix);
     int fd = driver_open_shared(name);
-    bool sized = fd >= 0 && flock(fd, LOCK_EX) == 0 && fstat(fd, &status) == 0 &&
-                 ((size_t)status.st_size >= sizeof(struct shared_mutex) || ftruncate(fd, (off_t)kinds[kind].size) == 0);
-    struct shared_mutex *shared =
-        sized ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
-    if (shared == MAP_FAILED) {
-        fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
-    } else if ((lock->mutexes[kind] = shared)->marker != IS_SET_UP) {
+    if (fd < 0) {
+        return fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
+    }
+    if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        close(fd);
+        return fail_busy(lock, error);
+    }
+    struct shared_mutex *shared = map_file(fd, kind);
+    if (shared == NULL) {
+        fail_system(error, "cannot map UMD's lock /dev/shm%s", name);
+    } else if (shared->marker != IS_SET_UP) {
         set_up(shared);
     }
-    if (fd >= 0) {
-        flock(fd, LOCK_UN); /* the mapping would keep it past the close */
-        close(fd);
-    }
-    return shared != MAP_FAILED;
+    flock(fd, LOCK_UN); /* the mapping would keep it past the close */
+    close(fd);
+    lock->mutexes[kind] = shared;
+    return shared != NULL;
 }
 
 static bool take(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
     if (lock->mutexes[kind] == NULL && !map_mutex(lock, kind, error)) {
         return false;
     }
+    pthread_mutex_t *mutex = &lock->mutexes[kind]->mutex;
     struct timespec deadline = timespec_of(clock_ns(CLOCK_REALTIME) + PATIENCE_NS);
-    int result = pthread_mutex_timedlock(&lock->mutexes[kind]->mutex, &deadline);
-    result = result == EOWNERDEAD ? pthread_mutex_consistent(&lock->mutexes[kind]->mutex) : result;
-    return result == 0 ||
-           dprint_fail(error, DPRINT_ERROR_TIMEOUT,
-                       "another process does not release UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u",
-                       lock->node);
+    int result = pthread_mutex_timedlock(mutex, &deadline);
+    if (result == EOWNERDEAD) {
+        result = pthread_mutex_consistent(mutex);
+    }
+    if (result == ETIMEDOUT) {
+        return fail_busy(lock, error);
+    }
+    errno = result;
+    return result == 0 || fail_system(error, "cannot take UMD's lock for " NODE_FOLDER "/%u", lock->node);
 }
 
 bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error) {
     if (!take(lock, 0, error)) {
         return false;
     }
-    bool ok = take(lock, 1, error);
-    if (!ok) {
+    if (!take(lock, 1, error)) {
         pthread_mutex_unlock(&lock->mutexes[0]->mutex);
+        return false;
     }
-    return ok;
+    return true;
 }
 
 void umd_lock_release(struct umd_lock *lock) {

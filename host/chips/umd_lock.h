@@ -9,7 +9,7 @@ struct umd_lock {
     struct shared_mutex *mutexes[2];
 };
 
-/* Gives up after a second, with DPRINT_ERROR_TIMEOUT. */
+/* Waits for a few milliseconds at most. If another process has the lock, the status is DPRINT_ERROR_BUSY. */
 bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error);
 void umd_lock_release(struct umd_lock *lock);
 void umd_lock_close(struct umd_lock *lock);

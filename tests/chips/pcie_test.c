@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "host/chips/mmio.h"
 #include "tests/support/driver_model.h"
 #include "tests/support/rig.h"
+#include "util/clock.h"
 #include "util/process.h"
 #include "util/random.h"
 
@@ -65,11 +67,11 @@ Test(pcie, any_run_of_words_reaches_any_core_local_or_remote) {
     dprint_device_close(device);
 }
 
-Test(pcie, an_observer_asks_for_nothing_holds_one_window_and_leaves_remote_chips_alone) {
+Test(pcie, an_observer_asks_only_for_the_tensix_clocks_holds_two_windows_and_leaves_remote_chips_alone) {
     model_start("n300");
     struct dprint_device *device = open_cards(true, NULL);
-    cr_expect((model.nodes[0].last_open_flags & O_APPEND) != 0 && model.nodes[0].power_requests == 0 &&
-              model.nodes[0].windows_held == 1);
+    cr_expect((model.nodes[0].last_open_flags & O_APPEND) != 0 && model_power(0) == POWER_TENSIX &&
+              model.nodes[0].windows_held == 2);
     cr_expect(dprint_device_chip(device, 1)->left_out);
     cr_expect_neq(access("TT_UMD_LOCK.NON_MMIO_0_PCIe", F_OK), 0);
     dprint_device_close(device);
@@ -80,7 +82,7 @@ Test(pcie, beside_a_busy_tt_metal_a_spare_window_is_found_or_missed_aloud) {
     model_start("p150");
     model.nodes[0].windows_of_others = 160;
     struct dprint_device *device = open_cards(true, NULL);
-    cr_expect(device != NULL && read_word(device, 0) && model.nodes[0].windows_held == 1);
+    cr_expect(device != NULL && read_word(device, 0) && model.nodes[0].windows_held == 2);
     dprint_device_close(device);
     model.nodes[0].windows_of_others = 201;
     cr_expect_null(open_cards(true, NULL));
@@ -92,7 +94,7 @@ Test(pcie, chips_count_in_pci_order_after_the_visible_ones_are_chosen) {
     struct dprint_device *device = open_cards(false, "3, 0000:3e:00.0");
     cr_assert(device != NULL && dprint_device_chip_count(device) == 4, "%s", error.message);
     cr_expect_str_eq(dprint_device_chip(device, 0)->place, "0000:3e:00.0 (node 2)");
-    cr_expect_str_eq(dprint_device_chip(device, 3)->place, "remote, behind 0000:40:00.0 (node 0)");
+    cr_expect_str_eq(dprint_device_chip(device, 2)->place, "remote, behind 0000:3e:00.0 (node 2)");
     dprint_device_close(device);
     expect_failure(sh("TEST_MODEL=t3000 TT_METAL_DPRINT_MESH_COORDS='(0,1)' tt-dprint info --device pcie"), 2,
                    "only tt-metal knows where in its mesh");
@@ -145,20 +147,119 @@ Test(pcie, a_hung_or_reset_board_is_named_and_left_alone_and_the_others_go_on) {
     dprint_device_close(device);
 }
 
-Test(pcie, the_wait_for_a_remote_chip_ends) {
-    model_start("n300");
-    struct dprint_device *device = open_cards(false, NULL);
-    model.nodes[0].link_is_down = true;
-    cr_expect_not(read_word(device, 1));
-    expect_has(error.message, "does not answer through the Ethernet queue");
+Test(pcie, remote_chips_count_in_the_order_of_their_gateways_ids) {
+    static const uint32_t gateways[] = {1, 0, 3, 2};
+    model_start("t3000");
+    struct dprint_device *device = open_cards(true, NULL);
+    for (uint32_t i = 0; i < COUNT_OF(gateways); i++) {
+        cr_expect_str_eq(dprint_device_chip(device, 4 + i)->place,
+                         text_of("remote, behind %s", dprint_device_chip(device, gateways[i])->place));
+    }
+    dprint_device_close(device);
+}
+
+Test(pcie, l1_stays_readable_when_tt_metal_exits) {
+    static const char *const systems[] = {"n150", "p150"};
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        model_start(systems[i]);
+        model.nodes[0].power_of_others = POWER_FULL_CLOCK | POWER_TENSIX;
+        struct dprint_device *device = open_cards(true, NULL);
+        model.nodes[0].power_of_others = 0;
+        cr_expect(read_word(device, 0), "%s", error.message);
+        dprint_device_close(device);
+        cr_expect_eq(model_power(0), 0);
+        dprint_device_close(model.emulator);
+    }
+}
+
+Test(pcie, if_power_is_refused_a_core_without_a_clock_is_left_alone_until_it_has_one) {
+    uint32_t word = 0;
+    uint64_t cycles = 0;
+    model_start("p150");
+    model.nodes[0].refuses_power = true;
+    struct dprint_device *device = open_cards(true, NULL);
+    cr_assert_not_null(device, "%s", error.message);
+    cr_expect(!read_word(device, 0) && error.status == DPRINT_ERROR_BUSY);
+    expect_has(error.message, "the Tensix clocks at 0000:40:00.0 (node 0) are off");
+    cr_expect_not(dprint_device_write(device, FIRST_CORE, 0, &word, sizeof word, &error));
+    cr_expect_not(device->ops.read_clock(device->context, FIRST_CORE, &cycles, &error));
+    model.nodes[0].power_of_others = POWER_TENSIX;
     cr_expect(read_word(device, 0));
     dprint_device_close(device);
+}
+
+Test(pcie, kernels_run_at_the_full_clock_or_else_their_rate_is_measured) {
+    model_start("n150");
+    struct dprint_device *device = open_cards(false, NULL);
+    cr_expect((model_power(0) & POWER_FULL_CLOCK) != 0 && dprint_device_chip(device, 0)->clock_mhz == 1000);
+    dprint_device_close(device);
+    model.minor_release = 5;
+    device = open_cards(false, NULL);
+    cr_expect_eq(dprint_device_chip(device, 0)->clock_mhz, 500);
+    dprint_device_close(device);
+}
+
+Test(pcie, the_wait_for_a_remote_chip_is_as_long_as_umds_and_leaves_no_answer_behind) {
+    static const enum link_state troubles[] = {LINK_STALLED, LINK_SLOW};
+    model_start("n300");
+    struct dprint_device *device = open_cards(false, NULL);
+    for (size_t i = 0; i < COUNT_OF(troubles); i++) {
+        model.nodes[0].link = troubles[i];
+        uint64_t start_ns = device_now_ns(model.emulator);
+        cr_expect_not(read_word(device, 1));
+        cr_expect_eq((device_now_ns(model.emulator) - start_ns) / NS_PER_SECOND, 5, "in the model's time");
+        expect_has(error.message, "does not answer through the Ethernet queue");
+        cr_expect(read_word(device, 0));
+        cr_expect_eq(firmware_settle(0), 0);
+    }
+    dprint_device_close(device);
+}
+
+Test(pcie, an_answer_that_another_process_left_is_not_taken_for_ours) {
+    const struct dprint_core gateway = {.type = DPRINT_ETHERNET, .y = 8};
+    const uint32_t ours = 0x600D;
+    uint32_t word = 0;
+    model_start("n300");
+    struct dprint_device *device = open_cards(false, NULL);
+    cr_assert(dprint_device_write(device, CORE(1, 0, 0), 0x20000, &ours, sizeof ours, &error) && read_word(device, 1));
+    uint32_t *taken = (uint32_t *)(void *)(emulator_core(model.emulator, gateway)->l1 + 0x11230);
+    *taken = (*taken - 1) & 7; /* as if that read's process had been killed */
+    cr_assert(dprint_device_read(device, CORE(1, 0, 0), 0x20000, &word, sizeof word, &error));
+    cr_expect(word == ours && firmware_settle(0) == 0);
+    dprint_device_close(device);
+}
+
+static struct dprint_device *observe_remote_chips(void) {
+    struct dprint_device_options options = {.size = sizeof options, .observe = true, .observe_remote = true};
+    return dprint_device_open("pcie", &options, &error);
+}
+
+Test(pcie, the_wait_for_a_process_that_sets_up_umds_lock_ends) {
+    model_start("n300");
+    int holder = open("TT_UMD_LOCK.NON_MMIO_0_PCIe", O_RDWR | O_CREAT, 0600);
+    cr_assert_eq(flock(holder, LOCK_EX), 0);
+    struct dprint_device *device = observe_remote_chips();
+    expect_has(dprint_device_chip(device, 1)->fault, "another process holds UMD's lock");
+    cr_expect(read_word(device, 0));
+    dprint_device_close(device);
+}
+
+Test(pcie, a_claim_outlives_other_descriptors_of_the_node) {
+    model_start("n150");
+    struct dprint_device *first = open_cards(true, NULL);
+    cr_assert(first->ops.claim(first->context, 0, &error));
+    struct dprint_device *second = open_cards(true, NULL); /* which opens and closes the node on its way */
+    cr_expect_not(second->ops.claim(second->context, 0, &error));
+    expect_has(error.message, text_of("already has a print server, PID %d,", getpid()));
+    dprint_device_close(first);
+    cr_expect(second->ops.claim(second->context, 0, &error));
+    dprint_device_close(second);
 }
 
 Test(pcie, remote_access_takes_umds_lock_and_outlives_a_dead_holder) {
     int ready[2];
     model_start("n300");
-    struct dprint_device *device = open_cards(false, NULL);
+    struct dprint_device *device = observe_remote_chips();
     expect_output(sh("stat -c %%s TT_UMD_LOCK.NON_MMIO_0_PCIe TT_UMD_LOCK.TT_NON_MMIO_0"), "56\n48\n");
     cr_assert_eq(pipe(ready), 0);
     pid_t holder = fork();
@@ -170,7 +271,7 @@ Test(pcie, remote_access_takes_umds_lock_and_outlives_a_dead_holder) {
     }
     close(ready[1]);
     cr_assert_eq(read(ready[0], ready, 1), 0);
-    cr_expect(!read_word(device, 1) && error.status == DPRINT_ERROR_TIMEOUT);
+    cr_expect(!read_word(device, 1) && error.status == DPRINT_ERROR_BUSY);
     kill(holder, SIGKILL);
     process_wait(holder);
     cr_expect(read_word(device, 1) && read_word(device, 1));
@@ -202,10 +303,34 @@ Test(pcie, real_loads_and_stores_copy_every_alignment_and_survive_sigbus) {
     for (uint32_t i = 0; i < 64; i++) {
         words[i] = 0x01010101 * (i + 1);
         char *at = window + 4ul * (i % 5);
-        cr_assert(mmio_store(at, words, 4 * i + 4) && mmio_load(at, at, back, 4 * i + 4) &&
+        cr_assert(mmio_store(at, words, 4 * i + 4) && mmio_load(at, i % 2 == 0, back, 4 * i + 4) &&
                   memcmp(words, back, 4 * i + 4) == 0);
     }
     cr_assert_eq(ftruncate(fd, 0), 0);
-    cr_expect(!mmio_load(window, window, back, sizeof back) && !mmio_load(window, NULL, back, 4) &&
+    cr_expect(!mmio_load(window, true, back, sizeof back) && !mmio_load(window, false, back, 4) &&
               !mmio_store(window, words, 4));
+}
+
+static volatile sig_atomic_t foreign_signals;
+
+static void count_signal(int number) {
+    (void)number;
+    foreign_signals++;
+}
+
+Test(pcie, a_foreign_sigbus_reaches_its_own_handler_and_ours_stays) {
+    uint32_t word = 0;
+    char *window = mmap(NULL, 4096, PROT_READ, MAP_SHARED, memfd_create("gone", 0), 0);
+    sigaction(SIGBUS, &(struct sigaction){.sa_handler = count_signal}, NULL);
+    mmio_catch_faults();
+    raise(SIGBUS);
+    cr_expect_not(mmio_load(window, false, &word, sizeof word));
+    raise(SIGBUS);
+    cr_expect_eq(foreign_signals, 2);
+}
+
+Test(pcie, a_foreign_sigbus_without_a_handler_still_ends_the_process, .signal = SIGBUS) {
+    signal(SIGBUS, SIG_DFL);
+    mmio_catch_faults();
+    raise(SIGBUS);
 }

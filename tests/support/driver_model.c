@@ -10,9 +10,8 @@
 #include "host/chips/driver.h"
 #include "host/chips/system.h"
 #include "host/emulator/emulator.h"
-#include "tests/support/firmware_model.h"
 
-#define MAX_FDS 1024
+#define MAX_FDS 128
 #define MAX_WINDOWS 202u
 #define MAX_MAPPINGS 32u
 #define UNCACHED_WINDOWS (6ull << 36)
@@ -35,6 +34,7 @@ static struct mapping {
 } mappings[MAX_MAPPINGS];
 
 static uint32_t node_of_fd[MAX_FDS];
+static uint32_t power_of_fd[MAX_FDS];
 
 static void require(bool condition, const char *what) {
     if (!condition) {
@@ -58,6 +58,7 @@ void model_start(const char *system) {
     uint32_t chips = dprint_device_chip_count(model.emulator);
     model.node_count = is_wormhole() && chips > 1 ? chips / 2 : chips;
     model.api_version = 2;
+    model.minor_release = 10;
     firmware_start(model.emulator, model.node_count);
 }
 
@@ -80,10 +81,10 @@ static void start_from_environment(void) {
     }
 }
 
-void driver_list_nodes(struct bytes *nodes) {
+void driver_list_nodes(node_vector *nodes) {
     start_from_environment();
     for (uint32_t node = 0; node < model.node_count; node++) {
-        bytes_append(nodes, &node, sizeof node);
+        VECTOR_PUSH(nodes, node);
     }
 }
 
@@ -98,18 +99,42 @@ int driver_open(uint32_t node, int flags) {
     model.nodes[node].last_open_flags = flags;
     errno = model.nodes[node].open_error;
     int fd = errno != 0 ? -1 : open(path, flags | O_CREAT, 0600);
+    require(fd < MAX_FDS, "too many descriptors are open");
     if (fd >= 0) {
         node_of_fd[fd] = node;
+        power_of_fd[fd] = (flags & O_APPEND) != 0 ? 0 : 0xE;
     }
     return fd;
 }
 
 void driver_close(int fd) {
     for (struct window *window = windows[node_of_fd[fd]]; window < windows[node_of_fd[fd]] + MAX_WINDOWS; window++) {
-        model.nodes[node_of_fd[fd]].windows_held -= window->owner == fd;
-        window->owner = window->owner == fd ? 0 : window->owner;
+        if (window->owner == fd) {
+            model.nodes[node_of_fd[fd]].windows_held--;
+            window->owner = 0;
+        }
     }
+    power_of_fd[fd] = 0;
     close(fd);
+}
+
+uint32_t model_power(uint32_t node) {
+    if (model.minor_release < 6) {
+        return 0xE; /* such a driver leaves the chip as it boots */
+    }
+    uint32_t flags = model.nodes[node].power_of_others;
+    for (int fd = 0; fd < MAX_FDS; fd++) {
+        flags |= node_of_fd[fd] == node ? power_of_fd[fd] : 0;
+    }
+    return flags;
+}
+
+static int set_power(int fd, const struct kmd_power *power) {
+    if (model.minor_release < 6 || model.nodes[node_of_fd[fd]].refuses_power || power->size != 40) {
+        return EINVAL;
+    }
+    power_of_fd[fd] = (power->flags | ~0u << (power->flag_count & 0xF)) & 0xF;
+    return 0;
 }
 
 static int allocate(int fd, struct kmd_allocation *allocation) {
@@ -157,7 +182,8 @@ static int free_window(int fd, uint32_t id) {
 static int answer(int fd, enum kmd_request request, void *argument) {
     struct model_node *node = &model.nodes[node_of_fd[fd]];
     if (request == KMD_GET_DRIVER_INFO) {
-        ((struct kmd_driver_info *)argument)->api_version = model.api_version;
+        *(struct kmd_driver_info *)argument = (struct kmd_driver_info){
+            .api_version = model.api_version, .major = 2, .minor = (uint8_t)model.minor_release};
     } else if (request == KMD_GET_DEVICE_INFO) {
         *(struct kmd_device_info *)argument = (struct kmd_device_info){
             .device = is_wormhole() ? 0x401E : 0xB140, .bus_device_function = (uint16_t)((0x40 - node_of_fd[fd]) << 8)};
@@ -166,11 +192,13 @@ static int answer(int fd, enum kmd_request request, void *argument) {
     } else if (request == KMD_QUERY_MAPPINGS) {
         ((struct kmd_mappings *)argument)->items[0] = (struct kmd_mapping){.id = 1, .size = 512u << 20};
     } else if (request == KMD_SET_POWER_STATE) {
-        node->power_requests++;
+        return set_power(fd, argument);
+    } else if (request == KMD_ALLOCATE_TLB) {
+        return allocate(fd, argument);
+    } else if (request == KMD_CONFIGURE_TLB) {
+        return configure(fd, argument);
     } else {
-        return request == KMD_ALLOCATE_TLB    ? allocate(fd, argument)
-               : request == KMD_CONFIGURE_TLB ? configure(fd, argument)
-                                              : free_window(fd, *(uint32_t *)argument);
+        return free_window(fd, *(uint32_t *)argument);
     }
     return 0;
 }
@@ -196,6 +224,7 @@ void *driver_map(int fd, uint64_t offset, size_t size) {
         (struct mapping){mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), size, offset, node_of_fd[fd]};
     if (window_at(mapping) != NULL) {
         require(window_at(mapping)->owner == fd, "another's window was mapped");
+        require(window_at(mapping)->mappings == 0, "a window was mapped twice, so both have the first one's type");
         window_at(mapping)->mappings++;
     }
     return mapping->address;
@@ -243,28 +272,39 @@ static bool access_chip(const void *address, void *bytes, uint32_t size, bool wr
     } else if (window == NULL) {
         memcpy(bytes, &(uint32_t){bar_register(mapping->offset + offset)}, size);
     } else {
-        /* The chips are numbered in PCI order. */
-        firmware_access(model.node_count - 1 - mapping->node, window->tile, window->base + offset, bytes, size, writing,
-                        !node->link_is_down);
+        require(mapping->offset < COMBINING_WINDOWS || window->base + offset < 0x180000,
+                "a register was accessed through a write-combining window");
+        struct firmware_state state = {.link = node->link,
+                                       .tensix_is_gated = (model_power(mapping->node) & POWER_TENSIX) == 0};
+        uint32_t chip = model.node_count - 1 - mapping->node; /* in PCI order */
+        firmware_access(chip, state, window->tile, window->base + offset, bytes, size, writing);
     }
     return true;
 }
 
-bool driver_load(const void *uncached, const void *combining, void *bytes, uint32_t size) {
+bool driver_load(const void *address, bool combining, void *bytes, uint32_t size) {
     static unsigned loads;
-    (void)combining;
+    require(combining == (mapping_at(address, size)->offset >= COMBINING_WINDOWS),
+            "a load is of the wrong kind for its window");
     if (++loads % 64 == 0 && getenv("TEST_MODEL") != NULL) {
         dprint_device_advance(model.emulator);
     }
-    return access_chip(uncached, bytes, size, false);
+    return access_chip(address, bytes, size, false);
 }
 
-bool driver_store(void *uncached, const void *bytes, uint32_t size) {
-    return access_chip(uncached, (void *)bytes, size, true);
+bool driver_store(void *address, const void *bytes, uint32_t size) {
+    return access_chip(address, (void *)bytes, size, true);
+}
+
+/* The emulator counts cycles. They take twice as long at the idle clock, for which node 0 speaks for all. */
+uint64_t driver_now_ns(void) {
+    return device_now_ns(model.emulator) * ((model_power(0) & POWER_FULL_CLOCK) != 0 ? 1 : 2);
 }
 
 void driver_sleep(uint64_t ns) {
-    (void)ns;
+    for (uint64_t end = driver_now_ns() + ns; driver_now_ns() < end;) {
+        dprint_device_advance(model.emulator);
+    }
 }
 
 int driver_open_shared(const char *name) {

@@ -18,13 +18,19 @@ static uint32_t *gateway_word(uint32_t chip, uint32_t address) {
                             address);
 }
 
+/* A recorded T3000 pairs 0-5, 1-4, 2-7 and 3-6. */
+uint32_t firmware_remote_of(uint32_t chip) {
+    return locals + (locals > 1 ? chip ^ 1 : chip);
+}
+
 void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
     chips = emulator;
     locals = local_chips;
     for (uint32_t chip = 0; chip < locals && locals < dprint_device_chip_count(chips); chip++) {
         *gateway_word(chip, 0x1104) = 1;
-        *gateway_word(chip, 0x1124) = (locals + chip) << 16;
-        *gateway_word(chip, 0x1FC0) = *gateway_word(chip, 0x1FE0) = 0xB0A2D + chip;
+        *gateway_word(chip, 0x1124) = firmware_remote_of(chip) << 16;
+        *gateway_word(chip, 0x1FC0) = *gateway_word(chip, 0x1FE0) = 0xB0A2D + firmware_remote_of(chip);
+        *gateway_word(chip, 0x1FC4) = 2;
     }
 }
 
@@ -73,13 +79,15 @@ static void access_tile(uint32_t index, struct tile tile, uint64_t address, void
 }
 
 /* A read's flags come a step after its slot, as over a real link. */
-static void serve_queue(uint32_t chip) {
+static void serve_queue(uint32_t chip, enum link_state link) {
     static uint32_t *late_flags[MAX_LOCAL_CHIPS];
     static uint32_t late_value[MAX_LOCAL_CHIPS];
     uint32_t *taken = gateway_word(chip, 0x110B0);
     if (late_flags[chip] != NULL) {
-        *late_flags[chip] = late_value[chip];
-        late_flags[chip] = NULL;
+        if (link == LINK_UP) {
+            *late_flags[chip] = late_value[chip];
+            late_flags[chip] = NULL;
+        }
         return;
     }
     if (*taken == *gateway_word(chip, 0x110A0)) {
@@ -109,11 +117,28 @@ static void serve_queue(uint32_t chip) {
     }
 }
 
-void firmware_access(uint32_t chip, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing,
-                     bool link_is_up) {
+uint32_t firmware_settle(uint32_t chip) {
+    for (int step = 0; step < 8; step++) {
+        serve_queue(chip, LINK_UP);
+    }
+    return (*gateway_word(chip, 0x11220) - *gateway_word(chip, 0x11230)) & 7;
+}
+
+void firmware_access(uint32_t chip, struct firmware_state state, struct tile tile, uint64_t address, void *bytes,
+                     uint32_t size, bool writing) {
     static unsigned accesses;
+    if (address == 0xFFB20100) {
+        memcpy(bytes, &(uint32_t){state.tensix_is_gated ? 0x5000 : 0x4000}, size);
+        return;
+    }
+    bool is_router = address >> 16 == 0xFFB2;
+    bool is_arc = tile.x == 8 && tile.y == 0;
+    if (state.tensix_is_gated && !is_router && !is_arc && core_at(chip, tile).type == DPRINT_TENSIX) {
+        fprintf(stderr, "the firmware's model: a core without a clock was accessed\n");
+        abort();
+    }
     access_tile(chip, tile, address, bytes, size, writing);
-    if (link_is_up && locals < dprint_device_chip_count(chips) && ++accesses % 3 == 0) {
-        serve_queue(chip);
+    if (state.link != LINK_STALLED && locals < dprint_device_chip_count(chips) && ++accesses % 3 == 0) {
+        serve_queue(chip, state.link);
     }
 }

@@ -4,8 +4,25 @@
 #include "host/chips/port.h"
 #include "host/device/device.h"
 
-/* The first `local_chips` are on PCIe. Each later one is behind the local chip with the same place. */
+/* The first `local_chips` are on PCIe. Each of the others is behind one of them. */
 void firmware_start(struct dprint_device *emulator, uint32_t local_chips);
 
-void firmware_access(uint32_t chip, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing,
-                     bool link_is_up);
+enum link_state {
+    LINK_UP,
+    LINK_STALLED, /* the firmware takes no request */
+    LINK_SLOW,    /* it takes a read, and the answer does not come */
+};
+
+struct firmware_state {
+    enum link_state link;
+    bool tensix_is_gated;
+};
+
+void firmware_access(uint32_t chip, struct firmware_state state, struct tile tile, uint64_t address, void *bytes,
+                     uint32_t size, bool writing);
+
+/* The number of the emulator's chip that is behind this local one. */
+uint32_t firmware_remote_of(uint32_t chip);
+
+/* Lets a link that is up finish its work. Returns how many answers then wait in its queue. */
+uint32_t firmware_settle(uint32_t chip);
