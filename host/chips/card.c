@@ -129,6 +129,11 @@ static bool claim(void *context, struct dprint_error *error) {
                        holder);
 }
 
+static int node_descriptor(void *context) {
+    const struct card *card = context;
+    return card->fd;
+}
+
 static void unmap(char *address, size_t size) {
     if (address != NULL) {
         driver_unmap(address, size);
@@ -304,6 +309,7 @@ struct port card_make_port(struct card *card) {
                                         .lock_queue = lock_queue,
                                         .unlock_queue = unlock_queue,
                                         .claim = claim,
+                                        .node_descriptor = node_descriptor,
                                         .close = close_port};
     struct port port = {.ops = &ops, .context = card, .arch = card->arch, .shared = card->observe};
     snprintf(port.place, sizeof port.place, "%.16s (node %u)", pci_address_name(card->pci_address).text, card->node);

@@ -52,6 +52,7 @@ struct port_ops {
     bool (*lock_queue)(void *context, struct dprint_error *error);
     void (*unlock_queue)(void *context);
     bool (*claim)(void *context, struct dprint_error *error);
+    int (*node_descriptor)(void *context);
 
     void (*close)(void *context);
 };

@@ -66,6 +66,11 @@ static bool claim(void *context, uint32_t index, struct dprint_error *error) {
     return true;
 }
 
+static int node_descriptor(void *context, uint32_t index) {
+    const struct port *port = chip_of(context, index)->port;
+    return port->ops->node_descriptor != NULL ? port->ops->node_descriptor(port->context) : -1;
+}
+
 static bool advance(void *context) {
     const struct system *system = context;
     return system->simulation.advance(system->simulation.context);
@@ -215,21 +220,9 @@ struct dprint_device *system_create(port_vector *ports, const struct simulation 
         return NULL;
     }
     measure_rates(system);
-    return device_create(&ops, system, error);
-}
-
-static port_vector ports_of(const struct bytes *ports) {
-    size_t count = ports->size / sizeof(struct port);
-    return (port_vector){.items = (struct port *)(void *)ports->data, .count = count, .capacity = count};
-}
-
-struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote,
-                                  struct dprint_error *error) {
-    port_vector typed = ports_of(ports);
-    return system_create(&typed, simulation, with_remote, error);
-}
-
-void ports_close(struct bytes *ports) {
-    port_vector typed = ports_of(ports);
-    port_vector_close(&typed);
+    struct dprint_device *device = device_create(&ops, system, error);
+    if (device != NULL) {
+        device->node_descriptor = node_descriptor;
+    }
+    return device;
 }

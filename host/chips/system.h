@@ -19,8 +19,3 @@ struct simulation {
  */
 struct dprint_device *system_create(port_vector *ports, const struct simulation *simulation, bool with_remote,
                                     struct dprint_error *error);
-
-/* The same two for an array of struct port. */
-struct dprint_device *system_open(struct bytes *ports, const struct simulation *simulation, bool with_remote,
-                                  struct dprint_error *error);
-void ports_close(struct bytes *ports);

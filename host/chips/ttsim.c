@@ -194,7 +194,7 @@ static bool read_config(struct simulator *simulator, uint32_t index, uint32_t of
                 value, error);
 }
 
-static bool add_port(struct simulator *simulator, struct bytes *ports, uint32_t index, struct dprint_error *error) {
+static bool add_port(struct simulator *simulator, port_vector *ports, uint32_t index, struct dprint_error *error) {
     static const struct port_ops ops = {.aim = aim,
                                         .read = read_window,
                                         .write = write_window,
@@ -211,18 +211,18 @@ static bool add_port(struct simulator *simulator, struct bytes *ports, uint32_t 
     }
     found.bar = ((uint64_t)bar[1] << 32 | bar[0]) & ~0xFull;
     simulator->clock_mhz = arch_get(found.arch)->clock_mhz;
-    struct simulated_chip *chip = bytes_reserve(ports, sizeof(struct port)) == NULL ? NULL : malloc(sizeof *chip);
+    struct simulated_chip *chip = VECTOR_RESERVE(ports, ports->count + 1) ? malloc(sizeof *chip) : NULL;
     if (chip == NULL) {
         return fail_memory(error);
     }
     *chip = found;
-    struct port *port = ARRAY_PUSH(ports, struct port);
+    struct port *port = &ports->items[ports->count++];
     *port = (struct port){.ops = &ops, .context = chip, .arch = chip->arch};
     snprintf(port->place, sizeof port->place, "ttsim device %u", index);
     return true;
 }
 
-static bool add_ports(struct simulator *simulator, struct bytes *ports, const char *visible,
+static bool add_ports(struct simulator *simulator, port_vector *ports, const char *visible,
                       struct dprint_error *error) {
     uint32_t count = 1;
     uint64_t mask = 0;
@@ -240,14 +240,14 @@ static bool add_ports(struct simulator *simulator, struct bytes *ports, const ch
 struct dprint_device *ttsim_open(const char *library, int listener, const struct dprint_device_options *options,
                                  struct dprint_error *error) {
     struct simulator *simulator = calloc(1, sizeof *simulator);
-    struct bytes ports = {0};
+    port_vector ports = {0};
     if (simulator == NULL) {
         fail_memory(error);
         return NULL;
     }
     simulator->socket = -1;
     if (!start_host(simulator, library, listener, error) || !add_ports(simulator, &ports, options->visible, error)) {
-        ports_close(&ports);
+        port_vector_close(&ports);
         close_simulator(simulator);
         return NULL;
     }
@@ -256,5 +256,5 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
     struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator,
                                     simulator};
     /* A guest would use the Ethernet queue at the same time, and under no lock. */
-    return system_open(&ports, &simulation, !shared, error);
+    return system_create(&ports, &simulation, !shared, error);
 }

@@ -1,7 +1,9 @@
 #include "host/device/device.h"
 
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "decoder/values/event.h"
 #include "util/clock.h"
@@ -159,6 +161,28 @@ bool dprint_device_write(struct dprint_device *device, struct dprint_core core, 
 
 bool dprint_device_advance(struct dprint_device *device) {
     return device->ops.advance != NULL && device->ops.advance(device->context);
+}
+
+bool device_is_open_in(const struct dprint_device *device, uint32_t chip, pid_t process) {
+    int fd = device->node_descriptor != NULL ? device->node_descriptor(device->context, chip) : -1;
+    if (fd < 0) {
+        return true;
+    }
+    struct stat node;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/fd", (int)process);
+    DIR *descriptors = fstat(fd, &node) == 0 ? opendir(path) : NULL;
+    if (descriptors == NULL) {
+        return false;
+    }
+    bool found = false;
+    for (const struct dirent *entry = NULL; !found && (entry = readdir(descriptors)) != NULL;) {
+        struct stat file;
+        found = fstatat(dirfd(descriptors), entry->d_name, &file, 0) == 0 && file.st_dev == node.st_dev &&
+                file.st_ino == node.st_ino;
+    }
+    closedir(descriptors);
+    return found;
 }
 
 uint64_t device_now_ns(const struct dprint_device *device) {

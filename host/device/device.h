@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dprint/device.h>
+#include <sys/types.h>
 
 #include "decoder/arch/arch.h"
 #include "util/bytes.h"
@@ -12,6 +13,7 @@ struct dprint_device {
     void *context;
     VECTOR(struct dprint_chip) chips;
     bool served;
+    int (*node_descriptor)(void *context, uint32_t chip); /* of the driver's node; null or -1 where there is none */
 };
 
 /* As dprint_device_create(), for a built-in back end, whose callbacks need no checking. It must have `close`. */
@@ -39,6 +41,9 @@ void device_list_cores(const struct dprint_device *device, uint32_t type, core_v
 
 /* As in "8 x 10 Tensix cores" or "16 Ethernet cores". */
 struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type);
+
+/* Whether the process has the driver's node of this chip, or of its gateway, open. True for a chip without a node. */
+bool device_is_open_in(const struct dprint_device *device, uint32_t chip, pid_t process);
 
 uint64_t device_now_ns(const struct dprint_device *device);
 bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault);

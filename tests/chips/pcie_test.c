@@ -244,6 +244,19 @@ Test(pcie, the_wait_for_a_process_that_sets_up_umds_lock_ends) {
     dprint_device_close(device);
 }
 
+Test(pcie, a_chip_is_open_in_the_process_that_has_its_node_or_its_gateways) {
+    model_start("t3000");
+    struct dprint_device *device = open_cards(true, NULL);
+    struct child user = child_start("exec 5< node-3; echo open; exec sleep 1000");
+    child_await(&user, "open");
+    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
+        cr_expect_eq(device_is_open_in(device, chip, user.process), chip == 0 || chip == 5, "chip %u", chip);
+    }
+    cr_expect(device_is_open_in(model.emulator, 1, user.process));
+    child_finish(&user, SIGKILL);
+    dprint_device_close(device);
+}
+
 Test(pcie, a_claim_outlives_other_descriptors_of_the_node) {
     model_start("n150");
     struct dprint_device *first = open_cards(true, NULL);
