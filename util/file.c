@@ -4,13 +4,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+ssize_t file_write_some(int fd, const void *data, size_t size) {
+    ssize_t written = write(fd, data, size);
+    if (written < 0 && errno == EAGAIN) {
+        return poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1) < 0 ? -1 : 0;
+    }
+    return written;
+}
+
 bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error) {
     for (size_t done = 0; done < size;) {
-        ssize_t written = write(fd, (const char *)data + done, size - done);
+        ssize_t written = file_write_some(fd, (const char *)data + done, size - done);
         if (written < 0 && errno != EINTR) {
             return fail_system(error, "cannot write %s", name);
         }

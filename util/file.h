@@ -1,8 +1,13 @@
 /* Whole files, paths and folders. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "util/bytes.h"
 #include "util/error.h"
+
+/* As write(), but it also waits for a descriptor that another program has made non-blocking, and then returns zero. */
+ssize_t file_write_some(int fd, const void *data, size_t size);
 
 /* `name` is for the message. */
 bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error);

@@ -16,32 +16,44 @@ void words_add(struct words *words, const char *format, ...) {
 }
 
 char **words_list(struct words *words) {
-    words->list.size = 0;
+    words->list.count = 0;
     for (struct cursor left = cursor_over(words->text.data, words->text.size); cursor_left(&left) != 0;) {
-        const char *word = cursor_take_field(&left);
-        bytes_append(&words->list, &word, sizeof word);
+        char *word = (char *)cursor_take_field(&left);
+        VECTOR_PUSH(&words->list, word);
     }
-    ARRAY_PUSH(&words->list, char *);
-    return words->text.failed || words->list.failed ? NULL : ARRAY_ITEMS(&words->list, char *);
+    VECTOR_PUSH(&words->list, NULL);
+    return words->text.failed || words->list.failed ? NULL : words->list.items;
+}
+
+static void append_quoted(struct bytes *out, const char *word) {
+    const char *plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%";
+    if (*word != 0 && word[strspn(word, plain)] == 0) {
+        bytes_append_string(out, word);
+        return;
+    }
+    bytes_append_char(out, '\'');
+    for (; *word != 0; word++) {
+        if (*word == '\'') {
+            bytes_append_string(out, "'\\''");
+        } else {
+            bytes_append_char(out, *word);
+        }
+    }
+    bytes_append_char(out, '\'');
 }
 
 void words_append_quoted(struct bytes *out, const struct words *words) {
     for (struct cursor left = cursor_over(words->text.data, words->text.size); cursor_left(&left) != 0;) {
-        const char *word = cursor_take_field(&left);
-        bool plain =
-            word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,/:@%")] == 0 &&
-            *word != 0;
-        bytes_append_string(out, plain ? "" : "'");
-        for (; *word != 0; word++) {
-            bytes_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+        append_quoted(out, cursor_take_field(&left));
+        if (cursor_left(&left) != 0) {
+            bytes_append_char(out, ' ');
         }
-        bytes_printf(out, "%s%s", plain ? "" : "'", cursor_left(&left) != 0 ? " " : "");
     }
 }
 
 void words_free(struct words *words) {
     bytes_free(&words->text);
-    bytes_free(&words->list);
+    VECTOR_FREE(&words->list);
 }
 
 pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error) {

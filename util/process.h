@@ -5,11 +5,12 @@
 
 #include "util/bytes.h"
 #include "util/error.h"
+#include "util/vector.h"
 
 /* A command's arguments, or an environment. It starts zeroed. */
 struct words {
     struct bytes text; /* each with its NUL */
-    struct bytes list;
+    VECTOR(char *) list;
 };
 
 void words_add(struct words *words, const char *format, ...) __attribute__((format(printf, 2, 3)));

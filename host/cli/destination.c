@@ -125,17 +125,17 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
     const char *name = destination->path.size != 0 ? destination->path.data : "standard output";
     destination->written += size;
     for (uint32_t interruptions = 0; size != 0;) {
-        ssize_t written = write(destination->fd, bytes, size);
-        if (written < 0 && errno != EINTR) {
+        ssize_t written = file_write_some(destination->fd, bytes, size);
+        if (written >= 0) {
+            interruptions = 0;
+            bytes += written;
+            size -= (size_t)written;
+        } else if (errno != EINTR) {
             return fail_system(error, "cannot write %s", name);
-        }
-        interruptions = written < 0 ? interruptions + 1 : 0;
-        if (interruptions == 2 && stop_signal() != 0) {
+        } else if (stop_should_give_up() && ++interruptions == 2) {
             return dprint_fail(error, DPRINT_ERROR_SYSTEM,
                                "nothing is reading %s, so the rest of the output is not shown", name);
         }
-        bytes += written < 0 ? 0 : written;
-        size -= written < 0 ? 0 : (size_t)written;
     }
     return true;
 }

@@ -1,7 +1,11 @@
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host/cli/commands.h"
 #include "host/cli/say.h"
+#include "host/cli/stop.h"
 
 static const struct command {
     const char *name;
@@ -90,12 +94,25 @@ static int dispatch(int argc, char **argv) {
     return STATUS_DONE;
 }
 
+/* Or the next file that we open would take a closed stream's number, and its text. Using the stream still fails. */
+static void occupy_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     struct dprint_error error;
+    occupy_closed_streams();
+    signal(SIGCHLD, SIG_DFL); /* while it is ignored, no child has an exit status */
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fail_system(&error, "cannot write standard output");
-        return say_failure(&error);
+        status = say_failure(&error);
     }
+    stop_raise_unanswered();
+    say_raise_closed_pipe();
     return status;
 }

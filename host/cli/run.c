@@ -151,7 +151,7 @@ static int serve(struct run *run) {
     while (stop_signal() == 0 && launch_is_running(&run->launch) && service_step(service)) {
     }
     /* When the output has failed, that is the news, and not that the kernels were still running. */
-    launch_stop(&run->launch, service->failure.status == DPRINT_OK ? stop_occasion() : NULL);
+    launch_stop(&run->launch, service->failure.status == DPRINT_OK ? stop_reason() : NULL);
     if (image != NULL && !l1_image_save(service->device, run->saved_core, image, &error)) {
         service_fail(service, &error);
     }

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "host/cli/commands.h"
+#include "util/file.h"
 #include "util/utf8.h"
 
-static bool progress_shown;
+static bool progress_shown, pipe_closed;
 
 void say_progress(double share) {
     if (share < 1) {
@@ -18,6 +20,13 @@ void say_progress(double share) {
     progress_shown = share < 1;
 }
 
+static const char *label_of(enum dprint_severity severity) {
+    if (severity == DPRINT_NOTE) {
+        return "";
+    }
+    return severity == DPRINT_WARNING ? "warning: " : "error: ";
+}
+
 void say(enum dprint_severity severity, const char *format, ...) {
     char text[4096];
     struct bytes printable = {0};
@@ -25,13 +34,11 @@ void say(enum dprint_severity severity, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    bytes_printf(&printable, "tt-dprint: %s", label_of(severity));
     utf8_append_printable(&printable, text);
+    bytes_append_char(&printable, '\n');
     say_progress(1);
-    fprintf(stderr, "tt-dprint: %s%s\n",
-            severity == DPRINT_NOTE      ? ""
-            : severity == DPRINT_WARNING ? "warning: "
-                                         : "error: ",
-            bytes_string(&printable));
+    file_write_all(STDERR_FILENO, printable.data, printable.size, "standard error", &(struct dprint_error){0});
     bytes_free(&printable);
 }
 
@@ -43,9 +50,16 @@ void say_warnings(const struct bytes *warnings) {
 
 int say_failure(const struct dprint_error *error) {
     if (error->system_error == EPIPE) {
-        signal(SIGPIPE, SIG_DFL);
-        raise(SIGPIPE);
+        pipe_closed = true;
+        return STATUS_FAILED;
     }
     say(DPRINT_RUN_FAILED, "%s", error->message);
     return error->status == DPRINT_ERROR_USAGE ? STATUS_USAGE : STATUS_FAILED;
+}
+
+void say_raise_closed_pipe(void) {
+    if (pipe_closed) {
+        signal(SIGPIPE, SIG_DFL);
+        raise(SIGPIPE);
+    }
 }

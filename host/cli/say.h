@@ -11,8 +11,11 @@ void say(enum dprint_severity severity, const char *format, ...) __attribute__((
 /* Each has its NUL. */
 void say_warnings(const struct bytes *warnings);
 
-/* Returns the exit status. After a closed pipe it does not return: the process dies of SIGPIPE, as others do. */
+/* Returns the exit status. It says nothing of a closed pipe. */
 int say_failure(const struct dprint_error *error);
+
+/* After such a failure, the process dies of SIGPIPE here, as others do. Call it when all is cleaned up. */
+void say_raise_closed_pipe(void);
 
 /* One line that rewrites itself, until the next message. A share of 1 takes it away. */
 void say_progress(double share);

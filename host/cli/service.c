@@ -50,6 +50,9 @@ bool service_start(struct service *service, struct dprint_error *error) {
     const char *pattern = option_value(arguments, OPTION_CAPTURE);
     struct bytes capture = {0};
     struct rank rank;
+    if (stop_signal() != 0) {
+        return dprint_fail(error, DPRINT_ERROR_SYSTEM, "%s", stop_reason());
+    }
     bool ok = rank_find(&rank, arguments->environment, error) &&
               (pattern == NULL || rank_expand_path(rank, option_name(OPTION_CAPTURE), pattern, &capture, error)) &&
               check_not_operand(arguments, capture.data, error) &&

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "host/cli/stop.h"
 #include "util/file.h"
 
 static bool find_folder(const char *program, const char *relative, char **folder, struct dprint_error *error) {
@@ -32,6 +33,7 @@ void resources_free(struct resources *resources) {
 
 bool scratch_create(struct bytes *path, struct dprint_error *error) {
     const char *parent = getenv("TMPDIR");
+    stop_catch();
     bytes_printf(path, "%s/tt-dprint-XXXXXX", parent != NULL && *parent == '/' ? parent : P_tmpdir);
     if (!path->failed && mkdtemp(path->data) != NULL) {
         return true;

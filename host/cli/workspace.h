@@ -14,7 +14,7 @@ struct resources {
 bool resources_find(struct resources *resources, struct dprint_error *error);
 void resources_free(struct resources *resources);
 
-/* Under TMPDIR. `path` starts empty. */
+/* Under TMPDIR. `path` starts empty. From then on a signal is a request to stop, so that the folder is removed. */
 bool scratch_create(struct bytes *path, struct dprint_error *error);
 
 /* With all that it holds; links are not followed. Takes a path that is still empty. */

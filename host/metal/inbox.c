@@ -6,7 +6,8 @@
 #include "util/file.h"
 
 bool inbox_create(struct inbox *inbox, const char *scratch, struct words *environment, struct dprint_error *error) {
-    words_add(environment, "TT_DPRINT_INBOX=%s", path_of(&inbox->folder, "%s/inbox", scratch));
+    path_of(&inbox->variable, INBOX_VARIABLE "=%s", path_of(&inbox->folder, "%s/inbox", scratch));
+    words_add(environment, "%s", bytes_string(&inbox->variable));
     words_add(environment, "TT_DPRINT_SERVER=%d", getpid());
     return file_make_directory(bytes_string(&inbox->folder), error);
 }
@@ -41,7 +42,8 @@ static void take_cached_firmware(struct inbox *inbox, struct dprint_server *serv
     bytes_free(&path);
 }
 
-void inbox_collect(struct inbox *inbox, struct dprint_server *server) {
+void inbox_collect(struct inbox *inbox, struct dprint_server *server, void (*on_opening)(void *context),
+                   void *context) {
     DIR *entries = opendir(bytes_string(&inbox->folder));
     if (entries == NULL) {
         return;
@@ -51,6 +53,7 @@ void inbox_collect(struct inbox *inbox, struct dprint_server *server) {
         if (entry->d_name[0] == '.') {
             continue;
         }
+        on_opening(context);
         path_of(&path, "%s/%s", inbox->folder.data, entry->d_name);
         if (strncmp(entry->d_name, "start.", strlen("start.")) == 0) {
             take_cached_firmware(inbox, server, bytes_string(&path));
@@ -66,4 +69,5 @@ void inbox_collect(struct inbox *inbox, struct dprint_server *server) {
 
 void inbox_free(struct inbox *inbox) {
     bytes_free(&inbox->folder);
+    bytes_free(&inbox->variable);
 }

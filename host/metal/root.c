@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/metal/processes.h"
 #include "host/metal/tree.h"
 #include "util/file.h"
 #include "util/process.h"
@@ -12,6 +13,7 @@
 
 #define OLD_ROOT_VARIABLE "TT_METAL_HOME"
 #define PACKAGED_ROOT "/usr/libexec/tt-metalium"
+#define LIBRARY "libtt_metal.so"
 #define HEAD_BYTES 65536u /* enough for a script's first lines, and for the libraries that a small program names */
 
 /* Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. */
@@ -50,11 +52,13 @@ static bool names_python(const char *word) {
 
 /* When an interpreter's path is too long for "#!", pip writes a shell script whose second line names it. */
 static bool find_interpreter(char *script, struct bytes *python) {
-    const char *second_line = script + strcspn(script, "\n");
     const char *pip_form = "\n'''exec' ";
-    char *line = strncmp(second_line, pip_form, strlen(pip_form)) == 0 ? strchr(script, '\n') + 1 : script;
+    char *line_end = script + strcspn(script, "\n");
+    char *line =
+        strncmp(line_end, pip_form, strlen(pip_form)) == 0 ? line_end + strlen(pip_form) : script + strlen("#!");
+    const char *separators = *line == '"' ? "\"" : " \t";
     line[strcspn(line, "\r\n")] = 0;
-    for (const char *word = NULL; (word = strsep(&line, " \t\"'!")) != NULL;) {
+    for (const char *word = NULL; (word = strsep(&line, separators)) != NULL;) {
         if (names_python(word)) {
             path_of(python, "%s", word);
             return true;
@@ -80,7 +84,7 @@ static enum program classify(struct bytes *path) {
     if (strncmp(head, "#!", 2) == 0) {
         return find_interpreter(head, path) ? PROGRAM_PYTHON : PROGRAM_OTHER;
     }
-    return memmem(head, size, "libtt_metal.so", strlen("libtt_metal.so")) != NULL ? PROGRAM_METALIUM : PROGRAM_OTHER;
+    return memmem(head, size, LIBRARY, strlen(LIBRARY)) != NULL ? PROGRAM_METALIUM : PROGRAM_OTHER;
 }
 
 static bool ask_python(const char *python, const char *const *environment, const char *scratch, struct bytes *root) {
@@ -144,4 +148,30 @@ bool root_find(char *const *command, const char *const *environment, const char 
                        "cannot find the tt-metal that `%s` uses: no Python of that command has ttnn, and the current "
                        "folder has no " METAL_HEADERS ". Set " ROOT_VARIABLE " to tt-metal's folder",
                        command[0]);
+}
+
+/* In a wheel and in a source tree, the library lies in a folder under the root. */
+static bool cut_to_tree(char *path) {
+    for (char *slash = NULL; (slash = strrchr(path, '/')) != NULL;) {
+        *slash = 0;
+        if (tree_is_at(path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool root_check_process(pid_t process, const char *root, const char *const *environment, struct dprint_error *error) {
+    struct bytes path = {0};
+    bool differs = environment_get(environment, ROOT_VARIABLE) == NULL &&
+                   processes_find_library(process, LIBRARY, &path) && !path.failed && cut_to_tree(path.data) &&
+                   !file_is_same(path.data, root);
+    if (differs) {
+        dprint_fail(error, DPRINT_ERROR_USAGE,
+                    "the command has loaded the tt-metal in %s, but was given the kernels and firmware of %s. "
+                    "Set " ROOT_VARIABLE " to the one that it is to use",
+                    path.data, root);
+    }
+    bytes_free(&path);
+    return !differs;
 }

@@ -1,6 +1,8 @@
 /* Finds the tt-metal that a command would use if it ran without us. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "util/bytes.h"
 #include "util/error.h"
 
@@ -9,3 +11,6 @@
 /* Leaves the folder's path in `root`. It may start the command's Python, and leave its answer in `scratch`. */
 bool root_find(char *const *command, const char *const *environment, const char *scratch, struct bytes *root,
                struct dprint_error *error);
+
+/* Fails if the process has loaded the library of another tree than `root`, unless the user named that root. */
+bool root_check_process(pid_t process, const char *root, const char *const *environment, struct dprint_error *error);

@@ -1,58 +1,70 @@
-/* What `exec` does around its command, with a make-believe install. */
-#include <signal.h>
+/* What `exec` gives its command: the right tree, an overlay of it, and an environment. */
+#include "tests/metal/install.h"
 
-#include "tests/support/shell.h"
-
-#define EXEC "TT_METAL_RUNTIME_ROOT=metal exec tt-dprint exec --device emu:wormhole "
-
-static void make_install(void) {
-    sh_ok("mkdir -p tmp metal/runtime/sfpi/compiler/bin metal/tt_metal/hw/inc/{api/debug,hostdev} && cd metal && "
-          "ln -s $(which riscv64-unknown-elf-gcc) runtime/sfpi/compiler/bin/riscv-tt-elf-g++ && cd tt_metal/hw/inc && "
-          "echo dprint_buf l1_unreserved_start host_assigned_id launch_msg_rd_ptr > hostdev/dev_msgs.h && "
-          "echo DEVICE_PRINT | tee api/debug/dprint.h > api/debug/device_print.h && "
-          "echo WAYPOINT > api/debug/waypoint.h");
-}
+#define SHOW_ROOT "import os; print(open(os.environ['TT_METAL_RUNTIME_ROOT'] + '/name').read(), end='')\n"
 
 TestSuite(exec, .init = make_install);
 
+/* A virtual environment that has a wheel. Each tree holds a file with its name. */
+static void make_environment(const char *name) {
+    sh_ok(PYTHON " -m venv --without-pip '%s'", name);
+    const char *root = text_of("%s/ttnn", sh_ok("printf %%s '%s'/lib/python*/site-packages", name));
+    make_install_at(root);
+    sh_ok("touch '%s/__init__.py'; echo '%s' > '%s/name'; echo metal > metal/name", root, name, root);
+    put_file("show.py", SHOW_ROOT);
+}
+
 Test(exec, the_command_sees_our_header_in_a_copy_and_none_of_the_print_variables) {
-    put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; cat dprint.h waypoint.h; env | grep -c "
-                        "TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW\n");
-    expect_result(sh("TMPDIR=$PWD/tmp TT_METAL_CACHE=shared TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0,
-                  "#include <dprint/tt_metal.hpp>\nWAYPOINT\n0\n1\n", "the command built no kernel");
+    put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; grep -c dprint/tt_metal.hpp dprint.h\n"
+                        "cat waypoint.h; env | grep -c TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW\n");
+    expect_result(sh("mkdir tmp; TMPDIR=$PWD/tmp TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0,
+                  "1\nWAYPOINT\n0\n1\n", "the command built no kernel");
     expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "DEVICE_PRINT\n");
 }
 
-Test(exec, what_the_command_links_reaches_the_server) {
-    put_kernel("k.c", "", "DPRINT(\"a site {}\\n\", 1);");
-    put_file("build.sh",
-             "$TT_METAL_RUNTIME_ROOT/runtime/sfpi/compiler/bin/riscv-tt-elf-g++ $(tt-dprint cflags) k.c -o k.elf\n");
-    struct result result = sh(EXEC "--capture c.dplog -- sh build.sh");
-    cr_expect(result.status == 0 && *result.err == 0, "%s", result.err);
-    sh_ok("zstd -dc c.dplog | grep -a 'a site {}'");
+Test(exec, kernels_are_not_sent_to_a_compile_server) {
+    expect_result(sh("TT_METAL_JIT_SERVER_ENABLE=1 " EXEC "-- sh -c 'echo ${TT_METAL_JIT_SERVER_ENABLE-unset}'"), 0,
+                  "unset\n", "TT_METAL_JIT_SERVER_ENABLE is left out");
 }
 
-Test(exec, the_status_is_the_commands) {
-    cr_expect_eq(sh(EXEC "sh -c 'exit 7'").status, 7);
-    cr_expect_eq(sh(EXEC "sh -c 'kill -9 $$'").status, 128 + SIGKILL);
-    expect_failure(sh(EXEC "-- ./no-such-command"), 127, "cannot run ./no-such-command");
-    expect_failure(sh(EXEC "--timeout 50ms -- tail -f /dev/null"), 128 + SIGTERM,
-                   "timed out: the command is being terminated");
+Test(exec, the_root_is_that_of_the_commands_python) {
+    make_environment("one");
+    make_environment("my env");
+    sh_ok("(echo \"#!$PWD/one/bin/python\"; cat show.py) > pytest && chmod +x pytest");
+    put_file("pip-form", text_of("#!/bin/sh\n'''exec' \"my env/bin/python\" \"$0\" \"$@\"\n' '''\n" SHOW_ROOT));
+    expect_output(sh("TT_METAL_HOME=metal " EXEC_ON_EMULATOR "one/bin/python show.py"), "one\n");
+    expect_output(sh("cd metal; " EXEC_ON_EMULATOR "-- ../one/bin/python ../show.py"), "one\n");
+    expect_output(sh("PATH=\"my env/bin:$PATH\" " EXEC_ON_EMULATOR "-- timeout 60 ./pytest"), "one\n");
+    expect_output(sh("chmod +x pip-form; PATH=one/bin:$PATH " EXEC_ON_EMULATOR "./pip-form"), "my env\n");
+    expect_output(sh("PATH=one/bin:$PATH " EXEC_ON_EMULATOR "-- sh -c 'python -m show'"), "one\n");
+    expect_output(sh(EXEC "one/bin/python show.py"), "metal\n");
 }
 
-Test(exec, a_signal_is_passed_on) {
-    put_file("wait.py", "import signal, sys\nsignal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])\nprint('ready', "
-                        "flush=True)\nsys.exit(40 + signal.sigwait([signal.SIGINT]))\n");
-    struct child child = child_start(EXEC PYTHON " wait.py");
-    child_await(&child, "ready\n");
-    cr_expect_eq(child_finish(&child, SIGINT).status, 40 + SIGINT);
+Test(exec, a_source_tree_is_found_from_its_package_or_as_the_current_folder) {
+    put_file("show.py", SHOW_ROOT);
+    sh_ok("mkdir -p metal/ttnn/ttnn && touch metal/ttnn/ttnn/__init__.py && echo source > metal/name");
+    expect_output(sh("PYTHONPATH=metal/ttnn " EXEC_ON_EMULATOR PYTHON " show.py"), "source\n");
+    expect_output(sh("cd metal; " EXEC_ON_EMULATOR PYTHON " ../show.py"), "source\n");
 }
 
-Test(exec, any_other_tree_is_refused) {
-    expect_failure(sh("tt-dprint exec true"), 2, "Set TT_METAL_RUNTIME_ROOT to");
-    expect_failure(sh("TT_METAL_HOME=tmp tt-dprint exec true"), 2,
-                   "TT_METAL_HOME is 'tmp', which has no tt_metal/hw/inc");
+Test(exec, a_command_that_loads_another_tree_is_stopped_before_it_builds) {
+    make_install_at("other");
+    put_file("load.py", "import mmap, os\nlibrary = open('other/libtt_metal.so', 'rb')\n"
+                        "mapped = mmap.mmap(library.fileno(), 0, prot=mmap.PROT_READ)\n"
+                        "os.system('" COMPILER " --version > /dev/null')\nprint('went on')\n");
+    struct result result =
+        sh("echo code > other/libtt_metal.so; TT_METAL_HOME=metal " EXEC_ON_EMULATOR PYTHON " load.py");
+    expect_result(result, 2, "", "/other, but was given the kernels and firmware of ");
+    expect_output(sh(EXEC PYTHON " load.py"), "went on\n");
+}
+
+Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
+    expect_failure(sh("tt-dprint exec " PYTHON), 2, "Set TT_METAL_RUNTIME_ROOT to");
+    expect_failure(sh("TT_METAL_HOME=. tt-dprint exec " PYTHON), 2,
+                   "TT_METAL_HOME is '.', which has no tt_metal/hw/inc");
     expect_failure(sh("TT_METAL_RECORD_NOC_TRANSFER_DATA=1 " EXEC "true"), 2, "write where the print block is");
-    expect_failure(sh("echo other > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,
-                   "lacks `dprint_buf` in hostdev/dev_msgs.h");
+    expect_failure(sh(EXEC "-- tt-dprint exec true"), 2, "already runs under");
+    expect_failure(sh("rm metal/runtime/sfpi/compiler/bin/*; " EXEC "true"), 2, "riscv-tt-elf-g++, is in neither");
+    expect_failure(sh("echo dprint_buf host_assigned_id > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,
+                   "lacks `l1_unreserved_start` in hostdev/dev_msgs.h, `launch_msg_rd_ptr` in hostdev/dev_msgs.h");
 }

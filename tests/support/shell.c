@@ -6,16 +6,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "host/cli/workspace.h"
 #include "util/file.h"
 #include "util/process.h"
+#include "util/vector.h"
 
 #define MAX_OUTPUT_BYTES (256u << 20)
 
-static struct bytes folder, kept;
+static struct bytes folder;
+static VECTOR(const char *) kept; /* so that the leak checker can reach them */
 
 static void leave_test_folder(void) {
-    scratch_remove(&folder);
+    file_remove_tree(folder.data);
 }
 
 static void forget_variables(const char *prefix) {
@@ -29,11 +30,11 @@ static void forget_variables(const char *prefix) {
 }
 
 void enter_test_folder(void) {
-    struct dprint_error error;
     if (folder.size != 0) {
         return;
     }
-    cr_assert(scratch_create(&folder, &error) && chdir(folder.data) == 0);
+    path_of(&folder, "%s/dprint-test-XXXXXX", getenv("TMPDIR") != NULL ? getenv("TMPDIR") : P_tmpdir);
+    cr_assert(mkdtemp(folder.data) != NULL && chdir(folder.data) == 0);
     atexit(leave_test_folder);
     forget_variables("TT_");
     forget_variables("BXFI_"); /* Criterion's own, which would derail a test program that a test starts */
@@ -49,7 +50,7 @@ void enter_test_folder(void) {
 
 static const char *keep(struct bytes text) {
     const char *string = bytes_string(&text);
-    bytes_append(&kept, &string, sizeof string);
+    VECTOR_PUSH(&kept, string);
     return string;
 }
 

@@ -1,0 +1,81 @@
+/* The kernel cache and the compiler wrapper, which a script calls as tt-metal would. */
+#include <signal.h>
+
+#include "tests/metal/install.h"
+
+#define FOLDERS "ls cache/tt-dprint-cache | wc -l"
+
+TestSuite(cache, .init = make_install);
+
+static const char *version_line(const char *variables, const char *options) {
+    return sh_ok("%s " EXEC "%s -- sh -c '" COMPILER " --version | head -1'", variables, options);
+}
+
+Test(cache, the_key_changes_with_what_changes_the_binaries) {
+    const char *first = version_line("", "");
+    expect_has(first, " (tt-dprint ");
+    cr_expect_str_eq(version_line("", "--format json --timeout 100"), first);
+    cr_expect_str_neq(version_line("", "--wait-limit 1"), first);
+    cr_expect_str_neq(version_line("TT_METAL_DEVICE_PROFILER=1", ""), first);
+    cr_expect_str_neq(version_line("", "--device emu:blackhole"), first);
+    /* A script's own cache may still hold kernels whose ids have just lost their files. */
+    sh_ok("rm -r cache");
+    cr_expect_str_neq(version_line("", ""), first);
+}
+
+Test(cache, firmware_reaches_the_server_on_a_warm_run_too) {
+    put_kernel("k.c", "", "DPRINT(\"a site {}\\n\", 1);");
+    put_file("build.sh", COMPILER " $(tt-dprint cflags) k.c -o k.elf\n");
+    struct result cold = sh(EXEC "--capture cold.dplog -- sh build.sh");
+    struct result warm = sh("rm k.elf; " EXEC "--capture warm.dplog -- sh -c '" COMPILER " --version > /dev/null'");
+    cr_expect(cold.status == 0 && *cold.err == 0 && warm.status == 0 && *warm.err == 0, "%s%s", cold.err, warm.err);
+    sh_ok("zstd -dc cold.dplog | grep -a 'a site {}' && zstd -dc warm.dplog | grep -a 'a site {}'");
+}
+
+Test(cache, only_a_kernels_link_gets_an_id) {
+    put_file("pch.h", "int declared;\n");
+    put_file("k.c", "void _start(void) {}\n");
+    put_file("build.sh",
+             "set -e; " COMPILER " --version > /dev/null; " COMPILER " -x c++-header pch.h -o pch.h.gch\n" COMPILER
+             " -c -MMD k.c -o k.o; riscv64-unknown-elf-gcc -nostdlib k.o -e 0 -s -o firmware\n"
+             "for i in 1 2; do " COMPILER " -nostdlib -Wl,--just-symbols=firmware k.o -o k.elf; done\n");
+    struct result result = sh(EXEC "sh build.sh");
+    cr_expect(result.status == 0 && *result.err == 0, "%s", result.err);
+    expect_output(sh("cd cache/*/*/by-id; ls | wc -l; for file in *; do riscv64-unknown-elf-nm $file | "
+                     "grep -c \"${file%%.elf} A dprint_kernel_id\"; done; find . -samefile $OLDPWD/k.elf | wc -l"),
+                  "2\n1\n1\n1\n");
+}
+
+Test(cache, an_edit_of_a_header_that_ours_include_is_a_dependency) {
+    put_file("k.c", "#include <dprint/arch.h>\n");
+    sh_ok(EXEC "-- sh -c '" COMPILER " -ffreestanding -c -MMD k.c -o k.o'");
+    sh_ok("grep -q include/dprint/arch.h k.d");
+}
+
+Test(cache, a_file_that_the_tree_gains_is_seen_without_a_new_cache) {
+    sh_ok(EXEC "true");
+    sh_ok("echo new > metal/tt_metal/hw/inc/api/new.h");
+    expect_output(sh(EXEC "-- sh -c 'cat $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/new.h'"), "new\n");
+    expect_output(sh(FOLDERS), "1\n");
+}
+
+Test(cache, runs_that_start_at_once_share_one_folder) {
+    expect_output(sh("for i in 1 2 3 4; do (" EXEC "-- sh -c '" COMPILER " --version | head -1') & done | sort | "
+                     "uniq -c | awk '{print $1}'; " FOLDERS),
+                  "4\n1\n");
+}
+
+Test(cache, a_folder_is_removed_when_it_is_old_and_not_in_use) {
+    sh_ok(EXEC "--wait-limit 1 true");
+    struct child running = child_start(EXEC "--wait-limit 2 -- sh -c 'echo ready; exec tail -f /dev/null'");
+    child_await(&running, "ready\n");
+    sh_ok("cd cache/*; mkdir half.written; touch -d '15 days ago' */instance half.written");
+    sh_ok(EXEC "true");
+    expect_output(sh(FOLDERS "; grep -ho 'LIMIT_MS=[0-9]*' cache/*/*/flags; cat metal/tt_metal/hw/inc/*/*/waypoint.h"),
+                  "2\nLIMIT_MS=2000\nWAYPOINT\n");
+    child_finish(&running, SIGTERM);
+}
+
+Test(cache, a_place_that_cannot_be_written_is_named) {
+    expect_failure(sh("touch file; TT_METAL_CACHE=file " EXEC "true"), 2, "which TT_METAL_CACHE can move");
+}
