@@ -36,6 +36,8 @@ static void render_address(struct bytes *out, uint64_t address, const struct dpr
 static void render_string(struct bytes *out, const struct argument *argument, const struct dprint_spec *spec) {
     if (spec->type == 'p') {
         render_address(out, argument->words[0], spec);
+    } else if (argument->wild != NULL) {
+        bytes_printf(out, "0x%x", argument->wild->address);
     } else if (argument->data != NULL) {
         format_string(out, (const char *)argument->data, argument->data_size, spec);
     } else if (argument->words[0] == 0) {

@@ -7,6 +7,7 @@
 #include "decoder/format/value.h"
 #include "decoder/tile/bf16_text.h"
 #include "decoder/tile/refusal.h"
+#include "decoder/values/wild_pointer.h"
 
 static void append_with_spec(struct bytes *out, const struct data_format *format, struct element element,
                              const struct dprint_spec *spec) {
@@ -110,7 +111,10 @@ static void append_unknown_array(struct bytes *out, const struct dprint_wire_arr
 
 void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format,
                           size_t limit) {
-    if (elements->format == NULL && elements->type == DPRINT_TYPE_ARRAY) {
+    if (elements->wild != NULL) {
+        bytes_printf(out, "Tried printing an array at 0x%x: its %u words are not all inside ", elements->array.address, elements->array.words);
+        wild_pointer_append_ranges(out, elements->wild);
+    } else if (elements->format == NULL && elements->type == DPRINT_TYPE_ARRAY) {
         append_unknown_array(out, &elements->array, limit);
     } else if (elements->format == NULL) {
         if (elements->type == DPRINT_TYPE_TILE) {

@@ -29,6 +29,9 @@ void refusal_append_buffer(struct bytes *out, uint8_t refusal) {
     case DPRINT_ON_ETHERNET:
         bytes_append_string(out, "an Ethernet core has no circular buffers");
         break;
+    case DPRINT_WHILE_MUTED:
+        bytes_append_string(out, "the slice was taken while this RISC was muted");
+        break;
     default:
         bytes_printf(out, "refused for an unknown reason (%u)", refusal);
     }

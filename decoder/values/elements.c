@@ -56,6 +56,9 @@ static uint32_t dest_bits(const struct data_format *format) {
 
 static uint64_t describe_array(struct elements *elements) {
     const struct dprint_wire_array *array = &elements->array;
+    if (elements->wild != NULL) {
+        return 0;
+    }
     if (array->format != DPRINT_Fp8_e4m3) {
         elements->format = data_format_get(array->format == DPRINT_RAW_WORDS ? DPRINT_UInt32 : array->format);
     }
@@ -87,7 +90,7 @@ static struct elements_place place_of(const struct elements *elements, const str
 }
 
 static uint64_t describe(struct elements *elements, const struct argument *argument) {
-    *elements = (struct elements){.type = argument->parameter->type, .data = argument->data};
+    *elements = (struct elements){.type = argument->parameter->type, .data = argument->data, .wild = argument->wild};
     memcpy(&elements->tile, argument->words, sizeof(uint32_t) * dprint_type_words((int)elements->type));
     elements->place = place_of(elements, argument);
     return elements->type == DPRINT_TYPE_TILE    ? describe_tile(elements)

@@ -19,6 +19,7 @@ struct elements {
     uint32_t rows, columns;
     const uint8_t *data;
     struct elements_place place;
+    const struct dprint_wire_wild_pointer *wild; /* in place of an array that the kernel could not read */
     union {
         struct dprint_wire_tile tile;
         struct dprint_wire_pages pages;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "decoder/values/elements.h"
+#include "decoder/values/wild_pointer.h"
 
 void record_owner_release(struct record_owner *owner) {
     if (owner != NULL && atomic_fetch_sub(&owner->references, 1) == 1) {
@@ -87,7 +88,7 @@ bool record_unpack(const struct record *record, struct argument arguments[DPRINT
     for (uint32_t i = 0; i < site->parameter_count; i++) {
         const struct parameter *parameter = &site->parameters[i];
         arguments[i] = (struct argument){.parameter = parameter, .words = record->words + parameter->offset};
-        if (!site->has_data) {
+        if (!site->has_data || wild_pointer_skip(&arguments[i], &data)) {
             continue;
         }
         if (parameter->type == DPRINT_TYPE_STRING && !unpack_string(record, &arguments[i], &data)) {

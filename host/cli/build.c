@@ -5,10 +5,11 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "host/cli/compiler.h"
 #include "host/cli/kernel_flags.h"
+#include "host/cli/say.h"
 #include "util/file.h"
 
-#define DEFAULT_COMPILER "riscv64-unknown-elf-gcc"
 #define MAX_LOG_BYTES (16u << 20)
 
 const char *take_risc_prefix(const char *text, struct risc_list *riscs) {
@@ -53,6 +54,11 @@ static bool place_on(struct placement *placement, struct program *programs, cons
                 placement->source_riscs[type] |= 1u << risc;
             } else if (!program_add_kernel(&programs[type], path, risc, error)) {
                 return false;
+            } else if (!programs[type].kernels[risc].file.section.has_layout) {
+                say(DPRINT_WARNING,
+                    "%s has no " DPRINT_SECTION " section, so no print of it can be shown. It was stripped, or built "
+                    "with printing off or without `tt-dprint cflags`",
+                    path);
             }
             placed = true;
         }
@@ -104,7 +110,7 @@ bool build_place(struct placement *placement, const struct arguments *arguments,
 
 struct build {
     const struct arguments *arguments;
-    const char *compiler;
+    struct bytes compiler;
     struct resources resources;
     struct bytes scratch;
     struct bytes shown_log; /* one file built for five RISCs has the same errors five times */
@@ -125,8 +131,7 @@ static pid_t start_compiler(struct build *build, struct words *command, uint32_t
     words_add(command, "-o%s", scratch_file(build, &path, risc, suffix));
     pid_t process = process_start(words_list(command), environ, scratch_file(build, &path, risc, "log"), error);
     if (process < 0) {
-        fail_within(error,
-                    "a kernel's source needs Debian's gcc-riscv64-unknown-elf, or a compiler named in TT_DPRINT_CC");
+        fail_within(error, COMPILER_ADVICE);
         error->status = DPRINT_ERROR_USAGE;
     }
     words_free(command);
@@ -134,27 +139,28 @@ static pid_t start_compiler(struct build *build, struct words *command, uint32_t
     return process;
 }
 
-/* Passes its messages on, and returns whether it succeeded. */
-static bool await_compiler(struct build *build, pid_t process, uint32_t risc) {
+/* Leaves its messages in `log`, and returns whether it succeeded. */
+static bool await_compiler(const struct build *build, pid_t process, uint32_t risc, struct bytes *log) {
     struct bytes path = {0};
-    struct bytes log = {0};
     struct dprint_error ignored;
     bool ok = process_wait(process) == 0;
-    if (file_load(scratch_file(build, &path, risc, "log"), MAX_LOG_BYTES, &log, &ignored) &&
-        strstr(bytes_string(&build->shown_log), bytes_string(&log)) == NULL) {
-        fputs(log.data, stderr);
-        bytes_append(&build->shown_log, log.data, log.size);
-    }
+    log->size = 0;
+    file_load(scratch_file(build, &path, risc, "log"), MAX_LOG_BYTES, log, &ignored);
     bytes_free(&path);
-    bytes_free(&log);
     return ok;
 }
 
+static void show_log(struct build *build, struct bytes *log) {
+    if (strstr(bytes_string(&build->shown_log), bytes_string(log)) == NULL) {
+        fputs(log->data, stderr);
+        bytes_append(&build->shown_log, log->data, log->size);
+    }
+}
+
 static pid_t start_compiling(struct build *build, const char *source, const struct dprint_layout *layout,
-                             struct dprint_error *error) {
+                             const char *dialect, struct dprint_error *error) {
     struct words command = {0};
-    words_add(&command, "%s", build->compiler);
-    flags_add_target(&command);
+    compiler_start_command(&command, build->compiler.data);
     flags_add_compile(&command, &build->resources, layout);
     FOR_EACH_VALUE(macro, build->arguments, OPTION_DEFINE) {
         words_add(&command, "-D%s", *macro);
@@ -164,6 +170,9 @@ static pid_t start_compiling(struct build *build, const char *source, const stru
     }
     if (strcmp(language_of(source), "c++") == 0) {
         words_add(&command, "-fno-rtti");
+    }
+    if (dialect != NULL) {
+        words_add(&command, "-DDPRINT_DIALECT=%s", dialect);
     }
     words_add(&command, "-c");
     words_add(&command, "-x%s", language_of(source));
@@ -197,17 +206,79 @@ static bool refuse_source(struct build *build, const struct program *program, co
                        advice_for(bytes_string(&build->shown_log)));
 }
 
+/* One RISC's source, over the dialects that are tried for it. */
+struct compilation {
+    pid_t process;
+    bool succeeded;
+    struct bytes log; /* of the try that succeeded, or else of the one with the fewest errors */
+};
+
+static size_t count_errors(struct bytes *log) {
+    size_t count = 0;
+    for (const char *at = bytes_string(log); (at = strstr(at, "error")) != NULL; at++) {
+        count++;
+    }
+    return count;
+}
+
+static void finish_try(const struct build *build, struct compilation *compilation, uint32_t risc, bool is_first) {
+    struct bytes log = {0};
+    compilation->succeeded = await_compiler(build, compilation->process, risc, &log);
+    if (is_first || compilation->succeeded || count_errors(&log) < count_errors(&compilation->log)) {
+        compilation->log.size = 0;
+        bytes_append(&compilation->log, log.data, log.size);
+    }
+    bytes_free(&log);
+}
+
+/* Compiles for these RISCs at the same time. A null dialect is the default one, which is tried first. */
+static bool try_dialect(struct build *build, const char *const *sources, uint32_t riscs, struct dprint_layout layout,
+                        const char *dialect, struct compilation *compilations, struct dprint_error *error) {
+    uint32_t started = 0;
+    FOR_EACH_RISC(risc, riscs) {
+        layout.risc = risc;
+        compilations[risc].process = start_compiling(build, sources[risc], &layout, dialect, error);
+        if (compilations[risc].process < 0) {
+            break;
+        }
+        started |= 1u << risc;
+    }
+    FOR_EACH_RISC(risc, started) {
+        finish_try(build, &compilations[risc], risc, dialect == NULL);
+    }
+    return started == riscs;
+}
+
+static bool names_dialect(const struct arguments *arguments) {
+    FOR_EACH_VALUE(macro, arguments, OPTION_DEFINE) {
+        if (strncmp(*macro, "DPRINT_DIALECT=", strlen("DPRINT_DIALECT=")) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A C++ kernel that does not compile may be one that only tt-metal's own macros take: see dprint/kernel/dialect.h. */
 static bool compile_all(struct build *build, const struct placement *placement, const struct program *program,
                         struct dprint_layout layout, struct dprint_error *error) {
+    static const char *const dialects[] = {NULL, "DPRINT_FORMATS", "DPRINT_STREAMS"};
     const char *const *sources = placement->sources[program->core_type];
-    pid_t processes[DPRINT_MAX_RISCS] = {0};
+    struct compilation compilations[DPRINT_MAX_RISCS] = {0};
+    uint32_t to_try = placement->source_riscs[program->core_type];
+    size_t tries = names_dialect(build->arguments) ? 1 : COUNT_OF(dialects);
     bool ok = true;
-    FOR_EACH_RISC(risc, placement->source_riscs[program->core_type]) {
-        layout.risc = risc;
-        ok = ok && (processes[risc] = start_compiling(build, sources[risc], &layout, error)) > 0;
+    for (size_t i = 0; ok && i < tries; i++) {
+        ok = try_dialect(build, sources, to_try, layout, dialects[i], compilations, error);
+        FOR_EACH_RISC(risc, placement->source_riscs[program->core_type]) {
+            if (compilations[risc].succeeded || strcmp(language_of(sources[risc]), "c++") != 0) {
+                to_try &= ~(1u << risc);
+            }
+        }
     }
-    for (uint32_t risc = 0; risc < DPRINT_MAX_RISCS; risc++) {
-        if (processes[risc] > 0 && !await_compiler(build, processes[risc], risc) && ok) {
+    FOR_EACH_RISC(risc, placement->source_riscs[program->core_type]) {
+        show_log(build, &compilations[risc].log);
+        bytes_free(&compilations[risc].log);
+        if (ok && !compilations[risc].succeeded) {
             ok = refuse_source(build, program, sources[risc], risc, "compile", error);
         }
     }
@@ -219,14 +290,20 @@ static bool link_kernel(struct build *build, const char *source, struct program 
                         uint32_t lowest, struct dprint_error *error) {
     struct words command = {0};
     struct bytes path = {0};
-    words_add(&command, "%s", build->compiler);
-    flags_add_target(&command);
+    compiler_start_command(&command, build->compiler.data);
     words_add(&command, "%s", scratch_file(build, &path, risc, "o"));
     flags_add_link(&command, &build->resources, program->end > lowest ? program->end : lowest);
     pid_t process = start_compiler(build, &command, risc, "elf", error);
-    bool ok = process > 0 &&
-              (await_compiler(build, process, risc) || refuse_source(build, program, source, risc, "link", error)) &&
-              program_add_built_kernel(program, scratch_file(build, &path, risc, "elf"), source, risc, error);
+    if (process < 0) {
+        bytes_free(&path);
+        return false;
+    }
+    struct bytes log = {0};
+    bool linked = await_compiler(build, process, risc, &log);
+    show_log(build, &log);
+    bool ok = linked ? program_add_built_kernel(program, scratch_file(build, &path, risc, "elf"), source, risc, error)
+                     : refuse_source(build, program, source, risc, "link", error);
+    bytes_free(&log);
     bytes_free(&path);
     return ok;
 }
@@ -234,8 +311,7 @@ static bool link_kernel(struct build *build, const char *source, struct program 
 bool build_sources(const struct placement *placement, const struct arguments *arguments, struct program *program,
                    uint32_t shown, struct dprint_error *error) {
     uint32_t riscs = placement->source_riscs[program->core_type];
-    const char *compiler = environment_get(arguments->environment, "TT_DPRINT_CC");
-    struct build build = {.arguments = arguments, .compiler = compiler != NULL ? compiler : DEFAULT_COMPILER};
+    struct build build = {.arguments = arguments};
     struct dprint_layout layout = program->layout;
     if (riscs == 0) {
         return true;
@@ -252,6 +328,7 @@ bool build_sources(const struct placement *placement, const struct arguments *ar
                            "`tt-dprint cflags --riscs` and all of the core's RISCs");
     }
     bool ok = resources_find(&build.resources, error) && scratch_create(&build.scratch, error) &&
+              compiler_find(arguments->environment, build.scratch.data, &build.compiler, error) &&
               compile_all(&build, placement, program, layout, error);
     FOR_EACH_RISC(risc, riscs) {
         ok = ok && link_kernel(&build, placement->sources[program->core_type][risc], program, risc,
@@ -259,6 +336,7 @@ bool build_sources(const struct placement *placement, const struct arguments *ar
     }
     scratch_remove(&build.scratch);
     resources_free(&build.resources);
+    bytes_free(&build.compiler);
     bytes_free(&build.shown_log);
     return ok;
 }

@@ -21,7 +21,7 @@ static bool choose_risc(const struct arguments *arguments, struct dprint_layout 
         return false;
     }
     own = arguments->operand_count != 0 ? own : sharing;
-    layout->core_type = own.masks[DPRINT_TENSIX] != 0 ? DPRINT_TENSIX : DPRINT_ETHERNET;
+    layout->core_type = 0; while (layout->core_type + 1 < DPRINT_CORE_TYPE_COUNT && own.masks[layout->core_type] == 0) { layout->core_type++; }
     uint32_t present = arch_risc_mask(arch, layout->core_type);
     uint32_t chosen = own.masks[layout->core_type] & present;
     if (chosen == 0 || (arguments->operand_count != 0 && __builtin_popcount(chosen) != 1)) {

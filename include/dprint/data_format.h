@@ -2,8 +2,7 @@
 #ifndef DPRINT_DATA_FORMAT_H
 #define DPRINT_DATA_FORMAT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <dprint/wire/language.h>
 
 enum dprint_encoding {
     DPRINT_ENCODING_UNSIGNED,
@@ -49,43 +48,43 @@ enum dprint_data_format { DPRINT_DATA_FORMATS(DPRINT_FORMAT_ENUMERATOR_) DPRINT_
     | (uint32_t)((encoding) == DPRINT_ENCODING_BLOCK_FLOAT) << (number)
 
 /* Zero for a format that is not in the table. */
-static inline uint32_t dprint_format_bits(uint32_t format) {
+DPRINT_PURE uint32_t dprint_format_bits(uint32_t format) {
     uint32_t eighth = format / 8;
     uint32_t log2_bits = (0 DPRINT_DATA_FORMATS(DPRINT_FORMAT_LOG2_BITS_)) >> format % 8 * 4 & 15;
     return log2_bits == 0 ? 0 : 1u << log2_bits;
 }
 
-static inline bool dprint_format_is_block(uint32_t format) {
+DPRINT_PURE bool dprint_format_is_block(uint32_t format) {
     return format < 32 && ((0 DPRINT_DATA_FORMATS(DPRINT_FORMAT_IS_BLOCK_)) >> format & 1) != 0;
 }
 
-static inline bool dprint_tile_shape_is_valid(uint32_t rows, uint32_t columns) {
+DPRINT_PURE bool dprint_tile_shape_is_valid(uint32_t rows, uint32_t columns) {
     return rows - 1 < DPRINT_TILE_SIDE && (rows & (rows - 1)) == 0 &&
            (columns == DPRINT_FACE_SIDE || columns == DPRINT_TILE_SIDE);
 }
 
 /* A block-float tile starts with its exponents, padded to 16 bytes. */
-static inline uint32_t dprint_tile_exponent_bytes(uint32_t format, uint32_t rows, uint32_t columns) {
+DPRINT_PURE uint32_t dprint_tile_exponent_bytes(uint32_t format, uint32_t rows, uint32_t columns) {
     return dprint_format_is_block(format) ? (rows * columns / DPRINT_FACE_SIDE + 15) & ~15u : 0;
 }
 
-static inline uint32_t dprint_tile_bytes(uint32_t format, uint32_t rows, uint32_t columns) {
+DPRINT_PURE uint32_t dprint_tile_bytes(uint32_t format, uint32_t rows, uint32_t columns) {
     return dprint_tile_exponent_bytes(format, rows, columns) + rows * columns * dprint_format_bits(format) / 8;
 }
 
-static inline uint32_t dprint_usual_face_height(uint32_t rows) {
+DPRINT_PURE uint32_t dprint_usual_face_height(uint32_t rows) {
     return rows < DPRINT_FACE_SIDE ? rows : DPRINT_FACE_SIDE;
 }
 
 /* A tile is stored as runs of 16 elements, its face rows. This one holds the given element of the untilized tile. */
-static inline uint32_t dprint_face_row(uint32_t face_height, uint32_t columns, uint32_t row, uint32_t column) {
+DPRINT_PURE uint32_t dprint_face_row(uint32_t face_height, uint32_t columns, uint32_t row, uint32_t column) {
     uint32_t faces_above = row < face_height ? 0 : columns / DPRINT_FACE_SIDE;
     uint32_t row_in_face = row < face_height ? row : row - face_height;
     return (faces_above + column / DPRINT_FACE_SIDE) * face_height + row_in_face;
 }
 
 /* The same for a tile whose faces have the usual height. */
-static inline uint32_t dprint_tile_face_row(uint32_t rows, uint32_t columns, uint32_t row, uint32_t column) {
+DPRINT_PURE uint32_t dprint_tile_face_row(uint32_t rows, uint32_t columns, uint32_t row, uint32_t column) {
     return dprint_face_row(dprint_usual_face_height(rows), columns, row, column);
 }
 

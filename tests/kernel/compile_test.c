@@ -1,4 +1,6 @@
 /* What the compiler must refuse, and how it may be run. */
+#include <unistd.h>
+
 #include "tests/support/rig.h"
 
 Test(compile, cpp_refuses_each_wrong_format_in_tt_metals_words) {
@@ -94,4 +96,18 @@ Test(compile, wormhole_code_has_no_fence_and_blackhole_code_has) {
     expect_lacks(sh_ok("riscv64-unknown-elf-objdump -d %s", build_kernel("k.c", "", body)), "fence");
     expect_has(sh_ok("riscv64-unknown-elf-objdump -d %s", build_kernel("k.c", "--device emu:blackhole", body)),
                "fence");
+}
+
+Test(compile, a_file_without_the_section_draws_a_warning) {
+    const char *elf = build_kernel("k.c", "", "DPRINT(\"lost\\n\");");
+    struct result result = sh("riscv64-unknown-elf-objcopy -R .dprint %s bare.elf && tt-dprint run BR=bare.elf", elf);
+    expect_result(result, 0, "", "bare.elf has no .dprint section");
+}
+
+Test(compile, without_any_compiler_run_says_what_to_install) {
+    put_kernel("k.c", "", "");
+    if (access("/opt/tenstorrent/sfpi", F_OK) != 0) {
+        expect_failure(sh("PATH=/nowhere $(command -v tt-dprint) run k.c"), 2, "apt install gcc-riscv64-unknown-elf");
+    }
+    expect_failure(sh("TT_DPRINT_CC=/nowhere/gcc tt-dprint run k.c"), 2, "SFPI");
 }

@@ -96,7 +96,11 @@ enum dprint_refusal {
     DPRINT_MISALIGNED,
     DPRINT_ON_MATH,
     DPRINT_ON_ETHERNET,
+    DPRINT_WHILE_MUTED,
 };
+
+/* A kernel reads these structs in place, from the words of a print. */
+#define DPRINT_KEPT_AS_WORDS __attribute__((may_alias))
 
 struct dprint_address_range {
     uint32_t start, end; /* half-open */
@@ -114,7 +118,7 @@ enum dprint_tile_flag {
     DPRINT_TILE_SENT_WHOLE = 8, /* otherwise only the face rows that the slice touches follow */
 };
 
-struct dprint_wire_tile {
+struct DPRINT_KEPT_AS_WORDS dprint_wire_tile {
     uint8_t refusal, format, rows, columns;
     struct dprint_slice slice;
     uint8_t flags;
@@ -125,12 +129,22 @@ struct dprint_wire_tile {
     struct dprint_address_range valid, fifo;
 };
 
-static inline uint32_t dprint_wire_tile_face_height(const struct dprint_wire_tile *tile) {
+DPRINT_PURE uint32_t dprint_wire_tile_face_height(const struct dprint_wire_tile *tile) {
     return tile->face_height != 0 ? tile->face_height : dprint_usual_face_height(tile->rows);
 }
 
+/* Pooling gives its buffers lower or fewer faces than their tiles have. Faces are 16 wide, and at most two abreast. */
+DPRINT_PURE void dprint_wire_tile_set_faces(struct dprint_wire_tile *tile, uint8_t face_height, uint32_t faces) {
+    if (face_height != dprint_usual_face_height(tile->rows) ||
+        faces * face_height * DPRINT_FACE_SIDE != (uint32_t)tile->rows * tile->columns) {
+        tile->face_height = face_height;
+        tile->rows = (uint8_t)(faces > 2 ? 2 * face_height : face_height);
+        tile->columns = faces > 1 ? DPRINT_TILE_SIDE : DPRINT_FACE_SIDE;
+    }
+}
+
 /* A tile is one or two faces high. */
-static inline bool dprint_wire_tile_shape_is_valid(const struct dprint_wire_tile *tile) {
+DPRINT_PURE bool dprint_wire_tile_shape_is_valid(const struct dprint_wire_tile *tile) {
     if (tile->face_height == 0) {
         return dprint_tile_shape_is_valid(tile->rows, tile->columns);
     }
@@ -139,7 +153,7 @@ static inline bool dprint_wire_tile_shape_is_valid(const struct dprint_wire_tile
 }
 
 /* Which stored run of 16 elements holds an element, as the print sees the tile. */
-static inline uint32_t dprint_wire_tile_face_row(const struct dprint_wire_tile *tile, uint32_t row, uint32_t column) {
+DPRINT_PURE uint32_t dprint_wire_tile_face_row(const struct dprint_wire_tile *tile, uint32_t row, uint32_t column) {
     if ((tile->flags & DPRINT_TILE_UNTILIZED) == 0) {
         return (row * tile->columns + column) / DPRINT_FACE_SIDE;
     }
@@ -152,7 +166,7 @@ struct dprint_slice_walk {
     uint32_t face_row;
 };
 
-static inline struct dprint_slice_walk dprint_slice_walk_start(const struct dprint_wire_tile *tile) {
+DPRINT_PURE struct dprint_slice_walk dprint_slice_walk_start(const struct dprint_wire_tile *tile) {
     struct dprint_slice_walk walk = {tile->slice.h0, tile->slice.w0, 0};
     return walk;
 }
@@ -170,7 +184,7 @@ static inline bool dprint_slice_walk_next(struct dprint_slice_walk *walk, const 
     return true;
 }
 
-struct dprint_wire_pages {
+struct DPRINT_KEPT_AS_WORDS dprint_wire_pages {
     uint8_t refusal, format, hex_bytes, unused;
     uint32_t address; /* of page `first` */
     uint32_t elements_per_page, count, first;

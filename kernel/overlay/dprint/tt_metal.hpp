@@ -115,6 +115,7 @@ void risc_context_switch(bool);
 #endif
 
 #include <dprint/kernel.h>
+#include <dprint/tt_metal_names.hpp>
 
 // Each ring sets itself up, and has no lock.
 #define DEVICE_PRINT_INITIALIZE_LOCK() (void)0

@@ -10,12 +10,6 @@
 #include "api/debug/ring_buffer.h"
 #endif
 
-#define CB_RD_PTR(id) (get_local_cb_interface(id).fifo_rd_ptr << cb_addr_shift)
-#define CB_WR_PTR(id) (get_local_cb_interface(id).fifo_wr_ptr << cb_addr_shift)
-#define CB_RD_SZ(id) (get_local_cb_interface(id).fifo_size << cb_addr_shift)
-#define CB_PAGE_SIZE(id) (get_local_cb_interface(id).fifo_page_size << cb_addr_shift)
-#define CB_PAGE_COUNT(id) (get_local_cb_interface(id).fifo_num_pages)
-
 #define DPRINT_PLATFORM_
 
 DPRINT_INLINE_ uint32_t dprint_platform_valid_start_() {
@@ -34,36 +28,56 @@ DPRINT_INLINE_ uint32_t dprint_platform_valid_start_() {
 #include "chlkc_descriptors.h"
 #endif
 
-DPRINT_INLINE_ void dprint_read_tables_(dprint_wire_buffer *buffer, [[maybe_unused]] bool as_output) {
-#if !DPRINT_IS_RISC_(DPRINT_TRISC0)
-    if (as_output || DPRINT_IS_COMPUTE_) {
-        buffer->format = static_cast<uint8_t>(pack_dst_format[buffer->id]);
-        buffer->rows = pack_tile_r_dim[buffer->id];
-        buffer->columns = pack_tile_c_dim[buffer->id];
-        return;
-    }
+#define DPRINT_PLATFORM_TILES_
+
+// The packer has only the tables for outputs, and the unpacker only those for inputs.
+#if DPRINT_IS_RISC_(DPRINT_TRISC0)
+#define DPRINT_FROM_TABLE_(input, output, id) (input[id])
+#elif DPRINT_IS_RISC_(DPRINT_TRISC2)
+#define DPRINT_FROM_TABLE_(input, output, id) (output[id])
+#else
+#define DPRINT_FROM_TABLE_(input, output, id) (as_output ? output[id] : input[id])
 #endif
-#if !DPRINT_IS_RISC_(DPRINT_TRISC2)
-    buffer->format = static_cast<uint8_t>(unpack_src_format[buffer->id]);
-    buffer->rows = unpack_tile_r_dim[buffer->id];
-    buffer->columns = unpack_tile_c_dim[buffer->id];
+
+DPRINT_INLINE_ uint32_t dprint_platform_tile_(dprint_wire_tile *tile, [[maybe_unused]] bool as_output) {
+    const uint32_t id = tile->buffer;
+    tile->format = static_cast<uint8_t>(DPRINT_FROM_TABLE_(unpack_src_format, pack_dst_format, id));
+    tile->rows = DPRINT_FROM_TABLE_(unpack_tile_r_dim, pack_tile_r_dim, id);
+    tile->columns = DPRINT_FROM_TABLE_(unpack_tile_c_dim, pack_tile_c_dim, id);
+    dprint_wire_tile_set_faces(tile, DPRINT_FROM_TABLE_(unpack_tile_face_r_dim, pack_tile_face_r_dim, id),
+                               DPRINT_FROM_TABLE_(unpack_tile_num_faces, pack_tile_num_faces, id));
+    return DPRINT_FROM_TABLE_(unpack_tile_size, pack_tile_size, id);
+}
+
+#if DPRINT_IS_RISC_(DPRINT_TRISC2)
+namespace ckernel {
+inline void tensix_sync();
+}
+#endif
+
+// pack_tile() only queues its work.
+DPRINT_INLINE_ void dprint_platform_await_writes_() {
+#if DPRINT_IS_RISC_(DPRINT_TRISC2)
+    ckernel::tensix_sync();
 #endif
 }
 
+// The interface of a buffer that this program lacks is whatever an earlier one left. Its format tells.
 DPRINT_INLINE_ void dprint_platform_buffer_(dprint_wire_buffer *buffer, bool as_output) {
     const int id = static_cast<int>(buffer->id);
     const auto &own = get_local_cb_interface(id);
-    dprint_read_tables_(buffer, as_output);
-    // The interface of a buffer that this program lacks is whatever an earlier one left.
-    if (buffer->format == DPRINT_NO_FORMAT || own.fifo_page_size == 0) {
-        return;
-    }
+    dprint_wire_tile tile = {};
+    tile.buffer = buffer->id;
+    dprint_platform_tile_(&tile, as_output);
+    buffer->format = tile.format;
+    buffer->rows = tile.rows;
+    buffer->columns = tile.columns;
     buffer->fifo = {(own.fifo_limit - own.fifo_size) << cb_addr_shift, own.fifo_limit << cb_addr_shift};
-    buffer->page_bytes = CB_PAGE_SIZE(id);
-    buffer->pages = own.fifo_size / own.fifo_page_size;
+    buffer->page_bytes = own.fifo_page_size << cb_addr_shift;
+    buffer->pages = own.fifo_page_size != 0 ? own.fifo_size / own.fifo_page_size : 0;
     // A TRISC keeps only its own end, and its count reaches the shared register late.
-    buffer->read = DPRINT_IS_RISC_(DPRINT_TRISC2) ? buffer->fifo.start : CB_RD_PTR(id);
-    buffer->write = DPRINT_IS_RISC_(DPRINT_TRISC0) ? buffer->fifo.start : CB_WR_PTR(id);
+    buffer->read = DPRINT_IS_RISC_(DPRINT_TRISC2) ? buffer->fifo.start : own.fifo_rd_ptr << cb_addr_shift;
+    buffer->write = DPRINT_IS_RISC_(DPRINT_TRISC0) ? buffer->fifo.start : own.fifo_wr_ptr << cb_addr_shift;
     buffer->popped = DPRINT_IS_RISC_(DPRINT_TRISC0) ? own.tiles_acked : *get_cb_tiles_acked_ptr(id);
     buffer->pushed = DPRINT_IS_RISC_(DPRINT_TRISC2) ? own.tiles_received : *get_cb_tiles_received_ptr(id);
 }
@@ -73,10 +87,13 @@ DPRINT_INLINE_ void dprint_platform_buffer_(dprint_wire_buffer *, bool) {}
 
 // tt-metal does not record a reservation. A pointer that has moved tells which end of the buffer this RISC has.
 DPRINT_INLINE_ uint32_t dprint_platform_current_page_(const dprint_wire_buffer *buffer) {
+    if (DPRINT_IS_COMPUTE_) {
+        return DPRINT_IS_RISC_(DPRINT_TRISC2) ? buffer->write : buffer->read;
+    }
     const bool consumes = buffer->read != buffer->fifo.start;
     const bool produces = buffer->write != buffer->fifo.start;
-    return produces && (!consumes || static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0) ? buffer->write
-                                                                                                  : buffer->read;
+    const bool is_empty = static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0;
+    return produces && (!consumes || is_empty) ? buffer->write : buffer->read;
 }
 
 // A kernel is linked to follow its firmware, and runs wherever there was room. Wormhole's NCRISC has a fixed place.

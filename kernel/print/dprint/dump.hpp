@@ -8,7 +8,7 @@ namespace dprint_ {
 
 // Firmware is worth a look too, so all of L1 will do.
 static inline const volatile uint32_t *words_in_l1(uint32_t address, uint32_t words) {
-    const uint32_t end = dprint_valid_range_().end;
+    const uint32_t end = dprint_l1_end_();
     if (address % 4 == 0 && address <= end && words <= (end - address) / 4) {
         dprint_refresh_l1_();
         return reinterpret_cast<const volatile uint32_t *>(static_cast<uintptr_t>(address));

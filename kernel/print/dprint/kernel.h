@@ -6,16 +6,29 @@
 #ifndef DPRINT_KERNEL_H
 #define DPRINT_KERNEL_H
 
+#include <dprint/kernel/dialect.h>
 #include <dprint/kernel/ring.h>
 #include <dprint/kernel/tile.h>
 
-#ifdef __cplusplus
-#include <dprint/kernel/print.hpp>
-#include <dprint/kernel/stream.hpp>
-#include <dprint/kernel/values.hpp>
-#else
+#ifndef __cplusplus
 #include <dprint/kernel/print.h>
+#else
+#include <dprint/kernel/print.hpp>
+#include <dprint/kernel/slice.hpp>
+#if DPRINT_DIALECT != DPRINT_STREAMS
+#include <dprint/kernel/values.hpp>
 #endif
+#if DPRINT_DIALECT != DPRINT_FORMATS
+#include <dprint/kernel/stream.hpp>
+#elif DPRINT_ON_
+#define DPRINT(...) \
+    { DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__); }
+#else
+#define DPRINT(...)
+#endif
+#endif
+
+#include <dprint/kernel/wrappers.h>
 
 #define DEVICE_PRINT DPRINT
 
@@ -29,17 +42,36 @@
         } \
     } while (0)
 
+/* Prints the state of a circular buffer. */
 #define DPRINT_CB(id) DPRINT_AS_(DPRINT_SITE_BUFFER, "{}", dprint_buffer_(id))
+
+/* The arguments are evaluated even when the RISC is muted, but then the tile is not looked for. */
+#define DPRINT_WITH_TILE_(cb, index, page, printed) \
+    __extension__({ \
+        if (DPRINT_ON_) { \
+            const uint32_t dprint_cb_ = (uint32_t)(cb); \
+            const int32_t dprint_index_ = (int32_t)(index); \
+            const struct dprint_wire_place dprint_place_ = {DPRINT_PLACE_PAGE, 0, 0, (uint32_t)(page)}; \
+            if (DPRINT_HAS_RING_ && !dprint_is_muted_()) { \
+                struct dprint_wire_placed_tile dprint_placed_; \
+                dprint_find_whole_tile_(&dprint_placed_, dprint_cb_, dprint_index_); \
+                if (sizeof(printed) == sizeof(dprint_placed_)) { \
+                    dprint_placed_.place = dprint_place_; \
+                } \
+                DPRINT_OBJECT_(DPRINT_SITE_TILE, printed); \
+            } \
+        } \
+    })
+#define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_WITH_TILE_(cb, index, 0, dprint_placed_.tile)
+#define DPRINT_TILE_OF_PAGE_(cb, index, page) DPRINT_WITH_TILE_(cb, index, page, dprint_placed_)
+#define DPRINT_FOURTH_(first, second, third, fourth, ...) fourth
 
 /* DPRINT_TILE(cb, index), or DPRINT_TILE(cb, index, page) with the tile's number in its tensor. */
 #define DPRINT_TILE(...) DPRINT_FOURTH_(__VA_ARGS__, DPRINT_TILE_OF_PAGE_, DPRINT_TILE_OF_BUFFER_, ~)(__VA_ARGS__)
-#define DPRINT_FOURTH_(first, second, third, fourth, ...) fourth
-#define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_tile_(cb, index))
-#define DPRINT_TILE_OF_PAGE_(cb, index, page) \
-    DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_at_page_(dprint_tile_(cb, index), (uint32_t)(page)))
 
 #define DPRINT_TILE_AT(address, format, rows, columns) \
-    DPRINT_AS_(DPRINT_SITE_TILE, "{}", dprint_tile_at_((uintptr_t)(address), (uint32_t)(format), rows, columns))
+    DPRINT_AS_(DPRINT_SITE_TILE, "{}", \
+               dprint_tile_slice_at((uintptr_t)(address), (uint32_t)(format), rows, columns, DPRINT_WHOLE_TILE_))
 #define DPRINT_PAGES(address, format, elements_per_page, count) \
     DPRINT_AS_(DPRINT_SITE_PRINT, "{}", \
                dprint_pages_((uintptr_t)(address), (uint32_t)(format), elements_per_page, count, 0))
@@ -61,49 +93,11 @@ DPRINT_INLINE_ void dprint_span_end_(const char *unused) {
             (char)0; \
         })
 
-/* tt-metal removes another RISC's print unseen, so its kernels may use names there that only that RISC has. */
-#ifdef DPRINT_UNDER_TT_METAL_
-#define DPRINT_ELSEWHERE_(...) (void)0
-#else
-#define DPRINT_ELSEWHERE_(...) DPRINT_IF_(false, __VA_ARGS__)
-#endif
-
-#if DPRINT_IS_RISC_(DPRINT_TRISC0)
-#define DPRINT_UNPACK(...) DPRINT_IF_(true, __VA_ARGS__)
-#else
-#define DPRINT_UNPACK DPRINT_ELSEWHERE_
-#endif
-
-#if DPRINT_IS_RISC_(DPRINT_TRISC1)
-#define DPRINT_MATH(...) DPRINT_IF_(true, __VA_ARGS__)
-#else
-#define DPRINT_MATH DPRINT_ELSEWHERE_
-#endif
-
-#if DPRINT_IS_RISC_(DPRINT_TRISC2)
-#define DPRINT_PACK(...) DPRINT_IF_(true, __VA_ARGS__)
-#else
-#define DPRINT_PACK DPRINT_ELSEWHERE_
-#endif
-
-#if DPRINT_IS_DATA_MOVEMENT_
-#define DPRINT_DATA0(...) DPRINT_IF_(DPRINT_NOC_INDEX_ == 0, __VA_ARGS__)
-#define DPRINT_DATA1(...) DPRINT_IF_(DPRINT_NOC_INDEX_ == 1, __VA_ARGS__)
-#else
-#define DPRINT_DATA0 DPRINT_ELSEWHERE_
-#define DPRINT_DATA1 DPRINT_ELSEWHERE_
-#endif
-
-#define DEVICE_PRINT_UNPACK DPRINT_UNPACK
-#define DEVICE_PRINT_MATH DPRINT_MATH
-#define DEVICE_PRINT_PACK DPRINT_PACK
-#define DEVICE_PRINT_DATA0 DPRINT_DATA0
-#define DEVICE_PRINT_DATA1 DPRINT_DATA1
-
 #if DPRINT_ON_
 #define DPRINT_FORCE_NOINLINE __attribute__((noinline))
 #else
 #define DPRINT_FORCE_NOINLINE
 #endif
+#define DEVICE_PRINT_FORCE_NOINLINE DPRINT_FORCE_NOINLINE
 
 #endif

@@ -42,6 +42,17 @@ static inline void print_rows(uint32_t cb, uint32_t tile, bool untilize, SliceRa
     DPRINT("++++++\n");
 }
 
+static inline void print_first_rows(uint32_t cb, uint32_t rows) {
+    for (uint8_t row = 0; row < rows; row++) {
+        const SliceRange one_row = {row, static_cast<uint8_t>(row + 1), 1, 0, DPRINT_TILE_SIDE, 1};
+        const TSLICE slice(cb, 0, one_row, true, false);
+        DPRINT("{} :: {}", row, slice);
+        if (slice.refusal != DPRINT_ACCEPTED || row + 1 == slice.rows) {
+            break;
+        }
+    }
+}
+
 } // namespace dprint_
 
 namespace tt::compute::common {
@@ -50,23 +61,35 @@ static inline void print_full_tile(uint32_t cb, uint32_t tile = 0, bool untilize
     dprint_::print_rows(cb, tile, untilize, {0, DPRINT_TILE_SIDE, 1, 0, DPRINT_TILE_SIDE, 1});
 }
 
-static inline void print_tile_rows(uint32_t cb, uint32_t tile, bool untilize = false, uint8_t start_row = 0,
+static inline void print_tile_rows(uint32_t cb, uint32_t tile, bool untilize, uint8_t start_row = 0,
                                    uint8_t end_row = DPRINT_TILE_SIDE, uint8_t start_column = 0,
                                    uint8_t end_column = DPRINT_TILE_SIDE) {
     DPRINT("cb_idx: {} tile_idx: {}\n", cb, tile);
     dprint_::print_rows(cb, tile, untilize, {start_row, end_row, 1, start_column, end_column, 1});
 }
 
-// tt-metal 0.59 had (cb, rows, tile, untilize) under the same name. The type of the third argument tells them apart.
+// tt-metal 0.59 has (cb, rows, tile, untilize) under the same name. The type of the third argument tells them apart.
 template <class Tile, class = decltype(sizeof(char[dprint_::same<Tile, bool> ? -1 : 1]))>
 static inline void print_tile_rows(uint32_t cb, uint32_t rows, Tile tile, bool untilize = false) {
     print_tile_rows(cb, static_cast<uint32_t>(tile), untilize, 0, static_cast<uint8_t>(rows));
 }
 
+// With fewer arguments, the tree in use decides, and under `run` the path by which this header was included.
+#if defined(DPRINT_PAGES_OF_0_59_) || DPRINT_DIALECT == DPRINT_STREAMS || \
+    (defined(DPRINT_METAL_TREE_) && DPRINT_METAL_TREE_ == 59)
+static inline void print_tile_rows(uint32_t cb, uint32_t rows = DPRINT_TILE_SIDE) {
+    dprint_::print_first_rows(cb, rows);
+}
+#else
+static inline void print_tile_rows(uint32_t cb, uint32_t tile) {
+    print_tile_rows(cb, tile, false);
+}
+#endif
+
 } // namespace tt::compute::common
 #endif
 
-#if DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_RISC_(DPRINT_TRISC1)
+#if DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_RISC_(DPRINT_TRISC1) && DPRINT_DIALECT != DPRINT_STREAMS
 static inline void print_cb_details(uint32_t cb) {
     [[maybe_unused]] const auto &fifo = get_local_cb_interface(cb);
     DPRINT(

@@ -1,1 +1,1 @@
-#include <dprint/kernel.h>
+#include <dprint/tt_metal_names.h>

@@ -1,1 +1,3 @@
+#include <dprint/tt_metal_names.h>
+
 #include <dprint/dump.hpp>

@@ -111,14 +111,8 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
 /* The empty string in front makes anything but a literal an error. */
 #define DPRINT_COUNTED_(kind, count, format, ...) DPRINT_SITE_(kind, __FILE__, __LINE__, count, "" format, __VA_ARGS__)
 #define DPRINT_AS_(kind, ...) DPRINT_COUNTED_(kind, DPRINT_COUNT_(__VA_ARGS__), __VA_ARGS__, , )
+#define DPRINT_OBJECT_(kind, object) DPRINT_AS_(kind, "{}", object)
 #define DPRINT_NOWHERE_(kind) DPRINT_SITE_(kind, "", 0, 0, "", )
 #define DPRINT(...) DPRINT_AS_(DPRINT_SITE_PRINT, __VA_ARGS__)
-
-#define DPRINT_IF_(condition, ...) \
-    do { \
-        if (condition) { \
-            DPRINT(__VA_ARGS__); \
-        } \
-    } while (0)
 
 #endif

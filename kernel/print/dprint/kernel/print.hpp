@@ -36,6 +36,14 @@ template <class T, class = void>
 inline constexpr char declared_code = DPRINT_TYPE_NONE;
 template <class T>
 inline constexpr char declared_code<T, decltype(void(T::dprint_code))> = T::dprint_code;
+template <>
+inline constexpr char declared_code<dprint_wire_placed_tile> = DPRINT_TYPE_PLACED_TILE;
+template <>
+inline constexpr char declared_code<dprint_wire_pages> = DPRINT_TYPE_PAGES;
+template <>
+inline constexpr char declared_code<dprint_wire_placed_pages> = DPRINT_TYPE_PLACED_PAGES;
+template <>
+inline constexpr char declared_code<dprint_wire_buffer> = DPRINT_TYPE_BUFFER;
 
 template <class T>
 constexpr char integer_code() {
@@ -56,6 +64,26 @@ constexpr auto type_name() {
 }
 
 template <class T>
+constexpr char plain_code() {
+    if (same<T, bool>) {
+        return DPRINT_TYPE_BOOL;
+    }
+    if (same<T, char>) {
+        return DPRINT_TYPE_CHAR;
+    }
+    if (one_of<T, float, double>) {
+        return same<T, float> ? DPRINT_TYPE_F32 : DPRINT_TYPE_F64;
+    }
+    if (one_of<T, char *, const char *>) {
+        return DPRINT_TYPE_STRING;
+    }
+    if (is_pointer<T>) {
+        return sizeof(void *) == 4 ? DPRINT_TYPE_POINTER32 : DPRINT_TYPE_POINTER64;
+    }
+    return __is_base_of(dprint_wire_tile, T) ? static_cast<char>(DPRINT_TYPE_TILE) : declared_code<T>;
+}
+
+template <class T>
 constexpr type_code code_of() {
     if constexpr (__is_enum(T)) {
         return {is_flags<T> ? DPRINT_TYPE_FLAGS : DPRINT_TYPE_ENUM, integer_code<__underlying_type(T)>(),
@@ -63,18 +91,7 @@ constexpr type_code code_of() {
     } else if constexpr (is_integer<T>) {
         return {integer_code<T>()};
     } else {
-        return {static_cast<char>(same<T, bool>                       ? DPRINT_TYPE_BOOL
-                                  : same<T, char>                     ? DPRINT_TYPE_CHAR
-                                  : same<T, float>                    ? DPRINT_TYPE_F32
-                                  : same<T, double>                   ? DPRINT_TYPE_F64
-                                  : one_of<T, char *, const char *>   ? DPRINT_TYPE_STRING
-                                  : is_pointer<T> && sizeof(T) == 4   ? DPRINT_TYPE_POINTER32
-                                  : is_pointer<T>                     ? DPRINT_TYPE_POINTER64
-                                  : __is_base_of(dprint_wire_tile, T) ? DPRINT_TYPE_TILE
-                                  : same<T, dprint_wire_placed_tile>  ? DPRINT_TYPE_PLACED_TILE
-                                  : same<T, dprint_wire_pages>        ? DPRINT_TYPE_PAGES
-                                  : same<T, dprint_wire_buffer>       ? DPRINT_TYPE_BUFFER
-                                                                      : static_cast<dprint_type>(declared_code<T>))};
+        return {plain_code<T>()};
     }
 }
 
@@ -82,13 +99,13 @@ template <class T>
 inline constexpr uint32_t words_of = code_of<T>().words();
 template <class T>
 inline constexpr int wire_type = code_of<T>().code;
+template <class T>
+inline constexpr bool is_printable = wire_type<T> != DPRINT_TYPE_NONE;
+template <class T>
+inline constexpr bool may_have_data = (dprint_type_category(wire_type<T>) &
+                                       (DPRINT_CATEGORY_STRING | DPRINT_CATEGORY_ELEMENTS)) != 0;
 
-// A string that is known to be in the dictionary has no data to send.
-struct dictionary_string {
-    static constexpr char dprint_code = DPRINT_TYPE_STRING;
-    uint32_t word;
-};
-
+// Returns the place of the next argument.
 template <class T>
 DPRINT_ALWAYS_ uint32_t *store(uint32_t *words, const T &value) {
     if constexpr (__is_enum(T) || is_integer<T> || one_of<T, bool, char>) {
@@ -96,53 +113,73 @@ DPRINT_ALWAYS_ uint32_t *store(uint32_t *words, const T &value) {
         __builtin_memcpy(words, &wide, 4 * words_of<T>);
     } else if constexpr (same<T, decltype(nullptr)>) {
         __builtin_memset(words, 0, 4 * words_of<T>);
+    } else if constexpr (sizeof(T) == 2 && words_of<T> == 1) {
+        *words = value.val;
     } else if constexpr (words_of<T> != 0) {
         __builtin_memcpy(words, static_cast<const void *>(&value), 4 * words_of<T>);
     }
     return words + words_of<T>;
 }
 
-// Whether data follows the argument's fixed words. For a label of a stream, only the optimiser knows.
+// Whether data follows these fixed words. For a string of the dictionary, the optimiser knows that none does.
 template <class T>
-DPRINT_ALWAYS_ bool has_data(const T &value) {
-    if constexpr (__is_base_of(dictionary_string, T)) {
-        return false;
-    } else if constexpr (wire_type<T> == DPRINT_TYPE_STRING && !is_pointer<T>) {
-        return !DPRINT_IS_CONSTANT_STRING(value.word);
+DPRINT_ALWAYS_ bool has_data([[maybe_unused]] const dprint_plain_word_ *words) {
+    if constexpr (wire_type<T> == DPRINT_TYPE_STRING && !is_pointer<T>) {
+        return !DPRINT_IS_CONSTANT_STRING(*words);
     } else {
-        return wire_type<T> == DPRINT_TYPE_STRING ||
-               constant<dprint_type_category(wire_type<T>)>::value == DPRINT_CATEGORY_ELEMENTS;
+        return may_have_data<T>;
+    }
+}
+
+// These two move `*at` past the argument.
+template <class T>
+DPRINT_ALWAYS_ bool next_has_data(const dprint_plain_word_ **at) {
+    *at += words_of<T>;
+    return has_data<T>(*at - words_of<T>);
+}
+
+template <class T>
+DPRINT_ALWAYS_ bool send_next_data(const dprint_plain_word_ **at) {
+    return !next_has_data<T>(at) || dprint_send_data_(wire_type<T>, *at - words_of<T>);
+}
+
+template <class... Arguments>
+DPRINT_ALWAYS_ void send_words(uint32_t id, const dprint_plain_word_ *words, bool with_data) {
+    constexpr uint32_t count = (0 + ... + words_of<Arguments>);
+    if (count <= DPRINT_SHORT_WORDS && !with_data) {
+        dprint_send_short_(id, words, count);
+    } else if (!dprint_is_muted_() && dprint_begin_long_(id, words, count) &&
+               (!with_data || (send_next_data<Arguments>(&words) && ...))) {
+        dprint_end_long_();
     }
 }
 
 template <class Origin, class... Arguments>
 DPRINT_ALWAYS_ void send([[maybe_unused]] Origin site, [[maybe_unused]] const Arguments &...arguments) {
-    constexpr bool printable = ((wire_type<Arguments> != DPRINT_TYPE_NONE) && ...);
+    constexpr bool printable = (is_printable<Arguments> && ...);
     static_assert(printable, DPRINT_UNPRINTABLE_TEXT);
     static_assert(sizeof...(Arguments) <= DPRINT_MAX_ARGUMENTS, "a print has more than 64 arguments");
     if constexpr (DPRINT_HAS_RING_ && printable) {
         constexpr uint32_t count = (0 + ... + words_of<Arguments>);
         const uint32_t id = register_site<Arguments...>(site);
-        uint32_t words[count < DPRINT_SHORT_WORDS ? DPRINT_SHORT_WORDS : count];
-        [[maybe_unused]] uint32_t *at = words;
-        ((at = store(at, arguments)), ...);
-        if (count <= DPRINT_SHORT_WORDS && !(has_data(arguments) || ...)) {
-            dprint_send_short_(id, words, count);
-        } else if (dprint_begin_long_(id, words, count)) {
-            at = words;
-            if (((at += words_of<Arguments>,
-                  !has_data(arguments) || dprint_send_data_(wire_type<Arguments>, at - words_of<Arguments>)) &&
-                 ...)) {
-                dprint_end_long_();
-            }
+        if constexpr (sizeof...(Arguments) == 1 && count > DPRINT_SHORT_WORDS) {
+            // A tile is its own words, and need not be copied. The barrier stands for the cast.
+            __asm__ volatile("" ::: "memory");
+            return send_words<Arguments...>(id, (reinterpret_cast<const dprint_plain_word_ *>(&arguments), ...),
+                                            (may_have_data<Arguments> && ...));
         }
+        uint32_t words[count < DPRINT_SHORT_WORDS ? DPRINT_SHORT_WORDS : count];
+        [[maybe_unused]] uint32_t *end = words;
+        ((end = store(end, arguments)), ...);
+        [[maybe_unused]] const dprint_plain_word_ *at = words;
+        send_words<Arguments...>(id, words, (next_has_data<Arguments>(&at) || ...));
     }
 }
 
 template <class... Arguments>
 constexpr dprint_format_fault check(text format) {
-    constexpr uint32_t categories[] = {
-        (wire_type<Arguments> == DPRINT_TYPE_NONE ? ~0u : dprint_type_category(wire_type<Arguments>))..., 0};
+    constexpr uint32_t categories[] = {(is_printable<Arguments> ? dprint_type_category(wire_type<Arguments>) : ~0u)...,
+                                       0};
     return dprint_format_check(format.bytes, format.size, categories, sizeof...(Arguments));
 }
 
@@ -164,11 +201,12 @@ DPRINT_ALWAYS_ printed print(Origin site, Arguments... arguments) {
 
 } // namespace dprint_
 
-// The empty string in front makes anything but a literal an error.
+// The format is a literal, or a static constexpr array.
 #define DPRINT_ORIGIN_(kind, format) \
-    ([] { return ::dprint_::origin{kind, ::dprint_::literal(__FILE__), __LINE__, ::dprint_::literal("" format)}; })
+    ([] { return ::dprint_::origin{kind, ::dprint_::literal(__FILE__), __LINE__, ::dprint_::literal(format)}; })
 #define DPRINT_CALL_(kind, format, ...) ::dprint_::print(DPRINT_ORIGIN_(kind, format), ##__VA_ARGS__)
 #define DPRINT_AS_(kind, ...) (DPRINT_ON_ ? (void)DPRINT_CALL_(kind, __VA_ARGS__) : (void)0)
+#define DPRINT_OBJECT_(kind, object) ::dprint_::send(DPRINT_ORIGIN_(kind, "{}"), object)
 #define DPRINT_NOWHERE_(kind) ::dprint_::print([] { return ::dprint_::origin{kind, {"", 0}, 0, {"", 0}}; })
 
 #endif

@@ -1,277 +1,273 @@
-// DPRINT << x << ENDL(), and the macro that serves both styles.
+// DPRINT << x << ENDL().
 //
-// The items of a statement gather in a list of types, and leave as one record when the statement ends. So a
-// statement costs what the same format-style print does, and is shown or counted as a whole.
+// tt-metal sends each item as it comes. Here the items of a statement gather in a frame, and their types in a list,
+// and leave as one record, which costs about what a format does. Nobody can tell the difference, because:
+//  - the end of a line, and an item that points to data, send the record at once;
+//  - a stream statement inside an operand sends the outer statement's frame first. The outer one then goes on item
+//    by item. Where no operand calls a function, the optimiser removes all of that, and the frame too.
 #ifndef DPRINT_KERNEL_STREAM_HPP
 #define DPRINT_KERNEL_STREAM_HPP
 
-#include <dprint/kernel/dialect.h>
-#include <dprint/kernel/print.hpp>
+#include <dprint/kernel/label.hpp>
+#include <dprint/kernel/stream_items.hpp>
+
+// What a kernel's own operator<< takes and returns. Items that pass through it are sent one by one.
+struct DebugPrinter {};
 
 namespace dprint_ {
 
-struct manipulator {
-    static constexpr char dprint_code = DPRINT_TYPE_MANIPULATOR;
-    uint32_t word;
-    constexpr manipulator(dprint_manipulator which, uint32_t operand)
-        : word(uint32_t{which} << 16 | (operand < DPRINT_MAX_WIDTH ? operand : DPRINT_MAX_WIDTH)) {}
+struct stream_style {};
+struct frame;
+
+// The frame that holds unsent items, or zero. As a pointer, it would draw GCC's warning of a dangling one.
+[[maybe_unused]] static uintptr_t open_frame;
+
+DPRINT_SMALL_ void send_open_frame();
+
+struct frame {
+    static constexpr uint32_t capacity = 20; // words. With this many, a statement's stack stays below 192 bytes
+
+    // Through a pointer, so that a kernel whose statements are never interrupted links no long print.
+    void (*send)(const frame &);
+    uint32_t id, count;
+    uint32_t words[capacity];
+
+    DPRINT_ALWAYS_ frame(stream_style) {} // NOLINT(clang-analyzer-optin.cplusplus.UninitializedObject)
+    DPRINT_ALWAYS_ ~frame() {
+        if (is_open()) {
+            send_open_frame();
+        }
+    }
+    DPRINT_ALWAYS_ bool is_open() const {
+        return open_frame == reinterpret_cast<uintptr_t>(this);
+    }
 };
 
-struct array {
-    static constexpr char dprint_code = DPRINT_TYPE_ARRAY;
-    dprint_wire_array wire;
-    DPRINT_ALWAYS_ array(uint32_t format, const volatile uint32_t *words, uint32_t count)
-        : wire{format, static_cast<uint32_t>(reinterpret_cast<uintptr_t>(words)), count} {}
-};
+DPRINT_SMALL_ void send_open_frame() {
+    const frame &open = *reinterpret_cast<const frame *>(open_frame);
+    open_frame = 0;
+    open.send(open);
+}
 
-template <dprint_site_kind Kind>
-struct signal {
-    uint32_t code;
-    constexpr signal(uint32_t number) : code(number) {}
-};
+DPRINT_SMALL_ void send_frame(const frame &items) {
+    if (dprint_begin_long_(items.id, items.words, items.count)) {
+        dprint_end_long_();
+    }
+}
 
-// A character array in a stream. It is a dictionary string if the optimiser knows its text.
-struct label {
-    static constexpr char dprint_code = DPRINT_TYPE_STRING;
-    uint32_t word;
-};
+DPRINT_ALWAYS_ void send_outer_statement() {
+    if (DPRINT_HAS_RING_ && __builtin_expect(open_frame != 0, 0)) {
+        send_open_frame();
+    }
+}
 
-// Byte `at` of the entry of a constant string: no line, no types, no file.
-template <uint32_t At, uint32_t N>
-DPRINT_ALWAYS_ uint64_t label_byte(const char (&text)[N]) {
-    if constexpr (At >= entry_overhead && At - entry_overhead + 1 < N) {
-        return static_cast<uint8_t>(text[At - entry_overhead]);
+// The host holds back or releases text at a signal.
+template <dprint_site_kind Kind, class Origin>
+DPRINT_ALWAYS_ void send_signal(Origin site, uint32_t code) {
+    send([=] { return origin{Kind, site().file, site().line, {"", 0}}; }, code);
+}
+
+template <class Item>
+inline constexpr bool is_streamable = is_printable<Item> || one_of<Item, RAISE, WAIT>;
+
+template <class Item>
+DPRINT_ALWAYS_ bool has_own_type_id() {
+    if constexpr (__is_enum(Item) || !is_streamable<Item>) {
+        return DebugPrintTypeToId<Item>() != DPrintTypeID_Count;
     } else {
-        return At == 4 ? DPRINT_SITE_STRING : 0;
+        return false;
     }
 }
 
-template <uint32_t At, uint32_t N, uint32_t... I>
-DPRINT_ALWAYS_ uint64_t label_word(const char (&text)[N], indices<I...>) {
-    return ((label_byte<At + I>(text) << 8 * I) | ...);
-}
-
-template <uint32_t Offset, uint32_t N>
-DPRINT_ALWAYS_ void store_label_chunk(const char (&text)[N], uint32_t hash, uint32_t key) {
-#define DPRINT_WORD_(i) label_word<Offset + 8 * (i)>(text, count_to<8>{})
-    DPRINT_STORE_CHUNK_(hash, key, entry_overhead + N - 1, Offset, DPRINT_WORD_);
-#undef DPRINT_WORD_
-}
-
-template <uint32_t N, uint32_t... At, uint32_t... Chunk>
-DPRINT_ALWAYS_ label make_label(const char (&text)[N], indices<At...>, indices<Chunk...>) {
-#if defined(__OPTIMIZE__) && !defined(__clang__)
-    uint32_t hash = DPRINT_HASH_START, key = 0;
-    ((hash = dprint_hash_byte(hash, static_cast<uint32_t>(label_byte<At>(text))),
-      key = key_byte(key, static_cast<uint32_t>(label_byte<At>(text)))),
-     ...);
-    if (DPRINT_HAS_RING_ && __builtin_constant_p(hash) && __builtin_constant_p(key) &&
-        __builtin_constant_p(text[N - 1]) && text[N - 1] == 0) {
-        (store_label_chunk<Chunk * DPRINT_CHUNK_BYTES>(text, hash, key), ...);
-        return {DPRINT_CONSTANT_STRING(dprint_site_id(hash))};
+template <class Origin, class Item>
+DPRINT_ALWAYS_ void send_alone(Origin site, Item &item) {
+    if constexpr (same<Item, RAISE>) {
+        send_signal<DPRINT_SITE_RAISE>(site, item.code);
+    } else if constexpr (same<Item, WAIT>) {
+        send_signal<DPRINT_SITE_WAIT>(site, item.code);
+    } else if constexpr (!is_printable<Item>) {
+        send_by_type_id(site, item);
+    } else if constexpr (__is_enum(Item)) {
+        has_own_type_id<Item>() ? send_by_type_id(site, item) : send(site, item);
+    } else {
+        send(site, item);
     }
-#endif
-    return {static_cast<uint32_t>(reinterpret_cast<uintptr_t>(text))};
 }
 
-// The items so far, last one outermost.
-template <class Origin>
-struct stream {
-    static constexpr uint32_t items = 0;
+template <class Origin, class... Items>
+struct stream : DebugPrinter {
+    static constexpr uint32_t count = (0 + ... + words_of<Items>);
     Origin site;
+    frame *held;
+    bool line_has_ended; // by a slice. As in tt-metal 0.59, an ENDL then adds no empty line
 
-    DPRINT_ALWAYS_ stream start() const {
-        return *this;
+    DPRINT_ALWAYS_ stream<Origin> restart(bool after_line = false) const {
+        return {{}, site, held, after_line};
     }
-    template <class... Later>
-    DPRINT_ALWAYS_ void flush(const Later &...later) const {
-        if constexpr (sizeof...(Later) != 0) {
-            send(site, later...);
+
+    // Sends the items, unless another statement has.
+    DPRINT_ALWAYS_ void flush() const {
+        if constexpr (sizeof...(Items) == 0) {
+            send_outer_statement();
+        } else if (DPRINT_HAS_RING_ && held->is_open()) {
+            open_frame = 0;
+            send_words<Items...>(register_site<Items...>(site), held->words, false);
+        }
+    }
+
+    // `is_urgent` if the record must leave with this item.
+    template <class Item>
+    DPRINT_ALWAYS_ stream<Origin, Items..., Item> gather(Item &item, bool is_urgent) const {
+        if constexpr (DPRINT_HAS_RING_) {
+            if constexpr (sizeof...(Items) == 0) {
+                send_outer_statement();
+            }
+            if (has_own_type_id<Item>()) {
+                flush();
+                send_alone(site, item);
+            } else if (sizeof...(Items) != 0 && !held->is_open()) {
+                send(site, item);
+            } else {
+                const uint32_t id = register_site<Items..., Item>(site);
+                store(held->words + count, item);
+                if (is_urgent) {
+                    open_frame = 0;
+                    send_words<Items..., Item>(id, held->words, has_data<Item>(held->words + count));
+                } else {
+                    held->send = send_frame;
+                    held->id = id;
+                    held->count = count + words_of<Item>;
+                    open_frame = reinterpret_cast<uintptr_t>(held);
+                }
+            }
+        }
+        return {{}, site, held, false};
+    }
+
+    template <class Item>
+    DPRINT_ALWAYS_ auto append(Item &item) const {
+        if constexpr (one_of<Item, RAISE, WAIT>) {
+            flush();
+            send_alone(site, item);
+            return restart();
+        } else if constexpr (count + words_of<Item> > frame::capacity) {
+            flush();
+            return restart().append(item);
+        } else if constexpr (same<Item, ENDL>) {
+            return line_has_ended ? restart() : gather(item, true).restart();
+        } else if constexpr (same<Item, label>) {
+            return gather(item, item.ends_line || !DPRINT_IS_CONSTANT_STRING(item.word));
+        } else if constexpr (__is_base_of(dprint_wire_tile, Item)) {
+            return gather(item, true)
+                .restart(item.refusal != DPRINT_ACCEPTED || (item.flags & DPRINT_TILE_ROW_PER_LINE) != 0);
+        } else if constexpr (may_have_data<Item>) {
+            return gather(item, true).restart();
+        } else {
+            return gather(item, false);
         }
     }
 };
 
-template <class Earlier, class Item>
-struct stream_item {
-    static constexpr uint32_t items = Earlier::items + 1;
-    Earlier earlier;
-    Item item;
+// Beside the global template below, this one makes `DebugPrinter << item` ambiguous, unless the kernel has a better
+// one.
+namespace overloads {
+template <class T>
+void operator<<(DebugPrinter, T);
+template <class T>
+T &lvalue();
+struct none {};
+template <class T>
+auto result(int) -> decltype(DebugPrinter{} << lvalue<T>());
+template <class T>
+none result(...);
+} // namespace overloads
 
-    DPRINT_ALWAYS_ auto start() const {
-        return earlier.start();
-    }
-    template <class... Later>
-    DPRINT_ALWAYS_ void flush(const Later &...later) const {
-        earlier.flush(item, later...);
-    }
-};
+template <class Item>
+using own_operator_result = decltype(overloads::result<Item>(0));
 
-template <class Stream, class Item>
-DPRINT_ALWAYS_ auto append(const Stream &items, Item item) {
-    if constexpr (Stream::items == DPRINT_MAX_ARGUMENTS) {
-        items.flush();
-        return append(items.start(), item);
-    } else {
-        return stream_item<Stream, Item>{items, item};
-    }
+template <bool Condition>
+using only_if = decltype(sizeof(char[Condition ? 1 : -1]));
+
+// By value, since no reference binds to a bit-field or to a volatile member of a packed struct.
+template <class Origin, class... Items, class Item,
+          class = only_if<is_streamable<Item> && same<own_operator_result<Item>, overloads::none>>>
+DPRINT_ALWAYS_ auto operator<<(const stream<Origin, Items...> &&items, Item item) {
+    return items.append(item);
 }
 
-// The host holds back or releases text at a signal, so the text before it must have left.
-template <dprint_site_kind Kind, class Stream>
-DPRINT_ALWAYS_ auto send_signal(const Stream &items, uint32_t code) {
+template <class Origin, class... Items, uint32_t N>
+DPRINT_ALWAYS_ auto operator<<(const stream<Origin, Items...> &&items, const char (&text)[N]) {
+    label item = make_label(text);
+    return items.append(item);
+}
+
+// A kernel's operator that returns nothing would leave the statement without a value to end on.
+template <class Origin, class... Items, class Item, only_if<same<own_operator_result<Item>, void>> = 0>
+DPRINT_ALWAYS_ stream<Origin> operator<<(const stream<Origin, Items...> &&items, const Item &item) {
     items.flush();
-    auto site = items.start().site;
-    send([=] { return origin{Kind, site().file, site().line, {"", 0}}; }, code);
-    return items.start();
+    DebugPrinter{} << item;
+    return items.restart();
 }
 
-template <class Stream, class Item, uint32_t = Stream::items>
-DPRINT_ALWAYS_ auto operator<<(const Stream &items, const Item &item) {
-    if constexpr (__is_base_of(signal<DPRINT_SITE_RAISE>, Item)) {
-        return send_signal<DPRINT_SITE_RAISE>(items, item.code);
-    } else if constexpr (__is_base_of(signal<DPRINT_SITE_WAIT>, Item)) {
-        return send_signal<DPRINT_SITE_WAIT>(items, item.code);
-    } else {
-        return append(items, item);
-    }
-}
-
-template <class Stream, uint32_t N, uint32_t = Stream::items>
-DPRINT_ALWAYS_ auto operator<<(const Stream &items, const char (&text)[N]) {
-    constexpr uint32_t bytes = entry_overhead + N - 1;
-    return append(items, make_label(text, count_to<bytes>{}, count_to<chunks_for(bytes)>{}));
-}
-
-// DPRINT expands to `statement{} = site ->* DPRINT_STYLE_`. A parenthesis after that invokes the macro
-// DPRINT_STYLE_, and the print is done before `->*`. Otherwise it is the object of that name, and starts a stream.
-// The assignment binds last, and so sees the whole statement.
-struct stream_style {};
-
+// DPRINT expands to `statement{} = site_of{...}->*DPRINT_STYLE_`. A parenthesis after that invokes the macro
+// DPRINT_STYLE_, and the print is done before `->*`. Otherwise it is the object of that name, which becomes the
+// frame of a stream. The assignment binds last, and so sees the whole statement.
 template <class Origin>
 struct site_of {
     Origin site;
-    DPRINT_ALWAYS_ stream<Origin> operator->*(stream_style) const {
-        return {site};
+    DPRINT_ALWAYS_ stream<Origin> operator->*(frame &&held) const {
+        return {{}, site, &held, false};
     }
-    DPRINT_ALWAYS_ stream<Origin> operator->*(printed) const {
-        return {site};
+    DPRINT_ALWAYS_ DebugPrinter operator->*(printed) const {
+        return {};
     }
 };
 template <class Origin>
 site_of(Origin) -> site_of<Origin>;
 
+// NOLINTBEGIN(misc-unconventional-assign-operator)
 struct statement {
-    template <class Stream>
-    DPRINT_ALWAYS_ void operator=(const Stream &items) const { // NOLINT(misc-unconventional-assign-operator)
-        items.flush();
+    template <class Origin, class... Items>
+    DPRINT_ALWAYS_ DebugPrinter operator=(const stream<Origin, Items...> &items) const {
+        if constexpr (sizeof...(Items) != 0) {
+            items.flush();
+        }
+        return {};
+    }
+    DPRINT_ALWAYS_ DebugPrinter operator=(DebugPrinter) const {
+        return {};
     }
 };
+// NOLINTEND(misc-unconventional-assign-operator)
 
-// The one argument of DPRINT_MATH and its like is a format, or in the stream style a whole statement.
-template <class Origin, class Body>
-DPRINT_ALWAYS_ void print_or_run(Origin site, Body body) {
-    if constexpr (same<decltype(body()), const char *>) {
-        print([=] { return origin{DPRINT_SITE_PRINT, site().file, site().line, until_nul(body())}; });
-    } else {
-        body();
-    }
+template <class Item>
+DPRINT_ALWAYS_ DebugPrinter send_without_place(Item &item) {
+    send_outer_statement();
+    send_alone([] { return origin{DPRINT_SITE_STREAM, {"", 0}, 0, {"", 0}}; }, item);
+    return {};
 }
 
 } // namespace dprint_
 
+template <class T>
+DebugPrinter operator<<(DebugPrinter, T item) {
+    return dprint_::send_without_place(item);
+}
+
+template <uint32_t N>
+DPRINT_ALWAYS_ DebugPrinter operator<<(DebugPrinter, const char (&text)[N]) {
+    dprint_::label item = dprint_::make_label(text);
+    return dprint_::send_without_place(item);
+}
+
 inline constexpr dprint_::stream_style DPRINT_STYLE_{};
 #define DPRINT_STYLE_(...) DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__)
-#define DPRINT \
-    !DPRINT_ON_ ? (void)0 \
-                : ::dprint_::statement{} = ::dprint_::site_of{DPRINT_ORIGIN_(DPRINT_SITE_STREAM, "")}->*DPRINT_STYLE_
-
-#define DPRINT_ONE_(body) \
-    ::dprint_::print_or_run( \
-        DPRINT_ORIGIN_(DPRINT_SITE_PRINT, ""), [&]() __attribute__((always_inline)) { \
-            return __extension__({ body; }); \
-        })
-#define DPRINT_SEVERAL_(...) (void)DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__)
-#define DPRINT_SECOND_(first, second, ...) second
-#define DPRINT_BY_COUNT_(first, ...) DPRINT_SECOND_(~, __VA_OPT__(DPRINT_SEVERAL_, ) DPRINT_ONE_, ~)
-#define DPRINT_IF_(condition, ...) (DPRINT_ON_ && (condition) ? DPRINT_BY_COUNT_(__VA_ARGS__)(__VA_ARGS__) : (void)0)
-
-struct ENDL {
-    static constexpr char dprint_code = DPRINT_TYPE_NEWLINE;
-};
-
-struct SETW : dprint_::manipulator {
-    constexpr SETW(uint32_t width) : manipulator(DPRINT_SET_WIDTH, width) {}
-};
-
-struct SETPRECISION : dprint_::manipulator {
-    constexpr SETPRECISION(uint32_t digits) : manipulator(DPRINT_SET_PRECISION, digits) {}
-};
-
-struct FIXED : dprint_::manipulator {
-    constexpr FIXED() : manipulator(DPRINT_SET_FIXED, 1) {}
-};
-
-struct DEFAULTFLOAT : dprint_::manipulator {
-    constexpr DEFAULTFLOAT() : manipulator(DPRINT_SET_FIXED, 0) {}
-};
-
-struct HEX : dprint_::manipulator {
-    constexpr HEX() : manipulator(DPRINT_SET_BASE, 16) {}
-};
-
-struct OCT : dprint_::manipulator {
-    constexpr OCT() : manipulator(DPRINT_SET_BASE, 8) {}
-};
-
-struct DEC : dprint_::manipulator {
-    constexpr DEC() : manipulator(DPRINT_SET_BASE, 10) {}
-};
-
-#if DPRINT_DIALECT != DPRINT_FORMATS
-struct RAISE : dprint_::signal<DPRINT_SITE_RAISE> {
-    using signal::signal;
-};
-
-struct WAIT : dprint_::signal<DPRINT_SITE_WAIT> {
-    using signal::signal;
-};
-#endif
-
-struct F32 {
-    static constexpr char dprint_code = DPRINT_TYPE_F32;
-    float value;
-    constexpr F32(float number) : value(number) {}
-};
-
-struct U32 {
-    static constexpr char dprint_code = DPRINT_TYPE_U32;
-    uint32_t value;
-    constexpr U32(uint32_t number) : value(number) {}
-};
-
-struct BF16 {
-    static constexpr char dprint_code = DPRINT_TYPE_BF16;
-    uint32_t value;
-    constexpr BF16(uint16_t bits) : value(bits) {}
-};
-
-struct U32_ARRAY : dprint_::array {
-    DPRINT_ALWAYS_ U32_ARRAY(const volatile uint32_t *words, uint32_t count) : array(DPRINT_RAW_WORDS, words, count) {}
-};
-
-#if DPRINT_DIALECT != DPRINT_FORMATS
-// tt-metal 0.59 defines this itself.
-#if !defined(DPRINT_METAL_TREE_) || DPRINT_METAL_TREE_ != 59
-enum TypedU32_ARRAY_Format {
-    TypedU32_ARRAY_Format_Raw = 1,
-    TypedU32_ARRAY_Format_Tensix_Config_Register_Data_Format_Type = 2,
-};
-#endif
-
-struct TYPED_U32_ARRAY : dprint_::array {
-    DPRINT_ALWAYS_ TYPED_U32_ARRAY(uint16_t kind, uint16_t format, const volatile uint32_t *words, uint32_t count)
-        : array(kind != TypedU32_ARRAY_Format_Raw ? format : DPRINT_RAW_WORDS, words, count) {}
-};
+#define DPRINT_STATEMENT_ \
+    ::dprint_::statement{} = ::dprint_::site_of{DPRINT_ORIGIN_(DPRINT_SITE_STREAM, "")}->*DPRINT_STYLE_
+#if DPRINT_ON_
+#define DPRINT DPRINT_STATEMENT_
+#else
+#define DPRINT true ? (::dprint_::statement{} = DebugPrinter{}) : DPRINT_STATEMENT_
 #endif
 
 #endif
