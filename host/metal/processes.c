@@ -1,6 +1,8 @@
 #include "host/metal/processes.h"
 
 #include <dirent.h>
+#include <limits.h>
+#include <unistd.h>
 
 #include "util/file.h"
 
@@ -68,6 +70,22 @@ bool processes_find_library(pid_t process, const char *name, struct bytes *path)
         }
     }
     bytes_free(&maps);
+    return found;
+}
+
+bool processes_find_open_file(pid_t process, const char *name, struct bytes *path) {
+    DIR *entries = opendir(path_of(path, "/proc/%d/fd", process));
+    if (entries == NULL) {
+        return false;
+    }
+    bool found = false;
+    for (const struct dirent *entry = NULL; !found && (entry = readdir(entries)) != NULL;) {
+        char target[PATH_MAX] = "";
+        found = readlinkat(dirfd(entries), entry->d_name, target, sizeof target - 1) > 0 &&
+                strcmp(basename(target), name) == 0;
+        path_of(path, "%s", target);
+    }
+    closedir(entries);
     return found;
 }
 

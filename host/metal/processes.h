@@ -17,5 +17,8 @@ void processes_list(pid_t command, const char *mark, process_vector *processes);
 /* Replaces `path` with that of a file of this name that the process has mapped. Returns false if it has none. */
 bool processes_find_library(pid_t process, const char *name, struct bytes *path);
 
+/* The same for a file that it has open. */
+bool processes_find_open_file(pid_t process, const char *name, struct bytes *path);
+
 /* The signals that were sent to the process and that it blocks. Signal 1 is bit 0. */
 uint64_t processes_pending_signals(pid_t process);
