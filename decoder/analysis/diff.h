@@ -1,45 +1,45 @@
-/* The two comparisons. Each appends a report for people, and says whether the sides agree. */
+/* What the two comparisons share: their inputs and their result. */
 #pragma once
 
+#include <dprint/diff.h>
 #include <dprint/reader.h>
 
+#include "decoder/analysis/compare.h"
 #include "decoder/values/npy.h"
+#include "util/vector.h"
+
+#define MAX_DIFF_BYTES (1u << 30) /* of records that are held at one time */
+
+struct dprint_diff {
+    bool agrees;
+    struct bytes text;
+    VECTOR(struct dprint_finding) findings;
+    VECTOR(char *) risc_names; /* that the findings point at */
+};
 
 struct diff_input {
     struct dprint_reader *reader;
     const char *name;
-    bool (*keep)(void *context, const struct dprint_record *record);
-    void *context;
+    struct dprint_filter *filter;
 };
 
-/* Gives the next record that is kept, or null at the end. */
-static inline bool diff_input_next(const struct diff_input *input, const struct record **record,
-                                   struct dprint_error *error) {
-    const struct dprint_record *view = NULL;
-    enum dprint_next next = DPRINT_NEXT_RECORD;
-    while ((next = dprint_reader_next(input->reader, &view, error)) == DPRINT_NEXT_RECORD &&
-           (view->source == NULL || !input->keep(input->context, view))) {
-    }
-    *record = record_of(view);
-    return next != DPRINT_NEXT_FAILED;
-}
+/* Gives the next record that the filter keeps, or null at the end. */
+bool diff_input_next(const struct diff_input *input, const struct record **record, struct dprint_error *error);
 
-#define MAX_DIFF_BYTES (1u << 30) /* of records that wait for their counterparts */
+/* Adds a finding. It takes the core, the RISC and the op from the record, which may be null. */
+void diff_add_finding(struct dprint_diff *diff, struct dprint_finding finding, const struct record *record);
 
-/* Each RISC's prints, by their text and elements. Times and the order between RISCs do not count. */
-bool diff_captures(const struct diff_input inputs[2], struct bytes *report, bool *agree, struct dprint_error *error);
+/* Each fills in the result, which starts zeroed. */
+bool diff_tensor(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance,
+                 struct dprint_diff *diff, struct dprint_error *error);
+bool diff_runs(const struct diff_input inputs[2], const struct tolerance *tolerance, struct dprint_diff *diff,
+               struct dprint_error *error);
 
-/* An element passes within absolute + relative * |golden| of the golden value, or of what its format keeps of that. */
-struct tolerance {
-    double absolute, relative;
-    bool by_elements; /* every element must pass */
-    bool by_correlation;
-    double correlation; /* the lowest that passes */
-};
+/* By chip, core type, row, column and RISC. */
+int source_compare_places(const struct dprint_source *a, const struct dprint_source *b);
 
-/* The capture's whole tiles against the array's. */
-bool diff_tiles(const struct diff_input *input, const struct npy *golden, const struct tolerance *tolerance,
-                struct bytes *report, bool *agree, struct dprint_error *error);
+/* As in "op 12 (Matmul)". */
+void record_append_op_name(struct bytes *out, const struct record *record);
 
-/* By rank, chip, core type, row, column and RISC. */
-int source_compare(const struct dprint_source *a, const struct dprint_source *b);
+/* As in "0:1-2:BR, op 12 (Matmul), writer.cpp:8, CB 1 tile 0: Float16_b 32x32 at 0x7ac0". */
+void record_append_tile_origin(struct bytes *out, const struct record *record, const struct elements *elements);

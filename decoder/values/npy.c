@@ -1,5 +1,6 @@
 #include "decoder/values/npy.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "util/file.h"
@@ -22,9 +23,11 @@ static const char *find_value(const char *header, const char *key) {
 static bool parse_type(struct npy *array, const char *text, struct dprint_error *error) {
     static const char *const known[] = {"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "V2"};
     array->big_endian = *text == '>';
-    text += dprint_is_one_of(*text, "<>|=");
+    if (dprint_is_one_of(*text, "<>|=")) {
+        text++;
+    }
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (strncmp(text, known[i], 2) == 0 && dprint_is_one_of(text[2], "'\"")) {
+        if (strncmp(text, known[i], 2) == 0 && (text[2] == 0 || dprint_is_one_of(text[2], "'\""))) {
             array->kind = text[0];
             array->item_bytes = (uint32_t)(text[1] - '0');
             return true;
@@ -85,13 +88,59 @@ bool npy_parse(struct npy *array, const void *file, size_t size, struct dprint_e
         return false;
     }
     array->data = cursor.at;
-    return array->count <= cursor_left(&cursor) / array->item_bytes ||
-           refuse(error, "it is cut short: its shape needs more data");
+    if (array->count > cursor_left(&cursor) / array->item_bytes) {
+        return refuse(error, "it is cut short: its shape needs more data");
+    }
+    return true;
 }
 
 bool npy_load(struct npy *array, const char *path, struct bytes *contents, struct dprint_error *error) {
-    return file_load(path, MAX_NPY_BYTES, contents, error) &&
-           (npy_parse(array, contents->data, contents->size, error) || fail_within(error, "%s", path));
+    if (!file_load(path, MAX_NPY_BYTES, contents, error)) {
+        return false;
+    }
+    return npy_parse(array, contents->data, contents->size, error) || fail_within(error, "%s", path);
+}
+
+bool npy_view(struct npy *array, const void *data, const char *dtype, const size_t *shape, size_t dimensions,
+              struct dprint_error *error) {
+    *array = (struct npy){.data = data, .count = 1};
+    if (data == NULL || dtype == NULL || (shape == NULL && dimensions != 0)) {
+        return refuse(error, "its data, dtype or shape is null");
+    }
+    if (dimensions > MAX_NPY_DIMENSIONS) {
+        return refuse(error, "it has more than 32 dimensions");
+    }
+    for (size_t i = 0; i < dimensions; i++) {
+        array->shape[array->dimensions++] = shape[i];
+        if (__builtin_mul_overflow(array->count, shape[i], &array->count)) {
+            return refuse(error, "its shape is too large");
+        }
+    }
+    return parse_type(array, dtype, error);
+}
+
+bool npy_adopt_bfloat16_view(struct npy *array, const struct data_format *format) {
+    if ((array->kind != 'i' && array->kind != 'u') || array->item_bytes != 2 || data_format_is_integer(format)) {
+        return false;
+    }
+    struct npy view = *array;
+    view.kind = 'V';
+    /* Read as bfloat16, an integer from -10000 to 10000 is tiny, huge or NaN. */
+    size_t usual = 0;
+    size_t unusual = 0;
+    for (size_t i = 0; i < view.count; i++) {
+        double magnitude = fabs(npy_at(&view, i));
+        if (magnitude > 0x1p-40 && magnitude < 0x1p40) {
+            usual++;
+        } else if (magnitude != 0) {
+            unusual++;
+        }
+    }
+    if (usual <= unusual) {
+        return false;
+    }
+    *array = view;
+    return true;
 }
 
 static size_t fortran_index(const struct npy *array, size_t index) {
@@ -108,7 +157,9 @@ double npy_at(const struct npy *array, size_t index) {
     uint64_t bits = 0;
     memcpy(&bits, array->data + (array->fortran_order ? fortran_index(array, index) : index) * array->item_bytes,
            array->item_bytes);
-    bits = array->big_endian ? __builtin_bswap64(bits) >> unused_bits : bits;
+    if (array->big_endian) {
+        bits = __builtin_bswap64(bits) >> unused_bits;
+    }
     if (array->kind == 'i') {
         return (double)((int64_t)(bits << unused_bits) >> unused_bits);
     }
@@ -120,8 +171,29 @@ double npy_at(const struct npy *array, size_t index) {
         memcpy(&value, &bits, sizeof value);
         return value;
     }
-    uint32_t format = array->kind == 'V' ? DPRINT_Float16_b : array->item_bytes == 2 ? DPRINT_Float16 : DPRINT_Float32;
-    return data_format_decode(data_format_get(format), (uint32_t)bits, 0);
+    if (array->item_bytes == 4) {
+        return float_from_bits((uint32_t)bits);
+    }
+    if (array->kind == 'V') {
+        return float_from_bits((uint32_t)bits << 16);
+    }
+    return data_format_decode(data_format_get(DPRINT_Float16), (uint32_t)bits, 0);
+}
+
+void npy_read(const struct npy *array, size_t index, size_t count, double *values) {
+    bool is_plain_float32 =
+        array->kind == 'f' && array->item_bytes == sizeof(float) && !array->big_endian && !array->fortran_order;
+    if (!is_plain_float32) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = npy_at(array, index + i);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        float value = 0;
+        memcpy(&value, array->data + (index + i) * sizeof value, sizeof value);
+        values[i] = value;
+    }
 }
 
 static size_t width_of(const struct npy *array, uint32_t columns) {
@@ -156,17 +228,21 @@ void npy_get_tile(const struct npy *array, uint32_t rows, uint32_t columns, size
     }
 }
 
+static char kind_for(const struct data_format *format) {
+    if (!data_format_is_integer(format)) {
+        return 'f';
+    }
+    return format->encoding == DPRINT_ENCODING_SIGNED ? 'i' : 'u';
+}
+
 void npy_append_file(struct bytes *file, const struct elements *elements) {
     const struct data_format *format = elements->format;
     bool integer = data_format_is_integer(format);
     uint32_t item_bytes = integer ? format->bits / 8 : 4;
     size_t start = file->size;
     bytes_append(file, MAGIC "\1\0\0\0", MAGIC_BYTES + 4);
-    bytes_printf(file, "{'descr': '<%c%u', 'fortran_order': False, 'shape': (%u, %u), }",
-                 !integer                                     ? 'f'
-                 : format->encoding == DPRINT_ENCODING_SIGNED ? 'i'
-                                                              : 'u',
-                 item_bytes, elements->rows, elements->columns);
+    bytes_printf(file, "{'descr': '<%c%u', 'fortran_order': False, 'shape': (%u, %u), }", kind_for(format), item_bytes,
+                 elements->rows, elements->columns);
     bytes_printf(file, "%*s\n", (int)(HEADER_ALIGNMENT - 1 - (file->size - start) % HEADER_ALIGNMENT), "");
     if (!file->failed) {
         file->data[start + MAGIC_BYTES + 2] = (char)(file->size - start - MAGIC_BYTES - 4);

@@ -1,88 +1,83 @@
-#include <stdlib.h>
+#include <dprint/diff.h>
+#include <dprint/server.h>
 #include <strings.h>
 
-#include "decoder/analysis/diff.h"
 #include "host/cli/commands.h"
 #include "host/cli/filter.h"
 #include "host/cli/say.h"
-
-struct side {
-    struct diff_input input;
-    struct filter filter;
-};
-
-static bool keep(void *filter, const struct dprint_record *record) {
-    return filter_keeps(filter, record);
-}
-
-static bool open_side(struct side *side, const char *path, const struct arguments *arguments,
-                      const struct dprint_selection *selection, struct dprint_error *error) {
-    side->input = (struct diff_input){.name = path, .keep = keep, .context = &side->filter};
-    return filter_open(&side->filter, arguments, selection, error) &&
-           (side->input.reader = dprint_reader_open(&path, 1, NULL, error)) != NULL;
-}
 
 static bool is_npy(const char *path) {
     const char *suffix = strrchr(path, '.');
     return suffix != NULL && strcasecmp(suffix, ".npy") == 0;
 }
 
+/* It leaves the results alone if the option was not given. */
 static bool read_threshold(const struct arguments *arguments, enum option_id id, double maximum, double *value,
                            bool *given, struct dprint_error *error) {
     const char *text = option_value(arguments, id);
-    *given |= text != NULL;
-    return text == NULL || parse_real(option_name(id), text, maximum, value, error);
+    if (text == NULL) {
+        return true;
+    }
+    *given = true;
+    return parse_real(option_name(id), text, maximum, value, error);
 }
 
-static bool read_tolerance(const struct arguments *arguments, struct tolerance *tolerance, struct dprint_error *error) {
+static bool read_options(const struct arguments *arguments, struct dprint_diff_options *options,
+                         struct dprint_error *error) {
     const double any = 1e300;
-    return read_threshold(arguments, OPTION_PCC, 1, &tolerance->correlation, &tolerance->by_correlation, error) &&
-           read_threshold(arguments, OPTION_ATOL, any, &tolerance->absolute, &tolerance->by_elements, error) &&
-           read_threshold(arguments, OPTION_RTOL, any, &tolerance->relative, &tolerance->by_elements, error);
+    return read_threshold(arguments, OPTION_PCC, 1, &options->pcc, &options->has_pcc, error) &&
+           read_threshold(arguments, OPTION_ATOL, any, &options->atol, &options->also_elements, error) &&
+           read_threshold(arguments, OPTION_RTOL, any, &options->rtol, &options->also_elements, error);
 }
 
-static bool compare(const struct arguments *arguments, const struct dprint_selection *selection, struct side sides[2],
-                    struct bytes *report, bool *agree, struct dprint_error *error) {
-    bool golden_first = is_npy(arguments->operands[0]);
-    const char *capture = arguments->operands[golden_first];
-    const char *other = arguments->operands[!golden_first];
-    struct tolerance tolerance = {0};
-    if (!read_tolerance(arguments, &tolerance, error) || !open_side(&sides[0], capture, arguments, selection, error)) {
-        return false;
+static struct dprint_diff *compare(const struct dprint_diff_input sides[2], const struct dprint_diff_options *options,
+                                   struct dprint_error *error) {
+    const char *first = sides[0].capture_path;
+    const char *second = sides[1].capture_path;
+    if (is_npy(first) && is_npy(second)) {
+        dprint_fail(error, DPRINT_ERROR_USAGE, "both files are arrays, and one must be a capture");
+        return NULL;
     }
-    if (!is_npy(other)) {
-        if (tolerance.by_correlation || tolerance.by_elements) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE,
-                               "--pcc, --atol and --rtol are for a .npy file. Two captures must agree exactly");
-        }
-        return open_side(&sides[1], other, arguments, selection, error) &&
-               diff_captures((struct diff_input[]){sides[0].input, sides[1].input}, report, agree, error);
+    if (is_npy(first)) {
+        return dprint_diff_npy(&sides[1], first, options, error);
     }
-    struct npy golden;
-    struct bytes contents = {0};
-    tolerance.by_elements |= !tolerance.by_correlation;
-    bool ok = npy_load(&golden, other, &contents, error) &&
-              diff_tiles(&sides[0].input, &golden, &tolerance, report, agree, error);
-    bytes_free(&contents);
-    return ok;
+    if (is_npy(second)) {
+        return dprint_diff_npy(&sides[0], second, options, error);
+    }
+    return dprint_diff_runs(&sides[0], &sides[1], options, error);
+}
+
+static struct dprint_diff *compare_selected(const struct arguments *arguments, const struct dprint_selection *selection,
+                                            struct dprint_error *error) {
+    struct dprint_diff_options options = {.size = sizeof options};
+    struct dprint_diff_input sides[2] = {0};
+    bool ok = read_options(arguments, &options, error);
+    for (size_t i = 0; ok && i < COUNT_OF(sides); i++) {
+        sides[i] = (struct dprint_diff_input){.size = sizeof sides[i],
+                                              .capture_path = arguments->operands[i],
+                                              .filter = filter_from_arguments(arguments, selection, error)};
+        ok = sides[i].filter != NULL;
+    }
+    struct dprint_diff *diff = ok ? compare(sides, &options, error) : NULL;
+    dprint_filter_destroy(sides[0].filter);
+    dprint_filter_destroy(sides[1].filter);
+    return diff;
 }
 
 int command_diff(const struct arguments *arguments) {
-    struct side sides[2] = {0};
-    struct bytes report = {0};
     struct dprint_error error;
-    bool agree = false;
     struct dprint_selection *selection = dprint_selection_create(arguments->environment, &error);
-    bool ok = selection != NULL && compare(arguments, selection, sides, &report, &agree, &error);
-    if (ok) {
-        say_warnings(&selection->warnings);
-        fputs(bytes_string(&report), stdout);
+    if (selection == NULL) {
+        return say_failure(&error);
     }
-    for (struct side *side = sides; side < sides + COUNT_OF(sides); side++) {
-        dprint_reader_close(side->input.reader);
-        filter_free(&side->filter);
-    }
+    say_selection_warnings(selection);
+    struct dprint_diff *diff = compare_selected(arguments, selection, &error);
     dprint_selection_destroy(selection);
-    bytes_free(&report);
-    return !ok ? say_failure(&error) : agree ? STATUS_DONE : STATUS_FAILED;
+    if (diff == NULL) {
+        return say_failure(&error);
+    }
+    fputs(dprint_diff_text(diff), stdout);
+    int status = dprint_diff_agrees(diff) ? STATUS_DONE : STATUS_FAILED;
+    dprint_diff_destroy(diff);
+    return status;
 }

@@ -10,12 +10,3 @@ struct dprint_filter *filter_from_arguments(const struct arguments *arguments, c
                                             struct dprint_error *error);
 
 void say_selection_warnings(const struct dprint_selection *selection);
-
-struct filter {
-    struct dprint_filter *filter;
-};
-#define filter_open(f, arguments, selection, error) \
-    (((f)->filter = filter_from_arguments(arguments, selection, error)) != NULL)
-#define filter_keeps(f, record) dprint_filter_keeps(((struct filter *)(f))->filter, record)
-#define filter_free(f) dprint_filter_destroy((f)->filter)
-#include "host/server/selection.h"

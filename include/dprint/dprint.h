@@ -2,6 +2,7 @@
 #ifndef DPRINT_H
 #define DPRINT_H
 
+#include <dprint/diff.h>
 #include <dprint/filter.h>
 #include <dprint/printer.h>
 #include <dprint/reader.h>

@@ -1,0 +1,183 @@
+/* `diff` and the library calls behind it. NumPy makes the tensors, and a kernel on the emulator prints their tiles. */
+#include <math.h>
+
+#include "decoder/analysis/values.h"
+#include "decoder/values/pack.h"
+#include "tests/support/rig.h"
+#include "util/random.h"
+
+/*
+ * The Python code has `golden`, and `tiles`, a list of its tiles with NaN as padding; it may change both. The three
+ * cores take turns at the list. With `pages`, they also give each tile's page.
+ */
+static void print_tiles(const char *format, const char *golden, const char *change) {
+    put_file(
+        "make.py",
+        text_of(
+            "import numpy as np\nrandom = np.random.default_rng(1)\ngolden = np.float32(%s)\n"
+            "*_, h, w = np.atleast_2d(golden).shape\n"
+            "padded = np.pad(golden.reshape(-1, h, w), ((0, 0), (0, -h %% 32), (0, -w %% 32)), constant_values=7)\n"
+            "tiles = [m[y:y + 32, x:x + 32].copy() for m in padded for y in range(0, h, 32) for x in range(0, w, 32)]\n"
+            "pages = None\n%s\nnp.save('golden', golden)\nnp.save('tiles', tiles)\n"
+            "np.save('pages', np.resize(np.uint32(pages or [0]), 1024))\nprint(len(tiles), int(bool(pages)), end='')\n",
+            golden, change));
+    put_kernel(
+        "k.c", "",
+        "for (uint32_t i = get_absolute_logical_x(); i < get_arg_val(0); i += 3) {\n"
+        "if (get_arg_val(1)) { DPRINT_TILE(0, i, ((uint32_t *)get_read_ptr(1))[i]); } else { DPRINT_TILE(0, i); } }");
+    sh_ok("read count paged <<< $(" PYTHON
+          " make.py) && tt-dprint run --on '(0,0)-(2,0)' --buffer-size 32768 --args $count,$paged "
+          "--cb 0:%s:$count@0x20000=tiles.npy --cb 1:UInt32:1@0x18000=pages.npy --capture c.dplog --stats k.c",
+          format);
+}
+
+static const char *diff(const char *options, int status) {
+    struct result result = sh("tt-dprint diff %s c.dplog golden.npy", options);
+    cr_expect_eq(result.status, status, "%s%s", result.out, result.err);
+    return result.out;
+}
+
+#define RAGGED "random.normal(size=(2, 100, 140))" /* 4 x 5 tiles in each matrix */
+
+Test(diff, any_order_matches_with_a_batch_and_padding) {
+    static const char *const formats[] = {"Float16_b", "Bfp8_b", "Float32"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        print_tiles(formats[i], RAGGED, "random.shuffle(tiles)");
+        expect_has(diff("", 0), "Tiles:         40 compared, 0 with mismatches\nElements:      0 of 28000 beyond");
+    }
+}
+
+Test(diff, wrong_missing_and_repeated_tiles_are_named_by_core_and_position) {
+    print_tiles("Float16_b", RAGGED,
+                "tiles[34][6, 5] = 2 ** 100\ntiles[6][:, :16] = 0\ntiles[20] = tiles[2]\ntiles.reverse()");
+    const char *report = diff("", 1);
+    expect_has(report,
+               "Golden tile 34: 1 of 384 elements differ, in [1, 64:96, 128:140]\n    0:2-0:BR, k.c:11, CB 0 tile 5:");
+    expect_has(report, "    [1, 70, 133]: printed 1.2676506e+30, golden 1.25\n");
+    expect_has(report, "Golden tile 6: 512 of 1024 elements differ, in [0, 32:64, 32:64]\n    0:0-0:BR");
+    expect_has(report, "Golden tile 20: missing, at [1, 0:32, 0:32]\n    the tile before it is from 0:2-0:BR");
+    expect_has(report, "Golden tile 2: printed twice, at [0, 0:32, 64:96]\n");
+    expect_has(report, "40 compared, 2 with mismatches, 1 missing, 1 printed twice\n");
+    expect_lacks(report, "ambiguous");
+}
+
+Test(diff, noise_does_not_hide_a_tiles_place) {
+    static const char *const tensors[] = {"random.normal(size=(2, 330, 330))",
+                                          "1000 + random.normal(size=(2, 330, 330))",
+                                          "np.arange(320 * 640).reshape(320, 640)", "random.normal(size=(40, 70, 1))"};
+    for (size_t i = 0; i < COUNT_OF(tensors); i++) {
+        print_tiles("Float32", tensors[i],
+                    "tiles = [t + random.uniform(-0.05, 0.05, t.shape) for t in tiles]\n"
+                    "tiles[1][1, 0] += 3\ntiles.append(tiles[8])\nrandom.shuffle(tiles)");
+        const char *report = diff("--atol 0.07", 1);
+        expect_has(report, "Golden tile 1: 1 of ");
+        expect_has(report, "Golden tile 8: printed twice");
+        expect_has(report, " compared, 1 with mismatches, 1 printed twice\n");
+    }
+}
+
+Test(diff, a_page_decides_where_content_cannot) {
+    const char *one_wrong = "tiles[4][3, 3] = 5\ntiles.reverse()\n";
+    print_tiles("Float16_b", "np.ones((70, 64))", one_wrong);
+    expect_has(diff("", 1), "    its place is ambiguous: 2 golden tiles have this content\n");
+    print_tiles("Float16_b", "np.ones((70, 64))", text_of("%spages = [5, 4, 3, 2, 1, 0]", one_wrong));
+    const char *report = diff("", 1);
+    expect_has(report, "    [67, 3]: printed 5, golden 1\n");
+    expect_lacks(report, "ambiguous");
+
+    print_tiles("Float16_b", "random.normal(size=(64, 64))", "pages = [1, 0, 2, 9]");
+    report = diff("", 1);
+    expect_has(report, "its page is beyond the tensor");
+    expect_has(report, "3 compared, 2 with mismatches, 1 missing, 1 without a place\n");
+}
+
+Test(diff, tiles_that_are_like_none_get_a_guessed_place_and_say_so) {
+    print_tiles("Float16_b", "random.normal(size=(128, 128))",
+                "for i in 3, 9: tiles[i] = random.normal(size=(32, 32))");
+    const char *report = diff("", 1);
+    expect_has(report, "16 compared, 2 with mismatches\n");
+    expect_has(report, "The match is ambiguous for 2 tiles");
+}
+
+Test(diff, a_vector_is_one_row_and_bfloat16_may_be_saved_as_integers) {
+    print_tiles("Float16_b", "random.integers(1, 99, 100)", "tiles[3][0, 1] = -1");
+    expect_has(diff("", 1), "    [97]: printed -1, golden ");
+    sh_ok(PYTHON " -c \"import numpy as np; np.save('golden', np.int16(np.load('golden.npy')))\"");
+    expect_has(diff("", 1), "Elements:      1 of 100 beyond");
+    sh_ok(PYTHON " -c \"import numpy as np; np.save('golden', np.float32(np.load('golden.npy')).view('i2')[1::2])\"");
+    const char *report = diff("", 1);
+    expect_has(report, "taken for the bits of bfloat16 values");
+    expect_has(report, "Elements:      1 of 100 beyond");
+}
+
+Test(diff, the_library_takes_a_tensor_in_memory_and_gives_findings) {
+    static int32_t values[2][40][33];
+    for (size_t i = 0; i < sizeof values / sizeof(int32_t); i++) {
+        values[i / 33 / 40][i / 33 % 40][i % 33] = (int32_t)i;
+    }
+    print_tiles("Float32", "np.arange(2 * 40 * 33).reshape(2, 40, 33)", "tiles[6][2, 9] = -1");
+    struct dprint_error error;
+    struct dprint_diff_input run = {.size = sizeof run, .capture_path = "c.dplog"};
+    struct dprint_tensor golden = {
+        .size = sizeof golden, .data = values, .dtype = "<i4", .dimensions = 3, .shape = (size_t[]){2, 40, 33}};
+    struct dprint_diff *result = dprint_diff_tensor(&run, &golden, NULL, &error);
+    cr_assert_not_null(result, "%s", error.message);
+    const struct dprint_finding *finding = dprint_diff_finding(result, 0);
+    cr_assert(!dprint_diff_agrees(result) && finding != NULL && dprint_diff_finding(result, 1) == NULL, "%s",
+              dprint_diff_text(result));
+    cr_expect(finding->type == DPRINT_FINDING_WRONG && finding->tile == 6 && finding->mismatches == 1);
+    cr_expect(finding->core.x == 0 && strcmp(finding->risc_name, "BR") == 0 && finding->in_buffer &&
+              !finding->ambiguous);
+    cr_expect_eq(finding->element, (uint64_t)values[1][34][9]);
+    dprint_diff_destroy(result);
+
+    golden.dtype = "<c8";
+    cr_expect(dprint_diff_tensor(&run, &golden, NULL, &error) == NULL && error.status == DPRINT_ERROR_USAGE);
+    struct dprint_diff_options options = {.size = sizeof options, .atol = NAN};
+    cr_expect(dprint_diff_runs(&run, &run, &options, &error) == NULL && error.status == DPRINT_ERROR_USAGE);
+}
+
+Test(diff, the_fast_rounding_is_the_packers) {
+    static const uint32_t formats[] = {DPRINT_Float16_b, DPRINT_Float32, DPRINT_Tf32,
+                                       DPRINT_Bfp8_b,    DPRINT_Bfp4_b,  DPRINT_Bfp2_b};
+    uint64_t random = 1;
+    for (uint32_t round = 0; round < 6000; round++) {
+        const struct elements shape = {
+            .format = data_format_get(formats[round % COUNT_OF(formats)]), .rows = 1, .columns = DPRINT_FACE_SIDE};
+        double fast[DPRINT_FACE_SIDE];
+        double slow[DPRINT_FACE_SIDE];
+        int scale = (int)random_below(&random, 280) - 150;
+        uint32_t range = 2u << random_below(&random, 30); /* few bits make ties */
+        for (size_t i = 0; i < DPRINT_FACE_SIDE; i++) {
+            fast[i] = slow[i] = ldexp((double)random_below(&random, range) - range / 2.0, scale);
+        }
+        values_round(&shape, fast);
+        tile_round(shape.format, DPRINT_FACE_SIDE, slow);
+        for (size_t i = 0; i < DPRINT_FACE_SIDE; i++) {
+            cr_assert(values_agree(fast[i], slow[i]), "%s: %a and %a", shape.format->name, fast[i], slow[i]);
+        }
+    }
+}
+
+Test(diff, printed_tiles_of_two_runs_may_differ_within_a_tolerance) {
+    print_tiles("Float32", "random.normal(size=(64, 96))", "");
+    sh_ok("mv c.dplog a.dplog");
+    print_tiles("Float32", "random.normal(size=(64, 96))", "tiles[4] += random.uniform(-0.01, 0.01, (32, 32))");
+    expect_output(sh("tt-dprint diff --atol 0.02 a.dplog c.dplog"), "The captures agree: 6 prints of 3 RISCs.\n");
+    cr_expect_eq(sh("tt-dprint diff --pcc 0.999 a.dplog c.dplog").status, 0);
+    struct result strict = sh("tt-dprint diff --atol 0.005 a.dplog c.dplog");
+    cr_expect_eq(strict.status, 1);
+    expect_has(strict.out, "0:1-0:BR diverges at its print 2:\n");
+}
+
+Test(diff, a_run_that_hung_does_not_agree_with_one_that_finished) {
+    put_kernel("k.c", "", "DPRINT(\"up\\n\"); cb_wait_front(0, get_arg_val(0));");
+    sh_ok("tt-dprint run --cb 0:UInt32:1 --args 0 --capture done k.c");
+    cr_expect_eq(sh("tt-dprint run --cb 0:UInt32:1 --args 1 --capture hung k.c").status, 1);
+    struct result result = sh("tt-dprint diff done hung");
+    cr_expect_eq(result.status, 1);
+    expect_has(result.out, "0:0-0:BR ends differently, after 1 equal print:\n  A: (no warning or failure)\n  B: ");
+    result = sh("tt-dprint diff hung hung");
+    cr_expect_eq(result.status, 0);
+    expect_has(result.out, "In both runs, 1 RISC ends with the same warning or failure.\n");
+}
