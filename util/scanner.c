@@ -23,7 +23,11 @@ bool scanner_open(struct scanner *scanner, const char *name, const char *text, c
                   struct dprint_error *error) {
     static const char wrappers[][2] = {{'"', '"'}, {'\'', '\''}, {'[', ']'}};
     size_t size = strnlen(text, MAX_VALUE_BYTES + 1);
-    *scanner = (struct scanner){name, forms, text, text, text + size, error};
+    *scanner =
+        (struct scanner){.name = name, .forms = forms, .text = text, .at = text, .end = text + size, .error = error};
+    if (size > MAX_VALUE_BYTES) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
+    }
     trim(scanner);
     for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
         if (scanner->end - scanner->at >= 2 && *scanner->at == wrappers[i][0] && scanner->end[-1] == wrappers[i][1]) {
@@ -32,8 +36,7 @@ bool scanner_open(struct scanner *scanner, const char *name, const char *text, c
             trim(scanner);
         }
     }
-    return size <= MAX_VALUE_BYTES ||
-           dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
+    return true;
 }
 
 char scanner_peek(struct scanner *scanner) {
@@ -46,15 +49,19 @@ char scanner_peek(struct scanner *scanner) {
 bool scanner_take(struct scanner *scanner, const char *word) {
     size_t size = strlen(word);
     scanner_peek(scanner);
-    bool matches = size <= (size_t)(scanner->end - scanner->at) && strncasecmp(scanner->at, word, size) == 0;
-    scanner->at += matches ? size : 0;
-    return matches;
+    if (size > (size_t)(scanner->end - scanner->at) || strncasecmp(scanner->at, word, size) != 0) {
+        return false;
+    }
+    scanner->at += size;
+    return true;
 }
 
 bool scanner_take_any(struct scanner *scanner, const char *characters) {
-    bool matches = scanner_peek(scanner) != 0 && strchr(characters, *scanner->at) != NULL;
-    scanner->at += matches;
-    return matches;
+    if (scanner_peek(scanner) == 0 || strchr(characters, *scanner->at) == NULL) {
+        return false;
+    }
+    scanner->at++;
+    return true;
 }
 
 bool scanner_expect(struct scanner *scanner, const char *word) {
@@ -115,7 +122,10 @@ bool parse_choice(const char *name, const char *text, const char *choices, uint3
         if (size == (size_t)(scanner.end - scanner.at) && strncasecmp(choice, scanner.at, size) == 0) {
             return true;
         }
-        choice += size + (choice[size] != 0);
+        choice += size;
+        if (*choice == '|') {
+            choice++;
+        }
     }
     return scanner_refuse(&scanner, "a known word");
 }
@@ -159,8 +169,13 @@ bool parse_seconds(const char *name, const char *text, uint64_t *ns, struct dpri
         !expect_real(&scanner, most_seconds, &seconds)) {
         return false;
     }
-    bool milliseconds = !scanner_take(&scanner, "s") && scanner_take(&scanner, "ms");
-    *ns = (uint64_t)(seconds * (double)(milliseconds ? NS_PER_MS : NS_PER_SECOND));
+    uint64_t unit_ns = NS_PER_SECOND;
+    if (scanner_take(&scanner, "ms")) {
+        unit_ns = NS_PER_MS;
+    } else {
+        scanner_take(&scanner, "s");
+    }
+    *ns = (uint64_t)(seconds * (double)unit_ns);
     return scanner_expect_end(&scanner);
 }
 

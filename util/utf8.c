@@ -1,10 +1,23 @@
 #include "util/utf8.h"
 
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
+/* Zero for a byte that starts no sequence of several. */
+static size_t sequence_length(uint8_t lead) {
+    if (lead < 0xC0 || lead >= 0xF8) {
+        return 0;
+    }
+    if (lead < 0xE0) {
+        return 2;
+    }
+    return lead < 0xF0 ? 3 : 4;
+}
+
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     uint8_t lead = (uint8_t)text[0];
     *code_point = lead < 0x80 ? lead : UTF8_INVALID;
-    size_t length = lead >= 0xF8 ? 0 : lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC0 ? 2 : 0;
+    size_t length = sequence_length(lead);
     if (length == 0 || length > size) {
         return 1;
     }
@@ -65,7 +78,11 @@ void utf8_append_valid(struct bytes *out, const char *text, size_t size) {
     for (size_t at = 0; at < size;) {
         uint32_t c = 0;
         size_t length = utf8_decode(text + at, size - at, &c);
-        bytes_append(out, c == UTF8_INVALID ? "\xEF\xBF\xBD" : text + at, c == UTF8_INVALID ? 3 : length);
+        if (c == UTF8_INVALID) {
+            bytes_append_string(out, REPLACEMENT_CHARACTER);
+        } else {
+            bytes_append(out, text + at, length);
+        }
         at += length;
     }
 }

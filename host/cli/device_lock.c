@@ -28,7 +28,16 @@ static struct place_name holder_of(int lock) {
 /* In a sticky folder the kernel may refuse O_CREAT on another user's file, which can be locked all the same. */
 static int open_lock(const char *path) {
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    return lock >= 0 || errno != EACCES ? lock : open(path, O_RDONLY | O_CLOEXEC);
+    if (lock < 0 && errno == EACCES) {
+        return open(path, O_RDONLY | O_CLOEXEC);
+    }
+    return lock;
+}
+
+static bool names_cards(const char *device) {
+    struct scanner scanner;
+    struct dprint_error ignored; /* opening the device reports it */
+    return device != NULL && scanner_open(&scanner, "", device, "", &ignored) && scanner_take(&scanner, "pcie");
 }
 
 static bool await_lock(int lock, const char *path, uint64_t timeout_ns, struct dprint_error *error) {
@@ -56,10 +65,12 @@ bool device_lock_take(const struct arguments *arguments, int *lock, struct dprin
     const char *path = environment_get(arguments->environment, PATH_VARIABLE);
     const char *timeout = environment_get(arguments->environment, TIMEOUT_VARIABLE);
     uint64_t timeout_ns = DEFAULT_TIMEOUT_NS;
-    if (path == NULL && (device == NULL || strncasecmp(device + strspn(device, " "), "pcie", strlen("pcie")) != 0)) {
+    if (path == NULL && !names_cards(device)) {
         return true;
     }
-    path = path != NULL ? path : DEFAULT_PATH;
+    if (path == NULL) {
+        path = DEFAULT_PATH;
+    }
     if (timeout != NULL && !parse_seconds(TIMEOUT_VARIABLE, timeout, &timeout_ns, error)) {
         return false;
     }

@@ -40,42 +40,64 @@ static uint32_t jump_offset(uint32_t word) {
 }
 
 static uint8_t arithmetic(uint32_t variant, uint32_t function) {
-    return variant == PLAIN       ? plain_operations[function]
-           : variant == ALTERNATE ? alternate_operations[function]
-                                  : ILLEGAL;
+    if (variant == PLAIN) {
+        return plain_operations[function];
+    }
+    return variant == ALTERNATE ? alternate_operations[function] : ILLEGAL;
 }
 
+/* A register that an instruction does not read is x0, so that ADD can serve with a register, an immediate or both. */
 struct instruction instruction_decode(uint32_t word) {
     const uint32_t function = word >> 12 & 7;
     const uint32_t variant = word >> 25;
-    const uint32_t immediate = shift_signed(word, 20);
     const uint8_t rd = (word >> 7 & 31) != 0 ? word >> 7 & 31 : DISCARD_REGISTER;
     const uint8_t rs1 = word >> 15 & 31;
     const uint8_t rs2 = word >> 20 & 31;
+    struct instruction decoded = {
+        .word = word, .immediate = shift_signed(word, 20), .operation = ILLEGAL, .rd = rd, .rs1 = rs1};
     switch (word & 0x7F) {
     case OPCODE_LOAD:
-        return (struct instruction){word, immediate, loads[function], rd, rs1, 0};
+        decoded.operation = loads[function];
+        break;
     case OPCODE_STORE:
-        return (struct instruction){word, store_offset(word), stores[function], 0, rs1, rs2};
+        decoded.operation = stores[function];
+        decoded.immediate = store_offset(word);
+        decoded.rs2 = rs2;
+        break;
     case OPCODE_OPERATE_IMMEDIATE: /* only shifts have a variant */
-        return (struct instruction){word, immediate, arithmetic(function % 4 == 1 ? variant : PLAIN, function),
-                                    rd,   rs1,       0};
+        decoded.operation = arithmetic(function % 4 == 1 ? variant : PLAIN, function);
+        break;
     case OPCODE_OPERATE:
-        return (struct instruction){
-            word, 0, variant == MULTIPLY ? multiplications[function] : arithmetic(variant, function), rd, rs1, rs2};
+        decoded.operation = variant == MULTIPLY ? multiplications[function] : arithmetic(variant, function);
+        decoded.immediate = 0;
+        decoded.rs2 = rs2;
+        break;
     case OPCODE_LOAD_UPPER:
-        return (struct instruction){word, word & 0xFFFFF000u, ADD, rd, 0, 0};
+        decoded.operation = ADD;
+        decoded.immediate = word & 0xFFFFF000u;
+        decoded.rs1 = 0;
+        break;
     case OPCODE_ADD_UPPER_TO_PC:
-        return (struct instruction){word, word & 0xFFFFF000u, AUIPC, rd, 0, 0};
+        decoded.operation = AUIPC;
+        decoded.immediate = word & 0xFFFFF000u;
+        break;
     case OPCODE_BRANCH:
-        return (struct instruction){word, branch_offset(word), branches[function], 0, rs1, rs2};
+        decoded.operation = branches[function];
+        decoded.immediate = branch_offset(word);
+        decoded.rs2 = rs2;
+        break;
     case OPCODE_JUMP:
-        return (struct instruction){word, jump_offset(word), JAL, rd, 0, 0};
+        decoded.operation = JAL;
+        decoded.immediate = jump_offset(word);
+        break;
     case OPCODE_JUMP_REGISTER:
-        return (struct instruction){word, immediate, function == 0 ? JALR : ILLEGAL, rd, rs1, 0};
+        decoded.operation = function == 0 ? JALR : ILLEGAL;
+        break;
     case OPCODE_FENCE:
-        return (struct instruction){.word = word, .operation = function == 0 ? FENCE : ILLEGAL};
+        decoded.operation = function == 0 ? FENCE : ILLEGAL;
+        break;
     default:
-        return (struct instruction){.word = word};
+        break;
     }
+    return decoded;
 }

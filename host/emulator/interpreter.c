@@ -34,7 +34,9 @@ static const uint8_t *through_cache(struct l1_cache *cache, const uint8_t *l1, u
     while (line < MAX_CACHE_LINES && cache->tags[line] != 0) {
         line++;
     }
-    line = line < MAX_CACHE_LINES ? line : cache->next_victim++ % MAX_CACHE_LINES;
+    if (line == MAX_CACHE_LINES) {
+        line = cache->next_victim++ % MAX_CACHE_LINES;
+    }
     cache->tags[line] = address - offset + 1;
     memcpy(cache->lines[line], l1 + address - offset, MAX_CACHE_LINE_BYTES);
     return cache->lines[line] + offset;
@@ -42,7 +44,9 @@ static const uint8_t *through_cache(struct l1_cache *cache, const uint8_t *l1, u
 
 ALWAYS_INLINE void forget_line(struct l1_cache *cache, uint32_t address) {
     for (uint32_t line = 0; line < MAX_CACHE_LINES; line++) {
-        cache->tags[line] = cache->tags[line] == address - address % MAX_CACHE_LINE_BYTES + 1 ? 0 : cache->tags[line];
+        if (cache->tags[line] == address - address % MAX_CACHE_LINE_BYTES + 1) {
+            cache->tags[line] = 0;
+        }
     }
 }
 
@@ -126,7 +130,10 @@ ALWAYS_INLINE bool load(struct run *run, uint32_t rd, uint32_t address, uint32_t
         }
         return go_on(run);
     }
-    return set(run, rd, !is_signed ? value : bytes == 1 ? (uint32_t)(int8_t)value : (uint32_t)(int16_t)value);
+    if (is_signed) {
+        value = bytes == 1 ? (uint32_t)(int8_t)value : (uint32_t)(int16_t)value;
+    }
+    return set(run, rd, value);
 }
 
 ALWAYS_INLINE bool store(struct run *run, uint32_t address, uint32_t bytes, uint32_t value) {
@@ -210,7 +217,14 @@ ALWAYS_INLINE bool execute(struct run *run, const struct instruction *instructio
 /* L1 is followed by a word of zeros, which is no instruction. So only a jump needs its target checked. */
 ALWAYS_INLINE void run_for(struct emulated_core *core, struct hart *hart, uint32_t instructions, bool cached) {
     struct instruction *decoded = core->shared->code.instructions;
-    struct run run = {core, hart, core->l1, core->l1_bytes, cached, hart->pc, core->clock + instructions, instructions};
+    struct run run = {.core = core,
+                      .hart = hart,
+                      .l1 = core->l1,
+                      .l1_bytes = core->l1_bytes,
+                      .cached = cached,
+                      .pc = hart->pc,
+                      .end_clock = core->clock + instructions,
+                      .left = instructions};
     while (run.left != 0) {
         struct instruction *instruction = &decoded[run.pc / 4 % DECODED_INSTRUCTIONS];
         uint32_t word = 0;

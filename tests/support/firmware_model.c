@@ -36,29 +36,38 @@ void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
 
 static struct dprint_core core_at(uint32_t chip, struct tile tile) {
     static const uint32_t channel_of_column[] = {1, 3, 5, 7, 6, 4, 2, 0};
-    if (dprint_device_chip(chips, chip)->arch == DPRINT_BLACKHOLE) {
-        return tile.y == 25 ? (struct dprint_core){chip, DPRINT_ETHERNET, 0, tile.x - 20}
-                            : (struct dprint_core){chip, DPRINT_TENSIX,
-                                                   tile.x <= 7    ? tile.x - 1
-                                                   : tile.x >= 10 ? tile.x - 3
-                                                                  : UINT32_MAX,
-                                                   tile.y - 2};
+    struct dprint_core core = {.chip = chip, .type = DPRINT_TENSIX};
+    if (dprint_device_chip(chips, chip)->arch == DPRINT_WORMHOLE) {
+        if (tile.y == 16 || tile.y == 17) {
+            core.type = DPRINT_ETHERNET;
+            core.y = channel_of_column[(tile.x - 18) % COUNT_OF(channel_of_column)] + 8 * (tile.y - 16);
+        } else {
+            core.x = tile.x - 18;
+            core.y = tile.y - 18;
+        }
+    } else if (tile.y == 25) {
+        core.type = DPRINT_ETHERNET;
+        core.y = tile.x - 20;
+    } else if (tile.x == 8 || tile.x == 9) {
+        core.x = UINT32_MAX; /* no core, so the access aborts */
+    } else {
+        core.x = tile.x < 8 ? tile.x - 1 : tile.x - 3;
+        core.y = tile.y - 2;
     }
-    return tile.y == 16 || tile.y == 17
-               ? (struct dprint_core){chip, DPRINT_ETHERNET, 0,
-                                      channel_of_column[(tile.x - 18) % COUNT_OF(channel_of_column)] +
-                                          8 * (tile.y - 16)}
-               : (struct dprint_core){chip, DPRINT_TENSIX, tile.x - 18, tile.y - 18};
+    return core;
 }
 
 static uint32_t arc_word(const struct dprint_chip *chip, uint64_t address) {
     const uint32_t table[] = {1, 3, 14 | 0 << 16, 35 | 1 << 16, 34 | 2 << 16};
     const uint32_t values[] = {800, ((1u << chip->ethernet_cores) - 1) << 1,
                                ((1u << chip->grid_width) - 1) << (14 - chip->grid_width)};
-    return address == 0x80030434   ? 0x10001000
-           : address == 0x80030430 ? 0x10002000
-           : address >= 0x10002000 ? values[(address - 0x10002000) / 4]
-                                   : table[(address - 0x10001000) / 4];
+    if (address == 0x80030434) {
+        return 0x10001000;
+    }
+    if (address == 0x80030430) {
+        return 0x10002000;
+    }
+    return address >= 0x10002000 ? values[(address - 0x10002000) / 4] : table[(address - 0x10001000) / 4];
 }
 
 static void access_tile(uint32_t index, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing) {
@@ -101,9 +110,10 @@ static void serve_queue(uint32_t chip, enum link_state link) {
     if (is_block && (request[0] % 32 != 0 || request[2] < 8 || request[2] > 1024)) {
         abort();
     }
-    void *data = is_block  ? gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3))
-                 : writing ? &request[2]
-                           : &response[2];
+    void *data = writing ? &request[2] : &response[2];
+    if (is_block) {
+        data = gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3));
+    }
     access_tile(request[1] >> 16 & 63, (struct tile){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data,
                 is_block ? request[2] : 4, writing);
     *taken = (*taken + 1) & 7;
