@@ -62,11 +62,13 @@ Test(docs, links_lead_somewhere_and_the_readme_lists_every_page) {
 
 #define OPTION_NAME(identifier, name, letter, value, commands, help) name,
 
-Test(docs, the_man_page_has_every_option) {
+Test(docs, the_man_page_and_the_manual_have_every_option) {
     static const char *const names[] = {OPTIONS(OPTION_NAME)};
     const char *page = sh_ok("tr -d '\\\\' < $SOURCE/docs/tt-dprint.1 | tr '\\n' ' '");
+    const char *manual = sh_ok("tr '`' ' ' < $SOURCE/docs/command-line.md");
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         expect_has(page, text_of(" --%s ", names[i]));
+        expect_has(manual, text_of(" --%s ", names[i]));
     }
 }
 
@@ -75,6 +77,6 @@ Test(docs, bash_completes_commands_options_and_choices) {
              ". $SOURCE/host/cli/completion.bash\nCOMP_WORDS=(tt-dprint \"$@\") COMP_CWORD=$#\n"
              "_tt_dprint tt-dprint \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"\necho \"${COMPREPLY[*]}\"\n");
     expect_output(sh("bash complete.sh d; bash complete.sh decode --fo; bash complete.sh run --tiles h; bash "
-                     "complete.sh run --cb ''"),
-                  "dump decode diff\n--follow --format\nheatmap\n\n");
+                     "complete.sh run --cb ''; bash complete.sh run --device emu:p; bash complete.sh exec --find n"),
+                  "dump decode diff\n--follow --format\nheatmap\n\nemu:p150 emu:p300\nnan nan,inf\n");
 }
