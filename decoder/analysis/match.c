@@ -7,43 +7,9 @@
 #define LAX_MARGIN 0.3F
 #define LEAST_GAIN 50u /* a search goes on while a round places one in this many */
 #define MAX_IDLE_ROUNDS 2u
+#define SWAP_LOOKS (1u << 20)
+#define SWAP_COMPARISONS (1u << 14)
 #define MAX_EXTENTS 4u /* the inside, two edges and the corner */
-
-bool workbench_open(struct workbench *bench, const struct golden *golden, const struct tolerance *tolerance,
-                    const struct elements *shape) {
-    *bench = (struct workbench){.golden = golden,
-                                .tolerance = tolerance,
-                                .actual = values_allocate(shape),
-                                .expected = values_allocate(shape),
-                                .expected_rounded = values_allocate(shape)};
-    return bench->actual != NULL && bench->expected != NULL && bench->expected_rounded != NULL;
-}
-
-void workbench_free(struct workbench *bench) {
-    free(bench->actual);
-    free(bench->expected);
-    free(bench->expected_rounded);
-}
-
-static size_t tile_bytes(const struct workbench *bench) {
-    return (size_t)bench->golden->tile.rows * bench->golden->tile.columns * sizeof(double);
-}
-
-struct difference workbench_compare(const struct workbench *bench, const struct elements *printed, size_t place,
-                                    struct mismatches *found) {
-    values_load(printed, bench->actual);
-    /* In a block float, the printed padding has a say in how the other values were rounded. */
-    memcpy(bench->expected, bench->actual, tile_bytes(bench));
-    golden_load(bench->golden, place, bench->expected);
-    memcpy(bench->expected_rounded, bench->expected, tile_bytes(bench));
-    values_round(printed, bench->expected_rounded);
-    struct compared_values values = {.elements = printed,
-                                     .extent = golden_extent(bench->golden, place),
-                                     .actual = bench->actual,
-                                     .expected = bench->expected,
-                                     .expected_rounded = bench->expected_rounded};
-    return compare_values(&values, bench->tolerance, found);
-}
 
 struct member {
     uint64_t hash;
@@ -101,7 +67,7 @@ static size_t free_member(const struct matching *matching, struct group *group) 
 
 static const double *load_rounded(const struct matching *matching, size_t place) {
     const struct workbench *bench = matching->bench;
-    memset(bench->expected_rounded, 0, tile_bytes(bench));
+    memset(bench->expected_rounded, 0, workbench_tile_bytes(bench));
     golden_load(bench->golden, place, bench->expected_rounded);
     values_round(&matching->printed[0].elements, bench->expected_rounded);
     return bench->expected_rounded;
@@ -121,10 +87,6 @@ static int by_hash_then_place(const void *a, const void *b) {
 
 static int hash_against_group(const void *hash, const void *group) {
     return compare_numbers(*(const uint64_t *)hash, ((const struct group *)group)->members->hash);
-}
-
-static bool extent_equals(struct extent a, struct extent b) {
-    return a.rows == b.rows && a.columns == b.columns;
 }
 
 static bool gather_family(struct matching *matching, struct family *family) {
@@ -308,6 +270,70 @@ static bool match_similar(struct matching *matching, struct family *family, bool
     return ok;
 }
 
+/* ---- Swaps. Where golden tiles lie closer together than the noise, a tile may have taken another's only place. ----
+ */
+
+struct swaps {
+    VECTOR(size_t) free_places;
+    size_t looks_left, comparisons_left;
+};
+
+static bool fits(const struct matching *matching, struct swaps *swaps, size_t index, size_t place) {
+    if (swaps->looks_left == 0 || swaps->comparisons_left == 0) {
+        return false;
+    }
+    swaps->looks_left--;
+    if (!workbench_may_pass(matching->bench, &matching->printed[index].elements, place)) {
+        return false;
+    }
+    swaps->comparisons_left--;
+    return passes_at(matching, index, place);
+}
+
+/* Moves a tile to a free place at which it passes, if there is one. */
+static bool move_aside(struct matching *matching, struct swaps *swaps, size_t index) {
+    const size_t former = matching->printed[index].place;
+    for (size_t i = 0; i < swaps->free_places.count && swaps->looks_left != 0; i++) {
+        const size_t place = swaps->free_places.items[i];
+        if (fits(matching, swaps, index, place)) {
+            swaps->free_places.items[i] = swaps->free_places.items[--swaps->free_places.count];
+            assign(matching, index, place);
+            matching->places[former].printed = NO_TILE;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void swap_in(struct matching *matching, struct swaps *swaps, size_t index) {
+    for (size_t other = 0; other < matching->count && swaps->looks_left != 0 && swaps->comparisons_left != 0; other++) {
+        const struct printed_tile *holder = &matching->printed[other];
+        const size_t place = holder->place;
+        if (!is_searching(holder) && !holder->elements.place.has_page && fits(matching, swaps, index, place) &&
+            move_aside(matching, swaps, other)) {
+            assign(matching, index, place);
+            return;
+        }
+    }
+}
+
+static bool match_by_swaps(struct matching *matching) {
+    struct swaps swaps = {.looks_left = SWAP_LOOKS, .comparisons_left = SWAP_COMPARISONS};
+    for (size_t place = 0; place < matching->bench->golden->tile_count; place++) {
+        if (is_free(matching, place)) {
+            VECTOR_PUSH(&swaps.free_places, place);
+        }
+    }
+    for (size_t i = 0; i < matching->count && swaps.free_places.count != 0; i++) {
+        if (is_searching(&matching->printed[i])) {
+            swap_in(matching, &swaps, i);
+        }
+    }
+    bool ok = !swaps.free_places.failed;
+    VECTOR_FREE(&swaps.free_places);
+    return ok;
+}
+
 /* ---- All of it. ---- */
 
 static int largest_extent_first(const void *a, const void *b) {
@@ -423,6 +449,9 @@ bool match_tiles(const struct workbench *bench, struct printed_tile *printed, si
         return true;
     }
     if (!match_by_content(&matching)) {
+        return false;
+    }
+    if (bench->tolerance->by_elements && !match_by_swaps(&matching)) {
         return false;
     }
     match_leftovers(&matching);

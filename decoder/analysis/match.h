@@ -1,7 +1,7 @@
 /* Gives each printed tile its place in the golden tensor. */
 #pragma once
 
-#include "decoder/analysis/compare.h"
+#include "decoder/analysis/workbench.h"
 #include "util/vector.h"
 
 #define NO_TILE SIZE_MAX
@@ -22,21 +22,6 @@ struct golden_tile {
     size_t printed; /* the index of the first one that has this place, or NO_TILE */
     size_t equals;  /* how many other golden tiles have the same content; zero where pages made that needless */
 };
-
-/* Room for comparing one pair of tiles. */
-struct workbench {
-    const struct golden *golden;
-    const struct tolerance *tolerance;
-    double *actual, *expected, *expected_rounded;
-};
-
-/* `shape` is any printed tile. The workbench is the caller's to free, also if memory ran out. */
-bool workbench_open(struct workbench *bench, const struct golden *golden, const struct tolerance *tolerance,
-                    const struct elements *shape);
-void workbench_free(struct workbench *bench);
-
-struct difference workbench_compare(const struct workbench *bench, const struct elements *printed, size_t place,
-                                    struct mismatches *found);
 
 /*
  * A tile goes to its page if it has one. Otherwise it goes to an equal golden tile, then to a similar one, and last to

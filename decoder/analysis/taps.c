@@ -59,8 +59,8 @@ static int by_op_then_buffer(const void *a, const void *b) {
 }
 
 /* Null if memory ran out. */
-static struct op_buffer *find_op_buffer(struct taps *taps, uint32_t op, const struct record *tap) {
-    struct op_buffer wanted = {.op = op, .buffer = place_of(tap).buffer};
+static struct op_buffer *find_op_buffer(struct taps *taps, const struct record *tap) {
+    struct op_buffer wanted = {.op = tap->view.op, .buffer = place_of(tap).buffer};
     struct op_buffer **known = tfind(&wanted, &taps->tree, by_op_then_buffer);
     if (known != NULL) {
         return *known;
@@ -124,8 +124,7 @@ static bool keep_as_first(struct taps *taps, struct op_buffer *buffer, const str
 
 /* One of the two may be null. The op goes by its id in run A. */
 static bool compare_tiles(struct taps *taps, const struct record *const tiles[2], struct dprint_error *error) {
-    const struct record *tap = tiles[SIDE_A] != NULL ? tiles[SIDE_A] : tiles[SIDE_B];
-    struct op_buffer *buffer = find_op_buffer(taps, tap->view.op, tap);
+    struct op_buffer *buffer = find_op_buffer(taps, tiles[SIDE_A] != NULL ? tiles[SIDE_A] : tiles[SIDE_B]);
     struct elements_pair pair = {0};
     for (enum side side = SIDE_A; side <= SIDE_B; side++) {
         if (tiles[side] != NULL) {
@@ -186,8 +185,11 @@ bool taps_take(struct taps *taps, struct tap_streams *streams, enum side side, c
 
 bool taps_finish_streams(struct taps *taps, struct tap_streams *streams, struct dprint_error *error) {
     VECTOR_FOR(backlog, &streams->by_buffer) {
-        while (backlog_first(backlog) != NULL && !streams->has_gap[other_side(backlog->side)]) {
-            if (!take_alone(taps, backlog->side, backlog_first(backlog), error)) {
+        if (streams->has_gap[other_side(backlog->side)]) {
+            continue;
+        }
+        for (const struct record *tap = NULL; (tap = backlog_first(backlog)) != NULL;) {
+            if (!take_alone(taps, backlog->side, tap, error)) {
                 return false;
             }
             backlog_pop(backlog, taps->totals);

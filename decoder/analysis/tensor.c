@@ -13,6 +13,7 @@ struct fault {
     const struct printed_tile *tile;  /* null for a missing one */
     const struct printed_tile *other; /* the first print of a repeated one; the one before a missing one, if known */
     size_t equals;                    /* other golden tiles that could be meant */
+    bool fits_elsewhere;              /* as well as at its place. Only the shown ones are checked */
     uint64_t mismatches;
     struct mismatch worst;
     double worst_error;
@@ -37,7 +38,7 @@ static void add_fault(struct comparison *comparison, struct fault fault) {
 static void judge_tile(struct comparison *comparison, const struct printed_tile *tiles,
                        const struct printed_tile *tile) {
     if (tile->place == NO_TILE) {
-        add_fault(comparison, (struct fault){.type = DPRINT_FINDING_EXTRA, .tile = tile});
+        add_fault(comparison, (struct fault){.type = DPRINT_FINDING_EXTRA, .place = NO_TILE, .tile = tile});
         return;
     }
     const struct golden_tile *place = &comparison->places[tile->place];
@@ -132,6 +133,9 @@ static void append_ambiguity(struct bytes *out, const struct fault *fault) {
             out, "    its place is ambiguous: it is like no golden tile, so the place is a guess from the order\n");
     } else if (fault->equals != 0) {
         bytes_printf(out, "    its place is ambiguous: %zu golden tiles have this content\n", fault->equals + 1);
+    } else if (fault->fits_elsewhere) {
+        bytes_append_string(
+            out, "    its place is ambiguous: within the tolerance, it is as close to another golden tile\n");
     }
 }
 
@@ -177,7 +181,7 @@ static void add_finding(struct dprint_diff *diff, const struct comparison *compa
     if (fault->type != DPRINT_FINDING_EXTRA) {
         finding.tile = fault->place;
         finding.element = golden_element(&comparison->golden, fault->place, fault->worst.row, fault->worst.column);
-        finding.ambiguous = is_guessed(fault) || fault->equals != 0;
+        finding.ambiguous = is_guessed(fault) || fault->equals != 0 || fault->fits_elsewhere;
     }
     if (fault->tile != NULL) {
         finding.in_buffer = fault->tile->elements.place.in_buffer;
@@ -191,14 +195,29 @@ static const char *const fault_words[] = {[DPRINT_FINDING_WRONG] = "with mismatc
                                           [DPRINT_FINDING_REPEATED] = "printed twice",
                                           [DPRINT_FINDING_EXTRA] = "without a place"};
 
+/* With most elements beyond the tolerance, as under a PCC alone, their count says nothing about the place. */
+static bool fits_elsewhere(const struct comparison *comparison, const struct fault *fault) {
+    if (fault->tile == NULL || fault->place == NO_TILE || fault->tile->elements.place.has_page) {
+        return false;
+    }
+    const struct extent extent = golden_extent(&comparison->golden, fault->place);
+    if (2 * fault->mismatches > (uint64_t)extent.rows * extent.columns) {
+        return false;
+    }
+    return workbench_fits_elsewhere(&comparison->bench, &fault->tile->elements, fault->place, fault->mismatches);
+}
+
 static void report_faults(struct dprint_diff *diff, struct comparison *comparison) {
     size_t seen[COUNT_OF(comparison->fault_counts)] = {0};
     if (comparison->faults.count != 0) {
         qsort(comparison->faults.items, comparison->faults.count, sizeof(struct fault), by_type_then_worst);
     }
     VECTOR_FOR(fault, &comparison->faults) {
-        add_finding(diff, comparison, fault);
         size_t number = seen[fault->type]++;
+        if (number < SHOWN_FAULTS) {
+            fault->fits_elsewhere = fits_elsewhere(comparison, fault);
+        }
+        add_finding(diff, comparison, fault);
         if (number < SHOWN_FAULTS) {
             append_fault(&diff->text, comparison, fault);
         } else if (number == SHOWN_FAULTS) {

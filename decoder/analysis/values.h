@@ -9,6 +9,10 @@ struct extent {
     uint32_t rows, columns;
 };
 
+static inline bool extent_equals(struct extent a, struct extent b) {
+    return a.rows == b.rows && a.columns == b.columns;
+}
+
 /* Room for such elements, in whole face rows, and zeroed. It is for free(); null if memory ran out. */
 double *values_allocate(const struct elements *elements);
 

@@ -54,17 +54,19 @@ static struct shared_mutex *map_file(int fd, size_t kind) {
     return shared != MAP_FAILED ? shared : NULL;
 }
 
-/* Whoever comes first sets the mutex up, under a lock on its file. */
-static bool map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
+/* Whoever comes first sets the mutex up, under a lock on its file. On failure it stays null. */
+static void map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
     char name[64];
     snprintf(name, sizeof name, "%s%u%s", kinds[kind].prefix, lock->node, kinds[kind].suffix);
     int fd = driver_open_shared(name);
     if (fd < 0) {
-        return fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
+        fail_system(error, "cannot open UMD's lock /dev/shm%s", name);
+        return;
     }
     if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         close(fd);
-        return fail_busy(lock, error);
+        fail_busy(lock, error);
+        return;
     }
     struct shared_mutex *shared = map_file(fd, kind);
     if (shared == NULL) {
@@ -75,11 +77,13 @@ static bool map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *e
     flock(fd, LOCK_UN); /* the mapping would keep it past the close */
     close(fd);
     lock->mutexes[kind] = shared;
-    return shared != NULL;
 }
 
 static bool take(struct umd_lock *lock, size_t kind, struct dprint_error *error) {
-    if (lock->mutexes[kind] == NULL && !map_mutex(lock, kind, error)) {
+    if (lock->mutexes[kind] == NULL) {
+        map_mutex(lock, kind, error);
+    }
+    if (lock->mutexes[kind] == NULL) {
         return false;
     }
     pthread_mutex_t *mutex = &lock->mutexes[kind]->mutex;

@@ -76,6 +76,16 @@ Test(diff, noise_does_not_hide_a_tiles_place) {
     }
 }
 
+Test(diff, tiles_that_lie_closer_than_the_noise_pass_and_a_wrong_one_is_ambiguous) {
+    const char *noise = "tiles = [t * random.normal(1, 0.003, t.shape) for t in tiles]\nrandom.shuffle(tiles)\n";
+    print_tiles("Float16_b", "random.normal(size=(500, 1, 1))", noise);
+    expect_has(diff("--rtol 0.02", 0), "500 compared, 0 with mismatches\n");
+    print_tiles("Float32", "random.normal(1, 0.001, (128, 128))", text_of("%stiles[3][4, 5] = 9", noise));
+    const char *report = diff("--atol 0.05", 1);
+    expect_has(report, "16 compared, 1 with mismatches\n");
+    expect_has(report, "its place is ambiguous");
+}
+
 Test(diff, a_page_decides_where_content_cannot) {
     const char *one_wrong = "tiles[4][3, 3] = 5\ntiles.reverse()\n";
     print_tiles("Float16_b", "np.ones((70, 64))", one_wrong);
