@@ -154,6 +154,9 @@ struct dprint_value argument_scalar(const struct argument *argument) {
     case DPRINT_TYPE_BUFFER:
         return (struct dprint_value){.type = DPRINT_VALUE_BUFFER,
                                      .as.buffer = (const struct dprint_wire_buffer *)argument->words};
+    case DPRINT_TYPE_NEWLINE:
+    case DPRINT_TYPE_MANIPULATOR:
+        return (struct dprint_value){.type = DPRINT_VALUE_OTHER, .as.only_formats = true};
     default:
         return natural_value(DPRINT_VALUE_OTHER, 0);
     }

@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/control.h"
 #include "host/cli/elf_search.h"
 #include "host/cli/exec_build.h"
 #include "host/cli/exec_simulator.h"
@@ -27,6 +28,7 @@ struct exec {
     struct bytes scratch;
     struct cache cache;
     struct inbox inbox;
+    struct control control;
     struct supervisor supervisor;
     struct elf_search kernels;
     struct words environment; /* the command's */
@@ -111,7 +113,8 @@ static bool prepare(struct exec *exec, const struct arguments *arguments, struct
            resources_find(&exec->resources, error) && scratch_create(&exec->scratch, error) && find_tree(exec, error) &&
            open_device(exec, error) && open_cache(exec, error) &&
            inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
-           service_start(&exec->service, error);
+           service_start(&exec->service, error) &&
+           control_open(&exec->control, &exec->service, exec->scratch.data, &exec->environment, error);
 }
 
 /* An Ethernet core has its mailbox at one of two places, and the other may be a kernel's data. */
@@ -156,6 +159,7 @@ static void on_opening_chips(void *context) {
 static void serve_one_round(struct exec *exec) {
     inbox_collect(&exec->inbox, exec->service.server, on_opening_chips, exec);
     service_step(&exec->service);
+    control_step(&exec->control);
 }
 
 /* As with `| head`, where tt-metal's own server would have ended the command too. A capture is worth completing. */
@@ -175,11 +179,12 @@ static int serve(struct exec *exec) {
             timed_out = true;
             server_notice(service->server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
         }
-        if (timed_out || nobody_listens(service)) {
+        if ((timed_out && !control_is_reporting(&exec->control)) || nobody_listens(service)) {
             supervisor_end(supervisor);
         }
         serve_one_round(exec);
     }
+    control_end(&exec->control);
     if (!exec->inbox.used && supervisor->status == 0 && !timed_out) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
     }
@@ -205,6 +210,7 @@ int command_exec(const struct arguments *arguments) {
     struct exec exec = {0};
     struct dprint_error error;
     int status = prepare(&exec, arguments, &error) ? run_command(&exec) : say_failure(&error);
+    control_close(&exec.control);
     service_close(&exec.service);
     scratch_remove(&exec.scratch);
     elf_search_free(&exec.kernels);

@@ -1,6 +1,7 @@
 #include "host/cli/show.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "host/cli/filter.h"
 #include "host/cli/say.h"
@@ -8,18 +9,60 @@
 
 enum { COLOR_AUTO, COLOR_ALWAYS };
 
+/* Beyond this, what is held is shown after all. */
+#define MAX_HELD_BYTES (256u << 20)
+#define MAX_FAILURE_BYTES (64u << 10)
+
+static bool show_held(struct show *show, struct dprint_error *error) {
+    bool ok = show->held.size == 0 ||
+              file_write_all(STDOUT_FILENO, show->held.data, show->held.size, "standard output", error);
+    bytes_free(&show->held);
+    return ok;
+}
+
+bool show_stop_holding(struct show *show, struct dprint_error *error) {
+    show->holds = false;
+    return show_held(show, error);
+}
+
 static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size,
                         struct dprint_error *error) {
-    return destination_write(&((struct show *)context)->destination, source, bytes, size, error);
+    struct show *show = context;
+    struct destination *destination = &show->destination;
+    if (!show->holds || destination->per_risc || destination->fd != STDOUT_FILENO) {
+        return destination_write(destination, source, bytes, size, error);
+    }
+    bytes_append(&show->held, bytes, size);
+    destination->written += size;
+    if (show->held.failed) {
+        return fail_memory(error);
+    }
+    return show->held.size <= MAX_HELD_BYTES || show_held(show, error);
 }
 
 static void notify(void *context, enum dprint_severity severity, const char *message) {
-    (void)context;
-    say(severity, "%s", message);
+    struct show *show = context;
+    if (severity == DPRINT_RUN_FAILED && show->failures.size < MAX_FAILURE_BYTES) {
+        bytes_printf(&show->failures, "tt-dprint: error: %s\n", message);
+    }
+    if (!show->holds) {
+        say(severity, "%s", message);
+    } else if (severity == DPRINT_NOTE) {
+        bytes_printf(&show->held, "tt-dprint: %s\n", message);
+    } else {
+        bytes_printf(&show->held, "tt-dprint: %s: %s\n", severity == DPRINT_WARNING ? "warning" : "error", message);
+    }
 }
 
 static void report_hang(void *context, const char *report) {
-    (void)context;
+    struct show *show = context;
+    if (show->failures.size < MAX_FAILURE_BYTES) {
+        bytes_printf(&show->failures, "tt-dprint: %s\n", report);
+    }
+    if (show->holds) {
+        bytes_printf(&show->held, "tt-dprint: %s\n", report);
+        return;
+    }
     say_progress(1);
     fprintf(stderr, "tt-dprint: %s\n", report);
 }
@@ -116,6 +159,7 @@ bool show_open(struct show *show, const struct arguments *arguments, const struc
         options.keep = keep;
     }
     show->destination.suffix = options.output == DPRINT_OUTPUT_JSON ? ".jsonl" : ".txt";
+    show->capture = context->captures[0] != NULL ? strdup(context->captures[0]) : NULL;
     show->show_rank = options.show_rank;
     show->has_pattern = options.pattern != NULL;
     show->is_text = options.output == DPRINT_OUTPUT_TEXT;
@@ -173,4 +217,7 @@ void show_close(struct show *show) {
     destination_close(&show->destination);
     tally_free(&show->tally);
     tile_files_free(&show->tile_files);
+    bytes_free(&show->failures);
+    bytes_free(&show->held);
+    free(show->capture);
 }

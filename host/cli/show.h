@@ -7,7 +7,6 @@
 #include "host/cli/destination.h"
 #include "host/cli/tally.h"
 #include "host/cli/tile_files.h"
-#include "host/server/selection.h"
 
 struct show {
     struct dprint_printer *printer;
@@ -20,6 +19,12 @@ struct show {
     uint64_t prints, kept_prints;
     bool run_failed, data_failed; /* a notice has said so */
     uint32_t hang_reports;
+    char *capture;         /* the first one's path, or null */
+    struct bytes failures; /* the first hang reports and errors of the run, as they were shown */
+
+    /* While `holds` is set, messages and what would go to standard output gather in `held`, for the caller to take. */
+    bool holds;
+    struct bytes held;
 };
 
 struct show_context {
@@ -48,6 +53,9 @@ static inline bool show_record(void *context, const struct dprint_record *record
 static inline bool show_takes_bundles(const struct show *show) {
     return !show->watches_prints;
 }
+
+/* Shows what is still held, and ends the holding. */
+bool show_stop_holding(struct show *show, struct dprint_error *error);
 
 /* Call it while the records' server or reader lives. */
 bool show_finish(struct show *show, struct dprint_error *error);

@@ -165,6 +165,7 @@ struct dprint_value {
             bool in_buffer;
         } elements;
         const struct dprint_wire_buffer *buffer;
+        bool only_formats; /* OTHER: it is ENDL() or a manipulator, and JSON leaves it out of `args` */
         uint64_t reserved[4];
     } as;
 };

@@ -82,7 +82,7 @@ Test(install, the_commands_that_show_filter_and_compare_use_only_exported_calls)
     expect_has(sh_ok("comm -12 used exported"), "\ndprint_filter_keeps\n");
     expect_output(sh("comm -12 used private"), "");
     /* An inline function would leave no symbol. */
-    expect_output(sh("cd $SOURCE/host/cli && for name in " CLIENT_FILES "; do cat $name.c; done | "
+    expect_output(sh("cd $SOURCE/host/cli && for name in " CLIENT_FILES "; do cat $name.[ch]; done | "
                      "sed -n '/^#include \"/{/\"util\\//d; /\"host\\/cli\\//d; p}'"),
                   "");
 }

@@ -1,0 +1,45 @@
+/*
+ * The channel from the command of `exec` back to its server, which the Python package uses. TT_DPRINT_CONTROL names a
+ * folder that holds:
+ *
+ *   labels    A file for the command to append to; see op_labels.h.
+ *   capture   A link to the capture, if there is one.
+ *   socket    A stream socket. A request is one byte. Each gets a reply: a 64-bit size, and that much text.
+ *               H   Hold all output back, until this connection ends. What is still held is shown then.
+ *               F   Take all that the kernels have printed, and write the capture up to here. Reply with what is held.
+ *               W   Send a second reply when the run fails, with the hang report or the errors.
+ */
+#pragma once
+
+#include "host/cli/op_labels.h"
+#include "host/cli/service.h"
+#include "util/process.h"
+
+struct control_client {
+    int socket;
+    bool holds, watches, was_told;
+};
+
+/* It starts zeroed. */
+struct control {
+    struct service *service; /* null until it is open */
+    int listener;
+    VECTOR(struct control_client) clients;
+    struct op_labels labels;
+    uint64_t polled_ns, told_ns;
+};
+
+/* Call it after service_start(). It adds the variable to the command's environment. */
+bool control_open(struct control *control, struct service *service, const char *scratch, struct words *environment,
+                  struct dprint_error *error);
+
+/* Answers the requests that have come. Call it between polls. */
+void control_step(struct control *control);
+
+/* Whether a client is reporting the run's failure itself. Then the command should not be ended yet. */
+bool control_is_reporting(struct control *control);
+
+/* Shows what is still held. Call it before service_finish(). It may be called again, and on one that never opened. */
+void control_end(struct control *control);
+
+void control_close(struct control *control);
