@@ -5,6 +5,7 @@
 /* A tile that is half wrong has a margin of about 0.5 over an unrelated one. */
 #define STRICT_MARGIN 0.7F
 #define LAX_MARGIN 0.3F
+#define FEWEST_VOTERS 16u
 #define LEAST_GAIN 50u /* a search goes on while a round places one in this many */
 #define MAX_IDLE_ROUNDS 2u
 #define SWAP_LOOKS (1u << 20)
@@ -184,7 +185,12 @@ static void decide(struct matching *matching, const struct search *search, const
     const bool is_convincing = !tile->repeated && query->margin >= (search->lax ? LAX_MARGIN : STRICT_MARGIN);
     const size_t place = free_member(matching, group);
     if (place != NO_TILE) {
-        if (is_convincing || (search->lax && passes_at(matching, query->id, place))) {
+        /* With a handful of elements, the nearest golden tile wins every vote, however far off it is. */
+        const struct extent extent = search->family->extent;
+        const bool vote_counts =
+            (uint64_t)extent.rows * extent.columns >= FEWEST_VOTERS || !matching->bench->tolerance->by_elements;
+        if ((is_convincing && vote_counts) ||
+            ((is_convincing || search->lax) && passes_at(matching, query->id, place))) {
             assign(matching, query->id, place);
         }
         return;
