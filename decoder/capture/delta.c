@@ -1,6 +1,5 @@
-#include <dprint/wire.h>
-
 #include "decoder/capture/format.h"
+#include "decoder/wire/framing.h"
 #include "util/error.h"
 
 #define LANES 4u
@@ -30,12 +29,12 @@ static inline __attribute__((always_inline)) void transform(struct delta_history
     while (size - at >= 4) {
         uint32_t header = 0;
         memcpy(&header, from + at, sizeof header);
-        uint32_t words = dprint_record_words(header);
+        uint32_t words = record_length(history->wire_version, header);
         size_t bytes = (size_t)4 * words;
         if (words == 0 || bytes > size - at) {
             break;
         }
-        if ((header & DPRINT_LENGTH_MASK) == DPRINT_CONTROL) {
+        if (dprint_is_control(header)) {
             memcpy(to + at, from + at, bytes);
         } else {
             uint32_t *slot = history->slots[(header + source) * 0x9E3779B1u >> (32 - DELTA_SLOT_BITS)];

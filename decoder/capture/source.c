@@ -5,12 +5,14 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "decoder/capture/format.h"
+#include "decoder/wire/layout.h"
 
 #define READ_BYTES (128u << 10)
 #define ZSTD_DESCRIPTOR_OFFSET 4
@@ -20,11 +22,12 @@ struct capture_source {
     int fd;
     char *name;
     bool follow, header_seen, end_seen;
+    bool is_growing;              /* its writer had it open just before the latest read */
     uint64_t file_size, position; /* of the first byte that is not used yet */
     struct bytes input;
     size_t input_used;
     ZSTD_DCtx *zstd;
-    struct bytes frame, span;
+    struct bytes frame, batch;
     struct cursor events;
     uint64_t frame_number;
     struct delta_history history;
@@ -65,6 +68,21 @@ static enum dprint_next damaged(const struct capture_source *source, const char 
     return DPRINT_NEXT_FAILED;
 }
 
+/* For a file that ends before its end event. */
+static enum dprint_next incomplete(const struct capture_source *source, const char *how, struct dprint_error *error) {
+    if (!source->is_growing) {
+        return damaged(source, how, error);
+    }
+    dprint_fail(error, DPRINT_ERROR_GROWING, "%s is still being written. Everything so far was decoded", source->name);
+    return DPRINT_NEXT_FAILED;
+}
+
+static bool has_writer(int fd) {
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    flock(fd, LOCK_UN);
+    return is_locked;
+}
+
 /* DPRINT_NEXT_RECORD: there are more bytes now. */
 static enum dprint_next read_more(struct capture_source *source, struct dprint_error *error) {
     struct bytes *input = &source->input;
@@ -77,6 +95,7 @@ static enum dprint_next read_more(struct capture_source *source, struct dprint_e
     if (source->follow && poll(&readable, 1, 0) <= 0) {
         return DPRINT_NEXT_PENDING;
     }
+    source->is_growing = !source->follow && has_writer(source->fd);
     char *end = bytes_reserve(input, READ_BYTES);
     ssize_t got = end == NULL ? -1 : TEMP_FAILURE_RETRY(read(source->fd, end, READ_BYTES));
     if (got < 0) {
@@ -100,24 +119,25 @@ static enum dprint_next read_header(struct capture_source *source, struct dprint
     }
     struct cursor header = cursor_over(bytes_string(&source->input), source->input.size);
     if (memcmp(header.at, CAPTURE_MAGIC, min_u64(source->input.size, CAPTURE_MAGIC_BYTES)) != 0) {
-        dprint_fail(error, DPRINT_ERROR_DATA, "%s is not a tt-dprint capture; --capture writes those", source->name);
+        dprint_fail(error, DPRINT_ERROR_DATA, "%s is not a tt-dprint capture", source->name);
         return DPRINT_NEXT_FAILED;
     }
     if (next != DPRINT_NEXT_RECORD) {
         return next == DPRINT_NEXT_END
-                   ? damaged(source, source->input.size == 0 ? "it is empty" : "it is cut short", error)
+                   ? incomplete(source, source->input.size == 0 ? "it is empty" : "it is cut short", error)
                    : next;
     }
     cursor_take(&header, CAPTURE_MAGIC_BYTES);
     uint32_t version = cursor_take_u32(&header);
-    if (version != CAPTURE_VERSION) {
+    if (version == 0 || version > CAPTURE_VERSION) {
         dprint_fail(error, DPRINT_ERROR_DATA,
-                    "%s has format version %u, and tt-dprint %s reads version %u. Use a newer tt-dprint", source->name,
-                    version, dprint_version(), CAPTURE_VERSION);
+                    "%s has format version %u, and tt-dprint %s reads versions 1 to %u. Use a newer tt-dprint",
+                    source->name, version, dprint_version(), CAPTURE_VERSION);
         return DPRINT_NEXT_FAILED;
     }
     use_input(source, CAPTURE_HEADER_BYTES);
     source->header_seen = true;
+    source->history.wire_version = version;
     return DPRINT_NEXT_RECORD;
 }
 
@@ -130,7 +150,7 @@ static enum dprint_next open_frame(struct capture_source *source, const char *co
     if ((compressed[ZSTD_DESCRIPTOR_OFFSET] & ZSTD_HAS_CHECKSUM) == 0) {
         return damaged(source, "a frame has no checksum", error);
     }
-    char *frame = bytes_reserve(&source->frame, size + SPAN_PADDING);
+    char *frame = bytes_reserve(&source->frame, size + BATCH_PADDING);
     if (frame == NULL) {
         fail_memory(error);
         return DPRINT_NEXT_FAILED;
@@ -164,7 +184,7 @@ static enum dprint_next read_frame(struct capture_source *source, struct dprint_
         }
         enum dprint_next next = read_more(source, error);
         if (next == DPRINT_NEXT_END && !source->end_seen) {
-            return damaged(source, "it is cut short, or its server was killed", error);
+            return incomplete(source, "it is cut short, or its server was killed", error);
         }
         if (next != DPRINT_NEXT_RECORD) {
             return next;
@@ -176,15 +196,15 @@ static enum dprint_next take_event(struct capture_source *source, struct event *
     struct cursor *events = &source->events;
     event->type = (enum event_type)min_u64(cursor_take_varint(events), INT32_MAX);
     event->subject = cursor_take_varint(events);
-    event->a = cursor_take_varint(events);
-    event->b = cursor_take_varint(events);
+    event->first = cursor_take_varint(events);
+    event->second = cursor_take_varint(events);
     event->size = cursor_take_varint(events);
     event->data = cursor_take(events, event->size);
-    if (events->failed || source->end_seen || (event->type == EVENT_SPAN && event->size > DPRINT_BLOCK_MAX_BYTES)) {
+    if (events->failed || source->end_seen || (event->type == EVENT_BATCH && event->size > layout_most_bytes())) {
         return damaged(source, "an event is malformed", error);
     }
-    if (event->type == EVENT_SPAN) {
-        void *words = bytes_reserve(&source->span, event->size + SPAN_PADDING);
+    if (event->type == EVENT_BATCH) {
+        void *words = bytes_reserve(&source->batch, event->size + BATCH_PADDING);
         if (words == NULL) {
             fail_memory(error);
             return DPRINT_NEXT_FAILED;
@@ -229,7 +249,7 @@ void capture_source_close(struct capture_source *source) {
     ZSTD_freeDCtx(source->zstd);
     bytes_free(&source->input);
     bytes_free(&source->frame);
-    bytes_free(&source->span);
+    bytes_free(&source->batch);
     free(source->name);
     free(source);
 }

@@ -1,7 +1,10 @@
 #include "decoder/capture/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -23,6 +26,16 @@ struct capture_writer {
     struct delta_history history;
 };
 
+/* The lock tells a reader that the file is still growing. A reader holds it shared for an instant, to ask. */
+static bool take_over_file(int fd, const char *path, struct dprint_error *error) {
+    if (flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "another run is writing the capture %s. Choose another name",
+                           path);
+    }
+    flock(fd, LOCK_EX);
+    return ftruncate(fd, 0) == 0 || fail_system(error, "cannot replace the capture %s", path);
+}
+
 struct capture_writer *capture_writer_open(const char *path, struct dprint_error *error) {
     char header[CAPTURE_HEADER_BYTES] = CAPTURE_MAGIC;
     header[CAPTURE_MAGIC_BYTES] = CAPTURE_VERSION;
@@ -32,10 +45,15 @@ struct capture_writer *capture_writer_open(const char *path, struct dprint_error
         return NULL;
     }
     writer->frame_target = FIRST_FRAME_BYTES;
-    writer->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (writer->fd < 0) {
+    writer->history.wire_version = CAPTURE_VERSION;
+    struct stat status;
+    writer->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (writer->fd < 0 || fstat(writer->fd, &status) != 0) {
         fail_system(error, "cannot create the capture %s", path);
         error->status = DPRINT_ERROR_USAGE;
+        goto failed;
+    }
+    if (S_ISREG(status.st_mode) && !take_over_file(writer->fd, path, error)) {
         goto failed;
     }
     writer->path = strdup(path);
@@ -59,13 +77,13 @@ bool capture_writer_put(struct capture_writer *writer, const struct event *event
     if (writer->frame.size == 0) {
         bytes_append_varint(&writer->frame, writer->frame_number++);
     }
-    const uint64_t numbers[] = {event->type, event->subject, event->a, event->b, event->size};
+    const uint64_t numbers[] = {event->type, event->subject, event->first, event->second, event->size};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         bytes_append_varint(&writer->frame, numbers[i]);
     }
-    char *span = event->type == EVENT_SPAN ? bytes_reserve(&writer->frame, event->size + SPAN_PADDING) : NULL;
-    if (span != NULL) {
-        delta_encode(&writer->history, (uint32_t)event->subject, event->data, span, event->size);
+    char *batch = event->type == EVENT_BATCH ? bytes_reserve(&writer->frame, event->size + BATCH_PADDING) : NULL;
+    if (batch != NULL) {
+        delta_encode(&writer->history, (uint32_t)event->subject, event->data, batch, event->size);
         writer->frame.size += event->size;
     } else {
         bytes_append(&writer->frame, event->data, event->size);

@@ -1,6 +1,7 @@
 #include "decoder/elf/kernel_file.h"
 
 #include <gelf.h>
+#include <stdlib.h>
 
 #include "decoder/elf/debug_info.h"
 #include "util/file.h"
@@ -31,6 +32,36 @@ static bool read_sites(struct kernel_file *file, struct dprint_error *error) {
     return true;
 }
 
+typedef bool symbol_test(const GElf_Sym *symbol, const char *name, uint32_t address);
+
+/* Returns the name of the first symbol that passes the test, or null. */
+static const char *find_symbol(Elf *elf, symbol_test *test, uint32_t address, GElf_Sym *symbol) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) == NULL || header.sh_type != SHT_SYMTAB) {
+            continue;
+        }
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        for (int i = 0; symbols != NULL && gelf_getsym(symbols, i, symbol) != NULL; i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol->st_name);
+            if (name != NULL && test(symbol, name, address)) {
+                return name;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool is_kernel_id(const GElf_Sym *symbol, const char *name, uint32_t address) {
+    (void)address;
+    return symbol->st_shndx == SHN_ABS && strcmp(name, DPRINT_KERNEL_ID_SYMBOL) == 0;
+}
+
+static bool is_function_at(const GElf_Sym *symbol, const char *name, uint32_t address) {
+    (void)name;
+    return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && address - symbol->st_value < symbol->st_size;
+}
+
 static bool read_header(struct kernel_file *file, struct dprint_error *error) {
     GElf_Ehdr header;
     if (file->contents.size < SELFMAG || memcmp(file->contents.data, ELFMAG, SELFMAG) != 0) {
@@ -41,17 +72,28 @@ static bool read_header(struct kernel_file *file, struct dprint_error *error) {
     if (file->elf == NULL || gelf_getehdr(file->elf, &header) == NULL) {
         return unreadable(error);
     }
+    GElf_Sym id;
     file->entry = header.e_entry;
+    file->id = find_symbol(file->elf, is_kernel_id, 0, &id) != NULL ? (uint32_t)id.st_value : 0;
     return header.e_machine == EM_RISCV || dprint_fail(error, DPRINT_ERROR_USAGE, "it is not built for RISC-V");
 }
 
+bool kernel_file_parse(struct kernel_file *file, struct dprint_error *error) {
+    return read_header(file, error) && read_sites(file, error);
+}
+
 bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_error *error) {
+    file->path = strdup(path);
+    if (file->path == NULL) {
+        return fail_memory(error);
+    }
     return file_load(path, MAX_ELF_BYTES, &file->contents, error) &&
-           ((read_header(file, error) && read_sites(file, error)) || fail_within(error, "%s", path));
+           (kernel_file_parse(file, error) || fail_within(error, "%s", path));
 }
 
 void kernel_file_close(struct kernel_file *file) {
     elf_end(file->elf);
+    free(file->path);
     bytes_free(&file->contents);
     bytes_free(&file->section.sites);
     *file = (struct kernel_file){0};
@@ -80,14 +122,14 @@ static bool give_debug_info(const struct kernel_file *file, struct debug_info *i
     bool ok = true;
     for (uint32_t i = 0; ok && i < site->parameter_count; i++) {
         const struct parameter *parameter = &site->parameters[i];
-        struct event event = {EVENT_ENUMERATORS, site->view.id, i, 0, NULL, 0};
+        struct event event = {.type = EVENT_ENUMERATORS, .site = site->view.id, .argument = i, .in_kernel = file->id};
         const struct bytes *data = &enumerators;
         enumerators.size = 0;
         if (parameter->enum_name != NULL) {
             debug_info_enumerators(info, parameter, &enumerators);
         } else if (parameter->type == DPRINT_TYPE_CALL_STACK) {
             event.type = EVENT_FRAMES;
-            event.a = file->section.layout.risc;
+            event.risc = file->section.layout.risc;
             data = debug_info_frame_table(info);
         }
         event.data = data->data;
@@ -103,7 +145,7 @@ bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *
     bool ok = true;
     for (struct cursor sites = cursor_over(file->section.sites.data, file->section.sites.size);
          ok && cursor_left(&sites) != 0;) {
-        struct event event = {.type = EVENT_SITE, .size = cursor_take_u32(&sites)};
+        struct event event = {.type = EVENT_SITE, .in_kernel = file->id, .size = cursor_take_u32(&sites)};
         event.data = cursor_take(&sites, event.size);
         struct site *site = site_create(event.data, event.size);
         ok = sink(context, &event, error) && (site == NULL || give_debug_info(file, &info, site, sink, context, error));
@@ -111,21 +153,6 @@ bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *
     }
     debug_info_free(&info);
     return ok;
-}
-
-static const char *find_function_symbol(Elf *elf, uint32_t address) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        GElf_Sym symbol;
-        Elf_Data *symbols =
-            gelf_getshdr(section, &header) != NULL && header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
-        for (int i = 0; symbols != NULL && gelf_getsym(symbols, i, &symbol) != NULL; i++) {
-            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size) {
-                return elf_strptr(elf, header.sh_link, symbol.st_name);
-            }
-        }
-    }
-    return NULL;
 }
 
 void kernel_file_describe_address(const struct kernel_file *file, uint32_t address, struct bytes *out) {
@@ -136,7 +163,8 @@ void kernel_file_describe_address(const struct kernel_file *file, uint32_t addre
         bytes_printf(out, "%s %s (%s:%u)", i == 0 ? " in" : ", from", frames.items[i].function, frames.items[i].file,
                      frames.items[i].line);
     }
-    const char *symbol = frames.count == 0 ? find_function_symbol(file->elf, address) : NULL;
+    GElf_Sym function;
+    const char *symbol = frames.count == 0 ? find_symbol(file->elf, is_function_at, address, &function) : NULL;
     if (symbol != NULL) {
         bytes_printf(out, " in %s", symbol);
     }

@@ -9,9 +9,11 @@
 #define MAX_ELF_BYTES (256u << 20)
 
 struct kernel_file {
+    char *path;
     struct bytes contents;
     Elf *elf;
     uint64_t entry;
+    uint32_t id; /* the value of DPRINT_KERNEL_ID_SYMBOL, or zero */
     struct site_section section;
 };
 
@@ -23,6 +25,9 @@ struct segment {
 
 /* `file` starts zeroed, and is the caller's to close, also on failure. */
 bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_error *error);
+
+/* The same for a file whose `contents` the caller has filled in. */
+bool kernel_file_parse(struct kernel_file *file, struct dprint_error *error);
 void kernel_file_close(struct kernel_file *file);
 
 /* Appends a struct segment for each part that is loaded. */

@@ -1,42 +1,20 @@
 #include "decoder/elf/section.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
-#include "decoder/arch/arch.h"
 #include "decoder/values/site.h"
+#include "util/vector.h"
+
+typedef VECTOR(struct dprint_chunk) chunk_vector;
 
 static bool malformed(struct dprint_error *error) {
     return dprint_fail(error, DPRINT_ERROR_USAGE, "its " DPRINT_SECTION " section is malformed");
 }
 
-bool layouts_agree(const struct dprint_layout *a, const struct dprint_layout *b) {
-    return a->arch == b->arch && a->core_type == b->core_type && a->risc_mask == b->risc_mask &&
-           a->address == b->address && a->bytes == b->bytes && a->when_full == b->when_full;
-}
-
-static bool layout_is_possible(const struct dprint_layout *layout) {
-    const struct arch *arch = arch_get(layout->arch);
-    if (arch == NULL || layout->core_type >= DPRINT_CORE_TYPE_COUNT) {
-        return false;
-    }
-    uint32_t riscs = arch_risc_count(arch, layout->core_type);
-    uint32_t rings = (uint32_t)__builtin_popcount(layout->risc_mask);
-    return layout->risc < riscs && (uint64_t)layout->risc_mask >> riscs == 0 && layout->when_full <= DPRINT_OVERWRITE &&
-           layout->address % 4 == 0 && layout->bytes <= DPRINT_BLOCK_MAX_BYTES &&
-           layout->bytes >= rings * (DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES) &&
-           (uint64_t)layout->address + layout->bytes <= arch_l1_end(arch, layout->core_type);
-}
-
 static bool take_layout(struct site_section *section, const uint8_t *body, uint32_t size, struct dprint_error *error) {
-    struct dprint_layout layout = {0};
-    memcpy(&layout, body, min_u64(size, sizeof layout));
-    if (layout.version > DPRINT_WIRE_VERSION) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           "it has wire format %u, and tt-dprint %s reads format %u. Use a newer tt-dprint",
-                           layout.version, dprint_version(), DPRINT_WIRE_VERSION);
-    }
-    if (size != sizeof layout || layout.version == 0 || !layout_is_possible(&layout)) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "it describes a print block that its architecture cannot have");
+    struct dprint_layout layout;
+    if (!layout_parse(&layout, body, size, error)) {
+        return false;
     }
     if (section->has_layout && (!layouts_agree(&layout, &section->layout) || layout.risc != section->layout.risc)) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "its source files were compiled with different DPRINT_* flags");
@@ -82,7 +60,34 @@ static bool join_chunks(struct site_section *section, struct dprint_chunk *chunk
     return true;
 }
 
-static bool take_entries(struct site_section *section, struct cursor entries, struct bytes *chunks,
+static bool take_entry(struct site_section *section, uint32_t tag, const uint8_t *body, uint32_t size,
+                       chunk_vector *chunks, struct dprint_error *error) {
+    struct dprint_chunk chunk;
+    switch (tag) {
+    case DPRINT_ENTRY_LAYOUT:
+        return take_layout(section, body, size, error);
+    case DPRINT_ENTRY_SITE:
+        if (!check_site_size(size, error)) {
+            return false;
+        }
+        bytes_append(&section->sites, &size, sizeof size);
+        bytes_append(&section->sites, body, size);
+        return true;
+    case DPRINT_ENTRY_CHUNK:
+        if (size != sizeof chunk) {
+            return malformed(error);
+        }
+        memcpy(&chunk, body, sizeof chunk);
+        return VECTOR_PUSH(chunks, chunk) || fail_memory(error);
+    case DPRINT_ENTRY_NAME:
+        snprintf(section->name, sizeof section->name, "%.*s", (int)min_u64(size, sizeof section->name), body);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool take_entries(struct site_section *section, struct cursor entries, chunk_vector *chunks,
                          struct dprint_error *error) {
     while (cursor_left(&entries) >= sizeof(uint32_t)) {
         uint32_t tag = cursor_take_u32(&entries);
@@ -91,30 +96,23 @@ static bool take_entries(struct site_section *section, struct cursor entries, st
         }
         uint32_t size = cursor_take_u32(&entries);
         const uint8_t *body = cursor_take(&entries, size);
-        if (entries.failed || (tag == DPRINT_ENTRY_CHUNK && size != sizeof(struct dprint_chunk))) {
+        if (entries.failed) {
             return malformed(error);
         }
         cursor_take(&entries, -size % 4);
-        if ((tag == DPRINT_ENTRY_LAYOUT && !take_layout(section, body, size, error)) ||
-            (tag == DPRINT_ENTRY_SITE && !check_site_size(size, error))) {
+        if (!take_entry(section, tag, body, size, chunks, error)) {
             return false;
-        }
-        if (tag == DPRINT_ENTRY_SITE) {
-            bytes_append(&section->sites, &size, sizeof size);
-            bytes_append(&section->sites, body, size);
-        } else if (tag == DPRINT_ENTRY_CHUNK) {
-            bytes_append(chunks, body, size);
         }
     }
     return true;
 }
 
 bool site_section_parse(struct site_section *section, const void *data, size_t size, struct dprint_error *error) {
-    struct bytes chunks = {0};
-    bool ok = take_entries(section, cursor_over(data, size), &chunks, error) &&
-              (chunks.size == 0 || join_chunks(section, ARRAY_ITEMS(&chunks, struct dprint_chunk),
-                                               ARRAY_COUNT(&chunks, struct dprint_chunk), error)) &&
-              ((!chunks.failed && !section->sites.failed) || fail_memory(error));
-    bytes_free(&chunks);
-    return ok;
+    chunk_vector chunks = {0};
+    bool ok = take_entries(section, cursor_over(data, size), &chunks, error);
+    if (ok && chunks.count != 0) {
+        ok = join_chunks(section, chunks.items, chunks.count, error);
+    }
+    VECTOR_FREE(&chunks);
+    return ok && (!section->sites.failed || fail_memory(error));
 }

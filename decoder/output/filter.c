@@ -155,6 +155,14 @@ static bool add_file(struct dprint_filter *filter, const char *name, const char 
     return number_list_parse(&filter->files.items[filter->files.count - 1].lines, title, colon + 1, error);
 }
 
+struct launch_filter filter_launches(const struct dprint_filter *filter) {
+    struct launch_filter launches = {.kernels = filter->kernels.items, .kernel_count = filter->kernels.count};
+    if (!filter->numbers[OP].all) {
+        launches.ops = filter->numbers[OP].list;
+    }
+    return launches;
+}
+
 static void forget_verdicts(struct dprint_filter *filter) {
     filter->verdicts.count = 0;
     filter->latest_kernel = NULL;

@@ -1,66 +1,103 @@
-/* What decoder.c, which takes events, and span.c, which takes spans apart, share. */
+/* What the parts of the decoder share. decoder.c takes events, and batch.c takes a batch of ring words apart. */
 #pragma once
 
 #include "decoder/records/decoder.h"
+#include "decoder/wire/framing.h"
 
-struct chip_clock {
+/* A clock's sample is at most this old when a record is read, so no stamp lies further ahead of it. */
+#define STAMP_LEAD (1ull << 28)
+#define STAMP_RANGE (1ull << 32)
+
+struct chip {
     uint64_t hz; /* zero until the chip's event */
+    char arch[32];
     struct clock_sample sample;
     bool sampled;
     uint64_t earliest; /* a stamp means the first cycle from here on that ends in it */
 };
 
+enum long_print_state {
+    LONG_PRINT_NONE,
+    LONG_PRINT_OPEN,    /* its head has come, and its end has not */
+    LONG_PRINT_SKIPPED, /* its fragments may still come, but it has been counted as lost or taken by another server */
+};
+
+struct long_print {
+    enum long_print_state state;
+    uint32_t head, stamp;
+    struct bytes words;
+};
+
+/* Kept for the report of a hang. A long print's words are still in its struct long_print. */
+struct last_print {
+    const struct site *site;
+    uint32_t words[DPRINT_SHORT_WORDS];
+    bool was_long;
+    struct stream_state stream;
+};
+
+/* What a RISC is running. */
+struct launch_context {
+    uint32_t launch, op, kernel;
+};
+
 struct source {
     struct dprint_source view;
     char risc_name[8], risc_long_name[16];
-    uint32_t launch;
+    uint32_t wire_version;
+    struct launch_context context;
     uint32_t dropped; /* as far as shown */
     uint64_t cycle;
     struct stream_state stream;
     bool damage_reported;
-
-    /* A long print on its way. A head of zero: none. */
-    uint32_t head, head_stamp;
-    struct bytes assembly;
-    bool skipping; /* fragments whose print has been counted as lost */
-
-    /* The latest print, for the report of a hang. A long one's words are still in `assembly`. */
-    const struct site *last_site;
-    uint32_t last_words[DPRINT_SHORT_WORDS];
-    bool last_was_long;
-    struct stream_state last_stream;
+    struct long_print long_print;
+    struct last_print last_print;
 };
 
 struct decoder {
+    struct record_owner owner; /* first, so that its `destroy` can find the decoder */
     struct dictionary dictionary;
-    struct bytes chips;   /* struct chip_clock, by chip */
-    struct bytes sources; /* struct source *, by number */
+    struct names names;
+    struct origin origin;
+    VECTOR(struct chip) chips;
+    VECTOR(struct source *) sources;
     uint32_t *source_counter;
-    uint32_t rank;
-    char host[256];
-    int64_t start_ns, time_ns;
+    int64_t time_ns;
     size_t assembly_bytes;
-    struct bytes unknown_ids; /* uint32_t, each reported once */
+    VECTOR(uint32_t) unknown_ids; /* each is reported once */
+    bool allows_bundles;
 
-    /* The span being decoded. */
+    /* The batch being decoded. */
     struct source *source;
-    struct chip_clock *clock;
-    struct span_rest rest;
+    struct chip *chip;
+    struct batch batch;
     struct record record;
+    struct bundle bundle;
 
-    /* Records that are ready ahead of the span's next one. */
+    /* Records that are ready ahead of the batch's next one. */
     struct record queue[4];
     uint32_t queued, taken;
     struct bytes message;
 
-    size_t closing; /* after the end event: one more than the next source to close */
+    bool has_ended;
+    size_t closed_sources; /* after the end event */
 };
 
-static inline struct chip_clock *decoder_clock_of(struct decoder *decoder, const struct source *source) {
-    return &ARRAY_ITEMS(&decoder->chips, struct chip_clock)[source->view.core.chip];
+static inline struct chip *decoder_chip_of(struct decoder *decoder, const struct source *source) {
+    return &decoder->chips.items[source->view.core.chip];
 }
 
-/* Queues a record without a site. `source` may be null. */
+static inline uint64_t chip_cycle_of(const struct chip *chip, uint32_t stamp) {
+    return chip->earliest + (uint32_t)(stamp - chip->earliest);
+}
+
+/* ---- queue.c: records without a site. ---- */
+
+/* Sets the record's launch, op and kernel, with their names. `source` may be null. */
+void decoder_set_context(const struct decoder *decoder, const struct source *source, struct launch_context context,
+                         struct dprint_record *view);
+
+/* `source` may be null. */
 struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type,
                              uint64_t count);
 
@@ -71,5 +108,23 @@ void decoder_queue_notice(struct decoder *decoder, struct source *source, enum d
 /* Shows the gap up to the RISC's count of drops. An open long print is lost too, whether or not the RISC counted it. */
 void source_show_gap(struct decoder *decoder, struct source *source, uint32_t dropped);
 
-/* Decodes until a print is ready, which it returns, or something is queued, or the span ends. */
-const struct record *span_next(struct decoder *decoder);
+/* Says once for each source that something has written over its ring. */
+void source_report_damage(struct decoder *decoder, struct source *source, const char *what);
+
+/* ---- source.c: the events of one RISC. ---- */
+
+bool decoder_add_source(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+bool decoder_take_source_event(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+bool decoder_take_notice(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+
+/* For the end of the events. */
+void source_close(struct decoder *decoder, struct source *source);
+
+static inline bool fail_malformed(const struct event *event, struct dprint_error *error) {
+    return dprint_fail(error, DPRINT_ERROR_DATA, "an event of type %u is malformed", event->type);
+}
+
+/* ---- batch.c ---- */
+
+/* Decodes until a print is ready, which it returns, or something is queued, or the batch ends. */
+const struct record *batch_next(struct decoder *decoder);

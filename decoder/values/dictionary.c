@@ -2,13 +2,28 @@
 
 #include <stdlib.h>
 
+#define MAX_NAMESAKES 256u /* each print searches them all */
+
 static bool holds(const struct bytes *bytes, const struct event *event) {
     return bytes->size == event->size && (event->size == 0 || memcmp(bytes->data, event->data, event->size) == 0);
 }
 
+struct site *dictionary_choose(const struct dictionary *dictionary, struct site *found, uint32_t kernel) {
+    VECTOR_FOR(namesake, &dictionary->namesakes) {
+        if (namesake->site->view.id == found->view.id && (kernel == 0 || namesake->kernel == kernel)) {
+            return kernel == 0 ? NULL : namesake->site;
+        }
+    }
+    return found;
+}
+
 static struct site *site_of(const struct dictionary *dictionary, const struct event *event) {
-    return dictionary_find(dictionary, event->type == EVENT_SITE ? site_entry_id(event->data, event->size)
-                                                                 : (uint32_t)event->subject);
+    uint32_t id = event->type == EVENT_SITE ? site_entry_id(event->data, event->size) : (uint32_t)event->site;
+    struct site *site = dictionary_find(dictionary, id);
+    if (site == NULL || event->in_kernel == 0) {
+        return site;
+    }
+    return dictionary_choose(dictionary, site, (uint32_t)event->in_kernel);
 }
 
 bool dictionary_has(const struct dictionary *dictionary, const struct event *event) {
@@ -24,10 +39,10 @@ bool dictionary_has(const struct dictionary *dictionary, const struct event *eve
         return holds(&site->entry, event);
     }
     if (event->type == EVENT_ENUMERATORS) {
-        return event->a < site->parameter_count && holds(&site->parameters[event->a].enumerators, event);
+        return event->argument < site->parameter_count && holds(&site->parameters[event->argument].enumerators, event);
     }
     ARRAY_FOR(const struct frame_table, table, &site->frame_tables) {
-        if (table->risc == event->a && holds(&table->ranges, event)) {
+        if (table->risc == event->risc && holds(&table->ranges, event)) {
             return true;
         }
     }
@@ -62,7 +77,17 @@ static bool make_room(struct dictionary *dictionary) {
     return true;
 }
 
-static bool learn_site(struct dictionary *dictionary, struct site *namesake, const struct event *event,
+/* Returns false if the kernel cannot tell the two sites apart. A constant string is looked up without a kernel. */
+static bool add_namesake(struct dictionary *dictionary, const struct site *earlier, struct site *site,
+                         uint32_t kernel) {
+    if (kernel == 0 || earlier != dictionary_find(dictionary, site->view.id) || earlier->kind == DPRINT_SITE_STRING ||
+        site->kind == DPRINT_SITE_STRING || dictionary->namesakes.count == MAX_NAMESAKES) {
+        return false;
+    }
+    return VECTOR_PUSH(&dictionary->namesakes, (struct namesake){kernel, site});
+}
+
+static bool learn_site(struct dictionary *dictionary, struct site *earlier, const struct event *event,
                        struct dprint_error *error) {
     if (dictionary->site_count == MAX_SITES) {
         return dprint_fail(error, DPRINT_ERROR_DATA, "there are more than the limit of %u print sites", MAX_SITES);
@@ -75,11 +100,11 @@ static bool learn_site(struct dictionary *dictionary, struct site *namesake, con
         return dprint_fail(error, DPRINT_ERROR_DATA, "a print site is malformed, or longer than %u bytes",
                            MAX_SITE_BYTES);
     }
-    if (namesake != NULL) {
-        namesake->rival = site;
-        namesake->reported = false;
-    } else {
+    if (earlier == NULL) {
         insert(dictionary->slots, dictionary->slot_count, site);
+    } else if (!add_namesake(dictionary, earlier, site, (uint32_t)event->in_kernel)) {
+        earlier->rival = site;
+        earlier->reported = false;
     }
     dictionary->site_count++;
     return true;
@@ -98,18 +123,18 @@ bool dictionary_learn(struct dictionary *dictionary, const struct event *event, 
     if (event->type == EVENT_SITE) {
         return learn_site(dictionary, site, event, error);
     }
-    if (site == NULL || (event->type == EVENT_ENUMERATORS && event->a >= site->parameter_count)) {
+    if (site == NULL || (event->type == EVENT_ENUMERATORS && event->argument >= site->parameter_count)) {
         return dprint_fail(error, DPRINT_ERROR_DATA, "debug information names a print site that is not there");
     }
     struct bytes *target = NULL;
     if (event->type == EVENT_ENUMERATORS) {
-        target = &site->parameters[event->a].enumerators;
+        target = &site->parameters[event->argument].enumerators;
     } else {
         struct frame_table *table = ARRAY_PUSH(&site->frame_tables, struct frame_table);
         if (table == NULL) {
             return fail_memory(error);
         }
-        table->risc = (uint32_t)event->a;
+        table->risc = (uint32_t)event->risc;
         target = &table->ranges;
     }
     target->size = 0;
@@ -121,6 +146,10 @@ void dictionary_free(struct dictionary *dictionary) {
     for (uint32_t i = 0; i < dictionary->slot_count; i++) {
         site_destroy(dictionary->slots[i]);
     }
+    VECTOR_FOR(namesake, &dictionary->namesakes) {
+        site_destroy(namesake->site);
+    }
+    VECTOR_FREE(&dictionary->namesakes);
     free(dictionary->slots);
     *dictionary = (struct dictionary){0};
 }

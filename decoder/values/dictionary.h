@@ -4,13 +4,21 @@
 #include "decoder/values/event.h"
 #include "decoder/values/site.h"
 #include "util/error.h"
+#include "util/vector.h"
 
 #define MAX_SITES 100000u
 #define MAX_DICTIONARY_BYTES (64u << 20)
 
+/* A site whose id another site had first. The kernel that is running tells the two apart. */
+struct namesake {
+    uint32_t kernel;
+    struct site *site;
+};
+
 struct dictionary {
     struct site **slots; /* open addressing; at most half are in use */
     uint32_t slot_count, site_count;
+    VECTOR(struct namesake) namesakes;
     size_t bytes;
 };
 
@@ -25,6 +33,9 @@ static inline struct site *dictionary_find(const struct dictionary *dictionary, 
     }
     return NULL;
 }
+
+/* The site that a kernel means by the id of `found`. Null if there are several and the kernel is not known. */
+struct site *dictionary_choose(const struct dictionary *dictionary, struct site *found, uint32_t kernel);
 
 /* Whether this site, enumerator or frame event would change nothing. */
 bool dictionary_has(const struct dictionary *dictionary, const struct event *event);

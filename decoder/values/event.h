@@ -7,33 +7,61 @@
 #include "util/bytes.h"
 
 enum event_type {
-    EVENT_ORIGIN = 1,       /* subject: rank. a: start time, ns since 1970. data: host and version fields */
-    EVENT_CHIP = 2,         /* subject: chip. a: clock in Hz. data: architecture field */
-    EVENT_SOURCE = 3,       /* subject: the next source number. data: chip, core type, x, y, RISC, flags, two names */
-    EVENT_SITE = 4,         /* data: the site's ELF entry */
-    EVENT_ENUMERATORS = 5,  /* subject: site id. a: argument. data: (varint value, name field)... */
-    EVENT_FRAMES = 6,       /* subject: site id. a: RISC. data: see frames.h */
-    EVENT_CLOCK = 7,        /* subject: chip. a: cycles. b: ns since the start */
-    EVENT_RING = 8,         /* the source's ring is new. a: drops shown before. b: launch */
-    EVENT_SPAN = 9,         /* data: whole records from the source's ring */
-    EVENT_DROPPED = 10,     /* a: the source's total of drops, all of them after its last span */
-    EVENT_OVERWRITTEN = 11, /* a: prints that the source's next span no longer has */
-    EVENT_STALL = 12,       /* a: cycles that the source has waited since the last such event */
-    EVENT_QUIET = 13,       /* the source has stopped printing for now */
-    EVENT_UNFINISHED = 14,  /* the source's kernel has not returned. a: severity. data: what it is doing */
-    EVENT_NOTICE = 15,      /* subject: source + 1, or zero. a: severity. data: the message */
+    EVENT_ORIGIN = 1,       /* rank, start_ns. data: host and version fields */
+    EVENT_CHIP = 2,         /* chip, hz. data: architecture field */
+    EVENT_SOURCE = 3,       /* source: the next number. data: chip, core type, x, y, RISC, flags, two names */
+    EVENT_SITE = 4,         /* in_kernel: a kernel's id, or zero. data: the site's ELF entry */
+    EVENT_ENUMERATORS = 5,  /* site, argument, in_kernel. data: (varint value, name field)... */
+    EVENT_FRAMES = 6,       /* site, risc, in_kernel. data: see frames.h */
+    EVENT_CLOCK = 7,        /* chip, cycles, elapsed_ns */
+    EVENT_RING = 8,         /* source has a new ring. count: drops shown before. launch. data: version, op, kernel */
+    EVENT_BATCH = 9,        /* source. data: whole records from its ring */
+    EVENT_DROPPED = 10,     /* source. count: its total of drops, all of them after its last batch */
+    EVENT_OVERWRITTEN = 11, /* source. count: prints that its next batch no longer has */
+    EVENT_STALL = 12,       /* source. cycles: how long it has waited since the last such event */
+    EVENT_QUIET = 13,       /* source has stopped printing for now */
+    EVENT_UNFINISHED = 14,  /* source is inside a kernel. severity, launch. data: what it is doing */
+    EVENT_NOTICE = 15,      /* about: see event_about(). severity. data: the message */
     EVENT_EVIDENCE = 16,    /* data: bytes of a print block that made no sense. For people; not decoded */
     EVENT_END = 17,
+    EVENT_KERNEL = 18, /* kernel: an id, or see kernel_key_of_risc(). data: its name */
+    EVENT_OP = 19,     /* op, part: an enum op_part. data: the text, or none */
+    EVENT_LAUNCH = 20, /* source, launch. count: unrecorded launches before it. data: op, kernel, begin, any end */
+    EVENT_HANG = 21,   /* op, severity. data: the report and its JSON details, as fields */
+    EVENT_FACT = 22,   /* data: a key and a value, as fields */
 };
 
+/* The ways to name an op. */
+enum op_part { OP_NAME, OP_CALL, OP_LABEL, OP_PART_COUNT };
+
+/* A capture stores three numbers for each event. The event's type says which names they have. */
 struct event {
     enum event_type type;
-    uint64_t subject, a, b;
-    const void *data; /* a span's is aligned to a word, and SPAN_PADDING more bytes may be read after it */
+    union {
+        uint64_t subject, source, about, rank, chip, site, kernel, op;
+    };
+    union {
+        uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part;
+    };
+    union {
+        uint64_t second, launch, elapsed_ns, in_kernel;
+    };
+    const void *data; /* a batch's is aligned to a word, and BATCH_PADDING more bytes may be read after it */
     size_t size;
 };
 
-#define SPAN_PADDING 32u
+/* Whom a notice is about. */
+#define ABOUT_NOBODY 0u
+static inline uint64_t event_about(uint32_t source) {
+    return (uint64_t)source + 1;
+}
+
+/* Names the kernel of a RISC whose marks have no kernel id. */
+static inline uint64_t kernel_key_of_risc(uint32_t core_type, uint32_t risc) {
+    return 1ull << 32 | core_type << 8 | risc;
+}
+
+#define BATCH_PADDING 32u
 #define MAX_CHIPS 1024u
 #define MAX_SOURCES 65536u
 #define MAX_COORDINATE 255u

@@ -37,7 +37,6 @@ struct record *record_copy(const struct record *record) {
     }
     char *room = (char *)(copy + 1);
     *copy = *record;
-    copy->rest = NULL;
     copy->words = copy_part(&room, record->words, sizeof(uint32_t) * record->word_count);
     copy->message = copy_part(&room, record->message, string_size(record->message));
     copy->details = copy_part(&room, record->details, string_size(record->details));

@@ -20,18 +20,6 @@ struct clock_sample {
     int64_t time_ns;
 };
 
-/* The words of a span that have not been decoded yet. */
-struct span_rest {
-    const uint32_t *at, *end;
-};
-
-/* The site of the whole, short record that starts at this place, if it is a known one. */
-static inline struct site *span_site_at(const struct dictionary *dictionary, const uint32_t *at, const uint32_t *end) {
-    uint32_t count = at < end ? *at & DPRINT_LENGTH_MASK : DPRINT_LONG;
-    struct site *site = count <= DPRINT_SHORT_WORDS && count + 2 <= end - at ? dictionary_find(dictionary, *at) : NULL;
-    return site != NULL && count == site->fixed_words ? site : NULL;
-}
-
 /* What a record's sources, sites and names belong to. It lives until its maker and all kept records have let go. */
 struct record_owner {
     atomic_size_t references;
@@ -52,11 +40,6 @@ struct record {
     const char *details;         /* of a hang: a JSON object, or null */
     struct stream_state stream;  /* before this print */
     struct clock_sample clock;
-    /*
-     * What follows a print that has just been decoded; otherwise null. A plain line leaves nothing in the decoder
-     * that the next one does not replace, so a consumer may take all but the last of a run of them by itself.
-     */
-    struct span_rest *rest;
 };
 
 static inline const struct record *record_of(const struct dprint_record *view) {

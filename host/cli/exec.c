@@ -2,7 +2,6 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/control.h"
-#include "host/cli/elf_search.h"
 #include "host/cli/exec_build.h"
 #include "host/cli/exec_simulator.h"
 #include "host/cli/say.h"
@@ -30,7 +29,6 @@ struct exec {
     struct inbox inbox;
     struct control control;
     struct supervisor supervisor;
-    struct elf_search kernels;
     struct words environment; /* the command's */
 };
 
@@ -123,14 +121,15 @@ static enum presence presence(void *context, struct dprint_core core) {
     return core.type == DPRINT_TENSIX ? BLOCK_RESERVED : BLOCK_POSSIBLE;
 }
 
-static void find_kernels(void *context) {
+static void find_kernel(void *context, uint32_t id) {
     struct exec *exec = context;
-    struct bytes folder = {0};
-    struct dprint_error ignored;
-    exec->kernels.paths = (char *[]){(char *)path_of(&folder, "%s/by-id", exec->cache.folder.data), NULL};
-    exec->kernels.server = exec->service.server;
-    elf_search_run(&exec->kernels, &ignored);
-    bytes_free(&folder);
+    struct bytes path = {0};
+    struct dprint_error error;
+    if (!dprint_server_add_elf(exec->service.server, cache_kernel_path(&exec->cache, id, &path), &error)) {
+        fail_within(&error, "the prints of a kernel cannot be shown");
+        server_notice(exec->service.server, DPRINT_WARNING, error.message);
+    }
+    bytes_free(&path);
 }
 
 /* A script may have started another Python than the one that we asked. Its library must not get this tree's firmware.
@@ -173,7 +172,7 @@ static int serve(struct exec *exec) {
     struct supervisor *supervisor = &exec->supervisor;
     bool timed_out = false;
     server_set_hooks(service->server,
-                     &(struct server_hooks){.presence = presence, .on_unknown_site = find_kernels, .context = exec});
+                     &(struct server_hooks){.presence = presence, .on_unknown_kernel = find_kernel, .context = exec});
     while (supervisor_step(supervisor)) {
         if (!timed_out && stop_timed_out()) {
             timed_out = true;
@@ -213,7 +212,6 @@ int command_exec(const struct arguments *arguments) {
     control_close(&exec.control);
     service_close(&exec.service);
     scratch_remove(&exec.scratch);
-    elf_search_free(&exec.kernels);
     inbox_free(&exec.inbox);
     cache_close(&exec.cache);
     resources_free(&exec.resources);

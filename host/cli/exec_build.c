@@ -3,7 +3,8 @@
 #include "host/cli/kernel_flags.h"
 #include "host/metal/patches.h"
 
-/* A RISC that is shown nowhere gets no ring, which leaves the others more room. */
+/* The server mutes Tensix RISCs at run time. Ethernet and dispatch kernels have little room, so they print on request.
+ */
 static void add_selection(struct words *flags, const struct service *service) {
     core_vector cores = {0};
     uint32_t masks[DPRINT_CORE_TYPE_COUNT] = {0};
@@ -17,8 +18,7 @@ static void add_selection(struct words *flags, const struct service *service) {
                           selection_core_dispatches(service->selection, service->device, *core);
     }
     VECTOR_FREE(&cores);
-    words_add(flags, "-DDPRINT_TENSIX_MASK_=0x%xu", masks[DPRINT_TENSIX]);
-    words_add(flags, "-DDPRINT_ETHERNET_MASK_=0x%xu", masks[DPRINT_ETHERNET]);
+    words_add(flags, "-DDPRINT_ETHERNET_PRINTS_=%d", masks[DPRINT_ETHERNET] != 0);
     if (shows_dispatch) {
         words_add(flags, "-DDPRINT_SERVICE_KERNELS_PRINT_");
     }

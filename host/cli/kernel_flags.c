@@ -2,24 +2,24 @@
 
 #include <dprint/launch.h>
 
+#include "decoder/wire/layout.h"
 #include "util/clock.h"
 
 #define DEFAULT_BLOCK_BYTES 4096u
 
 bool layout_choose(struct dprint_layout *layout, const struct arguments *arguments, struct dprint_error *error) {
     uint32_t rings = layout->risc_mask == 0 ? 1 : (uint32_t)__builtin_popcount(layout->risc_mask);
-    uint32_t fewest = rings * (DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES);
+    uint32_t fewest = layout_fewest_bytes(rings);
     uint64_t bytes = DEFAULT_BLOCK_BYTES;
     layout->when_full = DPRINT_DEFAULT_WHEN_FULL(layout->core_type);
-    if (!option_number(arguments, OPTION_BUFFER_SIZE, DPRINT_BLOCK_MAX_BYTES, &bytes, error) ||
+    if (!option_number(arguments, OPTION_BUFFER_SIZE, layout_most_bytes(), &bytes, error) ||
         !option_choice(arguments, OPTION_WHEN_FULL, &layout->when_full, error)) {
         return false;
     }
-    layout->address = DPRINT_LAUNCH_BLOCK_ADDRESS;
-    layout->bytes = (uint32_t)bytes;
+    layout_make(layout, DPRINT_LAUNCH_BLOCK_ADDRESS, (uint32_t)bytes);
     return bytes >= fewest ||
            dprint_fail(error, DPRINT_ERROR_USAGE, "--buffer-size %u is too small: %u printing RISC%s at least %u bytes",
-                       layout->bytes, rings, rings == 1 ? " needs" : "s need", fewest);
+                       (uint32_t)bytes, rings, rings == 1 ? " needs" : "s need", fewest);
 }
 
 bool flags_add_wait_limit(struct words *flags, const struct arguments *arguments, struct dprint_error *error) {
@@ -67,6 +67,8 @@ void flags_add_compile(struct words *flags, const struct resources *resources, c
     words_add(flags, "-DDPRINT_BLOCK_ADDRESS=0x%x", layout->address);
     words_add(flags, "-DDPRINT_BLOCK_BYTES=%u", layout->bytes);
     words_add(flags, "-DDPRINT_WHEN_FULL=%u", layout->when_full);
+    words_add(flags, "-DDPRINT_LOG_DEPTH=%u", layout->log_depth);
+    words_add(flags, "-DDPRINT_OWNS_TP_");
 }
 
 void flags_add_link(struct words *flags, const struct resources *resources, uint32_t load_address) {

@@ -1,5 +1,6 @@
 #include "host/cli/service.h"
 
+#include "decoder/output/filter.h"
 #include "host/cli/commands.h"
 #include "host/cli/say.h"
 #include "host/cli/stop.h"
@@ -45,6 +46,17 @@ static bool check_not_operand(const struct arguments *arguments, const char *cap
     return true;
 }
 
+static void configure_server(struct service *service) {
+    struct launch_filter filter = filter_launches(service->show.filter);
+    server_set_filter(service->server, &filter);
+    if (show_takes_bundles(&service->show)) {
+        dprint_server_allow_bundles(service->server);
+    }
+    if (option_value(service->arguments, OPTION_CAPTURE) != NULL || service->show.is_trace) {
+        dprint_server_record_launches(service->server);
+    }
+}
+
 bool service_start(struct service *service, struct dprint_error *error) {
     const struct arguments *arguments = service->arguments;
     const char *pattern = option_value(arguments, OPTION_CAPTURE);
@@ -70,6 +82,7 @@ bool service_start(struct service *service, struct dprint_error *error) {
     ok = ok && (service->server = dprint_server_create(service->device, &options, error)) != NULL;
     bytes_free(&capture);
     if (ok) {
+        configure_server(service);
         stop_arm(service->timeout_ns);
     }
     return ok;

@@ -163,6 +163,7 @@ bool show_open(struct show *show, const struct arguments *arguments, const struc
     show->show_rank = options.show_rank;
     show->has_pattern = options.pattern != NULL;
     show->is_text = options.output == DPRINT_OUTPUT_TEXT;
+    show->is_trace = options.output == DPRINT_OUTPUT_TRACE;
     show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
     show->watches_prints = options.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
     show->printer = dprint_printer_create(&options, error);

@@ -79,6 +79,7 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
             return false;
         }
     }
+    server_clear_new_blocks(server);
     /* This mutes the RISCs that are not shown before they can print. A failure comes again with the next poll. */
     dprint_server_poll(server, error);
     ARRAY_FOR(struct launched_core, launched, &launch->cores) {

@@ -164,15 +164,15 @@ static bool write_bytes(struct dprint_device *device, struct dprint_core core, u
 
 bool program_load(const struct program *program, struct dprint_device *device, struct dprint_core core,
                   struct dprint_error *error) {
-    static const uint8_t zeros[DPRINT_MAX_RISCS * DPRINT_RING_HEADER_BYTES];
-    uint32_t header_bytes = (uint32_t)__builtin_popcount(program->layout.risc_mask) * DPRINT_RING_HEADER_BYTES;
+    static const uint8_t zeros[MAX_FRONT_BYTES];
     struct dprint_launch record = program->record;
     record.chip = core.chip;
     record.x = core.x;
     record.y = core.y;
     bool ok = device_start(device, core, 0, NULL, error) &&
               dprint_device_write(device, core, DPRINT_LAUNCH_ADDRESS, &record, sizeof record, error) &&
-              dprint_device_write(device, core, program->layout.address, zeros, header_bytes, error) &&
+              dprint_device_write(device, core, program->layout.address, zeros, layout_front_bytes(&program->layout),
+                                  error) &&
               write_bytes(device, core, record.buffers, &program->tables, error);
     FOR_EACH_RISC(risc, program->riscs) {
         ok = ok && write_bytes(device, core, program->kernels[risc].address, &program->kernels[risc].image, error);

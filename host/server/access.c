@@ -13,121 +13,170 @@ bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip) {
 void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error) {
     struct served_chip *chip = &server->chips[index];
     chip->resume_poll = server->now.poll + 1;
-    if (!chip->lost && (error->status != DPRINT_ERROR_TIMEOUT || ++chip->timeouts >= MAX_TIMEOUTS)) {
-        chip->lost = true;
-        sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "chip %u is lost, with any prints still on it: %s", index,
-                    error->message);
+    chip->delay = *error;
+    if (chip->lost || error->status == DPRINT_ERROR_BUSY) {
+        return;
     }
+    if (error->status == DPRINT_ERROR_TIMEOUT && ++chip->timeouts < MAX_TIMEOUTS) {
+        return;
+    }
+    chip->lost = true;
+    sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u is lost, with any prints still on it: %s",
+                index, error->message);
 }
 
 static bool may_access(const struct dprint_server *server, const struct block *block) {
     const struct served_chip *chip = &server->chips[block->core.chip];
-    return !chip->lost && server->now.poll >= chip->resume_poll;
+    return !chip->lost && !chip->unused && server->now.poll >= chip->resume_poll;
 }
 
-static bool conclude(struct dprint_server *server, const struct block *block, bool ok,
-                     const struct dprint_error *error) {
+static bool note_outcome(struct dprint_server *server, const struct block *block, bool ok,
+                         const struct dprint_error *error) {
     if (ok) {
         server->chips[block->core.chip].timeouts = 0;
+        server->chips[block->core.chip].delay.status = DPRINT_OK;
     } else {
         server_access_failed(server, block->core.chip, error);
     }
     return ok;
 }
 
-bool block_read(struct dprint_server *server, const struct block *block, uint32_t offset, void *bytes, uint32_t size) {
-    const struct dprint_device *device = server->device;
-    struct dprint_error error;
-    return may_access(server, block) &&
-           conclude(server, block,
-                    device->ops.read(device->context, block->core, block->layout.address + offset, bytes, size, &error),
-                    &error);
-}
-
-bool block_write(struct dprint_server *server, const struct block *block, uint32_t offset, const void *bytes,
-                 uint32_t size) {
-    const struct dprint_device *device = server->device;
-    struct dprint_error error;
-    return may_access(server, block) && conclude(server, block,
-                                                 device->ops.write(device->context, block->core,
-                                                                   block->layout.address + offset, bytes, size, &error),
-                                                 &error);
-}
-
-bool block_read_header(struct dprint_server *server, const struct block *block, struct header *header) {
-    uint32_t size = block->ring_count * DPRINT_RING_HEADER_BYTES;
-    if (!block_read(server, block, 0, header->words, size)) {
+bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size) {
+    if (!may_access(server, block)) {
         return false;
     }
+    struct dprint_error error;
+    bool ok = server->device->ops.read(server->device->context, block->core, address, bytes, size, &error);
+    return note_outcome(server, block, ok, &error);
+}
+
+bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
+                 uint32_t size) {
+    if (!may_access(server, block)) {
+        return false;
+    }
+    struct dprint_error error;
+    bool ok = server->device->ops.write(server->device->context, block->core, address, bytes, size, &error);
+    return note_outcome(server, block, ok, &error);
+}
+
+bool block_store(struct dprint_server *server, const struct block *block, struct store store) {
+    return block_write(server, block, store.address, &store.value, sizeof store.value);
+}
+
+static bool is_all_ones(const uint32_t *words, uint32_t size) {
     for (uint32_t i = 0; i < size / 4; i++) {
-        if (header->words[i] != UINT32_MAX) {
-            return true;
+        if (words[i] != UINT32_MAX) {
+            return false;
         }
+    }
+    return true;
+}
+
+static bool read_start(struct dprint_server *server, const struct block *block, uint32_t *words, uint32_t size) {
+    if (!block_read(server, block, block->layout.address, words, size)) {
+        return false;
+    }
+    if (!is_all_ones(words, block->ring_count * DPRINT_RING_HEADER_BYTES)) {
+        return true;
     }
     struct served_chip *chip = &server->chips[block->core.chip];
     if (!chip->all_ones_reported) {
         chip->all_ones_reported = true;
-        sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = header->words, .size = size});
+        sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = words, .size = size});
         sink_notice(
-            &server->sink, 0, DPRINT_WARNING,
+            &server->sink, ABOUT_NOBODY, DPRINT_WARNING,
             "%s: its print block reads as all ones. Either the link to the chip is down, or something has filled L1",
             core_name(block->core).text);
     }
     return false;
 }
 
-struct dprint_ring_status header_status(const struct header *header, const struct block *block,
-                                        const struct ring *ring) {
-    struct dprint_ring_status status;
-    memcpy(&status, (const char *)header->words + DPRINT_STATUS_OFFSET(block->ring_count, ring->index), sizeof status);
-    return status;
+bool block_read_front(struct dprint_server *server, const struct block *block, uint32_t *front) {
+    return read_start(server, block, front, layout_front_bytes(&block->layout));
 }
 
-bool ring_read_position(struct dprint_server *server, const struct block *block, const struct ring *ring,
-                        uint32_t *write) {
-    return block_read(server, block, 4 * ring->index, write, sizeof *write);
+static bool read_audit(struct dprint_server *server, const struct block *block, struct audit *audit) {
+    if (!read_start(server, block, audit->header.words, block->format->header_bytes(&block->layout))) {
+        return false;
+    }
+    for (uint32_t i = 0; i < block->ring_count; i++) {
+        audit->rings[i] = block->format->status(&block->layout, &audit->header, i);
+    }
+    return true;
 }
 
-bool ring_read_status(struct dprint_server *server, const struct block *block, const struct ring *ring,
-                      struct dprint_ring_status *status) {
-    return block_read(server, block, DPRINT_STATUS_OFFSET(block->ring_count, ring->index), status, sizeof *status);
+static bool is_doubtful(const struct ring_status *status) {
+    return status->integrity == RING_BROKEN || status->integrity == RING_UNSIGNED;
 }
 
-bool ring_read_span(struct dprint_server *server, const struct block *block, const struct ring *ring, uint32_t from,
-                    uint32_t to, uint32_t *words, uint32_t *size) {
-    uint32_t base = DPRINT_RING_OFFSET(block->layout.bytes, block->ring_count, ring->index);
-    uint32_t start = DPRINT_OFFSET(from);
-    uint32_t end = DPRINT_OFFSET(to);
-    uint32_t first = (end < start ? block->capacity : end) - start;
-    uint32_t wrapped = end < start ? end : 0;
-    *size = first + wrapped;
-    return (first == 0 || block_read(server, block, base + start, words, first)) &&
-           (wrapped == 0 || block_read(server, block, base, words + first / 4, wrapped));
+/* The RISC's counts only grow, so equal counts mean that it did not touch them between the two reads. */
+static bool reads_agree(const struct ring_status *a, const struct ring_status *b) {
+    return a->integrity == b->integrity && a->seal == b->seal && a->dropped == b->dropped &&
+           a->waited_ticks == b->waited_ticks && a->launch == b->launch && a->state == b->state &&
+           a->mark_due == b->mark_due;
 }
 
-bool ring_write_status(struct dprint_server *server, const struct block *block, const struct ring *ring, size_t field,
-                       uint32_t value) {
-    return block_write(server, block, DPRINT_STATUS_OFFSET(block->ring_count, ring->index) + (uint32_t)field, &value,
-                       sizeof value);
+bool block_audit(struct dprint_server *server, const struct block *block, struct audit *audit) {
+    if (!read_audit(server, block, audit)) {
+        return false;
+    }
+    bool has_doubt = false;
+    for (uint32_t i = 0; i < block->ring_count; i++) {
+        has_doubt |= is_doubtful(&audit->rings[i]);
+    }
+    if (!has_doubt) {
+        return true;
+    }
+    const struct audit first = *audit;
+    if (!read_audit(server, block, audit)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < block->ring_count; i++) {
+        struct ring_status *status = &audit->rings[i];
+        if (is_doubtful(status) && !reads_agree(status, &first.rings[i])) {
+            status->integrity = status->integrity == RING_BROKEN ? RING_CHANGING : RING_ABSENT;
+        }
+    }
+    return true;
+}
+
+bool ring_read_write_word(struct dprint_server *server, const struct block *block, const struct ring *ring,
+                          uint32_t *write_word) {
+    return block_read(server, block, block->layout.address + 4 * ring->index, write_word, sizeof *write_word);
+}
+
+bool ring_read_words(struct dprint_server *server, const struct block *block, const struct extent *extent,
+                     uint32_t from, struct ring_words *words) {
+    bool wraps = words->end < from;
+    uint32_t first = (wraps ? extent->capacity : words->end) - from;
+    uint32_t second = wraps ? words->end : 0;
+    words->size = first + second;
+    if (first != 0 && !block_read(server, block, extent->address + from, words->words, first)) {
+        return false;
+    }
+    return second == 0 || block_read(server, block, extent->address, words->words + first / 4, second);
 }
 
 void block_sample_clock(struct dprint_server *server, const struct block *block) {
     const struct dprint_device *device = server->device;
     struct served_chip *chip = &server->chips[block->core.chip];
     /* The poll's time will not do: a slow reader of our output may have held it up for any time. */
-    uint64_t before = server->now.device_ns = device_now_ns(device);
-    if (device->ops.read_clock == NULL || !may_access(server, block) ||
-        (chip->clock_sampled && before - chip->clock_sampled_ns < CLOCK_PERIOD_NS)) {
+    uint64_t before = device_now_ns(device);
+    server->now.device_ns = before;
+    bool is_fresh = chip->clock_sampled && before - chip->clock_sampled_ns < CLOCK_PERIOD_NS;
+    if (is_fresh || device->ops.read_clock == NULL || !may_access(server, block)) {
         return;
     }
     uint64_t cycles = 0;
     struct dprint_error error;
-    if (conclude(server, block, device->ops.read_clock(device->context, block->core, &cycles, &error), &error)) {
-        chip->clock_sampled = true;
-        chip->clock_sampled_ns = before + (device_now_ns(device) - before) / 2;
-        sink_put(&server->sink, (struct event){.type = EVENT_CLOCK,
-                                               .subject = block->core.chip,
-                                               .a = cycles,
-                                               .b = chip->clock_sampled_ns - server->start_ns});
+    if (!note_outcome(server, block, device->ops.read_clock(device->context, block->core, &cycles, &error), &error)) {
+        return;
     }
+    chip->clock_sampled = true;
+    chip->clock_sampled_ns = before + (device_now_ns(device) - before) / 2;
+    sink_put(&server->sink, (struct event){.type = EVENT_CLOCK,
+                                           .chip = block->core.chip,
+                                           .cycles = cycles,
+                                           .elapsed_ns = chip->clock_sampled_ns - server->start_ns});
 }

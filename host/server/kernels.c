@@ -1,112 +1,174 @@
-/* What a server learns from a kernel's ELF file: its sites, and where its print blocks lie. */
+/* What the decoder needs before a print: its site, and the names of its kernel and its op. */
+#include <search.h>
 #include <stdlib.h>
 
-#include "decoder/arch/lists.h"
+#include "decoder/wire/framing.h"
 #include "host/server/state.h"
 
-static bool add_block(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_core core,
-                      bool reserved, struct dprint_error *error) {
-    uint32_t rings = (uint32_t)__builtin_popcount(layout->risc_mask);
-    uint32_t selected = selection_riscs(server->sink.options.selection, server->device, core);
-    struct block *block = bytes_reserve(&server->blocks, sizeof(struct block *)) == NULL
-                              ? NULL
-                              : calloc(1, sizeof *block + rings * sizeof(struct ring));
-    if (block == NULL) {
-        return fail_memory(error);
-    }
-    *block = (struct block){
-        .core = core,
-        .layout = *layout,
-        .capacity = DPRINT_RING_BYTES(layout->bytes, rings),
-        .signature = DPRINT_SIGNATURE(layout->bytes, layout->risc_mask, layout->when_full),
-        .reserved = reserved,
-        .audit_due = true,
-    };
-    FOR_EACH_RISC(risc, layout->risc_mask) {
-        block->rings[block->ring_count] =
-            (struct ring){.index = block->ring_count, .risc = risc, .selected = (selected >> risc & 1) != 0};
-        block->ring_count++;
-    }
-    bytes_append(&server->blocks, &block, sizeof(struct block *));
-    return true;
+#define MAX_ASKED_SITES 4096u
+
+static int compare_kernels(const void *a, const void *b) {
+    const struct known_kernel *left = a;
+    const struct known_kernel *right = b;
+    return (left->id > right->id) - (left->id < right->id);
 }
 
-static bool add_blocks(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_error *error) {
-    core_vector cores = {0};
-    device_list_cores(server->device, layout->core_type, &cores);
-    bytes_append(&server->layouts, layout, sizeof *layout);
-    bool ok = (!cores.failed && !server->layouts.failed) || fail_memory(error);
-    VECTOR_FOR(core, &cores) {
-        enum presence presence =
-            server->hooks.presence == NULL ? BLOCK_POSSIBLE : server->hooks.presence(server->hooks.context, *core);
-        if (ok && presence != BLOCK_ABSENT && dprint_device_chip(server->device, core->chip)->arch == layout->arch) {
-            ok = add_block(server, layout, *core, presence == BLOCK_RESERVED, error);
-        }
-    }
-    VECTOR_FREE(&cores);
-    return ok;
+static struct known_kernel *find_kernel(const struct dprint_server *server, uint32_t id) {
+    struct known_kernel *const *node = tfind(&(struct known_kernel){.id = id}, &server->kernels, compare_kernels);
+    return node == NULL ? NULL : *node;
 }
 
-static bool add_layout(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_error *error) {
-    bool fits = false;
-    VECTOR_FOR(chip, &server->device->chips) {
-        fits |= chip->arch == layout->arch;
+/* Null if memory ran out. */
+static struct known_kernel *remember_kernel(struct dprint_server *server, uint32_t id) {
+    struct known_kernel *kernel = find_kernel(server, id);
+    if (kernel != NULL || (kernel = calloc(1, sizeof *kernel)) == NULL) {
+        return kernel;
     }
-    if (!fits) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "it was built for %s, and the device is a %s",
-                           arch_get(layout->arch)->name, device_arch(server->device, 0)->name);
+    kernel->id = id;
+    if (tsearch(kernel, &server->kernels, compare_kernels) == NULL) {
+        free(kernel);
+        return NULL;
     }
-    ARRAY_FOR(const struct dprint_layout, known, &server->layouts) {
-        if (layouts_agree(known, layout)) {
-            return true;
-        }
-        if (known->arch == layout->arch && known->core_type == layout->core_type &&
-            known->address < layout->address + layout->bytes && layout->address < known->address + known->bytes) {
-            return dprint_fail(
-                error, DPRINT_ERROR_USAGE,
-                "its print block (%u bytes at 0x%x, RISC mask 0x%x) overlaps an earlier file's (%u bytes at 0x%x, RISC "
-                "mask 0x%x) and is not the same. Build both with the same DPRINT_* flags",
-                layout->bytes, layout->address, layout->risc_mask, known->bytes, known->address, known->risc_mask);
-        }
-    }
-    return add_blocks(server, layout, error);
+    return kernel;
 }
 
-void server_clear_new_blocks(struct dprint_server *server) {
-    static const struct header zeros;
-    for (size_t index = server->surveyed; index < server_block_count(server); index++) {
-        const struct block *block = server_block(server, index);
-        if (block->reserved) {
-            block_write(server, block, 0, zeros.words, block->ring_count * DPRINT_RING_HEADER_BYTES);
-        }
+static void free_kernel(void *kernel) {
+    free(((struct known_kernel *)kernel)->path);
+    free(kernel);
+}
+
+void server_forget_kernels(struct dprint_server *server) {
+    tdestroy(server->kernels, free_kernel);
+    VECTOR_FREE(&server->asked_sites);
+}
+
+static bool text_differs(const char *known, const char *text) {
+    return strncmp(known == NULL ? "" : known, text == NULL ? "" : text, MAX_NAME_BYTES) != 0;
+}
+
+static void name_kernel(struct dprint_server *server, uint64_t key, const char *name) {
+    if (text_differs(names_kernel(decoder_names(server->sink.decoder), key), name)) {
+        sink_put(&server->sink,
+                 (struct event){.type = EVENT_KERNEL, .kernel = key, .data = name, .size = strlen(name)});
     }
 }
 
-static bool learn(void *context, const struct event *event, struct dprint_error *error) {
-    struct sink *sink = context;
+void server_name_kernel(struct dprint_server *server, uint32_t core_type, uint32_t risc, const char *name) {
+    name_kernel(server, kernel_key_of_risc(core_type, risc), name);
+}
+
+static void name_op(struct dprint_server *server, uint32_t op, enum op_part part, const char *text) {
+    if (text_differs(names_op(decoder_names(server->sink.decoder), op, part), text)) {
+        size_t size = text == NULL ? 0 : strnlen(text, MAX_NAME_BYTES);
+        sink_put(&server->sink, (struct event){.type = EVENT_OP, .op = op, .part = part, .data = text, .size = size});
+    }
+}
+
+void server_name_op(struct dprint_server *server, uint32_t op, const char *name) {
+    name_op(server, op, OP_NAME, name);
+}
+
+void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label) {
+    name_op(server, op, OP_CALL, call);
+    name_op(server, op, OP_LABEL, label);
+}
+
+struct lesson {
+    struct sink *sink;
+    const struct kernel_file *file;
+};
+
+static bool file_has_site(const struct kernel_file *file, const struct site *site) {
+    return memmem(file->section.sites.data, file->section.sites.size, site->entry.data, site->entry.size) != NULL;
+}
+
+static bool learn_event(void *context, const struct event *event, struct dprint_error *error) {
+    const struct lesson *lesson = context;
+    const struct dictionary *dictionary = decoder_dictionary(lesson->sink->decoder);
     (void)error;
-    if (!dictionary_has(decoder_dictionary(sink->decoder), event)) {
-        sink_put(sink, *event);
+    if (dictionary_has(dictionary, event)) {
+        return true;
     }
+    struct event news = *event;
+    if (event->type == EVENT_SITE) {
+        /* A kernel cannot tell two sites with one id apart if it has both. */
+        const struct site *namesake = dictionary_find(dictionary, site_entry_id(event->data, event->size));
+        if (namesake == NULL || file_has_site(lesson->file, namesake)) {
+            news.in_kernel = 0;
+        }
+    }
+    sink_put(lesson->sink, news);
     return true;
 }
 
-bool server_add_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error) {
-    const struct site_section *section = &file->section;
-    if (!section->has_layout) {
-        return dprint_fail(
-            error, DPRINT_ERROR_USAGE,
-            "it has no " DPRINT_SECTION
-            " section: it was built without <dprint/kernel.h>, or with printing off, or has been stripped");
+bool server_learn_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error) {
+    if (file->id != 0) {
+        struct known_kernel *kernel = remember_kernel(server, file->id);
+        if (kernel == NULL || (kernel->path == NULL && (kernel->path = strdup(file->path)) == NULL)) {
+            return fail_memory(error);
+        }
+        name_kernel(server, file->id, file->section.name);
     }
-    return (section->layout.risc_mask == 0 || add_layout(server, &section->layout, error)) &&
-           kernel_file_events(file, learn, &server->sink, error);
+    return kernel_file_events(file, learn_event, &(struct lesson){&server->sink, file}, error);
 }
 
-bool dprint_server_add_elf(struct dprint_server *server, const char *path, struct dprint_error *error) {
-    struct kernel_file file = {0};
-    bool ok = kernel_file_open(&file, path, error) &&
-              (server_add_kernel(server, &file, error) || fail_within(error, "%s", path));
-    kernel_file_close(&file);
-    return ok;
+void server_prepare_launch(struct dprint_server *server, uint32_t op, uint32_t kernel) {
+    const struct server_hooks *hooks = &server->hooks;
+    if (kernel != 0 && hooks->on_unknown_kernel != NULL && find_kernel(server, kernel) == NULL) {
+        remember_kernel(server, kernel);
+        hooks->on_unknown_kernel(hooks->context, kernel);
+    }
+    if (op != 0 && hooks->on_op != NULL) {
+        hooks->on_op(hooks->context, op);
+    }
+}
+
+static void ask_for_site(struct dprint_server *server, uint32_t id) {
+    VECTOR_FOR(asked, &server->asked_sites) {
+        if (*asked == id) {
+            return;
+        }
+    }
+    if (server->asked_sites.count == MAX_ASKED_SITES) {
+        return;
+    }
+    server->hooks.on_unknown_site(server->hooks.context);
+    if (dictionary_find(decoder_dictionary(server->sink.decoder), id) == NULL) {
+        VECTOR_PUSH(&server->asked_sites, id);
+    }
+}
+
+void server_prepare_batch(struct dprint_server *server, const struct block *block, const struct ring_words *words) {
+    const struct batch whole = {words->words, words->words + words->size / 4};
+    if (server->hooks.on_unknown_kernel != NULL || server->hooks.on_op != NULL) {
+        struct batch rest = whole;
+        for (struct mark mark; batch_take_op_mark(&rest, &mark);) {
+            server_prepare_launch(server, mark.op, mark.kernel);
+        }
+    }
+    if (server->hooks.on_unknown_site != NULL) {
+        struct batch rest = whole;
+        for (const uint32_t *record = NULL; (record = batch_take_record(&rest, block->layout.version)) != NULL;) {
+            if (!dprint_is_control(*record) &&
+                dictionary_find(decoder_dictionary(server->sink.decoder), *record) == NULL) {
+                ask_for_site(server, *record);
+            }
+        }
+    }
+}
+
+const char *server_kernel_path(struct dprint_server *server, uint32_t id) {
+    server_prepare_launch(server, 0, id);
+    const struct known_kernel *kernel = find_kernel(server, id);
+    return kernel == NULL ? NULL : kernel->path;
+}
+
+const char *server_kernel_name(struct dprint_server *server, uint32_t id) {
+    server_prepare_launch(server, 0, id);
+    return names_kernel(decoder_names(server->sink.decoder), id);
+}
+
+const char *server_op_text(struct dprint_server *server, uint32_t op, enum op_part part) {
+    server_prepare_launch(server, op, 0);
+    return names_op(decoder_names(server->sink.decoder), op, part);
 }

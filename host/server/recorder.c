@@ -1,84 +1,132 @@
 /* Reads what a ring holds, once, without writing to the chip. */
+#include "decoder/wire/framing.h"
 #include "host/server/state.h"
 
 #define MAX_ATTEMPTS 100u
 
+enum attempt { ATTEMPT_FAILED, ATTEMPT_OVERTAKEN, ATTEMPT_GOOD };
+
 struct snapshot {
-    uint32_t size;
-    bool is_latest; /* no record has followed */
+    struct audit audit; /* read after the words */
+    struct ring_words words;
+    bool is_latest; /* nothing has been sent or dropped since */
 };
 
-/* Bytes from the read position on stay as they are for as long as it does. */
-static bool take_snapshot(struct dprint_server *server, struct block *block, struct ring *ring,
-                          struct snapshot *snapshot, bool *steady) {
-    struct dprint_ring_status before;
-    uint32_t write = 0;
-    uint32_t write_after = 0;
-    if (!ring_read_status(server, block, ring, &before) || before.signature != block->signature ||
-        !ring_read_position(server, block, ring, &write)) {
-        return false;
+/* Words from the oldest record on stay as they are for as long as the read word does. */
+static enum attempt take_snapshot(struct dprint_server *server, struct block *block, struct ring *ring,
+                                  struct snapshot *snapshot) {
+    struct audit audit;
+    uint32_t write_word = 0;
+    if (!block_audit(server, block, &audit)) {
+        return ATTEMPT_FAILED;
     }
-    uint32_t oldest = block->layout.when_full == DPRINT_OVERWRITE ? before.read
-                      : before.read == DPRINT_MUTED               ? write
-                                                                  : ring_unread_position(block, before.read, write);
-    if (!position_is_sound(block, write) || !position_is_sound(block, oldest)) {
-        struct header header;
-        if (block_read_header(server, block, &header)) {
-            block_report_damage(server, block, ring, &header, DPRINT_DATA_FAILED,
-                                "its positions are no words of its ring. Something has written over the print block");
-        }
-        return false;
+    const struct ring_status *before = &audit.rings[ring->index];
+    if (!ring_is_signed(before) || before->left_out) {
+        ring_check_status(server, block, ring, &audit);
+        return ATTEMPT_FAILED;
     }
-    if (!ring_read_span(server, block, ring, oldest, write, server->spans, &snapshot->size) ||
-        !ring_read_status(server, block, ring, &ring->status) ||
-        !ring_read_position(server, block, ring, &write_after)) {
-        return false;
+    if (!ring_read_write_word(server, block, ring, &write_word)) {
+        return ATTEMPT_FAILED;
     }
-    snapshot->is_latest = write_after == write;
-    *steady = ring->status.signature == block->signature && ring->status.read == before.read &&
-              DPRINT_GENERATION(write_after) == DPRINT_GENERATION(write);
-    return true;
+    const struct position write = extent_position(&before->extent, write_word);
+    if (write.generation != DPRINT_GENERATION(before->write_word)) {
+        return ATTEMPT_OVERTAKEN;
+    }
+    if (!extent_has(&before->extent, write.offset) || !before->oldest_is_sound) {
+        ring_report_damage(server, block, ring, &audit.header, DPRINT_DATA_FAILED,
+                           "its positions are no words of its ring. Something has written over the print block");
+        return ATTEMPT_FAILED;
+    }
+    snapshot->words = (struct ring_words){.words = server->batch_words, .end = write.offset};
+    bool has_words = !before->muted || block->layout.when_full == DPRINT_OVERWRITE;
+    if (!ring_read_words(server, block, &before->extent, has_words ? before->oldest : write.offset, &snapshot->words) ||
+        !block_audit(server, block, &snapshot->audit)) {
+        return ATTEMPT_FAILED;
+    }
+    const struct ring_status *after = &snapshot->audit.rings[ring->index];
+    if (!ring_read_write_word(server, block, ring, &ring->write_word)) {
+        return ATTEMPT_FAILED;
+    }
+    snapshot->is_latest = ring->write_word == write_word && after->sent == before->sent;
+    bool is_steady = ring_is_signed(after) && after->read_word == before->read_word &&
+                     DPRINT_GENERATION(ring->write_word) == write.generation;
+    return is_steady ? ATTEMPT_GOOD : ATTEMPT_OVERTAKEN;
 }
 
-static void show_snapshot(struct dprint_server *server, const struct block *block, struct ring *ring,
+/* A stray store into the ring can mislead the RISC as it counts what it overwrites. Its count of prints shows that. */
+static bool counts_add_up(const struct block *block, const struct ring_status *status,
                           const struct snapshot *snapshot) {
-    const struct dprint_ring_status *status = &ring->status;
-    bool overwrites = block->layout.when_full == DPRINT_OVERWRITE;
-    /* The read word has the count's low half, and moves first. */
-    uint32_t overwritten = overwrites ? status->dropped + (uint16_t)((status->read >> 16) - status->dropped) : 0;
-    uint32_t source = ring_source(server, block, ring);
-    ring->reported = overwrites || status->reported > status->dropped ? 0 : status->reported;
+    if (!block->format->is_guarded || !snapshot->is_latest) {
+        return true;
+    }
+    struct batch batch = {snapshot->words.words, snapshot->words.words + snapshot->words.size / 4};
+    uint32_t prints = status->dropped;
+    for (const uint32_t *record = NULL; (record = batch_take_record(&batch, block->layout.version)) != NULL;) {
+        if (!dprint_is_control(*record)) {
+            prints++;
+        }
+    }
+    /* The RISC counts a print just after it has sent it. */
+    bool may_be_printing = status->state != DPRINT_RISC_IDLE || status->launch == 0;
+    return prints == status->sent || (may_be_printing && prints == status->sent + 1);
+}
+
+static void show_overwritten(struct dprint_server *server, struct block *block, struct ring *ring,
+                             const struct snapshot *snapshot) {
+    if (!counts_add_up(block, &ring->status, snapshot)) {
+        ring_report_damage(server, block, ring, &snapshot->audit.header, DPRINT_DATA_FAILED,
+                           "its counts of prints do not add up. Something has written over the print block; prints "
+                           "may be missing, and cannot be counted");
+    } else if (ring->status.dropped != 0) {
+        ring_show(server, block, ring, EVENT_OVERWRITTEN, ring->status.dropped);
+    }
+}
+
+static void show_snapshot(struct dprint_server *server, struct block *block, struct ring *ring,
+                          const struct snapshot *snapshot) {
+    const struct ring_status *status = &snapshot->audit.rings[ring->index];
+    const bool overwrites = block->layout.when_full == DPRINT_OVERWRITE;
+    const bool is_trusted = ring_check_status(server, block, ring, &snapshot->audit);
+    ring->status = is_trusted ? *status : (struct ring_status){.extent = status->extent};
+    ring->consumed = (struct position){DPRINT_GENERATION(status->write_word), snapshot->words.end};
+    ring->shown_drops = status->reported;
     block_sample_clock(server, block);
-    ring_announce(server, block, ring, server->spans, snapshot->size, snapshot->is_latest);
-    if (overwritten != 0) {
-        sink_put(&server->sink, (struct event){.type = EVENT_OVERWRITTEN, .subject = source, .a = overwritten});
+    ring_announce(server, block, ring, &snapshot->words, is_trusted && snapshot->is_latest ? status : NULL);
+    if (overwrites && is_trusted) {
+        show_overwritten(server, block, ring, snapshot);
     }
-    if (snapshot->size != 0) {
-        ring_show_span(server, block, ring, server->spans, snapshot->size);
+    if (snapshot->words.size != 0) {
+        ring_show_words(server, block, ring, &snapshot->words);
     }
-    if (!overwrites && snapshot->is_latest) {
-        sink_put(&server->sink, (struct event){.type = EVENT_DROPPED, .subject = source, .a = status->dropped});
+    if (!overwrites && is_trusted && snapshot->is_latest) {
+        ring_show(server, block, ring, EVENT_DROPPED, status->dropped);
     }
-    if (!overwrites && status->read == DPRINT_MUTED) {
-        sink_notice(&server->sink, source + 1, DPRINT_WARNING, "a server has muted it, so its ring holds nothing");
+    if (status->muted) {
+        ring_warn(server, block, ring, "a server has muted it, so its ring holds nothing");
+    } else if (!status->reported_is_sound) {
+        ring_report_damage(server, block, ring, &snapshot->audit.header, DPRINT_DATA_FAILED,
+                           "something has written over its ring's status; prints may be missing");
     }
     ring_show_stall(server, block, ring);
 }
 
-void ring_read_recorder(struct dprint_server *server, struct block *block, struct ring *ring) {
+void ring_read_once(struct dprint_server *server, struct block *block, struct ring *ring) {
     struct snapshot snapshot = {0};
-    bool steady = false;
-    for (uint32_t attempt = 0; !steady && attempt < MAX_ATTEMPTS; attempt++) {
-        if (!take_snapshot(server, block, ring, &snapshot, &steady)) {
+    for (uint32_t attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        switch (take_snapshot(server, block, ring, &snapshot)) {
+        case ATTEMPT_GOOD:
+            show_snapshot(server, block, ring, &snapshot);
             return;
+        case ATTEMPT_FAILED:
+            return;
+        case ATTEMPT_OVERTAKEN:
+            break;
         }
     }
-    ring->live = true;
-    if (steady) {
-        show_snapshot(server, block, ring, &snapshot);
-    } else {
-        sink_notice(&server->sink, ring_source(server, block, ring) + 1, DPRINT_WARNING,
-                    "its ring changes faster than it can be read, so none of it is shown. Try again once the kernel "
-                    "has stopped");
-    }
+    const struct ring_status *status = &snapshot.audit.rings[ring->index];
+    ring->state = RING_STATE_FOUND;
+    ring->status = (struct ring_status){.launch = status->launch, .state = status->state};
+    ring_warn(server, block, ring,
+              "its ring changes faster than it can be read, so none of it is shown. Try again once the kernel has "
+              "stopped");
 }

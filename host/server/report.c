@@ -1,171 +1,163 @@
 /* Turns what has been read of a ring into events. */
+#include "decoder/wire/context.h"
+#include "decoder/wire/framing.h"
 #include "host/server/state.h"
 
-#define MAX_ASKED_IDS 4096u
-#define MAX_NAMED_CORES 4u
-
 uint32_t ring_source(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    if (ring->source == 0) {
-        struct risc_kind kind = arch_risc(arch_get(block->layout.arch), block->core.type, ring->risc);
-        struct dprint_source source = {
-            .core = block->core,
-            .risc = ring->risc,
-            .risc_name = kind.name,
-            .risc_long_name = kind.long_name,
-            .dispatch = selection_core_dispatches(server->sink.options.selection, server->device, block->core),
-        };
-        struct bytes *data = &server->sink.message;
-        data->size = 0;
-        source_encode(data, &source);
-        sink_put(&server->sink,
-                 (struct event){
-                     .type = EVENT_SOURCE, .subject = server->source_count, .data = data->data, .size = data->size});
-        ring->source = ++server->source_count;
+    if (ring->source != NO_SOURCE) {
+        return ring->source;
     }
-    return ring->source - 1;
+    struct risc_kind kind = arch_risc(arch_get(block->layout.arch), block->core.type, ring->risc);
+    struct dprint_source source = {
+        .core = block->core,
+        .risc = ring->risc,
+        .risc_name = kind.name,
+        .risc_long_name = kind.long_name,
+        .dispatch = selection_core_dispatches(server->sink.options.selection, server->device, block->core),
+    };
+    ring->source = server->source_count++;
+    source_encode(sink_begin_data(&server->sink), &source);
+    sink_put_with_data(&server->sink, (struct event){.type = EVENT_SOURCE, .source = ring->source});
+    return ring->source;
 }
 
-/* The next record's first word, or the end if the framing is broken. */
-static const uint32_t *skip_record(const uint32_t *at, const uint32_t *end) {
-    uint32_t words = dprint_record_words(*at);
-    return words == 0 || words > end - at ? end : at + words;
-}
-
-void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
-                   uint32_t size, bool is_latest) {
-    /* The status has the launch of these records only if no later kernel has begun. */
-    bool launch_applies = is_latest && ring->status.mark_due == 0;
-    for (const uint32_t *at = words; at < words + size / 4; at = skip_record(at, words + size / 4)) {
-        launch_applies &= (*at & 0xFFFFu) != DPRINT_CONTROL_WORD(DPRINT_CONTROL_MARK, 0);
-    }
-    ring->announced = true;
-    sink_put(&server->sink, (struct event){.type = EVENT_RING,
-                                           .subject = ring_source(server, block, ring),
-                                           .a = ring->reported,
-                                           .b = launch_applies ? ring->status.launch : 0});
-}
-
-static void ask_for_site(struct dprint_server *server, uint32_t id) {
-    ARRAY_FOR(const uint32_t, asked, &server->asked_ids) {
-        if (*asked == id) {
-            return;
+static bool has_mark(const struct block *block, const struct ring_words *words) {
+    struct batch batch = {words->words, words->words + words->size / 4};
+    for (const uint32_t *record = NULL; (record = batch_take_record(&batch, block->layout.version)) != NULL;) {
+        if (record_kind_of(*record) == RECORD_MARK) {
+            return true;
         }
     }
-    if (ARRAY_COUNT(&server->asked_ids, uint32_t) < MAX_ASKED_IDS) {
-        server->hooks.on_unknown_site(server->hooks.context);
-        if (dictionary_find(decoder_dictionary(server->sink.decoder), id) == NULL) {
-            bytes_append(&server->asked_ids, &id, sizeof id);
-        }
-    }
+    return false;
 }
 
-void ring_show_span(struct dprint_server *server, const struct block *block, struct ring *ring, const uint32_t *words,
-                    uint32_t size) {
-    const uint32_t *end = words + size / 4;
-    for (const uint32_t *at = words; server->hooks.on_unknown_site != NULL && at < end; at = skip_record(at, end)) {
-        if ((*at & DPRINT_LENGTH_MASK) != DPRINT_CONTROL &&
-            dictionary_find(decoder_dictionary(server->sink.decoder), *at) == NULL) {
-            ask_for_site(server, *at);
-        }
+/* Zeros if the log does not have the launch. */
+static struct dprint_log_entry read_log_entry(struct dprint_server *server, const struct block *block,
+                                              const struct ring *ring, uint32_t launch) {
+    uint32_t front[MAX_FRONT_BYTES / 4];
+    struct audit after;
+    if (launch != 0 && layout_has_context(&block->layout) && block_read_front(server, block, front) &&
+        block_audit(server, block, &after) &&
+        context_log_keeps(&block->layout, launch, after.rings[ring->index].launch)) {
+        return *context_log_entry(&block->layout, front, ring->index, launch);
     }
-    sink_put(
-        &server->sink,
-        (struct event){.type = EVENT_SPAN, .subject = ring_source(server, block, ring), .data = words, .size = size});
+    return (struct dprint_log_entry){0};
+}
+
+void ring_announce(struct dprint_server *server, const struct block *block, struct ring *ring,
+                   const struct ring_words *first, const struct ring_status *status) {
+    /* Where the mark is gone, the status has the launch of these records, unless a later kernel has begun. */
+    uint32_t launch = status != NULL && !status->mark_due && !has_mark(block, first) ? status->launch : 0;
+    struct dprint_log_entry entry = read_log_entry(server, block, ring, launch);
+    struct event event = {
+        .type = EVENT_RING, .source = ring_source(server, block, ring), .count = ring->shown_drops, .launch = launch};
+    server_prepare_launch(server, entry.op, entry.kernel);
+    struct bytes *data = sink_begin_data(&server->sink);
+    bytes_append_varint(data, block->layout.version);
+    bytes_append_varint(data, entry.op);
+    bytes_append_varint(data, entry.kernel);
+    sink_put_with_data(&server->sink, event);
+    ring->state = RING_STATE_ANNOUNCED;
+}
+
+void ring_show_words(struct dprint_server *server, const struct block *block, struct ring *ring,
+                     const struct ring_words *words) {
+    server_prepare_batch(server, block, words);
+    sink_put(&server->sink,
+             (struct event){.type = EVENT_BATCH, .source = ring->source, .data = words->words, .size = words->size});
+}
+
+void ring_show(struct dprint_server *server, const struct block *block, struct ring *ring, enum event_type type,
+               uint64_t count) {
+    sink_put(&server->sink, (struct event){.type = type, .source = ring_source(server, block, ring), .count = count});
 }
 
 void ring_show_stall(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    uint64_t ticks = ring->status.waited - ring->waited;
+    uint64_t ticks = ring->status.waited_ticks - ring->shown_waited_ticks;
+    ring->stall_shown_ns = server->now.device_ns;
     if (ticks != 0) {
-        ring->waited = ring->status.waited;
-        ring->stall_shown_ns = server->now.device_ns;
-        sink_put(&server->sink, (struct event){.type = EVENT_STALL,
-                                               .subject = ring_source(server, block, ring),
-                                               .a = ticks << DPRINT_TICK_SHIFT});
+        ring->shown_waited_ticks = ring->status.waited_ticks;
+        ring_show(server, block, ring, EVENT_STALL, ticks << DPRINT_TICK_SHIFT);
     }
 }
 
 void ring_show_stop(struct dprint_server *server, const struct block *block, struct ring *ring,
                     enum dprint_severity severity, const char *reason) {
-    uint32_t source = ring_source(server, block, ring);
     ring->explained = true;
-    sink_put(&server->sink, (struct event){.type = EVENT_QUIET, .subject = source});
-    sink_put(&server->sink, (struct event){EVENT_UNFINISHED, source, severity, 0, reason, strlen(reason)});
-}
-
-void ring_show_state(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    if (ring->explained) {
+    if (reason == NULL && ring->source == NO_SOURCE) {
         return;
     }
-    if (ring->status.state == DPRINT_RISC_HALTED) {
-        ring_show_stop(server, block, ring, DPRINT_RUN_FAILED, "halted by a failed assertion");
-    } else if (ring->status.state == DPRINT_RISC_RUNNING && server->finishing) {
-        server->unfinished_count++;
-        ring_show_stop(server, block, ring, DPRINT_WARNING, "its kernel has not returned");
+    ring_show(server, block, ring, EVENT_QUIET, 0);
+    if (reason != NULL) {
+        sink_put(&server->sink, (struct event){.type = EVENT_UNFINISHED,
+                                               .source = ring->source,
+                                               .severity = severity,
+                                               .launch = ring->status.launch,
+                                               .data = reason,
+                                               .size = strlen(reason)});
     }
 }
 
-static void keep_header(struct dprint_server *server, const struct block *block, const struct header *header) {
+void ring_show_halt(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    if (!ring->explained && ring->status.state == DPRINT_RISC_HALTED) {
+        const char *reason = server->reports_unfinished ? "halted by a failed assertion" : NULL;
+        ring_show_stop(server, block, ring, DPRINT_RUN_FAILED, reason);
+    }
+}
+
+void ring_show_last_state(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    ring_show_halt(server, block, ring);
+    if (!ring->explained && ring->status.state == DPRINT_RISC_RUNNING) {
+        const char *reason = server->reports_unfinished ? "its kernel has not returned" : NULL;
+        server->unfinished_count++;
+        ring_show_stop(server, block, ring, DPRINT_WARNING, reason);
+    }
+}
+
+void ring_warn(struct dprint_server *server, const struct block *block, struct ring *ring, const char *message) {
+    sink_notice(&server->sink, event_about(ring_source(server, block, ring)), DPRINT_WARNING, "%s", message);
+}
+
+void block_keep_header(struct dprint_server *server, const struct block *block, const struct header *header) {
     sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE,
                                            .data = header->words,
-                                           .size = (size_t)block->ring_count * DPRINT_RING_HEADER_BYTES});
+                                           .size = block->format->header_bytes(&block->layout)});
 }
 
-void block_report_damage(struct dprint_server *server, struct block *block, struct ring *ring,
-                         const struct header *header, enum dprint_severity severity, const char *what) {
-    if (!block->damage_reported) {
-        block->damage_reported = true;
-        keep_header(server, block, header);
-        sink_notice(&server->sink, ring_source(server, block, ring) + 1, severity, "%s", what);
+void ring_report_damage(struct dprint_server *server, struct block *block, struct ring *ring,
+                        const struct header *header, enum dprint_severity severity, const char *what) {
+    if (block->damage_reported) {
+        return;
     }
+    block->damage_reported = true;
+    if (header != NULL) {
+        block_keep_header(server, block, header);
+    }
+    sink_notice(&server->sink, event_about(ring_source(server, block, ring)), severity, "%s", what);
 }
 
-struct finding {
-    uint32_t count;
-    struct bytes names;
-};
-
-static void add_finding(struct finding *finding, const struct block *block) {
-    if (++finding->count <= MAX_NAMED_CORES) {
-        bytes_printf(&finding->names, "%s%s", finding->count == 1 ? "" : ", ", core_name(block->core).text);
+/* Null if nothing is wrong. */
+static const char *find_fault(const struct ring_status *status) {
+    if (status->integrity == RING_UNSIGNED) {
+        return "something has written over its ring's signature; prints may be missing";
     }
+    if (status->integrity == RING_BROKEN) {
+        return "something has written over its ring's status; prints may be missing, and cannot be counted";
+    }
+    if (status->integrity == RING_SOUND && status->was_damaged) {
+        return "something has written over its print block, so it has started its ring again; prints may be missing";
+    }
+    return NULL;
 }
 
-static void report_finding(struct dprint_server *server, struct finding *finding, const char *what) {
-    if (finding->count > MAX_NAMED_CORES) {
-        bytes_printf(&finding->names, " and %u more", finding->count - MAX_NAMED_CORES);
+bool ring_check_status(struct dprint_server *server, struct block *block, struct ring *ring,
+                       const struct audit *audit) {
+    const struct ring_status *status = &audit->rings[ring->index];
+    const char *fault = find_fault(status);
+    if (fault != NULL) {
+        ring_report_damage(server, block, ring, &audit->header, DPRINT_DATA_FAILED, fault);
     }
-    if (finding->count != 0) {
-        sink_notice(&server->sink, 0, DPRINT_NOTE, "%s: %s", bytes_string(&finding->names), what);
-    }
-    bytes_free(&finding->names);
-}
-
-void server_survey(struct dprint_server *server) {
-    struct finding foreign = {0};
-    struct finding unread = {0};
-    while (server->surveyed < ARRAY_COUNT(&server->blocks, struct block *)) {
-        const struct block *block = server_block(server, server->surveyed++);
-        struct header header;
-        bool is_foreign = false;
-        bool has_unread = false;
-        uint32_t rings = block_read_header(server, block, &header) ? block->ring_count : 0;
-        for (const struct ring *ring = block->rings; ring < block->rings + rings; ring++) {
-            struct dprint_ring_status status = header_status(&header, block, ring);
-            uint32_t write = header.words[ring->index];
-            bool is_ours = status.signature == block->signature && position_is_sound(block, write);
-            is_foreign |= ring->selected && !is_ours && status.signature != 0;
-            has_unread |= ring->selected && is_ours && status.read != DPRINT_MUTED &&
-                          ring_unread_position(block, status.read, write) != write;
-        }
-        if (is_foreign) {
-            keep_header(server, block, &header);
-            add_finding(&foreign, block);
-        }
-        if (has_unread && !block_is_recorder(server, block)) {
-            add_finding(&unread, block);
-        }
-    }
-    report_finding(server, &foreign,
-                   "the print block holds garbage, or the rings of a build with other flags. That is ignored");
-    report_finding(server, &unread, "the print block already holds prints, perhaps of an earlier run. They come first");
+    /* A RISC that has been stopped in the middle of a change will not finish it. */
+    bool is_last_look = server->finishing || block_is_recorder(server, block);
+    return status->integrity == RING_SOUND || (status->integrity == RING_CHANGING && is_last_look);
 }

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "decoder/wire/context.h"
 #include "host/server/state.h"
 #include "util/clock.h"
 
@@ -25,7 +26,8 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
     for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
         const char *arch = device_arch(server->device, index)->name;
         uint64_t hz = (uint64_t)dprint_device_chip(server->device, index)->clock_mhz * 1000000;
-        sink_put(&server->sink, (struct event){EVENT_CHIP, index, hz, 0, arch, strlen(arch) + 1});
+        sink_put(&server->sink,
+                 (struct event){.type = EVENT_CHIP, .chip = index, .hz = hz, .data = arch, .size = strlen(arch) + 1});
     }
     for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
         const struct dprint_chip *chip = dprint_device_chip(server->device, index);
@@ -33,11 +35,12 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
         server->chips[index].lost = !chip_is_usable(chip);
         if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
             sink_notice(
-                &server->sink, 0, DPRINT_WARNING,
+                &server->sink, ABOUT_NOBODY, DPRINT_WARNING,
                 "chip %u is remote and is not served: its prints are dropped after one wait. --remote serves it",
                 index);
         } else if (chip->fault[0] != 0) {
-            sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "chip %u cannot be used: %s", index, chip->fault);
+            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u cannot be used: %s", index,
+                        chip->fault);
         }
     }
     for (struct cursor left = cursor_over(warnings->data, warnings->size); cursor_left(&left) != 0;) {
@@ -64,6 +67,7 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
         goto failed;
     }
     server->device = device;
+    server->reports_unfinished = true;
     device->served |= !chosen.read_only;
     read_clocks(server);
     server->start_ns = server->now.device_ns;
@@ -84,14 +88,14 @@ void dprint_server_destroy(struct dprint_server *server) {
     if (server->device != NULL && !server->sink.options.read_only) {
         server->device->served = false;
     }
-    ARRAY_FOR(struct block *, block, &server->blocks) {
+    VECTOR_FOR(block, &server->blocks) {
         free(*block);
     }
     sink_close(&server->sink);
-    bytes_free(&server->layouts);
-    bytes_free(&server->blocks);
-    bytes_free(&server->hot);
-    bytes_free(&server->asked_ids);
+    server_forget_kernels(server);
+    VECTOR_FREE(&server->layouts);
+    VECTOR_FREE(&server->blocks);
+    VECTOR_FREE(&server->hot);
     free(server->chips);
     free(server);
 }
@@ -101,51 +105,100 @@ void server_set_hooks(struct dprint_server *server, const struct server_hooks *h
 }
 
 void server_notice(struct dprint_server *server, enum dprint_severity severity, const char *message) {
-    sink_notice(&server->sink, 0, severity, "%s", message);
+    sink_notice(&server->sink, ABOUT_NOBODY, severity, "%s", message);
 }
 
-size_t server_block_count(const struct dprint_server *server) {
-    return ARRAY_COUNT(&server->blocks, struct block *);
+void dprint_server_allow_bundles(struct dprint_server *server) {
+    decoder_allow_bundles(server->sink.decoder);
 }
 
-uint32_t server_ring_count(const struct dprint_server *server) {
-    return server->source_count;
+void dprint_server_record_launches(struct dprint_server *server) {
+    server->records_launches = true;
 }
 
-uint32_t server_unfinished_count(const struct dprint_server *server) {
-    return server->unfinished_count;
+void server_set_filter(struct dprint_server *server, const struct launch_filter *filter) {
+    settings_set_filter(&server->settings, filter);
 }
 
-/* Shows all that the ring still has to show. */
+void server_set_tap(struct dprint_server *server, uint64_t tap) {
+    server->settings.tap[0] = (uint32_t)tap;
+    server->settings.tap[1] = (uint32_t)(tap >> 32);
+}
+
+void server_leave_unfinished_to_caller(struct dprint_server *server) {
+    server->reports_unfinished = false;
+}
+
+bool dprint_server_add_elf(struct dprint_server *server, const char *path, struct dprint_error *error) {
+    struct kernel_file file = {0};
+    bool ok = kernel_file_open(&file, path, error) &&
+              (server_add_kernel(server, &file, error) || fail_within(error, "%s", path));
+    kernel_file_close(&file);
+    return ok;
+}
+
+/* Text that an event cannot hold is cut. */
+static void append_bounded_field(struct bytes *data, const char *text) {
+    bytes_append(data, text, strnlen(text, MAX_EVENT_BYTES / 2 - 1));
+    bytes_append_char(data, 0);
+}
+
+void server_note_fact(struct dprint_server *server, const char *key, const char *value) {
+    struct bytes *data = sink_begin_data(&server->sink);
+    bytes_append_field(data, key);
+    append_bounded_field(data, value);
+    sink_put_with_data(&server->sink, (struct event){.type = EVENT_FACT});
+}
+
+void server_hang(struct dprint_server *server, uint32_t op, enum dprint_severity severity, const char *report,
+                 const char *details) {
+    server_prepare_launch(server, op, 0);
+    struct bytes *data = sink_begin_data(&server->sink);
+    append_bounded_field(data, report);
+    /* Half of a JSON object is none. */
+    bytes_append_field(data, details != NULL && strlen(details) < MAX_EVENT_BYTES / 2 ? details : "");
+    sink_put_with_data(&server->sink, (struct event){.type = EVENT_HANG, .op = op, .severity = severity});
+    sink_flush(&server->sink);
+}
+
+/* Shows all that the ring still has to show. A live block must have been drained. */
 static void empty_ring(struct dprint_server *server, struct block *block, struct ring *ring) {
-    if (block_is_recorder(server, block) && !ring->live) {
-        ring_read_recorder(server, block, ring);
-    } else if (!block_is_recorder(server, block) && ring->live) {
-        ring_settle(server, block, ring);
+    if (!block_is_recorder(server, block)) {
+        if (ring_is_found(ring)) {
+            ring_settle(server, block, ring);
+        }
+    } else if (ring->state == RING_STATE_UNSEEN) {
+        ring_read_once(server, block, ring);
+    }
+}
+
+static void empty_block(struct dprint_server *server, struct block *block) {
+    if (!block_is_recorder(server, block)) {
+        block_drain(server, block);
+    } else if (server->finishing) {
+        block_await_chip(server, block);
+    }
+    FOR_EACH_RING(ring, block) {
+        empty_ring(server, block, ring);
     }
 }
 
 void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity,
                     const char *reason) {
-    for (size_t index = 0; index < server->surveyed; index++) {
-        struct block *block = server_block(server, index);
-        if (!core_equals(block->core, core) || (block->layout.risc_mask >> risc & 1) == 0) {
-            continue;
+    struct block *block = NULL;
+    struct ring *ring = server_find_ring(server, core, risc, &block);
+    if (ring != NULL && ring_is_selected(ring)) {
+        if (!block_is_recorder(server, block)) {
+            block_drain(server, block);
         }
-        struct ring *ring = &block->rings[__builtin_popcount(block->layout.risc_mask & ((1u << risc) - 1))];
-        if (ring->selected) {
-            if (!block_is_recorder(server, block)) {
-                block_drain(server, block);
-            }
-            empty_ring(server, block, ring);
-            if (!ring->explained) {
-                ring_show_stop(server, block, ring, severity, reason);
-            }
-            return;
+        empty_ring(server, block, ring);
+        if (!ring->explained) {
+            ring_show_stop(server, block, ring, severity, reason);
         }
+    } else if (reason != NULL) {
+        const char *name = arch_risc(device_arch(server->device, core.chip), core.type, risc).name;
+        sink_notice(&server->sink, ABOUT_NOBODY, severity, "%s: %s", risc_name(core, name).text, reason);
     }
-    const char *name = arch_risc(device_arch(server->device, core.chip), core.type, risc).name;
-    sink_notice(&server->sink, 0, severity, "%s: %s", risc_name(core, name).text, reason);
 }
 
 static void report_faults(struct dprint_server *server) {
@@ -155,7 +208,7 @@ static void report_faults(struct dprint_server *server) {
         if (fault.whole_device) {
             server_drain(server);
             server->device_stopped = true;
-            sink_notice(&server->sink, 0, DPRINT_RUN_FAILED, "the simulator has stopped: %s", fault.cause);
+            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "the simulator has stopped: %s", fault.cause);
         } else if (device_has_core(server->device, fault.core) &&
                    fault.risc < arch_risc_count(device_arch(server->device, fault.core.chip), fault.core.type)) {
             message.size = 0;
@@ -197,32 +250,51 @@ enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_
     return busy ? DPRINT_POLL_BUSY : DPRINT_POLL_IDLE;
 }
 
-void server_drain(struct dprint_server *server) {
+static void empty_blocks(struct dprint_server *server, bool includes_recorders) {
     read_clocks(server);
     server_survey(server);
-    for (size_t index = 0; index < server->surveyed; index++) {
-        struct block *block = server_block(server, index);
-        if (!block_is_recorder(server, block)) {
-            block_drain(server, block);
-        }
-        for (struct ring *ring = block->rings; ring < block->rings + block->ring_count; ring++) {
-            if (ring->selected) {
-                empty_ring(server, block, ring);
-            }
+    /* A hook may add blocks meanwhile. */
+    for (size_t index = 0; index < server->blocks.count; index++) {
+        struct block *block = server->blocks.items[index];
+        if (block->stage == BLOCK_SERVED && (includes_recorders || !block_is_recorder(server, block))) {
+            empty_block(server, block);
         }
     }
 }
 
+void server_drain(struct dprint_server *server) {
+    empty_blocks(server, true);
+}
+
+void server_flush(struct dprint_server *server) {
+    empty_blocks(server, false);
+    sink_flush(&server->sink);
+}
+
+static void finish_block(struct dprint_server *server, struct block *block) {
+    FOR_EACH_RING(ring, block) {
+        if (!server->sink.options.read_only) {
+            ring_unmute(server, block, ring);
+        }
+        if (ring_is_found(ring) && ring->status.extent.capacity != 0) {
+            ring_check_end(server, block, ring);
+        }
+    }
+    block_show_launches(server, block);
+}
+
 bool dprint_server_finish(struct dprint_server *server, struct dprint_error *error) {
+    server->finishing = true;
     server_drain(server);
     report_faults(server);
+    for (size_t index = 0; index < server->blocks.count; index++) {
+        finish_block(server, server->blocks.items[index]);
+    }
     /* After all output, so that these are the last lines on the screen. */
-    server->finishing = true;
-    ARRAY_FOR(struct block *, block, &server->blocks) {
-        block_unmute(server, *block);
-        for (struct ring *ring = (*block)->rings; ring < (*block)->rings + (*block)->ring_count; ring++) {
-            if (ring->live && !server->chips[(*block)->core.chip].lost) {
-                ring_show_state(server, *block, ring);
+    VECTOR_FOR(block, &server->blocks) {
+        FOR_EACH_RING(ring, *block) {
+            if (ring_is_found(ring) && !server->chips[(*block)->core.chip].lost) {
+                ring_show_last_state(server, *block, ring);
             }
         }
     }

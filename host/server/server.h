@@ -4,6 +4,9 @@
 #include <dprint/server.h>
 
 #include "decoder/elf/kernel_file.h"
+#include "decoder/wire/context.h"
+
+/* ---- Setting up. Call these before the first ELF file. ---- */
 
 enum presence {
     BLOCK_POSSIBLE, /* the bytes may be someone else's: write only where a RISC has signed them */
@@ -11,43 +14,117 @@ enum presence {
     BLOCK_RESERVED,
 };
 
-/* Any may be null. */
+/* Any may be null. The three that come before a print is decoded may add ELF files and name ops. */
 struct server_hooks {
     enum presence (*presence)(void *context, struct dprint_core core);
-    /* Comes once for each such site, before its first print is decoded. It may add ELF files. */
+    /* Comes once for each site that the server does not know. It makes serving slower. */
     void (*on_unknown_site)(void *context);
+    /* Comes once for each kernel id whose ELF file the server has not got. */
+    void (*on_unknown_kernel)(void *context, uint32_t id);
+    /* Comes before the records of each op, perhaps several times. */
+    void (*on_op)(void *context, uint32_t op);
     /* May add to the message. */
     void (*on_fault)(void *context, const struct dprint_fault *fault, struct bytes *message);
     void *context;
 };
 
-/* Before the first ELF file. */
 void server_set_hooks(struct dprint_server *server, const struct server_hooks *hooks);
+
+/* Makes the other launches print nothing, as far as a kernel can tell: see settings_set_filter(). */
+void server_set_filter(struct dprint_server *server, const struct launch_filter *filter);
+
+/* Sets the two words that a kernel finds in DPRINT_SETTINGS_->tap. */
+void server_set_tap(struct dprint_server *server, uint64_t tap);
+
+/* The caller reports the RISCs that are halted or still running, so the server says nothing of them. */
+void server_leave_unfinished_to_caller(struct dprint_server *server);
+
+/* ---- Kernels and chips. ---- */
 
 bool server_add_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error);
 
-/* For reserved blocks in which nothing of this run has happened yet. What an earlier run left would mislead. */
+/* Names the kernel that this RISC runs on every core of the type, for kernels that have no id. */
+void server_name_kernel(struct dprint_server *server, uint32_t core_type, uint32_t risc, const char *name);
+
+/*
+ * Clears the reserved blocks that are new since the last poll, shares out their rings and sets their filters. No
+ * kernel may be running in them. A block on an unused chip is cleared when the chip becomes used.
+ */
 void server_clear_new_blocks(struct dprint_server *server);
 
-/* Shows all that a stopped RISC has printed, and then why it stopped. The end of the run does not mention it again. */
-void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity,
-                    const char *reason);
-
-/* Shows all that the rings hold. A ring in `overwrite` mode is read only this once. */
-void server_drain(struct dprint_server *server);
-
-void server_notice(struct dprint_server *server, enum dprint_severity severity, const char *message);
+/* An unused chip is neither read nor written. Every chip starts as used. */
+void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used);
 
 bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip);
 
 /* Takes a failure of the caller's own access to a chip as it would one of the server's. */
 void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error);
 
-/* Of print blocks. */
+/* ---- Adding to the records and the capture. ---- */
+
+void server_notice(struct dprint_server *server, enum dprint_severity severity, const char *message);
+
+/* The latest text for an id applies to the records that follow. Any text may be null. */
+void server_name_op(struct dprint_server *server, uint32_t op, const char *name);
+void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label);
+
+/* Keeps a fact about the run in the capture, such as its "command". A later value replaces an earlier one. */
+void server_note_fact(struct dprint_server *server, const char *key, const char *value);
+
+/* Makes a hang record, and writes the capture out. `op` may be zero, and `details`, a JSON object, null. */
+void server_hang(struct dprint_server *server, uint32_t op, enum dprint_severity severity, const char *report,
+                 const char *details);
+
+/*
+ * Shows all that a stopped RISC has printed, and then why it stopped, unless `reason` is null. The end of the run does
+ * not mention the RISC again.
+ */
+void server_explain(struct dprint_server *server, struct dprint_core core, uint32_t risc, enum dprint_severity severity,
+                    const char *reason);
+
+/* Shows all that the rings hold. A ring in `overwrite` mode is read only this once. */
+void server_drain(struct dprint_server *server);
+
+/* Shows all that the rings hold, and writes the capture out. It leaves rings in `overwrite` mode alone. */
+void server_flush(struct dprint_server *server);
+
+/* ---- Asking. ---- */
+
+/* What one RISC says of itself in the print block. */
+struct risc_report {
+    enum dprint_risc_state state;
+    uint32_t launch;     /* how many kernels it has started; zero if none */
+    uint32_t op, kernel; /* of the latest launch, or zero */
+    uint32_t progress;   /* changes when it sends or drops a print */
+    uint32_t wait_slot[DPRINT_WAIT_SLOT_BYTES / 4];
+    uint32_t wait_slot_address; /* zero if the block has no wait slots */
+};
+
+struct core_report {
+    struct dprint_core core;
+    uint32_t riscs; /* a mask of those that have set their part of the block up, selected or not */
+    struct risc_report reports[DPRINT_MAX_RISCS]; /* by RISC */
+};
+
+/* Of print blocks. An Ethernet core may have two, of which at most one is in use. */
 size_t server_block_count(const struct dprint_server *server);
+
+/* Reads a block with one access to the chip. False if it cannot be read now; `report->core` is always set. */
+bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report);
+
+/* Whether a poll has seen a RISC, selected or not, that a failed assertion has halted. */
+bool server_has_halt(const struct dprint_server *server);
+
+/* These ask the hooks first. They return null if nothing is known; a string lives as long as the server. */
+const char *server_kernel_path(struct dprint_server *server, uint32_t id);
+const char *server_kernel_name(struct dprint_server *server, uint32_t id);
+const char *server_op_text(struct dprint_server *server, uint32_t op, enum op_part part);
+
+/* Appends a RISC's last print, as in "reader.cpp:10: waiting". False if none has been shown of its latest launch. */
+bool server_last_print(const struct dprint_server *server, struct dprint_core core, uint32_t risc, struct bytes *text);
 
 /* The RISCs of which anything has been shown. */
 uint32_t server_ring_count(const struct dprint_server *server);
 
-/* The RISCs that were inside a kernel when the server finished. */
+/* The selected RISCs that were inside a kernel when the server finished. */
 uint32_t server_unfinished_count(const struct dprint_server *server);

@@ -19,17 +19,18 @@ bool sink_open(struct sink *sink, const struct dprint_server_options *options, s
     }
     char host[256] = "";
     gethostname(host, sizeof host - 1);
-    bytes_append_field(&sink->message, host);
-    bytes_append_field(&sink->message, dprint_version());
-    sink_put(sink, (struct event){EVENT_ORIGIN, options->rank, clock_ns(CLOCK_REALTIME), 0, sink->message.data,
-                                  sink->message.size});
+    struct bytes *data = sink_begin_data(sink);
+    bytes_append_field(data, host);
+    bytes_append_field(data, dprint_version());
+    sink_put_with_data(
+        sink, (struct event){.type = EVENT_ORIGIN, .rank = options->rank, .start_ns = clock_ns(CLOCK_REALTIME)});
     return true;
 }
 
 void sink_close(struct sink *sink) {
     capture_writer_close(sink->capture);
     decoder_destroy(sink->decoder);
-    bytes_free(&sink->message);
+    bytes_free(&sink->data);
 }
 
 static void sink_fail(struct sink *sink, const struct dprint_error *error) {
@@ -44,6 +45,22 @@ static void give_up_capture(struct sink *sink, const struct dprint_error *error)
     sink->capture = NULL;
 }
 
+static void deliver_records(struct sink *sink) {
+    const struct record *record = NULL;
+    while (sink->options.on_record != NULL && (record = decoder_next(sink->decoder)) != NULL) {
+        struct dprint_error error;
+        error.status = DPRINT_OK;
+        if (sink->options.on_record(sink->options.context, &record->view, &error)) {
+            continue;
+        }
+        if (error.status == DPRINT_OK) {
+            dprint_fail(&error, DPRINT_ERROR_SYSTEM, "the on_record callback failed, and gave no reason");
+        }
+        sink_fail(sink, &error);
+        sink->options.on_record = NULL;
+    }
+}
+
 void sink_put(struct sink *sink, struct event event) {
     struct dprint_error error;
     /* A capture must not get an event that its reader would refuse. */
@@ -55,25 +72,37 @@ void sink_put(struct sink *sink, struct event event) {
     if (sink->capture != NULL && !capture_writer_put(sink->capture, &event, &error)) {
         give_up_capture(sink, &error);
     }
-    for (const struct record *record = NULL;
-         sink->options.on_record != NULL && (record = decoder_next(sink->decoder)) != NULL;) {
-        if (!sink->options.on_record(sink->options.context, &record->view, &error)) {
-            sink_fail(sink, &error);
-            sink->options.on_record = NULL;
-        }
-    }
+    deliver_records(sink);
 }
 
-void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severity, const char *format, ...) {
+struct bytes *sink_begin_data(struct sink *sink) {
+    sink->data.size = 0;
+    return &sink->data;
+}
+
+void sink_put_with_data(struct sink *sink, struct event event) {
+    struct dprint_error error;
+    if (sink->data.failed) {
+        fail_memory(&error);
+        sink_fail(sink, &error);
+        return;
+    }
+    event.data = sink->data.data;
+    event.size = sink->data.size;
+    sink_put(sink, event);
+}
+
+void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severity, const char *format, ...) {
     char text[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    sink_put(sink, (struct event){EVENT_NOTICE, source, severity, 0, text, strlen(text)});
+    sink_put(sink, (struct event){
+                       .type = EVENT_NOTICE, .about = about, .severity = severity, .data = text, .size = strlen(text)});
 }
 
-static void flush(struct sink *sink) {
+void sink_flush(struct sink *sink) {
     struct dprint_error error;
     sink->unflushed = false;
     if (sink->capture != NULL && !capture_writer_flush(sink->capture, &error)) {
@@ -84,11 +113,11 @@ static void flush(struct sink *sink) {
 void sink_flush_if_due(struct sink *sink, uint64_t host_ns) {
     if (sink->unflushed && host_ns - sink->flushed_ns >= FLUSH_PERIOD_NS) {
         sink->flushed_ns = host_ns;
-        flush(sink);
+        sink_flush(sink);
     }
 }
 
 void sink_end(struct sink *sink) {
     sink_put(sink, (struct event){.type = EVENT_END});
-    flush(sink);
+    sink_flush(sink);
 }

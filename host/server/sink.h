@@ -13,7 +13,7 @@ struct sink {
     uint32_t source_counter;
     uint64_t flushed_ns;
     bool unflushed;
-    struct bytes message;
+    struct bytes data;
     struct dprint_error failure; /* the first. When one of the two ways out fails, the other goes on */
 };
 
@@ -23,9 +23,15 @@ void sink_close(struct sink *sink);
 
 void sink_put(struct sink *sink, struct event event);
 
-/* `source` is a source's number plus one, or zero. */
-void sink_notice(struct sink *sink, uint32_t source, enum dprint_severity severity, const char *format, ...)
+/* Returns an empty buffer, which sink_put_with_data() then takes as the event's data. */
+struct bytes *sink_begin_data(struct sink *sink);
+void sink_put_with_data(struct sink *sink, struct event event);
+
+/* `about` is ABOUT_NOBODY or event_about(). */
+void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severity, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+void sink_flush(struct sink *sink);
 
 /* Keeps what a sudden death would take from the capture to a moment's worth. */
 void sink_flush_if_due(struct sink *sink, uint64_t host_ns);

@@ -1,61 +1,95 @@
 /* The order of visits. A RISC with a full ring waits for the next one, so busy cores get more than their turn. */
 #include "host/server/state.h"
+#include "util/clock.h"
 
 #define TURNS_PER_EXTRA_VISIT 8u
 #define MAX_DRAIN_VISITS 16u
 
-/*
- * A block whose ring was found crowded is hot, until so many extra visits in a row find nothing. The number
- * doubles each time, so that the many cores which print one burst at a launch cost the one busy core little.
- */
-#define LEAST_STAMINA 4u
-#define MOST_STAMINA 256u
+/* How long a drain tries again on a chip that says "later". */
+#define BUSY_PAUSE_NS NS_PER_MS
+#define BUSY_LIMIT_NS (5 * NS_PER_SECOND)
 
-static void visit_hot_block(struct dprint_server *server, bool *busy) {
-    size_t count = ARRAY_COUNT(&server->hot, struct block *);
-    server->next_hot = server->next_hot + 1 < count ? server->next_hot + 1 : 0;
-    struct block **slot = &ARRAY_ITEMS(&server->hot, struct block *)[server->next_hot];
-    if (block_visit(server, *slot)) {
-        (*slot)->heat = (*slot)->stamina;
-        *busy = true;
-    } else if (--(*slot)->heat == 0) {
-        *slot = ARRAY_ITEMS(&server->hot, struct block *)[count - 1];
-        server->hot.size -= sizeof(struct block *);
+/*
+ * A block whose ring was found crowded is hot, until its allowance of extra visits in a row has found nothing. The
+ * allowance doubles each time, so that the many cores which print one burst at a launch cost the one busy core little.
+ */
+#define LEAST_ALLOWANCE 4u
+#define MOST_ALLOWANCE 256u
+
+/* These two return whether there was anything new. */
+static bool visit_hot_block(struct dprint_server *server) {
+    server->next_hot = (server->next_hot + 1) % server->hot.count;
+    struct block *block = server->hot.items[server->next_hot];
+    if (block_visit(server, block)) {
+        block->schedule.extra_visits = block->schedule.allowance;
+        return true;
     }
+    if (--block->schedule.extra_visits == 0) {
+        server->hot.items[server->next_hot] = server->hot.items[--server->hot.count];
+    }
+    return false;
 }
 
-static void visit_in_turn(struct dprint_server *server, struct block *block, bool *busy) {
-    block->crowded = false;
-    bool news = block_visit(server, block);
-    *busy |= news;
-    if (block->crowded) {
-        bytes_append(&server->hot, &block, block->heat == 0 ? sizeof(struct block *) : 0);
-        block->heat = block->stamina =
-            block->stamina < LEAST_STAMINA ? LEAST_STAMINA : min_u32(2 * block->stamina, MOST_STAMINA);
-    } else if (!news && block->heat == 0) {
-        block->stamina /= 2;
+static bool visit_in_turn(struct dprint_server *server, struct block *block) {
+    struct schedule *schedule = &block->schedule;
+    schedule->crowded = false;
+    bool has_news = block_visit(server, block);
+    bool is_hot = schedule->extra_visits != 0;
+    if (schedule->crowded && (is_hot || VECTOR_PUSH(&server->hot, block))) {
+        schedule->allowance =
+            schedule->allowance < LEAST_ALLOWANCE ? LEAST_ALLOWANCE : min_u32(2 * schedule->allowance, MOST_ALLOWANCE);
+        schedule->extra_visits = schedule->allowance;
+    } else if (!has_news && !is_hot) {
+        schedule->allowance /= 2;
     }
+    return has_news;
 }
 
 bool server_sweep(struct dprint_server *server) {
-    bool busy = false;
-    for (size_t turn = 0; turn < server->surveyed; turn++) {
-        if (!block_is_recorder(server, server_block(server, turn))) {
-            visit_in_turn(server, server_block(server, turn), &busy);
+    bool has_news = false;
+    /* A hook may add blocks meanwhile. */
+    for (size_t turn = 0; turn < server->blocks.count; turn++) {
+        struct block *block = server->blocks.items[turn];
+        if (block->stage == BLOCK_SERVED && !block_is_recorder(server, block)) {
+            has_news |= visit_in_turn(server, block);
         }
-        if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.size != 0) {
-            visit_hot_block(server, &busy);
+        if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.count != 0) {
+            has_news |= visit_hot_block(server);
         }
     }
-    return busy;
+    return has_news;
+}
+
+void block_await_chip(struct dprint_server *server, const struct block *block) {
+    struct served_chip *chip = &server->chips[block->core.chip];
+    const uint64_t start_ns = device_now_ns(server->device);
+    uint32_t word = 0;
+    for (uint64_t slept_ns = 0; !chip->lost && !chip->unused; slept_ns += BUSY_PAUSE_NS) {
+        server->now.poll++;
+        if (block_read(server, block, block->layout.address, &word, sizeof word) ||
+            chip->delay.status != DPRINT_ERROR_BUSY) {
+            return;
+        }
+        if (slept_ns >= BUSY_LIMIT_NS || device_now_ns(server->device) - start_ns >= BUSY_LIMIT_NS) {
+            chip->lost = true;
+            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u: its last prints cannot be read: %s",
+                        block->core.chip, chip->delay.message);
+            return;
+        }
+        sleep_ns(BUSY_PAUSE_NS);
+    }
 }
 
 void block_drain(struct dprint_server *server, struct block *block) {
     const struct served_chip *chip = &server->chips[block->core.chip];
     for (uint32_t visit = 0; visit < MAX_DRAIN_VISITS; visit++) {
+        if (server->finishing && chip->delay.status == DPRINT_ERROR_BUSY) {
+            block_await_chip(server, block);
+        }
         server->now.poll++; /* a chip that timed out gets its next try at once */
         block->audit_due = true;
-        if (!block_visit(server, block) && (chip->lost || chip->timeouts == 0)) {
+        bool has_news = block_visit(server, block);
+        if (!has_news && (chip->lost || chip->unused || chip->delay.status == DPRINT_OK)) {
             return;
         }
     }

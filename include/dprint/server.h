@@ -43,6 +43,19 @@ DPRINT_API struct dprint_server *dprint_server_create(struct dprint_device *devi
  */
 DPRINT_API bool dprint_server_add_elf(struct dprint_server *server, const char *path, struct dprint_error *error);
 
+/*
+ * Lets a series of plain prints reach `on_record` as one record of the type DPRINT_RECORD_BUNDLE, which is several
+ * times faster. A printer takes such records.
+ */
+DPRINT_API void dprint_server_allow_bundles(struct dprint_server *server);
+
+/*
+ * Also makes a DPRINT_RECORD_LAUNCH_BEGIN and a DPRINT_RECORD_LAUNCH_END for each kernel that a selected RISC runs.
+ * The two come together, once the kernel has ended. A kernel that is still running when the server finishes has only
+ * the first. Its `count` is the number of launches just before it that the RISC's short log had already lost.
+ */
+DPRINT_API void dprint_server_record_launches(struct dprint_server *server);
+
 enum dprint_poll {
     DPRINT_POLL_IDLE = 0, /* nothing new: the caller may sleep */
     DPRINT_POLL_BUSY = 1,

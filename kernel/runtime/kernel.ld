@@ -29,6 +29,7 @@ SECTIONS {
         dprint_constructors_end_ = .;
     } :code
     .data : ALIGN(4) { *(.data .data.* .sdata .sdata.*) } :data
+    __global_pointer$ = .; /* small variables on both sides of it take one instruction to reach */
     .bss : ALIGN(4) { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
     /DISCARD/ : { *(.eh_frame .fini_array) }
 }

@@ -3,7 +3,7 @@
 dprint_add_kernel(costs-c RISC BR SOURCES kernels/costs.c)
 dprint_add_kernel(costs-cpp RISC BR SOURCES kernels/costs.cpp)
 dprint_add_kernel(costs-mailbox RISC BR RISCS all SOURCES kernels/costs.cpp DPRINT_OPTIONS --buffer-size=1020
-  COMPILE_OPTIONS "-DDPRINT_WAIT_HOOK()=(DPRINT_STATUS_->read = DPRINT_WRITE_POSITION_)")
+  COMPILE_OPTIONS "-DDPRINT_WAIT_HOOK()=(DPRINT_HEADER_->read = dprint_read_word(DPRINT_WRITE_WORD_ >> 16, (DPRINT_WRITE_WORD_ - DPRINT_RINGS_ADDRESS) & 0xFFFF))")
 foreach(prints 0 1 11)
   dprint_add_kernel(size-${prints} RISC BR SOURCES kernels/size.c COMPILE_OPTIONS -DPRINTS=${prints})
 endforeach()

@@ -5,8 +5,10 @@
 #include "util/random.h"
 
 #define BLOCK DPRINT_LAUNCH_BLOCK_ADDRESS
-#define RING (BLOCK + DPRINT_RING_HEADER_BYTES)
-#define STATUS_FIELD(name) (BLOCK + 4 + offsetof(struct dprint_ring_status, name))
+#define FRONT_BYTES DPRINT_FRONT_BYTES(1u, DPRINT_MAX_LOG_DEPTH)
+#define RING (BLOCK + FRONT_BYTES)
+#define BLOCK_BYTES (FRONT_BYTES + 128) /* with --buffer-size 160 */
+#define STATUS_FIELD(name) (BLOCK + DPRINT_RING_HEADER_OFFSET(1u, 0u) + offsetof(struct dprint_ring_header, name))
 
 /* It prints, waits for the test, and prints again. */
 #define GO_ADDRESS 0x30000
@@ -50,7 +52,7 @@ static void expect_recovery(struct rig *rig, const char *cause) {
 Test(bad_data, a_reset_in_mid_run) {
     struct rig rig = {0};
     run_first_half(&rig);
-    memset(rig_l1(&rig, FIRST_CORE, BLOCK), 0, 160);
+    memset(rig_l1(&rig, FIRST_CORE, BLOCK), 0, BLOCK_BYTES);
     expect_recovery(&rig, "was reset or written over");
 }
 
@@ -96,7 +98,7 @@ Test(bad_data, words_that_are_no_record_are_shown_raw_and_the_next_is_decoded) {
     rig_open(&rig, "wormhole");
     rig_launch(&rig, FIRST_CORE, elf);
     rig_run(&rig, 10);
-    *rig_l1(&rig, FIRST_CORE, RING + 8) = 0xBAD0BAD9;
+    *rig_l1(&rig, FIRST_CORE, RING + 4 * DPRINT_LAUNCH_MARK_WORDS) = 0xBAD0BAD9;
     rig_serve(&rig, elf);
     expect_has(rig_finish(&rig), "[undecoded: bad0bad9 ");
     expect_has(bytes_string(&rig.text), " 00000001]\ntwo 2\n");
@@ -140,7 +142,9 @@ static void fill_with_garbage(uint32_t *block, uint32_t words, uint64_t *random,
     for (uint32_t i = 0; i < words; i++) {
         block[i] = (uint32_t)random_next(random) & (style == 0 ? UINT32_MAX : style == 1 ? 0x00FF00FF : 0x7FFF007C);
     }
-    block[1] = signature != 0 ? signature : block[1];
+    if (signature != 0) {
+        block[(STATUS_FIELD(signature) - BLOCK) / 4] = signature;
+    }
 }
 
 static bool outside_is_untouched(struct rig *rig, uint32_t block_bytes) {
@@ -153,7 +157,7 @@ static bool outside_is_untouched(struct rig *rig, uint32_t block_bytes) {
 }
 
 static void run_in_garbage(const char *when_full, uint32_t mode) {
-    const uint32_t block_bytes = 160;
+    const uint32_t block_bytes = BLOCK_BYTES;
     const char *elf = build_kernel(
         "k.c",
         text_of(
@@ -169,7 +173,7 @@ static void run_in_garbage(const char *when_full, uint32_t mode) {
         /* At the start, or as a stray store in mid-run; under a wrong signature, or the right one. */
         rig_run(&rig, random_below(&random, 3));
         fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), block_bytes / 4, &random,
-                          round % 2 == 0 ? DPRINT_SIGNATURE(block_bytes, 1, mode) : 0);
+                          round % 2 == 0 ? DPRINT_BLOCK_SIGNATURE(1u, mode, DPRINT_MAX_LOG_DEPTH, RING, 128u) : 0);
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
         cr_assert(outside_is_untouched(&rig, block_bytes) && *rig_l1(&rig, FIRST_CORE, BLOCK - 4) == 0 &&
@@ -195,7 +199,7 @@ Test(bad_data, garbage_at_the_start_is_noted_once_and_costs_no_print) {
         rig_open(&rig, "wormhole");
         rig_serve(&rig, elf);
         rig_launch(&rig, FIRST_CORE, elf);
-        fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), 40, &random, 0);
+        fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), BLOCK_BYTES / 4, &random, 0);
         dprint_server_poll(rig.server, &error);
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
@@ -214,8 +218,10 @@ Test(bad_data, a_kernel_that_scribbles_over_its_block_is_told_so) {
                                          DPRINT("before\n");
                                      }
                                      memset((void *)DPRINT_BLOCK_ADDRESS, 0x5A, DPRINT_BLOCK_BYTES);
-                                     DPRINT("after\n");
+                                     for (int i = 0; i < 40; i++) {
+                                         DPRINT("after {}\n", i);
+                                     }
                                  }));
-    expect_has(result.out, "after\n");
+    expect_has(result.out, "after 39\n");
     cr_expect_eq(count_of(result.err, "written over"), 1, "%s", result.err);
 }

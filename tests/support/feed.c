@@ -23,7 +23,7 @@ void feed_open(struct feed *feed, struct dprint_printer_options options) {
     feed->decoder = decoder_create(&feed->sources);
     feed->printer = dprint_printer_create(&options, &error);
     source_encode(&source, &(struct dprint_source){.risc_name = "BR", .risc_long_name = "BRISC"});
-    if (!feed_event(feed, (struct event){.type = EVENT_CHIP, .a = 1000000000}) ||
+    if (!feed_event(feed, (struct event){.type = EVENT_CHIP, .hz = 1000000000}) ||
         !feed_event(feed, (struct event){.type = EVENT_SOURCE, .data = source.data, .size = source.size})) {
         abort();
     }
@@ -55,9 +55,9 @@ uint32_t feed_site(struct feed *feed, enum dprint_site_kind kind, const char *ty
 }
 
 void feed_span(struct feed *feed, const uint32_t *words, size_t count) {
-    uint32_t *padded = calloc(1, 4 * count + SPAN_PADDING);
+    uint32_t *padded = calloc(1, 4 * count + BATCH_PADDING);
     memcpy(padded, words, 4 * count);
-    feed_event(feed, (struct event){.type = EVENT_SPAN, .data = padded, .size = 4 * count});
+    feed_event(feed, (struct event){.type = EVENT_BATCH, .data = padded, .size = 4 * count});
     free(padded);
 }
 

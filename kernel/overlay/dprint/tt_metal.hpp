@@ -46,10 +46,10 @@
 
 #if defined(COMPILE_FOR_ERISC) || defined(COMPILE_FOR_IDLE_ERISC)
 #define DPRINT_CORE_TYPE DPRINT_ETHERNET
-#define DPRINT_RISC_MASK (DPRINT_ETHERNET_MASK_ & ((1u << dprint_ethernet_riscs_()) - 1))
+#define DPRINT_RISC_MASK (DPRINT_ETHERNET_PRINTS_ ? (1u << dprint_ethernet_riscs_()) - 1 : 0)
 #else
 #define DPRINT_CORE_TYPE DPRINT_TENSIX
-#define DPRINT_RISC_MASK DPRINT_TENSIX_MASK_
+#define DPRINT_RISC_MASK ((1u << dprint_tensix_riscs_()) - 1)
 #endif
 
 #if defined(COMPILE_FOR_IDLE_ERISC)
@@ -78,8 +78,7 @@
 #ifndef DPRINT_MAILBOX_
 #define DPRINT_MAILBOX_ MEM_MAILBOX_BASE
 #endif
-#define DPRINT_BLOCK_ADDRESS uint32_t(DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf))
-#define DPRINT_BLOCK_BYTES uint32_t(sizeof(mailboxes_t::dprint_buf))
+#include <dprint/tt_metal_block.hpp>
 #define DPRINT_NOC_INDEX_ noc_index
 
 #ifdef KERNEL_BUILD

@@ -64,6 +64,10 @@ DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
 /* The stack is in local RAM, as under tt-metal, so one that is too deep there is too deep here. */
 DPRINT_LIBRARY_ __attribute__((naked)) void dprint_entry_(void) {
     __asm__ volatile(
+        ".option push\n"
+        ".option norelax\n"
+        "la gp, __global_pointer$\n"
+        ".option pop\n"
         "li sp, %0\n"
         "j dprint_start_"
         :

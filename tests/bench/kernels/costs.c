@@ -22,12 +22,20 @@ static __attribute__((noinline)) void add(struct cost *cost, uint32_t instructio
 }
 
 static __attribute__((noinline)) void empty_ring(void) {
-    DPRINT_STATUS_->read = DPRINT_WRITE_POSITION_;
+    uint32_t write = DPRINT_WRITE_WORD_;
+    uint32_t start = DPRINT_RINGS_ADDRESS + (dprint_own_placement_(0) >> 16);
+    DPRINT_HEADER_->read = dprint_read_word(DPRINT_GENERATION(write), (write - start) & 0xFFFF);
 }
 
+/* As a server does to a kernel that is already running. */
 static __attribute__((noinline)) void mute(void) {
-    DPRINT_STATUS_->read = DPRINT_MUTED;
-    DPRINT_STATUS_->limit = 0;
+    DPRINT_HEADER_->reported = DPRINT_MUTED;
+    dprint_limit_ = DPRINT_LIMIT_CLOSED_;
+}
+
+/* As dprint_kernel_begin() does to a launch that the host's filter rules out. */
+static __attribute__((noinline)) void filter_out(void) {
+    dprint_cursor_ = DPRINT_CURSOR_MUTED_;
 }
 
 static void make_buffer(void) {
@@ -43,9 +51,9 @@ static void make_buffer(void) {
 void kernel_main(void) {
     struct costs *costs = (struct costs *)COSTS_ADDRESS;
     DPRINT("the first print of a launch also sends a mark\n");
-    costs->record_bytes = -DPRINT_WRITE_POSITION_;
+    costs->record_bytes = -DPRINT_WRITE_WORD_;
     DPRINT("tile {} addr {}\n", 1, 2);
-    costs->record_bytes += DPRINT_WRITE_POSITION_;
+    costs->record_bytes += DPRINT_WRITE_WORD_;
     make_buffer();
     TIME(costs->two_integers, empty_ring(), DPRINT("tile {} addr {}\n", i, j))
     TIME(costs->tile, empty_ring(), DPRINT_TILE(0, 1))
@@ -53,4 +61,5 @@ void kernel_main(void) {
     TIME(costs->stream, empty_ring(), DPRINT << "tile " << i << " addr " << j << ENDL())
 #endif
     TIME(costs->muted, mute(), DPRINT("tile {} addr {}\n", i, j))
+    TIME(costs->filtered, filter_out(), DPRINT("tile {} addr {}\n", i, j))
 }

@@ -12,6 +12,6 @@ struct cost {
 };
 
 struct costs {
-    struct cost two_integers, muted, stream, tile;
+    struct cost two_integers, muted, filtered, stream, tile;
     uint32_t record_bytes;
 };

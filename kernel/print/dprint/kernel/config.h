@@ -72,12 +72,30 @@ DPRINT_ARCH_TABLE(DPRINT_FACT_)
 #define DPRINT_HAS_RING_ (DPRINT_ON_ && ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1) != 0)
 #define DPRINT_RINGS_ ((DPRINT_RISC_MASK) == 0 ? 1u : (uint32_t)__builtin_popcount(DPRINT_RISC_MASK))
 #define DPRINT_RING_ ((uint32_t)__builtin_popcount((DPRINT_RISC_MASK) & ((1u << DPRINT_RISC) - 1)))
-#define DPRINT_CAPACITY_ DPRINT_RING_BYTES((uint32_t)(DPRINT_BLOCK_BYTES), DPRINT_RINGS_)
 
-DPRINT_STATIC_ASSERT((DPRINT_BLOCK_ADDRESS) % 4 == 0, "the print block must be aligned to a word");
-DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) <= DPRINT_BLOCK_MAX_BYTES, "the print block is too large");
-DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) / DPRINT_RINGS_ >= DPRINT_RING_HEADER_BYTES + DPRINT_RING_MIN_BYTES,
+/* Without a log, the block has no context: its rings have equal sizes, and nothing but prints is recorded. */
+#ifndef DPRINT_LOG_DEPTH
+#define DPRINT_LOG_DEPTH 0u
+#endif
+#define DPRINT_HAS_CONTEXT_ (DPRINT_HAS_RING_ && (DPRINT_LOG_DEPTH) != 0)
+#define DPRINT_FRONT_BYTES_ DPRINT_FRONT_BYTES(DPRINT_RINGS_, (uint32_t)(DPRINT_LOG_DEPTH))
+
+#ifndef DPRINT_RINGS_ADDRESS
+#define DPRINT_RINGS_ADDRESS ((DPRINT_BLOCK_ADDRESS) + DPRINT_FRONT_BYTES_)
+#define DPRINT_RINGS_BYTES ((DPRINT_BLOCK_BYTES)-DPRINT_FRONT_BYTES_)
+#endif
+
+DPRINT_STATIC_ASSERT(((DPRINT_BLOCK_ADDRESS) | (DPRINT_RINGS_ADDRESS)) % 4 == 0,
+                     "the print block must be aligned to a word");
+DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) >= DPRINT_FRONT_BYTES_ &&
+                         (DPRINT_RINGS_BYTES) / DPRINT_RINGS_ >= DPRINT_RING_MIN_BYTES,
                      "the print block is too small for this many RISCs");
+DPRINT_STATIC_ASSERT((DPRINT_BLOCK_BYTES) < DPRINT_FRONT_BYTES_ ||
+                         (DPRINT_RINGS_BYTES) + DPRINT_RING_HEADER_BYTES * DPRINT_RINGS_ <= DPRINT_BLOCK_MAX_BYTES,
+                     "the print block is too large");
+DPRINT_STATIC_ASSERT((DPRINT_LOG_DEPTH) != 1 && (DPRINT_LOG_DEPTH) <= DPRINT_MAX_LOG_DEPTH &&
+                         ((DPRINT_LOG_DEPTH) & ((DPRINT_LOG_DEPTH)-1)) == 0,
+                     "DPRINT_LOG_DEPTH must be 0, 2, 4 or 8");
 DPRINT_STATIC_ASSERT(DPRINT_WAIT_LIMIT_MS > 0 && DPRINT_WAIT_LIMIT_MS <= DPRINT_MAX_WAIT_LIMIT_MS,
                      "DPRINT_WAIT_LIMIT_MS is out of range");
 
@@ -92,8 +110,15 @@ DPRINT_IN_SECTION_ static const struct {
     DPRINT_ENTRY_LAYOUT,
     sizeof(struct dprint_layout),
     {DPRINT_WIRE_VERSION, DPRINT_ARCH, DPRINT_CORE_TYPE, DPRINT_RISC, DPRINT_RISC_MASK, DPRINT_BLOCK_ADDRESS,
-     DPRINT_BLOCK_BYTES, DPRINT_WHEN_FULL},
+     DPRINT_BLOCK_BYTES, DPRINT_WHEN_FULL, DPRINT_LOG_DEPTH, DPRINT_RINGS_ADDRESS, DPRINT_RINGS_BYTES},
 };
+#endif
+
+#if DPRINT_ON_ && defined(DPRINT_KERNEL_NAME_)
+DPRINT_IN_SECTION_ static const struct {
+    uint32_t tag, size;
+    char name[(sizeof DPRINT_KERNEL_NAME_ + 3) & ~3u];
+} dprint_name_entry_ = {DPRINT_ENTRY_NAME, sizeof DPRINT_KERNEL_NAME_, DPRINT_KERNEL_NAME_};
 #endif
 
 /* Makes the next load see what the host or another RISC wrote. A chip without a cache must not run `fence`. */

@@ -7,71 +7,98 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
 
-DPRINT_INLINE_ const dprint_word_ *dprint_copy_words_(dprint_word_ *to, const dprint_word_ *from, uint32_t count) {
-    for (const dprint_word_ *end = from + (count & ~7u); from != end; from += 8, to += 8) {
-#pragma GCC unroll 8
-        for (uint32_t i = 0; i < 8; i++) {
-            to[i] = from[i];
-        }
-    }
-    for (const dprint_word_ *end = from + count % 8; from != end;) {
-        *to++ = *from++;
-    }
-    return from;
+/* Four loads come before their stores, so that the latency of L1 is paid once for all four. */
+DPRINT_INLINE_ void dprint_copy_four_(dprint_word_ *to, const dprint_word_ *from) {
+    uint32_t a = from[0];
+    uint32_t b = from[1];
+    uint32_t c = from[2];
+    uint32_t d = from[3];
+    to[0] = a;
+    to[1] = b;
+    to[2] = c;
+    to[3] = d;
 }
 
-/* No mark can be due here: the head took it, and a drop ends the print. */
-DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t count) {
-    /* Waiting for half the ring keeps fragments large. */
-    const uint32_t enough = DPRINT_CAPACITY_ / 8;
-    uint32_t write = dprint_set_up_ring_();
-    uint32_t offset = DPRINT_OFFSET(write);
-    const uint32_t start = write - offset;
-    __asm__ volatile("" ::: "memory");
+/* A tile's cost is nearly all in the first loop, so it is unrolled until its own instructions hardly count. */
+#define DPRINT_COPY_RUN_ 32u
+
+DPRINT_INLINE_ void dprint_copy_words_(dprint_word_ *to, const dprint_word_ *from, uint32_t count) {
+    const dprint_word_ *end = from + count;
+    for (const dprint_word_ *stop = end - count % DPRINT_COPY_RUN_; from != stop;) {
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < DPRINT_COPY_RUN_; i += 4) {
+            dprint_copy_four_(to + i, from + i);
+        }
+        from += DPRINT_COPY_RUN_;
+        to += DPRINT_COPY_RUN_;
+    }
+#pragma GCC unroll 1
+    for (const dprint_word_ *stop = end - count % 4; from != stop; from += 4, to += 4) {
+        dprint_copy_four_(to, from);
+    }
+#pragma GCC unroll 1
+    while (from != end) {
+        *to++ = *from++;
+    }
+}
+
+/* Sends as many of the words as the fast path has room for, as one fragment. Returns how many that was. */
+DPRINT_SHARED_ uint32_t dprint_send_fitting_(const dprint_word_ *from, uint32_t count) {
+    if (dprint_cursor_ >= dprint_limit_) {
+        return 0;
+    }
+    uint32_t fitting = (dprint_limit_ - dprint_cursor_ + DPRINT_LIMIT_BYTES - 8) / 4;
+    if (fitting > count) {
+        fitting = count;
+    }
+    dprint_copy_words_(DPRINT_WORD_AT_(dprint_cursor_) + 1, from, fitting);
+    dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, fitting), 4 + 4 * fitting);
+    return fitting;
+}
+
+/* Each small fragment takes the cursor over the ring's end or waits for the host, and opens the fast path again. */
+DPRINT_SMALL_ bool dprint_send_rest_(const dprint_word_ *from, uint32_t count) {
     while (count != 0) {
-        uint32_t room = dprint_make_room_(start, offset, 4 + 4 * (count < enough ? count : enough));
-        if (room == 0) {
+        uint32_t sent = count < 4 ? count : 4;
+        uint32_t following = count == sent ? 0 : 8 + 4 * (count - sent);
+        if (!dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, sent), from, sent, following)) {
             return false;
         }
-        uint32_t words = count < room / 4 - 1 ? count : room / 4 - 1;
-        offset = dprint_put_(offset, DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, words));
-        count -= words;
-        while (words != 0) {
-            uint32_t until_end = (DPRINT_CAPACITY_ - offset) / 4;
-            uint32_t run = words < until_end ? words : until_end;
-            from = dprint_copy_words_(DPRINT_SLOT_(offset), from, run);
-            offset = run == until_end ? 0 : offset + 4 * run;
-            words -= run;
+        if (sent != count) {
+            sent += dprint_send_fitting_(from + sent, count - sent);
         }
-        DPRINT_STORE_HALF_(DPRINT_WRITE_OFFSET_, offset);
+        from += sent;
+        count -= sent;
     }
     return true;
 }
 
+DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t count) {
+    __asm__ volatile("" ::: "memory");
+    uint32_t sent = count == 0 ? 0 : dprint_send_fitting_(from, count);
+    return sent == count || dprint_send_rest_(from + sent, count - sent);
+}
+
 DPRINT_SHARED_ bool dprint_begin_long_(uint32_t id, const uint32_t *words, uint32_t count) {
-    return dprint_spill_(id | DPRINT_LONG, words, 0) && dprint_send_fragments_(words, count);
+    if (dprint_fits_(8)) {
+        dprint_send_quickly_(id | DPRINT_LONG, words, 0);
+    } else if (!dprint_spill_(id | DPRINT_LONG, words, 0, 0)) {
+        return false;
+    }
+    return dprint_send_fragments_(words, count);
 }
 
 DPRINT_SHARED_ bool dprint_end_long_(void) {
-    uint32_t record[DPRINT_ARGUMENT_WORD_];
-    record[DPRINT_HEADER_WORD_] = DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0);
-    return dprint_send_slowly_(record, record + DPRINT_STAMP_WORD_);
+    if (!dprint_fits_(4)) {
+        return dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 0, 0, 0);
+    }
+    dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 4);
+    return true;
 }
 
 /* Sends the aligned words that hold these bytes. The host skips the extra ones, which is cheaper than shifting. */
 DPRINT_INLINE_ bool dprint_send_bytes_(uint32_t address, uint32_t bytes) {
     return dprint_send_fragments_((const dprint_word_ *)(uintptr_t)(address & ~3u), (address % 4 + bytes + 3) / 4);
-}
-
-DPRINT_SHARED_ bool dprint_send_string_(uint32_t address) {
-    if (address == 0 || DPRINT_IS_CONSTANT_STRING(address)) {
-        return true;
-    }
-    const volatile char *end = (const volatile char *)(uintptr_t)address;
-    __asm__ volatile("" ::: "memory");
-    while (*end++ != 0) {
-    }
-    return dprint_send_bytes_(address, (uint32_t)(uintptr_t)end - address);
 }
 
 #pragma GCC diagnostic pop

@@ -1,0 +1,23 @@
+/* The names of a run's kernels and ops. A string stays until the table is freed, because records point at it. */
+#pragma once
+
+#include "decoder/values/event.h"
+#include "util/error.h"
+
+#define MAX_NAME_BYTES 1024u
+#define MAX_NAMES_BYTES (256u << 20) /* later names are left out */
+
+/* It starts zeroed. */
+struct names {
+    void *kernels, *ops, *strings; /* trees of tsearch() */
+    size_t bytes;
+};
+
+/* Takes a kernel event or an op event. A later text for the same id replaces the earlier one. */
+bool names_learn(struct names *names, const struct event *event, struct dprint_error *error);
+
+/* Null if there is none. */
+const char *names_kernel(const struct names *names, uint64_t key);
+const char *names_op(const struct names *names, uint64_t op, enum op_part part);
+
+void names_free(struct names *names);

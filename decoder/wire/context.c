@@ -1,0 +1,121 @@
+#include "decoder/wire/context.h"
+
+#include <string.h>
+
+static int compare_ranges(const void *a, const void *b) {
+    const struct number_range *left = a;
+    const struct number_range *right = b;
+    return (left->first > right->first) - (left->first < right->first);
+}
+
+/* Sorts the ranges, and joins the two that lie closest until the slots hold them all. Returns how many are left. */
+static size_t join_ranges(struct number_range *ranges, size_t count) {
+    qsort(ranges, count, sizeof *ranges, compare_ranges);
+    for (; count > DPRINT_FILTER_SLOTS; count--) {
+        size_t closest = 0;
+        for (size_t i = 1; i + 1 < count; i++) {
+            if ((int64_t)ranges[i + 1].first - ranges[i].last <
+                (int64_t)ranges[closest + 1].first - ranges[closest].last) {
+                closest = i;
+            }
+        }
+        if (ranges[closest + 1].last > ranges[closest].last) {
+            ranges[closest].last = ranges[closest + 1].last;
+        }
+        memmove(&ranges[closest + 1], &ranges[closest + 2], (count - closest - 2) * sizeof *ranges);
+    }
+    return count;
+}
+
+static bool set_ops(struct dprint_settings *settings, const number_list *ops) {
+    number_list ranges = {0};
+    VECTOR_FOR(range, ops) {
+        VECTOR_PUSH(&ranges, *range);
+    }
+    size_t count = ranges.failed || ranges.count == 0 ? 0 : join_ranges(ranges.items, ranges.count);
+    for (size_t i = 0; i < DPRINT_FILTER_SLOTS; i++) {
+        struct number_range range = count == 0 ? (struct number_range){0, UINT32_MAX} : ranges.items[i % count];
+        settings->slots[i].first_op = range.first;
+        settings->slots[i].more_ops = range.last - range.first;
+    }
+    VECTOR_FREE(&ranges);
+    return count != 0;
+}
+
+static bool set_kernels(struct dprint_settings *settings, char *const *kernels, size_t count) {
+    if (count == 0 || count > DPRINT_FILTER_SLOTS) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (strpbrk(kernels[i], "*?[\\") != NULL) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < DPRINT_FILTER_SLOTS; i++) {
+        settings->slots[i].kernel = dprint_name_hash(kernels[i % count]);
+    }
+    return true;
+}
+
+void settings_set_filter(struct dprint_settings *settings, const struct launch_filter *filter) {
+    memset(settings->slots, 0, sizeof settings->slots);
+    bool filters_ops = set_ops(settings, &filter->ops);
+    bool filters_kernels = set_kernels(settings, filter->kernels, filter->kernel_count);
+    settings->filter = filters_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
+}
+
+void context_make_front(const struct dprint_layout *layout, uint32_t selected, const struct dprint_settings *settings,
+                        uint32_t *front) {
+    memset(front, 0, layout_front_bytes(layout));
+    if (!layout_has_context(layout)) {
+        return;
+    }
+    const uint32_t rings = layout_ring_count(layout);
+    const uint32_t sharing = (uint32_t)__builtin_popcount(layout->risc_mask & selected);
+    const uint32_t share = sharing == 0 ? 0 : layout->rings_bytes / sharing & ~3u;
+    uint32_t ring = 0;
+    uint32_t offset = 0;
+    FOR_EACH_RISC(risc, layout->risc_mask) {
+        uint32_t *placement = &front[DPRINT_PLACEMENT_OFFSET(rings, ring) / 4];
+        if ((selected >> risc & 1) != 0) {
+            *placement = DPRINT_PLACEMENT(offset, share);
+            offset += share;
+        } else {
+            struct store mute = wire_version2.mute(layout, ring);
+            front[(mute.address - layout->address) / 4] = mute.value;
+            *placement = DPRINT_MUTED;
+        }
+        ring++;
+    }
+    memcpy(&front[DPRINT_SETTINGS_OFFSET(rings) / 4], settings, sizeof *settings);
+}
+
+struct byte_range context_host_part(const struct dprint_layout *layout) {
+    uint32_t rings = layout_ring_count(layout);
+    return (struct byte_range){DPRINT_PLACEMENT_OFFSET(rings, 0),
+                               DPRINT_WAIT_SLOT_OFFSET(rings, 0) - DPRINT_PLACEMENT_OFFSET(rings, 0)};
+}
+
+struct byte_range context_settings(const struct dprint_layout *layout) {
+    return (struct byte_range){DPRINT_SETTINGS_OFFSET(layout_ring_count(layout)), sizeof(struct dprint_settings)};
+}
+
+uint32_t context_poll_bytes(const struct dprint_layout *layout) {
+    return DPRINT_RING_HEADER_OFFSET(layout_ring_count(layout), 0);
+}
+
+bool context_launch_differs(const struct dprint_layout *layout, const struct header *header, uint32_t ring,
+                            const struct ring_status *status) {
+    uint32_t word = header->words[DPRINT_LAUNCH_WORD_OFFSET(layout_ring_count(layout), ring) / 4];
+    return word >> DPRINT_LAUNCH_SHIFT != status->launch || (word & DPRINT_STATE_MASK) != status->state;
+}
+
+const struct dprint_log_entry *context_log_entry(const struct dprint_layout *layout, const uint32_t *front,
+                                                 uint32_t ring, uint32_t launch) {
+    const void *log = &front[DPRINT_LOG_OFFSET(layout_ring_count(layout), ring, layout->log_depth) / 4];
+    return (const struct dprint_log_entry *)log + launch % layout->log_depth;
+}
+
+const void *context_wait_slot(const struct dprint_layout *layout, const uint32_t *front, uint32_t ring) {
+    return &front[DPRINT_WAIT_SLOT_OFFSET(layout_ring_count(layout), ring) / 4];
+}

@@ -1,0 +1,65 @@
+/* Answers questions about the RISCs, for the report of a hang. */
+#include "decoder/wire/context.h"
+#include "host/server/state.h"
+
+size_t server_block_count(const struct dprint_server *server) {
+    return server->blocks.count;
+}
+
+uint32_t server_ring_count(const struct dprint_server *server) {
+    return server->source_count;
+}
+
+uint32_t server_unfinished_count(const struct dprint_server *server) {
+    return server->unfinished_count;
+}
+
+bool server_has_halt(const struct dprint_server *server) {
+    return server->has_halt;
+}
+
+static void add_context(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
+                        uint32_t ring) {
+    const char *wait_slot = context_wait_slot(layout, front, ring);
+    memcpy(report->wait_slot, wait_slot, sizeof report->wait_slot);
+    report->wait_slot_address = layout->address + (uint32_t)(wait_slot - (const char *)front);
+    if (report->launch != 0) {
+        const struct dprint_log_entry *entry = context_log_entry(layout, front, ring, report->launch);
+        report->op = entry->op;
+        report->kernel = entry->kernel;
+    }
+}
+
+bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report) {
+    const struct block *block = server->blocks.items[index];
+    union {
+        struct header header;
+        uint32_t front[MAX_FRONT_BYTES / 4];
+    } copy;
+    *report = (struct core_report){.core = block->core};
+    if (block->stage == BLOCK_TO_CLEAR || !block_read_front(server, block, copy.front)) {
+        return false;
+    }
+    FOR_EACH_RING(ring, block) {
+        struct ring_status status = block->format->status(&block->layout, &copy.header, ring->index);
+        if (!ring_is_signed(&status)) {
+            continue;
+        }
+        struct risc_report *risc = &report->reports[ring->risc];
+        report->riscs |= 1u << ring->risc;
+        risc->state = status.state;
+        risc->launch = status.launch;
+        risc->progress = status.write_word + status.dropped + status.sent;
+        if (layout_has_context(&block->layout)) {
+            add_context(risc, &block->layout, copy.front, ring->index);
+        }
+    }
+    return true;
+}
+
+bool server_last_print(const struct dprint_server *server, struct dprint_core core, uint32_t risc, struct bytes *text) {
+    struct block *block = NULL;
+    const struct ring *ring = server_find_ring(server, core, risc, &block);
+    return ring != NULL && ring->source != NO_SOURCE &&
+           decoder_last_print(server->sink.decoder, ring->source, ring->status.launch, text);
+}

@@ -1,0 +1,271 @@
+/* Follows one ring through the states of block.h. tests/model/ring.pml checks the protocol. */
+#include <stdio.h>
+
+#include "decoder/wire/framing.h"
+#include "host/server/state.h"
+#include "util/clock.h"
+
+#define QUIET_NS (100 * NS_PER_MS)
+#define QUIET_POLLS 500u
+#define STALL_PERIOD_NS (100 * NS_PER_MS)
+
+static void release(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    ring->release_due =
+        !block_store(server, block, block->format->release(&block->layout, ring->index, ring->consumed));
+}
+
+static void report_drops(struct dprint_server *server, const struct block *block, const struct ring *ring) {
+    block_store(server, block, block->format->report(&block->layout, ring->index, ring->shown_drops));
+}
+
+void ring_consume(struct dprint_server *server, const struct block *block, struct ring *ring,
+                  const struct ring_words *words) {
+    ring->consumed.offset = words->end;
+    ring->active = server->now;
+    ring->silence = RING_ACTIVE;
+    release(server, block, ring);
+}
+
+static void report_wild_position(struct dprint_server *server, struct block *block, struct ring *ring,
+                                 const struct audit *audit) {
+    const struct ring_status *status = &audit->rings[ring->index];
+    char what[160];
+    snprintf(what, sizeof what,
+             "its write position is 0x%08x, which is no word of its ring of %u bytes. Something has written over "
+             "the print block; prints may be missing",
+             status->write_word, status->extent.capacity);
+    ring_report_damage(server, block, ring, &audit->header, DPRINT_DATA_FAILED, what);
+}
+
+static void report_moved_read(struct dprint_server *server, struct block *block, struct ring *ring,
+                              const struct audit *audit) {
+    ring_report_damage(server, block, ring, &audit->header, DPRINT_DATA_FAILED,
+                       "something else has moved its read position: a second print server, or a stray store. Prints "
+                       "may be wrong or missing");
+}
+
+/* UNSEEN to FOUND. The words of the audit that showed a signature may be older than it, so all are read again. */
+static void adopt(struct dprint_server *server, struct block *block, struct ring *ring) {
+    struct audit audit;
+    if (!block_audit(server, block, &audit)) {
+        return;
+    }
+    const struct ring_status *status = &audit.rings[ring->index];
+    const struct position write = extent_position(&status->extent, status->write_word);
+    if (!ring_is_signed(status) || status->left_out) {
+        return;
+    }
+    if (!extent_has(&status->extent, write.offset)) {
+        report_wild_position(server, block, ring, &audit);
+        return;
+    }
+    /* Our own last release, if it came after the RISC had set the ring up again, leaves a word that is not sound. */
+    const bool had_other_generation = ring->consumed.generation != 0;
+    const bool is_trusted = ring_check_status(server, block, ring, &audit);
+    *ring = (struct ring){
+        .index = ring->index,
+        .risc = ring->risc,
+        .source = ring->source,
+        .state = RING_STATE_FOUND,
+        .write_word = status->write_word,
+        .status = is_trusted ? *status : (struct ring_status){.extent = status->extent, .dropped = status->reported},
+        .consumed = {write.generation, status->oldest_is_sound ? status->oldest : 0},
+        .shown_drops = status->reported,
+        .shown_waited_ticks = is_trusted && status->was_served ? status->waited_ticks : 0,
+        .stall_shown_ns = server->now.device_ns,
+        .active = server->now,
+    };
+    if (!status->reported_is_sound || (!status->oldest_is_sound && !had_other_generation)) {
+        report_moved_read(server, block, ring, &audit);
+    }
+    if (status->muted) {
+        ring_warn(server, block, ring, "an earlier server left it muted, so its prints up to now are missing");
+        ring->consumed = write;
+    }
+    release(server, block, ring);
+    if (status->muted || !status->reported_is_sound) {
+        report_drops(server, block, ring);
+    }
+    block->audit_due = true;
+}
+
+/* FOUND or ANNOUNCED to UNSEEN. */
+static void abandon(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
+                    const struct ring_words *unshown) {
+    const struct ring_status *status = &audit->rings[ring->index];
+    const bool has_printed = ring->state == RING_STATE_ANNOUNCED;
+    const bool has_ended = ring->status.state == DPRINT_RISC_IDLE && ring->status.launch != 0;
+    if (has_printed) {
+        ring_show_stall(server, block, ring);
+        ring_show(server, block, ring, EVENT_QUIET, 0);
+    }
+    ring->state = RING_STATE_UNSEEN;
+    if (unshown->size != 0) {
+        sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = unshown->words, .size = unshown->size});
+    }
+    if (ring_is_signed(status) &&
+        !extent_has(&status->extent, extent_position(&status->extent, status->write_word).offset)) {
+        report_wild_position(server, block, ring, audit);
+    }
+    ring_check_status(server, block, ring, audit);
+    /* A runtime may clear the block between kernels. A RISC that guards its header says so itself if it was not. */
+    if (unshown->size != 0 || (!has_ended && (has_printed || !block->format->is_guarded))) {
+        ring_report_damage(server, block, ring, &audit->header,
+                           unshown->size != 0 ? DPRINT_DATA_FAILED : DPRINT_WARNING,
+                           "its print block was reset or written over; prints may be missing");
+    }
+}
+
+void ring_settle(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    uint32_t write_word = 0;
+    /* With no record since the status was read, every drop that it counts lies behind what has been shown. */
+    if (ring->status.dropped != ring->shown_drops && ring_read_write_word(server, block, ring, &write_word) &&
+        ring_continues_at(ring, write_word) &&
+        extent_position(&ring->status.extent, write_word).offset == ring->consumed.offset) {
+        if (ring->state == RING_STATE_FOUND) {
+            ring_announce(server, block, ring, &(struct ring_words){.words = server->batch_words}, &ring->status);
+        }
+        ring->shown_drops = ring->status.dropped;
+        ring_show(server, block, ring, EVENT_DROPPED, ring->shown_drops);
+        report_drops(server, block, ring);
+    }
+    ring_show_stall(server, block, ring);
+}
+
+static bool has_been_silent(const struct moment *since, const struct moment *now) {
+    return now->device_ns - since->device_ns >= QUIET_NS ||
+           (now->poll - since->poll >= QUIET_POLLS && now->host_ns - since->host_ns >= QUIET_NS);
+}
+
+static void take_status(struct dprint_server *server, const struct block *block, struct ring *ring,
+                        const struct ring_status *status) {
+    bool has_moved_on = status->launch != ring->status.launch || status->state != ring->status.state;
+    if (status->dropped != ring->status.dropped || status->state != ring->status.state) {
+        ring->active = server->now;
+        ring->silence = RING_ACTIVE;
+    }
+    if (status->launch != ring->status.launch) {
+        ring->explained = false;
+    }
+    ring->status = *status;
+    if (has_moved_on || server->now.device_ns - ring->stall_shown_ns >= STALL_PERIOD_NS) {
+        ring_show_stall(server, block, ring);
+    }
+}
+
+static void notice_silence(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    bool has_unread = extent_position(&ring->status.extent, ring->write_word).offset != ring->consumed.offset;
+    if (ring->silence == RING_QUIET || has_unread || !has_been_silent(&ring->active, &server->now)) {
+        return;
+    }
+    ring->silence = RING_QUIET;
+    ring_settle(server, block, ring);
+    if (ring->state == RING_STATE_ANNOUNCED) {
+        ring_show(server, block, ring, EVENT_QUIET, 0);
+    }
+    ring_show_halt(server, block, ring);
+}
+
+void ring_check_own_words(struct dprint_server *server, struct block *block, struct ring *ring,
+                          const struct audit *audit) {
+    const uint32_t expected_read_word = block->format->release(&block->layout, ring->index, ring->consumed).value;
+    const struct ring_status *status = &audit->rings[ring->index];
+    bool read_has_moved = !ring->release_due && status->read_word != expected_read_word;
+    bool report_has_moved = status->muted || !status->reported_is_sound;
+    if (read_has_moved || report_has_moved) {
+        report_moved_read(server, block, ring, audit);
+    }
+    if (read_has_moved || ring->release_due) {
+        release(server, block, ring);
+    }
+    if (report_has_moved) {
+        report_drops(server, block, ring);
+    }
+}
+
+static void keep_muted(struct dprint_server *server, const struct block *block, struct ring *ring,
+                       const struct ring_status *status) {
+    bool may_write = block->reserved || ring_is_signed(status);
+    bool is_muted =
+        may_write && (status->muted || block_store(server, block, block->format->mute(&block->layout, ring->index)));
+    ring->state = is_muted ? RING_STATE_MUTED : RING_STATE_IGNORED;
+    ring->status = *status;
+}
+
+void ring_unmute(struct dprint_server *server, const struct block *block, struct ring *ring) {
+    uint32_t write_word = 0;
+    /* A RISC that was left out has no room of its own. */
+    if (ring->state != RING_STATE_MUTED || ring->status.left_out ||
+        !ring_read_write_word(server, block, ring, &write_word)) {
+        return;
+    }
+    ring->consumed = extent_position(&ring->status.extent, write_word);
+    ring->shown_drops = ring->status.dropped;
+    release(server, block, ring);
+    report_drops(server, block, ring);
+    ring->state = RING_STATE_IGNORED;
+}
+
+static void review_unseen(struct dprint_server *server, struct block *block, struct ring *ring,
+                          const struct audit *audit) {
+    const struct ring_status *status = &audit->rings[ring->index];
+    if (ring_is_signed(status) && !status->left_out) {
+        adopt(server, block, ring);
+    } else {
+        ring_check_status(server, block, ring, audit);
+    }
+}
+
+void ring_review(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
+                 const struct ring_words *unshown) {
+    const struct ring_status *status = &audit->rings[ring->index];
+    server->has_halt |= status->integrity == RING_SOUND && status->state == DPRINT_RISC_HALTED;
+    if (!ring_is_selected(ring)) {
+        keep_muted(server, block, ring, status);
+        return;
+    }
+    if (ring_is_found(ring) && !ring_is_intact(ring, status)) {
+        abandon(server, block, ring, audit, unshown);
+    }
+    if (!ring_is_found(ring)) {
+        review_unseen(server, block, ring, audit);
+        return;
+    }
+    if (ring_check_status(server, block, ring, audit)) {
+        take_status(server, block, ring, status);
+    }
+    notice_silence(server, block, ring);
+}
+
+void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {
+    const struct extent *extent = &ring->status.extent;
+    uint32_t first_word = 0;
+    if (!block->format->is_guarded || block->layout.when_full == DPRINT_OVERWRITE ||
+        !block_read(server, block, extent->address + ring->consumed.offset, &first_word, sizeof first_word) ||
+        first_word == DPRINT_TERMINATOR) {
+        return;
+    }
+    /* A RISC may have been stopped after a record's last store, and before its write word moved. */
+    uint32_t bytes = 4 * record_length(block->layout.version, first_word);
+    bool is_record = bytes != 0 && bytes + 4 < extent->capacity;
+    struct ring_words words = {.words = server->batch_words,
+                               .end = (ring->consumed.offset + bytes + 4) % extent->capacity};
+    uint32_t write_word = 0;
+    if ((is_record && !ring_read_words(server, block, extent, ring->consumed.offset, &words)) ||
+        !ring_read_write_word(server, block, ring, &write_word) || !ring_continues_at(ring, write_word) ||
+        extent_position(extent, write_word).offset != ring->consumed.offset) {
+        return;
+    }
+    if (!is_record || words.words[bytes / 4] != DPRINT_TERMINATOR) {
+        ring_report_damage(server, block, ring, NULL, DPRINT_DATA_FAILED,
+                           "its ring goes on after its write position. Something has written over the print block; "
+                           "prints may be missing");
+        return;
+    }
+    words.size = bytes;
+    block_sample_clock(server, block);
+    if (ring->state == RING_STATE_FOUND) {
+        ring_announce(server, block, ring, &words, NULL);
+    }
+    ring_show_words(server, block, ring, &words);
+}

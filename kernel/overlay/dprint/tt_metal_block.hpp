@@ -1,0 +1,65 @@
+// Where the print block lies under tt-metal. Every place and size comes from the tree's own `mailboxes_t`.
+//
+// The header and the context take the place of tt-metal's print buffer. The rings take the profiler's buffer, which is
+// ten times as large, and unused while the profiler is off. The words before it stay tt-metal's: it clears them
+// whenever it opens a chip. With the profiler on, or in a tree without that buffer, the rings share the print buffer.
+#ifndef DPRINT_TT_METAL_BLOCK_HPP
+#define DPRINT_TT_METAL_BLOCK_HPP
+
+#include <dprint/wire/block.h>
+
+struct dprint_area_ {
+    uint32_t offset, bytes;
+};
+
+template <typename Mailboxes, typename = void>
+constexpr dprint_area_ dprint_profiler_area_ = {0, 0};
+
+#ifndef PROFILE_KERNEL
+template <typename Mailboxes>
+constexpr dprint_area_
+    dprint_profiler_area_<Mailboxes, std::void_t<decltype(std::declval<Mailboxes>().profiler.buffer)>> = {
+        offsetof(Mailboxes, profiler.buffer), sizeof(std::declval<Mailboxes>().profiler.buffer)};
+#endif
+
+constexpr bool dprint_rings_lie_apart_() {
+    constexpr dprint_area_ area = dprint_profiler_area_<mailboxes_t>;
+    return area.bytes > sizeof(mailboxes_t::dprint_buf) && area.bytes <= DPRINT_BLOCK_MAX_BYTES / 2;
+}
+
+// The deepest log that fits. Where the rings need the room, it is as short as it can be.
+constexpr uint32_t dprint_log_depth_(uint32_t rings) {
+    uint32_t room = sizeof(mailboxes_t::dprint_buf) - (dprint_rings_lie_apart_() ? 0 : rings * DPRINT_RING_MIN_BYTES);
+    for (uint32_t depth = dprint_rings_lie_apart_() ? DPRINT_MAX_LOG_DEPTH : 2; depth >= 2; depth /= 2) {
+        if (DPRINT_FRONT_BYTES(rings, depth) <= room) {
+            return depth;
+        }
+    }
+    return 0;
+}
+
+constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
+    if (dprint_rings_lie_apart_()) {
+        return dprint_profiler_area_<mailboxes_t>;
+    }
+    uint32_t front = DPRINT_FRONT_BYTES(rings, dprint_log_depth_(rings));
+    return {uint32_t(offsetof(mailboxes_t, dprint_buf)) + front, uint32_t(sizeof(mailboxes_t::dprint_buf)) - front};
+}
+
+// A template argument makes each a constant, also in code that is built without optimisation.
+#define DPRINT_CONSTANT_(value) (std::integral_constant<uint32_t, (value)>())()
+#define DPRINT_BLOCK_ADDRESS uint32_t(DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf))
+#define DPRINT_BLOCK_BYTES uint32_t(sizeof(mailboxes_t::dprint_buf))
+#define DPRINT_LOG_DEPTH DPRINT_CONSTANT_(dprint_log_depth_(DPRINT_RINGS_))
+#define DPRINT_RINGS_ADDRESS DPRINT_CONSTANT_(DPRINT_MAILBOX_ + dprint_rings_area_(DPRINT_RINGS_).offset)
+#define DPRINT_RINGS_BYTES DPRINT_CONSTANT_(dprint_rings_area_(DPRINT_RINGS_).bytes)
+
+// Wormhole's and Blackhole's firmware has no thread-local storage. It prints into the rings of the kernels that it
+// runs.
+#ifdef KERNEL_BUILD
+#define DPRINT_OWNS_TP_
+#else
+#define DPRINT_NO_FAST_PATH_
+#endif
+
+#endif

@@ -1,0 +1,150 @@
+/*
+ * This RISC's words in the print block, and how it keeps them sound.
+ *
+ * A RISC's stores to L1 land in program order, so volatile accesses are all the ordering that it needs. L1 may hold
+ * anything: every offset that is read from it is bounded before a store uses it.
+ */
+#ifndef DPRINT_KERNEL_BLOCK_H
+#define DPRINT_KERNEL_BLOCK_H
+
+#include <dprint/kernel/config.h>
+
+/* GCC takes an address in the first page for a null pointer, and that is where the block is cheapest to reach. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
+
+typedef volatile uint16_t __attribute__((may_alias)) dprint_half_word_;
+typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
+
+#define DPRINT_WORD_AT_(address) ((dprint_word_ *)(uintptr_t)(address))
+#define DPRINT_AT_(type, offset) ((type *)(uintptr_t)((DPRINT_BLOCK_ADDRESS) + (offset)))
+
+#define DPRINT_WRITE_WORD_ (*DPRINT_AT_(dprint_word_, DPRINT_WRITE_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_)))
+#define DPRINT_LAUNCH_WORD_ (*DPRINT_AT_(dprint_word_, DPRINT_LAUNCH_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_)))
+#define DPRINT_HEADER_ \
+    DPRINT_AT_(volatile struct dprint_ring_header, DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, DPRINT_RING_))
+
+/* These three exist only if DPRINT_HAS_CONTEXT_. */
+#define DPRINT_SETTINGS_ DPRINT_AT_(volatile struct dprint_settings, DPRINT_SETTINGS_OFFSET(DPRINT_RINGS_))
+#define DPRINT_WAIT_SLOT_ADDRESS_ ((DPRINT_BLOCK_ADDRESS) + DPRINT_WAIT_SLOT_OFFSET(DPRINT_RINGS_, DPRINT_RING_))
+#define DPRINT_LOG_ \
+    DPRINT_AT_(volatile struct dprint_log_entry, DPRINT_LOG_OFFSET(DPRINT_RINGS_, DPRINT_RING_, DPRINT_LOG_DEPTH))
+
+#define DPRINT_OWN_SIGNATURE_ \
+    DPRINT_BLOCK_SIGNATURE(DPRINT_RISC_MASK, DPRINT_WHEN_FULL, DPRINT_LOG_DEPTH, DPRINT_RINGS_ADDRESS, \
+                           DPRINT_RINGS_BYTES)
+
+/* Hides how a value came about, where GCC would spend registers or code on deriving it again. */
+#define DPRINT_OPAQUE_(value) __asm__("" : "+r"(value))
+
+DPRINT_INLINE_ uint32_t dprint_clock_(void) {
+    return *DPRINT_WORD_AT_(dprint_clock_low_address_());
+}
+
+/* Lets the host read up to this address. GCC would wrap a volatile half-word store in two shifts. */
+DPRINT_INLINE_ void dprint_publish_(uint32_t address) {
+    __asm__ volatile("sh %1, %0" : "=m"(*(dprint_half_word_ *)&DPRINT_WRITE_WORD_) : "r"(address));
+}
+
+DPRINT_INLINE_ uint32_t dprint_placement_word_(void) {
+    return DPRINT_HAS_CONTEXT_ ? *DPRINT_AT_(dprint_word_, DPRINT_PLACEMENT_OFFSET(DPRINT_RINGS_, DPRINT_RING_)) : 0;
+}
+
+DPRINT_INLINE_ uint32_t dprint_own_placement_(uint32_t word) {
+    return dprint_placement(word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
+}
+
+DPRINT_INLINE_ bool dprint_is_signed_(void) {
+    return DPRINT_HEADER_->signature == DPRINT_OWN_SIGNATURE_;
+}
+
+DPRINT_INLINE_ bool dprint_is_sealed_(uint32_t placement, uint32_t write, uint32_t launch, uint32_t dropped) {
+    uint32_t counts = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : dropped + DPRINT_HEADER_->waited;
+    return DPRINT_HEADER_->seal == dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, counts);
+}
+
+/* Changes a sealed word. The seal moves by the same amount, so a stray store before or after this still shows. */
+DPRINT_INLINE_ void dprint_add_(dprint_word_ *word, uint32_t amount) {
+    uint32_t seal = DPRINT_HEADER_->seal;
+    DPRINT_HEADER_->seal = DPRINT_SEAL_OPEN;
+    *word = *word + amount;
+    DPRINT_HEADER_->seal = seal + amount;
+}
+
+/* Clears some flags of the launch word, and then adds to it. */
+DPRINT_SMALL_ void dprint_change_launch_(uint32_t cleared, uint32_t added) {
+    dprint_add_(&DPRINT_LAUNCH_WORD_, added - (DPRINT_LAUNCH_WORD_ & cleared));
+}
+
+/* Starts a new generation of the ring. `was_in_use`: the caller knows that there has been a sound one. */
+DPRINT_SMALL_ void dprint_set_up_(bool was_in_use) {
+    volatile struct dprint_ring_header *header = DPRINT_HEADER_;
+    uint32_t placement = dprint_placement_word_();
+    uint32_t old_write = DPRINT_WRITE_WORD_;
+    /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */
+    bool damaged = was_in_use || dprint_is_signed_() ||
+                   dprint_is_sealed_(placement, old_write, DPRINT_LAUNCH_WORD_, header->dropped);
+    uint32_t launch = DPRINT_MARK_DUE + (damaged ? DPRINT_WAS_DAMAGED : 0);
+    /* Never zero or the last one, and most likely unlike any that a host remembers. */
+    uint32_t generation = ((DPRINT_GENERATION(old_write) + 2 + (dprint_clock_() & 0x7FFE)) | 1) & 0xFFFF;
+    uint32_t start = DPRINT_RINGS_ADDRESS + (dprint_own_placement_(placement) >> 16);
+    uint32_t write = generation << 16 | (start & 0xFFFF);
+
+    header->seal = DPRINT_SEAL_OPEN;
+    header->signature = 0;
+    DPRINT_WRITE_WORD_ = write;
+    DPRINT_LAUNCH_WORD_ = launch;
+    header->dropped = 0;
+    header->waited = 0;
+    header->read = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : dprint_read_word(generation, 0);
+    if (header->reported != DPRINT_MUTED) {
+        header->reported = 0;
+    }
+    if (placement != DPRINT_MUTED) {
+        *DPRINT_WORD_AT_(start) = DPRINT_TERMINATOR;
+    }
+    header->signature = DPRINT_OWN_SIGNATURE_;
+    header->seal = dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, 0);
+}
+
+/* The ring as the slow path works on it. Its words have passed the check, which those in L1 may not do any more. */
+struct dprint_ring_ {
+    uint32_t start, capacity;
+    uint32_t generation;
+    uint32_t offset; /* of the next record */
+    uint32_t launch; /* the launch word */
+    uint32_t dropped;
+};
+
+/* Returns the ring, after setting it up if any of its words is wrong. */
+DPRINT_INLINE_ struct dprint_ring_ dprint_find_ring_(bool was_in_use) {
+    uint32_t placement = dprint_placement_word_();
+    uint32_t own = dprint_own_placement_(placement);
+    uint32_t write = DPRINT_WRITE_WORD_;
+    struct dprint_ring_ ring;
+    ring.start = DPRINT_RINGS_ADDRESS + (own >> 16);
+    ring.capacity = own & 0xFFFF;
+    ring.offset = (write - ring.start) & 0xFFFF;
+    ring.launch = DPRINT_LAUNCH_WORD_;
+    ring.dropped = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : DPRINT_HEADER_->dropped;
+    bool is_sound =
+        dprint_is_signed_() && dprint_is_sealed_(placement, write, ring.launch, ring.dropped) &&
+        ring.offset < ring.capacity && ring.offset % 4 == 0 &&
+        (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(ring.start + ring.offset) == DPRINT_TERMINATOR);
+    if (__builtin_expect(!is_sound, 0)) {
+        dprint_set_up_(was_in_use);
+        write = DPRINT_WRITE_WORD_;
+        ring.offset = 0;
+        ring.launch = DPRINT_MARK_DUE;
+        ring.dropped = 0;
+    }
+    ring.generation = DPRINT_GENERATION(write);
+    return ring;
+}
+
+#pragma GCC diagnostic pop
+
+#endif
