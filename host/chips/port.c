@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* A long read from a hung NoC can bring the host down, so each step is checked before the next. */
-#define READ_STEP_BYTES 256u
-
 const struct wiring *wiring_of(uint32_t arch) {
     static const struct wiring wormhole = {.window_bytes = 1u << 20,
                                            .spare_windows = {{96, 155}, {96, 155}},
@@ -108,7 +105,7 @@ bool port_read(struct port *port, struct tile tile, uint64_t address, void *byte
     for (uint32_t done = 0, step = 0; done < size; done += step) {
         uint32_t offset = 0;
         uint32_t last = 0;
-        step = min_u32(size - done, READ_STEP_BYTES);
+        step = min_u32(size - done, PORT_READ_STEP_BYTES);
         if (!aim(port, tile, address + done, &offset, &step, error) ||
             !port->ops->read(port->context, offset, (char *)bytes + done, step, error)) {
             return give_up(port, error);

@@ -9,6 +9,9 @@
 #define BLACKHOLE_DEVICE 0xB140u
 #define STRICT_ORDERING 1u /* of a window: reads and writes all stay in order */
 
+/* A long read from a hung NoC can bring the host down, so each step is checked before the next. */
+#define PORT_READ_STEP_BYTES 256u
+
 /* Translated NoC coordinates, in which working cores come first. */
 struct tile {
     uint32_t x, y;

@@ -37,8 +37,10 @@ static bool count_loaded(const char *path, struct loaded *loaded, struct dprint_
     bool ok = kernel_file_open(&file, path, error);
     for (Elf_Scn *section = NULL;
          ok && (section = elf_nextscn(file.elf, section)) != NULL && gelf_getshdr(section, &header) != NULL;) {
-        if ((header.sh_flags & SHF_ALLOC) != 0) {
-            *((header.sh_flags & SHF_EXECINSTR) != 0 ? &loaded->code : &loaded->data) += header.sh_size;
+        if ((header.sh_flags & SHF_EXECINSTR) != 0) {
+            loaded->code += header.sh_size;
+        } else if ((header.sh_flags & SHF_ALLOC) != 0) {
+            loaded->data += header.sh_size;
         } else if (header.sh_type == SHT_SYMTAB) {
             loaded->own_code = size_of_kernel_main(file.elf, section, &header);
         }

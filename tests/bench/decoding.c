@@ -22,7 +22,7 @@ static void compare_rates(const char *work, const char *unit, double per_unit, c
         keep_fastest(&ours, measure_command("exec " TOOL " decode %s", path));
         keep_fastest(&peer, measure_command("exec " PEER " %d %u", workload, count));
     }
-    print_row(work, unit, units / ours.seconds, units / peer.seconds);
+    print_row(work, unit, units / ours.cpu_seconds, units / peer.cpu_seconds);
 }
 
 static void compare_size(const char *work, const char *path, bool compressed) {
@@ -39,7 +39,7 @@ static void compare_lengths(const char *longer_path, uint32_t count) {
         keep_fastest(&shorter, measure_command("exec " TOOL " decode tenth.dplog"));
     }
     print_heading("Decoding ten times the records", "a tenth");
-    print_row("time", "ms", longer.seconds * 1e3, shorter.seconds * 1e3);
+    print_row("time", "ms", longer.cpu_seconds * 1e3, shorter.cpu_seconds * 1e3);
     print_row("peak memory", "MiB", longer.peak_mib, shorter.peak_mib);
 }
 

@@ -1,11 +1,11 @@
-/* dprint-bench [device|decode|serve|emulator|soak]: each figure beside its peer. Without a name, all but the soak. */
+/* dprint-bench [GROUP]: each figure beside its peer. Without a group, it runs all but the soak. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "host/cli/workspace.h"
 #include "host/emulator/emulator.h"
 #include "tests/bench/measure.h"
+#include "util/file.h"
 
 /* tt-metal's figures are quoted; docs/performance.md says from what. */
 static void bench_device(void) {
@@ -38,21 +38,21 @@ static void bench_emulator(void) {
         struct dprint_device *device = dprint_device_open("emu:wormhole", NULL, &failure);
         require(device != NULL &&
                 dprint_device_launch(device, core, (const char *[]){BENCH_KERNEL("costs-cpp")}, 1, &failure));
-        double start = seconds_now();
+        double start = cpu_seconds_now();
         while (dprint_device_advance(device)) {
         }
-        keep_fastest(&best, (struct usage){.seconds = seconds_now() - start});
+        keep_fastest(&best, (struct usage){.cpu_seconds = cpu_seconds_now() - start});
         instructions = emulator_core(device, core)->harts[DPRINT_BRISC].instructions;
         dprint_device_close(device);
     }
     print_heading("The emulator", "");
-    print_row("a kernel that prints", "MIPS", (double)instructions / 1e6 / best.seconds, 0);
+    print_row("a kernel that prints", "MIPS", (double)instructions / 1e6 / best.cpu_seconds, 0);
 }
 
-static struct bytes folder;
+static char folder[] = BUILD_FOLDER "/bench-XXXXXX";
 
 static void remove_folder(void) {
-    scratch_remove(&folder);
+    file_remove_tree(folder);
 }
 
 int main(int argc, char **argv) {
@@ -61,19 +61,20 @@ int main(int argc, char **argv) {
         void (*run)(void);
         bool by_default;
     } groups[] = {
-        {"device", bench_device, true},     {"decode", bench_decoding, true}, {"serve", bench_serving, true},
-        {"emulator", bench_emulator, true}, {"soak", bench_soak, false},
+        {"device", bench_device, true}, {"decode", bench_decoding, true}, {"serve", bench_serving, true},
+        {"idle", bench_idle, true},     {"card", bench_card, true},       {"emulator", bench_emulator, true},
+        {"soak", bench_soak, false},
     };
     bool found = false;
+    require((mkdtemp(folder) != NULL && chdir(folder) == 0) || fail_system(&failure, "%s", folder));
     atexit(remove_folder);
-    require(scratch_create(&folder, &failure) && (chdir(folder.data) == 0 || fail_system(&failure, "%s", folder.data)));
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         if (argc == 1 ? groups[i].by_default : argc == 2 && strcmp(argv[1], groups[i].name) == 0) {
             groups[i].run();
             found = true;
         }
     }
-    require(found ||
-            dprint_fail(&failure, DPRINT_ERROR_USAGE, "the one operand is device, decode, serve, emulator or soak"));
+    require(found || dprint_fail(&failure, DPRINT_ERROR_USAGE,
+                                 "the one operand is device, decode, serve, idle, card, emulator or soak"));
     return 0;
 }

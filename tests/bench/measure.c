@@ -17,7 +17,11 @@ void give_up(void) {
     exit(1);
 }
 
-double seconds_now(void) {
+double cpu_seconds_now(void) {
+    return (double)clock_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND;
+}
+
+static double seconds_now(void) {
     return (double)monotonic_ns() / NS_PER_SECOND;
 }
 
@@ -39,12 +43,15 @@ struct usage measure_command(const char *format, ...) {
     require(process > 0 && ((wait4(process, &status, 0, &used) == process && status == 0) ||
                             dprint_fail(&failure, DPRINT_ERROR_SYSTEM, "this failed: %s", command.data)));
     bytes_free(&command);
-    return (struct usage){seconds_now() - start, seconds_of(used.ru_utime) + seconds_of(used.ru_stime),
-                          (double)used.ru_maxrss / 1024};
+    return (struct usage){.seconds = seconds_now() - start,
+                          .cpu_seconds = seconds_of(used.ru_utime) + seconds_of(used.ru_stime),
+                          .peak_mib = (double)used.ru_maxrss / 1024};
 }
 
 void keep_fastest(struct usage *best, struct usage usage) {
-    *best = best->seconds == 0 || usage.seconds < best->seconds ? usage : *best;
+    if (best->cpu_seconds == 0 || usage.cpu_seconds < best->cpu_seconds) {
+        *best = usage;
+    }
 }
 
 double file_bytes(const char *path) {
@@ -58,7 +65,11 @@ void print_heading(const char *title, const char *peer) {
 }
 
 static void print_figure(int width, double figure) {
-    printf(" %*.*f", width, figure >= 100 || figure == (int)figure ? 0 : figure >= 10 ? 1 : 2, figure);
+    int decimals = figure >= 10 ? 1 : 2;
+    if (figure >= 100 || figure == (int)figure) {
+        decimals = 0;
+    }
+    printf(" %*.*f", width, decimals, figure);
 }
 
 void print_row(const char *work, const char *unit, double ours, double peer) {

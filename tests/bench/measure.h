@@ -8,7 +8,7 @@
 #define TOOL BUILD_FOLDER "/bin/tt-dprint"
 #define PEER BUILD_FOLDER "/tests/bench/fmt-loop"
 #define WORMHOLE_CORES 80u
-#define REPEATS 7u /* a time is the least of this many, taken in turn with its peer's */
+#define REPEATS 7u /* a time is the least CPU time of this many, taken in turn with its peer's */
 
 /* The argument of every call that may fail. */
 extern struct dprint_error failure;
@@ -28,7 +28,7 @@ struct usage {
 struct usage measure_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void keep_fastest(struct usage *best, struct usage usage);
 
-double seconds_now(void);
+double cpu_seconds_now(void); /* of this process */
 double file_bytes(const char *path);
 
 void print_heading(const char *title, const char *peer);
@@ -38,4 +38,6 @@ void print_row(const char *work, const char *unit, double ours, double peer);
 
 void bench_decoding(void);
 void bench_serving(void);
+void bench_idle(void);
+void bench_card(void);
 void bench_soak(void);

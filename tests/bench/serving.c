@@ -1,157 +1,106 @@
-/* The live server, against the model of a busy chip: its rate, its idle cost, and how long it lets a RISC wait. */
-#include <dprint/dprint.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "decoder/output/printer.h"
-#include "host/server/state.h"
-#include "tests/bench/busy_chip.h"
+/* The live server's own cost: its rate with full rings, how that grows with the cores, and its cost while idle. */
 #include "tests/bench/measure.h"
-#include "util/file.h"
+#include "tests/bench/served.h"
+#include "tests/bench/tape.h"
 
-#define GALAXY_CHIPS 32u
-#define DEFAULT_BLOCK BENCH_KERNEL("workloads")
-#define MAILBOX_BLOCK BENCH_KERNEL("workloads-mailbox")
+#define ALL_FIVE_RISCS 0x1Fu
 
-struct served {
-    struct dprint_device *device;
-    struct dprint_server *server;
-    struct dprint_printer *printer;
-    int output;
+struct recording {
+    struct load load;
+    struct tape tape;
 };
 
-static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size,
-                        struct dprint_error *error) {
-    (void)source;
-    return file_write_all(((struct served *)context)->output, bytes, size, "/dev/null", error);
-}
-
-static bool show(void *context, const struct dprint_record *record, struct dprint_error *error) {
-    bool sound = record->type != DPRINT_RECORD_LOST && record->type != DPRINT_RECORD_UNDECODED &&
-                 record->severity == DPRINT_NOTE;
-    return sound ? printer_put_and_following(((struct served *)context)->printer, record, error)
-                 : dprint_fail(error, DPRINT_ERROR_DATA, "the server found fault with the model");
-}
-
-static void serve(struct served *served, struct busy_chip *model, const char *elf) {
-    struct dprint_printer_options printing = {.size = sizeof printing, .write = write_lines, .context = served};
-    struct dprint_server_options serving = {
-        .size = sizeof serving, .on_record = show, .context = served, .capture_path = "live.dplog"};
-    *served = (struct served){.device = busy_chip_open(model, elf), .output = open("/dev/null", O_WRONLY | O_CLOEXEC)};
-    require((served->printer = dprint_printer_create(&printing, &failure)) != NULL &&
-            (served->server = dprint_server_create(served->device, &serving, &failure)) != NULL &&
-            dprint_server_add_elf(served->server, elf, &failure));
-}
-
-static void poll_once(struct served *served) {
-    require(dprint_server_poll(served->server, &failure) != DPRINT_POLL_FAILED);
-}
-
-/* The same visits, each core in its turn and no more. */
-static void poll_round_robin(struct served *served) {
-    served->server->now.device_ns = device_now_ns(served->device);
-    served->server->now.poll++;
-    for (size_t index = 0; index < server_block_count(served->server); index++) {
-        block_visit(served->server, server_block(served->server, index));
-    }
-}
-
-static void finish(struct served *served) {
-    require(dprint_server_finish(served->server, &failure) && dprint_printer_finish(served->printer, &failure));
-    dprint_printer_destroy(served->printer);
-    dprint_server_destroy(served->server);
-    dprint_device_close(served->device);
-    close(served->output);
-}
-
-static struct usage serve_all(struct busy_chip *model, const char *elf, void (*poll)(struct served *)) {
+static void record(struct recording *recording, struct load load) {
+    struct card_model model;
     struct served served;
-    serve(&served, model, elf);
-    double start = seconds_now();
-    server_survey(served.server);
-    poll_round_robin(&served);
-    poll_round_robin(&served);
-    model->waited_ns = model->longest_gap_ns = 0; /* the first visits also learn each ring's state */
-    while (model->unfinished_rings != 0) {
-        poll(&served);
-    }
-    struct usage usage = {.seconds = seconds_now() - start};
-    finish(&served);
-    return usage;
+    *recording = (struct recording){.load = load};
+    served_open(&served, tape_record(&recording->tape, card_model_open(&model, load)), &load, &model);
+    served_run(&served, load_prints(&load));
+    served_close(&served);
 }
 
-static struct usage serve_full_rings(const char *elf, uint32_t chips, uint32_t lines, uint32_t stamp_noise) {
-    struct busy_chip model = {
-        .chips = chips, .busy_cores = chips * WORMHOLE_CORES, .lines = lines, .stamp_noise = stamp_noise};
-    return serve_all(&model, elf, poll_once);
+static struct usage play(struct recording *recording) {
+    struct served served;
+    const double start = cpu_seconds_now();
+    served_open(&served, tape_play(&recording->tape), &recording->load, NULL);
+    served_run(&served, load_prints(&recording->load));
+    served_close(&served);
+    return (struct usage){.cpu_seconds = cpu_seconds_now() - start};
 }
 
-static void compare_rates(const char *work, const char *elf, uint32_t riscs, uint32_t stamp_noise) {
-    const uint32_t lines_per_core = 62500;
-    const double millions = WORMHOLE_CORES * lines_per_core / 1e6;
+/* The kernels print faster than a card can be read, so every ring is full at each visit. */
+static struct load full_rings(uint32_t cores, uint32_t riscs, uint32_t lines, uint32_t wavering) {
+    return (struct load){.selected_cores = cores,
+                         .busy_cores = cores,
+                         .only_brisc_is_selected = riscs == 1u << DPRINT_BRISC,
+                         .pace = {.riscs = riscs, .lines = lines, .wavering = wavering}};
+}
+
+static void compare_rates(const char *work, uint32_t riscs, uint32_t wavering) {
+    const uint32_t lines = 5000000;
+    struct recording recording;
     struct usage ours = {0};
     struct usage peer = {0};
+    record(&recording,
+           full_rings(CARD_CORES, riscs, lines / CARD_CORES / (uint32_t)__builtin_popcount(riscs), wavering));
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
-        keep_fastest(&ours, serve_full_rings(elf, 1, lines_per_core / riscs, stamp_noise));
-        keep_fastest(&peer, measure_command("exec " PEER " %d %u", INTEGER_LINES, lines_per_core));
+        keep_fastest(&ours, play(&recording));
+        keep_fastest(&peer, measure_command("exec " PEER " %d %u", INTEGER_LINES, lines / WORMHOLE_CORES));
     }
-    print_row(work, "M lines/s", millions / ours.seconds, millions / peer.seconds);
+    print_row(work, "M lines/s", (double)load_prints(&recording.load) / 1e6 / ours.cpu_seconds,
+              lines / 1e6 / peer.cpu_seconds);
+    tape_free(&recording.tape);
 }
 
 static void compare_core_counts(void) {
-    const uint32_t lines = 12500;
-    struct usage more = {0};
-    struct usage fewer = {0};
+    const uint32_t lines = 1000;
+    struct recording recordings[2];
+    struct usage best[2] = {0};
+    record(&recordings[0], full_rings(32 * CARD_CORES, ALL_FIVE_RISCS, lines, 3));
+    record(&recordings[1], full_rings(CARD_CORES, ALL_FIVE_RISCS, lines, 3));
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
-        keep_fastest(&more, serve_full_rings(DEFAULT_BLOCK, 10, lines, 0));
-        keep_fastest(&fewer, serve_full_rings(DEFAULT_BLOCK, 1, lines, 0));
+        keep_fastest(&best[0], play(&recordings[0]));
+        keep_fastest(&best[1], play(&recordings[1]));
     }
-    print_heading("Serving ten times the cores", "80 cores");
-    print_row("time", "ms", more.seconds * 1e3, fewer.seconds * 1e3);
+    print_heading("Serving 32 times the cores", "64 cores");
+    print_row("time", "ms", best[0].cpu_seconds * 1e3, best[1].cpu_seconds * 1e3);
+    tape_free(&recordings[0].tape);
+    tape_free(&recordings[1].tape);
 }
 
 static double idle_reads_per_core(void) {
     const uint32_t polls = 1000;
-    struct busy_chip model = {.chips = 1};
+    const struct load load = {.selected_cores = CARD_CORES, .pace.riscs = ALL_FIVE_RISCS};
+    struct card_model model;
     struct served served;
-    serve(&served, &model, MAILBOX_BLOCK);
-    poll_once(&served);
-    model.reads = 0;
+    served_open(&served, card_model_open(&model, load), &load, &model);
     for (uint32_t i = 0; i < polls; i++) {
-        poll_once(&served);
+        served_poll(&served);
     }
-    double reads = (double)model.reads / polls / WORMHOLE_CORES;
-    finish(&served);
+    double reads = (double)model.reads / polls / CARD_CORES;
+    served_close(&served);
     return reads;
 }
 
 /* The difference of two runs leaves out the start. */
 static double idle_cpu_percent(const char *system) {
-    struct usage shorter = measure_command("exec " TOOL " attach --device emu:%s --timeout 1 " MAILBOX_BLOCK, system);
-    struct usage longer = measure_command("exec " TOOL " attach --device emu:%s --timeout 5 " MAILBOX_BLOCK, system);
+    const char *elf = paced_kernel(DPRINT_BRISC);
+    struct usage shorter = measure_command("exec " TOOL " attach --device emu:%s --timeout 1 %s", system, elf);
+    struct usage longer = measure_command("exec " TOOL " attach --device emu:%s --timeout 5 %s", system, elf);
     return 100 * (longer.cpu_seconds - shorter.cpu_seconds) / (longer.seconds - shorter.seconds);
 }
 
-static void compare_waiting(void) {
-    struct busy_chip ours = {.chips = GALAXY_CHIPS, .busy_cores = 1, .lines = 1000000, .print_period_ns = 100};
-    struct busy_chip plain = ours;
-    serve_all(&ours, DEFAULT_BLOCK, poll_once);
-    serve_all(&plain, DEFAULT_BLOCK, poll_round_robin);
-    print_heading("One busy core of 2,560, in modelled time", "round robin");
-    print_row("its waiting", "ms", (double)ours.waited_ns / 1e6, (double)plain.waited_ns / 1e6);
-    print_row("longest time without a visit, of any core", "ms", (double)ours.longest_gap_ns / 1e6,
-              (double)plain.longest_gap_ns / 1e6);
+void bench_serving(void) {
+    print_heading("Serving full rings in the block of exec, with a capture", "{fmt} loop");
+    compare_rates("five RISCs, with stamps that waver", ALL_FIVE_RISCS, 3);
+    compare_rates("  with even stamps", ALL_FIVE_RISCS, 0);
+    compare_rates("one RISC, with stamps that waver", 1u << DPRINT_BRISC, 3);
+    compare_core_counts();
 }
 
-void bench_serving(void) {
-    print_heading("Serving full rings, with a capture", "{fmt} loop");
-    compare_rates("one RISC in 4,096 bytes", DEFAULT_BLOCK, 1, 0);
-    compare_rates("  with stamps that waver by 3 cycles", DEFAULT_BLOCK, 1, 3);
-    compare_rates("five RISCs in 1,020 bytes", MAILBOX_BLOCK, 5, 0);
-    compare_core_counts();
-    print_heading("Idle", "tt-metal");
-    print_row("a sweep", "reads a core", idle_reads_per_core(), 5);
+void bench_idle(void) {
+    print_heading("Idle", "");
+    print_row("a sweep", "reads a core", idle_reads_per_core(), 0);
     print_row("`attach` to 80 emulated cores", "% of a CPU", idle_cpu_percent("wormhole"), 0);
     print_row("`attach` to 2,560 emulated cores", "% of a CPU", idle_cpu_percent("galaxy"), 0);
-    compare_waiting();
 }

@@ -22,7 +22,9 @@ static bool check_record(void *context, const struct dprint_record *record, stru
     bool sound = dprint_record_argument(record, 0, &number) && dprint_record_argument(record, 1, &check) &&
                  number.as.natural == progress->prints && check.as.natural == scramble((uint32_t)progress->prints) &&
                  (progress->prints == 0 || record->cycle - progress->cycle - 1 < INT32_MAX);
-    progress->first_cycle = progress->prints == 0 ? record->cycle : progress->first_cycle;
+    if (progress->prints == 0) {
+        progress->first_cycle = record->cycle;
+    }
     progress->cycle = record->cycle;
     progress->prints++;
     return sound || dprint_fail(error, DPRINT_ERROR_DATA, "print %" PRIu64 " is wrong", progress->prints);

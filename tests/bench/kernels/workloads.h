@@ -1,5 +1,4 @@
-/* What the benchmarks print. The kernel, the model of a busy chip and the {fmt} loop all take their values from here.
- */
+/* What the benchmarks print. The kernels and the {fmt} loop all take their values from here. */
 #pragma once
 
 #include <stdint.h>
