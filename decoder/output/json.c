@@ -125,6 +125,9 @@ static json_t *json_of_record(const struct record *record, struct bytes *text) {
     if (view->type == DPRINT_RECORD_SPAN) {
         object_set(&object, "cycles", json_of_natural(view->count));
     }
+    if (view->launches_lost != 0) {
+        object_set(&object, "launches_lost", json_of_natural(view->launches_lost));
+    }
     if (view->type == DPRINT_RECORD_SPAN || view->type == DPRINT_RECORD_LAUNCH) {
         object_set(&object, "ended", json_boolean(view->ended));
     } else if (view->type == DPRINT_RECORD_NOTICE) {

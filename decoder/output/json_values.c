@@ -70,6 +70,21 @@ static uint32_t address_of(const struct elements *elements) {
     }
 }
 
+static void set_place(json_t **object, const struct elements *elements) {
+    const struct elements_place *place = &elements->place;
+    if (place->in_buffer) {
+        object_set(object, "cb", json_integer(place->buffer));
+    }
+    if (place->tapped) {
+        object_set(object, "number", json_integer(place->number));
+    } else if (place->in_buffer && elements->type == DPRINT_TYPE_TILE) {
+        object_set(object, "index", json_integer(elements->tile.index));
+    }
+    if (place->has_page) {
+        object_set(object, "page", json_integer(place->page));
+    }
+}
+
 static json_t *json_of_elements(const struct elements *elements) {
     const struct dprint_wire_tile *tile = &elements->tile;
     if (elements->format == NULL) {
@@ -80,11 +95,8 @@ static json_t *json_of_elements(const struct elements *elements) {
     json_t *object =
         json_pack("{s:s, s:[I,I], s:I}", "format", elements->format->name, "shape", (json_int_t)elements->rows,
                   (json_int_t)elements->columns, "address", (json_int_t)address_of(elements));
+    set_place(&object, elements);
     if (elements->type == DPRINT_TYPE_TILE) {
-        if ((tile->flags & DPRINT_TILE_IN_BUFFER) != 0) {
-            object_set(&object, "cb", json_integer(tile->buffer));
-            object_set(&object, "index", json_integer(tile->index));
-        }
         object_set(&object, "untilized", json_boolean(tile->flags & DPRINT_TILE_UNTILIZED));
     }
     object_set(&object, "values", json_of_rows(elements));
@@ -136,6 +148,9 @@ json_t *json_of_argument(const struct record *record, const struct argument *arg
     case DPRINT_VALUE_CHAR:
         return json_of_text(&(char){(char)value.as.natural}, 1);
     case DPRINT_VALUE_STRING:
+        if (argument->wild != NULL) {
+            return json_sprintf("0x%08x", argument->words[0]);
+        }
         return value.as.string.bytes == NULL ? json_null() : json_of_text(value.as.string.bytes, value.as.string.size);
     case DPRINT_VALUE_BUFFER:
         return json_of_buffer(value.as.buffer);

@@ -58,11 +58,13 @@ bool output_matches(const struct output *output, const char *text, size_t size) 
 }
 
 bool output_selects(struct output *output, const struct record *record) {
-    if (!output->has_pattern) {
-        return true;
+    if (record->view.type == DPRINT_RECORD_LAUNCH) {
+        enum dprint_output form = output->options.output;
+        bool wanted = output->options.show_launches || form == DPRINT_OUTPUT_TRACE || form == DPRINT_OUTPUT_STATS;
+        return wanted && !output->has_pattern;
     }
-    if (record->site == NULL) {
-        return record->view.type != DPRINT_RECORD_LAUNCH;
+    if (!output->has_pattern || record->site == NULL) {
+        return true;
     }
     record_render(&output->text, record, &output->style);
     return output_matches(output, bytes_string(&output->text), output->text.size);

@@ -58,7 +58,7 @@ static inline bool output_turn_to(struct output *output, const struct dprint_sou
 
 bool output_matches(const struct output *output, const char *text, size_t size);
 
-/* Whether the pattern lets a record pass. It judges prints by their text, and lets no launch pass. */
+/* Whether the options let a record pass. A pattern judges prints by their text, and lets no launch pass. */
 bool output_selects(struct output *output, const struct record *record);
 
 /* As in "1/0:2-3:BR", with the rank if that is shown. */

@@ -26,18 +26,33 @@ static bool abandon_spans(struct pairing *pairing, struct open_scopes *open, str
     return true;
 }
 
-/* No span outlasts its kernel. */
-static bool close_launch(struct pairing *pairing, struct open_scopes *open, bool ended, struct dprint_error *error) {
-    if (!abandon_spans(pairing, open, error)) {
-        return false;
-    }
+static bool close_launch(struct pairing *pairing, struct open_scopes *open, uint64_t end_cycle, bool ended,
+                         struct dprint_error *error) {
     if (open->launch == NULL) {
         return true;
     }
-    bool ok = emit(pairing, open->launch, open->latest_cycle, ended, error);
+    bool ok = emit(pairing, open->launch, end_cycle, ended, error);
     free(open->launch);
     open->launch = NULL;
     return ok;
+}
+
+/* Launches are not in order with the prints, so they neither move `latest_cycle` nor end a span. */
+static bool take_launch(struct pairing *pairing, struct open_scopes *open, const struct record *record,
+                        struct dprint_error *error) {
+    if (record->view.type == DPRINT_RECORD_LAUNCH_END) {
+        bool is_its_end = open->launch != NULL && open->launch->view.launch == record->view.launch;
+        return close_launch(pairing, open, is_its_end ? record->view.cycle : 0, is_its_end, error);
+    }
+    if (!close_launch(pairing, open, 0, false, error)) {
+        return false;
+    }
+    open->launch = record_copy(record);
+    if (open->launch == NULL) {
+        return fail_memory(error);
+    }
+    open->launch->view.launches_lost = record->view.count;
+    return true;
 }
 
 static bool open_span(struct pairing *pairing, struct open_scopes *open, const struct record *begin,
@@ -62,22 +77,13 @@ static bool end_span(struct pairing *pairing, struct open_scopes *open, struct d
     return open->spans.count == 0 || close_span(pairing, open, true, error);
 }
 
-/* Whether the record shows that the open launch is over, though its end was not seen. */
-static bool supersedes_launch(const struct open_scopes *open, const struct dprint_record *record) {
-    if (record->type == DPRINT_RECORD_LAUNCH_BEGIN) {
-        return true;
-    }
-    return record->type == DPRINT_RECORD_LAUNCH_END && open->launch != NULL &&
-           open->launch->view.launch != record->launch;
-}
-
 bool pairing_take(struct pairing *pairing, const struct record *record, struct dprint_error *error) {
     struct open_scopes *open = VECTOR_SLOT(&pairing->sources, record->view.source->index);
     if (open == NULL) {
         return fail_memory(error);
     }
-    if (supersedes_launch(open, &record->view) && !close_launch(pairing, open, false, error)) {
-        return false;
+    if (record->view.type == DPRINT_RECORD_LAUNCH_BEGIN || record->view.type == DPRINT_RECORD_LAUNCH_END) {
+        return take_launch(pairing, open, record, error);
     }
     open->latest_cycle = record->view.cycle;
     switch (record->view.type) {
@@ -85,11 +91,6 @@ bool pairing_take(struct pairing *pairing, const struct record *record, struct d
         return open_span(pairing, open, record, error);
     case DPRINT_RECORD_SPAN_END:
         return end_span(pairing, open, error);
-    case DPRINT_RECORD_LAUNCH_BEGIN:
-        open->launch = record_copy(record);
-        return open->launch != NULL || fail_memory(error);
-    case DPRINT_RECORD_LAUNCH_END:
-        return close_launch(pairing, open, true, error);
     case DPRINT_RECORD_LOST:
     case DPRINT_RECORD_UNDECODED:
         /* The gap may hold beginnings and ends, so no later end can be trusted to belong to these spans. */
@@ -101,7 +102,7 @@ bool pairing_take(struct pairing *pairing, const struct record *record, struct d
 
 bool pairing_finish(struct pairing *pairing, struct dprint_error *error) {
     VECTOR_FOR(open, &pairing->sources) {
-        if (!close_launch(pairing, open, false, error)) {
+        if (!abandon_spans(pairing, open, error) || !close_launch(pairing, open, open->latest_cycle, false, error)) {
             return false;
         }
     }

@@ -6,10 +6,12 @@
 #include "util/utf8.h"
 
 #define LONGEST_QUOTE 60u
+#define MOST_KERNELS 16u /* that are named for one op */
 
 struct stats_row {
-    struct dprint_record first; /* the first record that counted here. Only its source, site and names are used */
-    char *label;                /* of a site */
+    struct dprint_record first;   /* the first record that counted here. Only its source, site and names are used */
+    char *label;                  /* of a site */
+    VECTOR(const char *) kernels; /* of an op */
     uint64_t prints, launches, longest_launch;
 };
 
@@ -127,6 +129,15 @@ static struct stats_row *find_row(struct stats_rows *rows, const struct record *
     return tsearch(row, &rows->tree, orders[rows->by]) != NULL ? row : NULL;
 }
 
+static bool note_kernel(struct stats_row *row, const char *kernel) {
+    VECTOR_FOR(known, &row->kernels) {
+        if (compare_names(*known, kernel) == 0) {
+            return true;
+        }
+    }
+    return row->kernels.count == MOST_KERNELS || VECTOR_PUSH(&row->kernels, kernel);
+}
+
 bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
     bool is_launch = record->view.type == DPRINT_RECORD_LAUNCH && rows->by != DPRINT_BY_SITE;
     if (record->site == NULL && !is_launch) {
@@ -136,11 +147,15 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
     if (row == NULL) {
         return false;
     }
+    if (rows->by == DPRINT_BY_OP && record->view.kernel != NULL && !note_kernel(row, record->view.kernel)) {
+        return false;
+    }
     if (!is_launch) {
         row->prints++;
         return true;
     }
     row->launches++;
+    rows->launches_lost += record->view.launches_lost;
     if (record->view.count > row->longest_launch) {
         row->longest_launch = record->view.count;
     }
@@ -177,6 +192,13 @@ static void append_launch_row(struct bytes *out, const struct stats_row *row, en
     } else {
         record_append_op(out, &row->first);
     }
+    VECTOR_FOR(kernel, &row->kernels) {
+        bytes_append_string(out, kernel == row->kernels.items ? ": " : ", ");
+        utf8_append_printable(out, *kernel);
+    }
+    if (row->kernels.count == MOST_KERNELS) {
+        bytes_append_string(out, ", and perhaps more");
+    }
     bytes_append_char(out, '\n');
 }
 
@@ -198,6 +220,10 @@ void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *ou
             append_launch_row(out, *row, rows->by, show_rank);
         }
     }
+    if (rows->launches_lost != 0) {
+        bytes_printf(out, "%12s %12" PRIu64 " %16s  (lost before the server could read them)\n", "",
+                     rows->launches_lost, "");
+    }
 }
 
 static void keep_row(void *row) {
@@ -207,6 +233,7 @@ static void keep_row(void *row) {
 void stats_rows_free(struct stats_rows *rows) {
     tdestroy(rows->tree, keep_row);
     VECTOR_FOR(row, &rows->rows) {
+        VECTOR_FREE(&(*row)->kernels);
         free((*row)->label);
         free(*row);
     }

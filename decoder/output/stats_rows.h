@@ -10,6 +10,7 @@ struct stats_rows {
     enum dprint_grouping by;
     void *tree;                      /* of the rows, for tsearch() */
     VECTOR(struct stats_row *) rows; /* the same rows, in the order in which they first appeared */
+    uint64_t launches_lost;
 };
 
 /* Counts a print or a launch, and ignores any other record. False if memory ran out. */

@@ -14,6 +14,7 @@ struct line {
     char prefix[PREFIX_ROOM];
     uint32_t prefix_size;
     const struct dprint_source *source; /* null until the prefix is made */
+    uint32_t launch;                    /* of its latest print, if the context is shown */
     struct bytes unfinished;
     struct bytes annotation; /* the time, op and location of the print that began the line */
 };
@@ -206,17 +207,15 @@ static void add_span(struct output *output, const struct line *line, const struc
     bytes_free(&own.unfinished);
 }
 
-static bool affects_text(const struct output *output, const struct dprint_record *record) {
+static bool affects_text(const struct dprint_record *record) {
     switch (record->type) {
     case DPRINT_RECORD_STALL:
     case DPRINT_RECORD_RAISE:
     case DPRINT_RECORD_WAIT:
+    case DPRINT_RECORD_LAUNCH:
         return false;
     case DPRINT_RECORD_NOTICE:
         return record->source != NULL && record->severity >= DPRINT_RUN_FAILED;
-    case DPRINT_RECORD_LAUNCH:
-        /* Otherwise the next kernel's text could continue a line that names this one. */
-        return output->options.show_context;
     default:
         return record->source != NULL;
     }
@@ -227,7 +226,7 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
     if (record->view.type == DPRINT_RECORD_HANG) {
         return text_end_lines(output, error);
     }
-    if (!affects_text(output, &record->view)) {
+    if (!affects_text(&record->view)) {
         return true;
     }
     struct line *line = turn_to_line(output, record->view.source, error);
@@ -236,6 +235,11 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
     }
     switch (record->view.type) {
     case DPRINT_RECORD_PRINT:
+        /* A kernel's text must not continue a line that names another kernel. */
+        if (output->options.show_context && line->launch != record->view.launch) {
+            cut_line(output, line);
+            line->launch = record->view.launch;
+        }
         record_render(&output->text, record, &output->style);
         add_text(output, line, record);
         break;
@@ -248,7 +252,6 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
         break;
     case DPRINT_RECORD_QUIET:
     case DPRINT_RECORD_NOTICE:
-    case DPRINT_RECORD_LAUNCH:
         cut_line(output, line);
         break;
     default:

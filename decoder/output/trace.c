@@ -130,6 +130,12 @@ static void describe_launch(struct bytes *text, const struct dprint_record *laun
     }
 }
 
+static void put_lost_launches(struct output *output, const struct record *record) {
+    uint64_t lost = record->view.launches_lost;
+    json_t *name = json_sprintf("[%" PRIu64 " launch%s lost]", lost, lost == 1 ? "" : "es");
+    place_event(output, record, json_pack("{s:s, s:s, s:o, s:s}", "ph", "i", "cat", "lost", "name", name, "s", "t"));
+}
+
 static void describe(struct output *output, const struct record *record) {
     struct bytes *text = &output->text;
     const struct dprint_record *view = &record->view;
@@ -185,6 +191,8 @@ static bool put(struct output *output, const struct record *record, struct dprin
     place_event(output, record, event);
     if (view->type == DPRINT_RECORD_BUFFER) {
         put_fill_counter(output, record);
+    } else if (view->launches_lost != 0) {
+        put_lost_launches(output, record);
     }
     return true;
 }

@@ -8,7 +8,9 @@
 struct input {
     struct capture_source *source;
     struct decoder *decoder;
-    bool ended, pending, ranked;
+    bool ended, pending;
+    bool ranked; /* its origin has been read */
+    struct dprint_origin origin;
 };
 
 struct dprint_reader {
@@ -203,6 +205,57 @@ enum dprint_next dprint_reader_next(struct dprint_reader *reader, const struct d
         return DPRINT_NEXT_FAILED;
     }
     return next;
+}
+
+void dprint_reader_allow_bundles(struct dprint_reader *reader) {
+    if (reader->sorter != NULL) {
+        return;
+    }
+    for (size_t i = 0; i < reader->count; i++) {
+        decoder_allow_bundles(reader->inputs[i].decoder);
+    }
+}
+
+static const char *find_fact(const struct origin *origin, const char *key) {
+    VECTOR_FOR(fact, &origin->facts) {
+        if (strcmp(fact->key, key) == 0) {
+            return fact->value;
+        }
+    }
+    return NULL;
+}
+
+const char *dprint_reader_chip(const struct dprint_reader *reader, size_t capture, uint32_t chip, uint64_t *clock_hz) {
+    const char *architecture = NULL;
+    if (capture >= reader->count || !decoder_chip(reader->inputs[capture].decoder, chip, &architecture, clock_hz)) {
+        return NULL;
+    }
+    return architecture;
+}
+
+const struct dprint_origin *dprint_reader_origin(struct dprint_reader *reader, size_t capture) {
+    if (capture >= reader->count || !reader->inputs[capture].ranked) {
+        return NULL;
+    }
+    struct input *input = &reader->inputs[capture];
+    const struct origin *origin = decoder_origin(input->decoder);
+    uint32_t chip_count = MAX_CHIPS;
+    uint64_t clock_hz = 0;
+    while (chip_count != 0 && dprint_reader_chip(reader, capture, chip_count - 1, &clock_hz) == NULL) {
+        chip_count--;
+    }
+    input->origin = (struct dprint_origin){
+        .rank = origin->rank,
+        .chip_count = chip_count,
+        .host = origin->host,
+        .version = origin->version,
+        .start_ns = origin->start_ns,
+        .command = find_fact(origin, "command"),
+        .selection = find_fact(origin, "selection"),
+        .filter = find_fact(origin, "filter"),
+        .ending = find_fact(origin, "ending"),
+    };
+    return &input->origin;
 }
 
 double dprint_reader_progress(const struct dprint_reader *reader) {

@@ -20,6 +20,7 @@ struct lane {
 struct source_state {
     uint64_t cycle; /* the place of its latest record that has a time of its own */
     bool has_cycle;
+    uint64_t launch_cycle; /* the same for its launches, which are not in order with its prints */
     /*
      * A gap or a notice has the time of the print before it. Where there is none, it has the time at which the server
      * read the ring, which may be later than every print there. So it waits here for the time of the next print.
@@ -157,7 +158,14 @@ static bool add_of_source(struct sorter *sorter, struct entry entry) {
         free(entry.record);
         return false;
     }
-    if (view->site != NULL || record_is_of_launch(view)) {
+    if (record_is_of_launch(view)) {
+        if (view->cycle > source->launch_cycle) {
+            source->launch_cycle = view->cycle;
+        }
+        entry.cycle = source->launch_cycle;
+        return push(sorter, entry);
+    }
+    if (view->site != NULL) {
         /* A RISC's own order stands, even where a reset has turned its clock back. */
         if (view->cycle > source->cycle) {
             source->cycle = view->cycle;

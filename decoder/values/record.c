@@ -214,9 +214,9 @@ static struct dprint_value elements_value(const struct elements *elements) {
         value.as.elements.format = elements->format->name;
         name_dtype(value.as.elements.dtype, elements->format);
     }
-    if (elements->type == DPRINT_TYPE_TILE && (elements->tile.flags & DPRINT_TILE_IN_BUFFER) != 0) {
-        value.as.elements.in_buffer = true;
-        value.as.elements.buffer = elements->tile.buffer;
+    value.as.elements.in_buffer = elements->place.in_buffer;
+    value.as.elements.buffer = elements->place.buffer;
+    if (elements->type == DPRINT_TYPE_TILE && !elements->place.tapped) {
         value.as.elements.index = elements->tile.index;
     }
     return value;

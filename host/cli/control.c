@@ -90,7 +90,7 @@ static void release_output(struct service *service) {
 static bool flush(struct service *service, const struct control_client *client) {
     struct dprint_error error;
     struct bytes *held = &service->show.held;
-    server_drain(service->server);
+    server_flush(service->server);
     if (!dprint_printer_end_lines(service->show.printer, &error)) {
         service_fail(service, &error);
     }
@@ -179,6 +179,11 @@ bool control_is_reporting(struct control *control) {
         }
     }
     return false;
+}
+
+void control_label_op(struct control *control, uint32_t op) {
+    struct op_label found = op_labels_find(&control->labels, op);
+    server_label_op(control->service->server, op, found.call, found.label);
 }
 
 void control_end(struct control *control) {

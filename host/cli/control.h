@@ -36,6 +36,9 @@ bool control_open(struct control *control, struct service *service, const char *
 /* Answers the requests that have come. Call it between polls. */
 void control_step(struct control *control);
 
+/* Gives the server what the command has said about this op. It is for the hook `on_op`. */
+void control_label_op(struct control *control, uint32_t op);
+
 /* Whether a client is reporting the run's failure itself. Then the command should not be ended yet. */
 bool control_is_reporting(struct control *control);
 

@@ -54,6 +54,9 @@ static bool open_decoding(struct decoding *decoding, const struct arguments *arg
         return false;
     }
     say_selection_warnings(decoding->selection);
+    if (show_takes_bundles(&decoding->show)) {
+        dprint_reader_allow_bundles(decoding->reader);
+    }
     if (option_value(arguments, OPTION_FOLLOW) != NULL) {
         stop_arm(0);
     } else {

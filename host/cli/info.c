@@ -1,6 +1,7 @@
 #include <dprint/launch.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/info_capture.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 
@@ -11,11 +12,14 @@ static void print_riscs(const struct arch *arch, uint32_t type, uint32_t mask) {
 }
 
 static void print_architecture(const struct arch *arch) {
-    static const char *const titles[] = {[DPRINT_TENSIX] = "Tensix core:  ", [DPRINT_ETHERNET] = "Ethernet core:"};
     printf("Architecture:  %s, %u circular buffers\n", arch->name, arch->circular_buffers);
-    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT && arch_risc_count(arch, type) != 0; type++) {
-        printf("%s L1 [0x0, 0x%x), %u KiB; RISCs", titles[type], arch_l1_end(arch, type),
-               arch_l1_bytes(arch, type) / 1024);
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        if (arch_risc_count(arch, type) == 0) {
+            continue;
+        }
+        char title[32];
+        snprintf(title, sizeof title, "%s core:", core_type_get(type)->title);
+        printf("%-14s L1 [0x0, 0x%x), %u KiB; RISCs", title, arch_l1_end(arch, type), arch_l1_bytes(arch, type) / 1024);
         print_riscs(arch, type, arch_risc_mask(arch, type));
         putchar('\n');
     }
@@ -31,7 +35,10 @@ static void print_chip(const struct dprint_chip *chip, uint32_t index) {
     }
     printf("Chip %u: %s, %s, %u MHz, %s", index, chip_grid_name(chip, DPRINT_TENSIX).text,
            chip_grid_name(chip, DPRINT_ETHERNET).text, chip->clock_mhz, chip->place);
-    printf(chip->in_mesh ? ", at (%u,%u) in the mesh\n" : "\n", chip->mesh_row, chip->mesh_column);
+    if (chip->in_mesh) {
+        printf(", at (%u,%u) in the mesh", chip->mesh_row, chip->mesh_column);
+    }
+    putchar('\n');
 }
 
 /* Returns how many cores are shown. */
@@ -53,7 +60,9 @@ static uint32_t draw_cores(const struct service *service, uint32_t index, struct
         }
         bytes_append_string(map, shown != 0 ? " #" : " .");
         riscs[core->type] |= shown;
-        count += shown != 0;
+        if (shown != 0) {
+            count++;
+        }
     }
     VECTOR_FREE(&cores);
     return count;
@@ -71,13 +80,14 @@ static void print_selection(const struct service *service) {
         for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
             print_riscs(device_arch(service->device, index), type, riscs[type]);
         }
-        puts(count == 0 || strcmp(bytes_string(&maps[0]), bytes_string(&maps[1])) == 0 ? "" : bytes_string(map));
+        bool is_new = count != 0 && strcmp(bytes_string(&maps[0]), bytes_string(&maps[1])) != 0;
+        puts(is_new ? bytes_string(map) : "");
     }
     bytes_free(&maps[0]);
     bytes_free(&maps[1]);
 }
 
-int command_info(const struct arguments *arguments) {
+static int describe_device(const struct arguments *arguments) {
     struct service service = {0};
     struct bytes warnings = {0};
     struct dprint_error error;
@@ -97,4 +107,15 @@ int command_info(const struct arguments *arguments) {
     bytes_free(&warnings);
     service_close(&service);
     return ok ? STATUS_DONE : say_failure(&error);
+}
+
+int command_info(const struct arguments *arguments) {
+    if (arguments->operand_count == 0) {
+        return describe_device(arguments);
+    }
+    if (option_value(arguments, OPTION_DEVICE) != NULL) {
+        say(DPRINT_RUN_FAILED, "`info` describes a device or captures. Give one of them");
+        return STATUS_USAGE;
+    }
+    return info_describe_captures(arguments->operands);
 }

@@ -52,7 +52,7 @@ static void configure_server(struct service *service) {
     if (show_takes_bundles(&service->show)) {
         dprint_server_allow_bundles(service->server);
     }
-    if (option_value(service->arguments, OPTION_CAPTURE) != NULL || service->show.is_trace) {
+    if (option_value(service->arguments, OPTION_CAPTURE) != NULL || service->show.wants_launches) {
         dprint_server_record_launches(service->server);
     }
 }

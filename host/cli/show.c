@@ -96,6 +96,7 @@ static bool choose_output(const struct arguments *arguments, struct dprint_print
     options->show_time = option_value(arguments, OPTION_TIME) != NULL;
     options->show_location = option_value(arguments, OPTION_LOCATION) != NULL;
     options->show_context = option_value(arguments, OPTION_CONTEXT) != NULL;
+    options->show_launches = options->show_context && output == DPRINT_OUTPUT_JSON;
     return true;
 }
 
@@ -163,7 +164,8 @@ bool show_open(struct show *show, const struct arguments *arguments, const struc
     show->show_rank = options.show_rank;
     show->has_pattern = options.pattern != NULL;
     show->is_text = options.output == DPRINT_OUTPUT_TEXT;
-    show->is_trace = options.output == DPRINT_OUTPUT_TRACE;
+    show->wants_launches =
+        options.show_launches || options.output == DPRINT_OUTPUT_TRACE || options.stats_by != DPRINT_BY_SITE;
     show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
     show->watches_prints = options.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
     show->printer = dprint_printer_create(&options, error);

@@ -14,7 +14,8 @@ struct show {
     struct destination destination;
     struct tally tally;
     struct tile_files tile_files;
-    bool show_rank, has_pattern, is_text, is_trace, obeys_variables;
+    bool show_rank, has_pattern, is_text, obeys_variables;
+    bool wants_launches;
     bool watches_prints; /* something besides the printer needs to see each one */
     uint64_t prints, kept_prints;
     bool run_failed, data_failed; /* a notice has said so */

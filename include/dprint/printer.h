@@ -60,7 +60,8 @@ struct dprint_printer_options {
     /* Takes each hang report, as lines without the last line end. If it is null, `notify` takes them. */
     void (*report_hang)(void *context, const char *report);
     enum dprint_grouping stats_by;
-    bool show_context; /* add the op and the kernel to each line of text */
+    bool show_context;  /* add the op and the kernel to each line of text */
+    bool show_launches; /* in JSON and records. A trace and statistics by op or kernel always have them */
 };
 
 /*

@@ -44,6 +44,40 @@ DPRINT_API struct dprint_reader *dprint_reader_open(const char *const *paths, si
 DPRINT_API enum dprint_next dprint_reader_next(struct dprint_reader *reader, const struct dprint_record **record,
                                                struct dprint_error *error);
 
+/*
+ * Lets a series of plain prints come as one record of the type DPRINT_RECORD_BUNDLE, which is several times faster. A
+ * printer takes such records. A reader that sorts gives none.
+ */
+DPRINT_API void dprint_reader_allow_bundles(struct dprint_reader *reader);
+
+/* What a capture says about its run. Later versions may add members. */
+struct dprint_origin {
+    uint32_t rank;
+    uint32_t chip_count; /* one more than the highest number of a chip */
+    const char *host;
+    const char *version; /* of the server */
+    int64_t start_ns;    /* since 1970 */
+
+    /* Texts for people. Each is null if the capture does not have it. */
+    const char *command;   /* the command line */
+    const char *selection; /* the variables that chose whose prints were captured */
+    const char *filter;    /* the options that made kernels print less */
+    const char *ending;    /* how the run ended */
+};
+
+/*
+ * Returns what has been read so far about the capture with this index among the paths, so the ending is there only
+ * after the last record. Returns null if nothing has been. The result is valid until the next dprint_reader_next().
+ */
+DPRINT_API const struct dprint_origin *dprint_reader_origin(struct dprint_reader *reader, size_t capture);
+
+/*
+ * Returns the architecture of a capture's chip, as in "wormhole", and gives its nominal clock. Returns null if no such
+ * chip has been read. The name is valid until the next dprint_reader_next().
+ */
+DPRINT_API const char *dprint_reader_chip(const struct dprint_reader *reader, size_t capture, uint32_t chip,
+                                          uint64_t *clock_hz);
+
 /* Returns the share of the files' bytes read so far, from 0 to 1. It is zero if their size is not known. */
 DPRINT_API double dprint_reader_progress(const struct dprint_reader *reader);
 

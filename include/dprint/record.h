@@ -59,8 +59,8 @@ enum dprint_record_type {
     DPRINT_RECORD_STALL = 10,        /* the RISC has waited `count` more cycles for room in its ring */
     DPRINT_RECORD_QUIET = 11,        /* the RISC has stopped printing for now */
     DPRINT_RECORD_NOTICE = 12,       /* the text is a message for the user; the source may be null */
-    DPRINT_RECORD_LAUNCH_BEGIN = 13, /* the RISC has started a kernel */
-    DPRINT_RECORD_LAUNCH_END = 14,   /* the RISC has finished that kernel */
+    DPRINT_RECORD_LAUNCH_BEGIN = 13, /* see dprint_server_record_launches(): these usually follow the prints */
+    DPRINT_RECORD_LAUNCH_END = 14,   /* of the kernel whose beginning came last */
     DPRINT_RECORD_HANG = 15,         /* the text is a hang report of several lines; the source is null */
 
     /* `count` prints in one record, for dprint_printer_put(). It comes only if you have allowed bundles. */
@@ -98,6 +98,7 @@ struct dprint_record {
     const char *op_label; /* what the program called this part of its work, as in "layer 3" */
 
     bool ended; /* of a span or a launch. If false, its end was not seen, and `count` runs to the last sign of life */
+    uint64_t launches_lost; /* of a launch: how many just before it are missing */
 };
 
 /*
@@ -153,14 +154,14 @@ struct dprint_value {
         uint64_t natural; /* UNSIGNED, BOOL, CHAR, POINTER */
         double real;      /* FLOAT, DOUBLE */
         struct {
-            const char *bytes; /* null for a null pointer */
+            const char *bytes; /* null for a null pointer, or one that the kernel refused to follow */
             size_t size;
         } string;
         struct {
             const char *format; /* as in "Float16_b". Null, with no rows, if the kernel refused to read them */
             uint32_t rows, columns;
             uint32_t buffer; /* with `in_buffer`: the circular buffer that holds the tile */
-            int32_t index;   /* with `in_buffer`: the tile's index there */
+            int32_t index;   /* with `in_buffer`: the tile's index there; zero for a tap */
             char dtype[3];   /* the NumPy type that holds every element exactly, as in "f4" or "u2" */
             bool in_buffer;
         } elements;
