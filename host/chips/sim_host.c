@@ -11,9 +11,12 @@
 
 #include "host/chips/sim_wire.h"
 #include "util/bytes.h"
+#include "util/clock.h"
 #include "util/error.h"
 
 #define MAX_SOCKETS 64u
+#define OWNER_PAUSE_NS (5 * NS_PER_MS)
+#define OWNER_TURN_NS (100 * NS_PER_MS)
 enum { OWNER, LISTENER, FIRST_GUEST };
 
 /* The library is a singleton whose callbacks take no context, so this is too. */
@@ -30,7 +33,9 @@ static struct {
     jmp_buf on_error;
     bool stopped;
     char message[SIM_MESSAGE_BYTES];
-    int guest; /* whose request is being served; -1 for the owner, which has no memory for DMA */
+    int guest;             /* whose request is being served; -1 for the owner, which has no memory for DMA */
+    uint64_t await_end_ns; /* zero unless the owner waits */
+    uint32_t await_clocks; /* that it still waits for */
     struct sim_packet requests;
     char answer[SIM_MAX_BYTES];
 } sim;
@@ -135,6 +140,7 @@ static void call_library(const struct sim_message *request, const uint8_t *writt
     default:
         if (!sim.stopped) {
             sim.clock((uint32_t)request->address);
+            sim.await_clocks -= min_u32(sim.await_clocks, (uint32_t)request->address);
         }
     }
 }
@@ -167,6 +173,11 @@ static bool serve(int socket, bool is_guest) {
         if (written == NULL || request.size > SIM_MAX_BYTES) {
             return false;
         }
+        if (request.kind == SIM_AWAIT && !is_guest) {
+            sim.await_clocks = (uint32_t)request.address;
+            sim.await_end_ns = monotonic_ns() + (request.address >> 32) * NS_PER_US;
+            return true;
+        }
         if (!carry_out(&request, written)) {
             return sim_send(socket, (struct sim_message){.kind = SIM_FAILED}, NULL);
         }
@@ -174,6 +185,41 @@ static bool serve(int socket, bool is_guest) {
     }
     answer.kind = sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE;
     return sim_send(socket, answer, sim.answer);
+}
+
+/*
+ * A sweep is many requests, and ends with SIM_AWAIT. The guests' clocks stand still meanwhile, so how soon a ring is
+ * emptied depends on the chip's time and not on the host's load. An owner that is busy elsewhere loses its turn.
+ */
+static bool serve_owner(int owner) {
+    const struct timespec pause = timespec_of(OWNER_PAUSE_NS);
+    uint64_t end_ns = monotonic_ns() + OWNER_TURN_NS;
+    do {
+        if (!serve(owner, false)) {
+            return false;
+        }
+    } while (sim.await_end_ns == 0 && monotonic_ns() < end_ns &&
+             ppoll(&(struct pollfd){owner, POLLIN, 0}, 1, &pause, NULL) > 0);
+    return true;
+}
+
+/* Returns false if the owner has gone. */
+static bool end_await_if_due(int owner) {
+    if (sim.await_end_ns == 0 || (sim.await_clocks != 0 && !sim.stopped && monotonic_ns() < sim.await_end_ns)) {
+        return true;
+    }
+    sim.await_end_ns = 0;
+    if (!sim_send(owner, (struct sim_message){.kind = sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE}, NULL)) {
+        return false;
+    }
+    const struct timespec pause = timespec_of(OWNER_PAUSE_NS);
+    return ppoll(&(struct pollfd){owner, POLLIN, 0}, 1, &pause, NULL) <= 0 || serve_owner(owner);
+}
+
+static bool wait_for_requests(struct pollfd *sockets, nfds_t count) {
+    uint64_t now_ns = monotonic_ns();
+    struct timespec left = timespec_of(sim.await_end_ns > now_ns ? sim.await_end_ns - now_ns : 0);
+    return ppoll(sockets, count, sim.await_end_ns != 0 ? &left : NULL, NULL) >= 0;
 }
 
 void sim_host_run(const char *library, int owner, int listener) {
@@ -186,7 +232,10 @@ void sim_host_run(const char *library, int owner, int listener) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     bool loaded = load(library);
     sim_send(owner, (struct sim_message){loaded ? SIM_DONE : SIM_FAILED, sizeof sim.message, 0}, sim.message);
-    while (loaded && poll(sockets, count, -1) > 0 && (sockets[OWNER].revents == 0 || serve(owner, false))) {
+    while (loaded && wait_for_requests(sockets, count)) {
+        if (sockets[OWNER].revents != 0 && !serve_owner(owner)) {
+            break;
+        }
         for (nfds_t i = FIRST_GUEST; i < count; i++) {
             if (sockets[i].revents != 0 && !serve(sockets[i].fd, true)) {
                 close(sockets[i].fd);
@@ -195,6 +244,9 @@ void sim_host_run(const char *library, int owner, int listener) {
         }
         if (sockets[LISTENER].revents != 0 && count < MAX_SOCKETS) {
             sockets[count++] = (struct pollfd){accept(listener, NULL, NULL), POLLIN, 0};
+        }
+        if (!end_await_if_due(owner)) {
+            break;
         }
     }
     _exit(0);

@@ -22,6 +22,7 @@ enum sim_kind {
     SIM_WRITE_CONFIG,
     SIM_CLOCK, /* address: how many */
     SIM_READ_MESSAGE,
+    SIM_AWAIT, /* answered when the guests have run so many clocks. address: microseconds at most << 32 | clocks */
     SIM_EXIT,
     /* Answers. Once the simulator has stopped, its memory can still be read and written. */
     SIM_DONE,

@@ -17,6 +17,12 @@
 #define PATIENCE_SECONDS 30
 #define CLOCKS_PER_ADVANCE 2000u
 #define CLOCKS_PER_ROUND 100u
+#define BUSY_AWAIT_CLOCKS 500u
+#define IDLE_AWAIT_CLOCKS 1000u /* a kernel that prints without a pause needs twice as many to fill its ring */
+#define AWAIT_CLOCKS_PER_EXCHANGE 40u
+#define SHORTEST_AWAIT_US 20000u
+#define AWAIT_US_PER_EXCHANGE 1000u
+#define LONGEST_AWAIT_US 100000u
 #define MAX_SIMULATED_CHIPS 32u
 #define WINDOW_REGISTERS 0x1FC00000u /* in BAR0 */
 #define CONFIG_ID 0x0u
@@ -29,6 +35,8 @@ struct simulator {
     uint32_t clock_mhz;
     bool shared; /* with a program that runs the clock */
     bool stopped, stop_reported, gone;
+    uint64_t exchanges; /* since the guest was last awaited */
+    bool has_written;   /* in that time */
     struct sim_packet requests;
 };
 
@@ -41,6 +49,7 @@ struct simulated_chip {
 /* Sends the requests so far. `bytes` takes the answer of a last one that reads. */
 static bool exchange(struct simulator *simulator, void *bytes, uint32_t size, struct dprint_error *error) {
     struct sim_message answer = {.kind = SIM_DONE};
+    simulator->exchanges++;
     if (simulator->gone || !sim_send_packet(simulator->socket, &simulator->requests) ||
         !sim_receive(simulator->socket, &answer, bytes, size)) {
         simulator->gone = true;
@@ -104,6 +113,7 @@ static bool write_window(void *context, uint32_t offset, const void *bytes, uint
             (struct sim_message){SIM_WRITE, min_u32(size - done, SIM_MAX_BYTES), window_address(chip, offset + done)},
             (const char *)bytes + done, error);
     }
+    chip->simulator->has_written = true;
     return ok && exchange(chip->simulator, NULL, 0, error);
 }
 
@@ -126,6 +136,20 @@ static bool wait_a_round(void *context, uint32_t round, struct dprint_error *err
 
 static bool advance(void *context) {
     return run_clock(context, CLOCKS_PER_ADVANCE);
+}
+
+/* The guest runs the clock. The next sweep is due sooner if this one took prints, and later if it was long. */
+static bool await_guest(void *context) {
+    struct simulator *simulator = context;
+    struct dprint_error ignored;
+    uint64_t clocks = simulator->has_written ? BUSY_AWAIT_CLOCKS : IDLE_AWAIT_CLOCKS;
+    clocks += (uint64_t)simulator->exchanges * AWAIT_CLOCKS_PER_EXCHANGE;
+    uint64_t microseconds = min_u64(SHORTEST_AWAIT_US + simulator->exchanges * AWAIT_US_PER_EXCHANGE, LONGEST_AWAIT_US);
+    struct sim_message request = {.kind = SIM_AWAIT, .address = microseconds << 32 | min_u64(clocks, UINT32_MAX)};
+    bool ok = call(simulator, request, NULL, &ignored);
+    simulator->exchanges = 0;
+    simulator->has_written = false;
+    return ok && !simulator->stopped;
 }
 
 static uint64_t now_ns(void *context) {
@@ -253,7 +277,7 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
     }
     bool shared = listener >= 0;
     simulator->shared = shared;
-    struct simulation simulation = {shared ? NULL : advance, shared ? NULL : now_ns, next_fault, close_simulator,
+    struct simulation simulation = {shared ? await_guest : advance, shared ? NULL : now_ns, next_fault, close_simulator,
                                     simulator};
     /* A guest would use the Ethernet queue at the same time, and under no lock. */
     return system_create(&ports, &simulation, !shared, error);

@@ -3,6 +3,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/control.h"
 #include "host/cli/exec_build.h"
+#include "host/cli/exec_environment.h"
 #include "host/cli/exec_simulator.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
@@ -11,12 +12,9 @@
 #include "host/cli/workspace.h"
 #include "host/metal/cache.h"
 #include "host/metal/inbox.h"
+#include "host/metal/op_names.h"
 #include "host/metal/root.h"
 #include "util/file.h"
-
-#define JIT_SERVER_VARIABLE "TT_METAL_JIT_SERVER_ENABLE"
-#define NOC_RECORDING_VARIABLE "TT_METAL_RECORD_NOC_TRANSFER_DATA"
-#define DEBUG_INFO_VARIABLE "TT_METAL_RISCV_DEBUG_INFO"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
@@ -27,22 +25,11 @@ struct exec {
     struct bytes scratch;
     struct cache cache;
     struct inbox inbox;
+    struct op_names op_names;
     struct control control;
     struct supervisor supervisor;
     struct words environment; /* the command's */
 };
-
-static bool check_environment(const char *const *environment, struct dprint_error *error) {
-    if (environment_get(environment, INBOX_VARIABLE) != NULL) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           "this already runs under `tt-dprint exec`. Leave one of them out");
-    }
-    if (environment_get(environment, NOC_RECORDING_VARIABLE) != NULL) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           NOC_RECORDING_VARIABLE " makes tt-metal write where the print block is. Unset it");
-    }
-    return true;
-}
 
 static bool open_device(struct exec *exec, struct dprint_error *error) {
     const struct arguments *arguments = exec->service.arguments;
@@ -53,39 +40,6 @@ static bool open_device(struct exec *exec, struct dprint_error *error) {
     exec->service.device =
         exec_simulator_open(library, &exec->resources, exec->scratch.data, &exec->environment, error);
     return exec->service.device != NULL;
-}
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-/* Without its print variables, tt-metal starts no server of its own. A compile server lacks our overlay. */
-static bool is_withheld(const char *entry) {
-    return starts_with(entry, VARIABLE_PREFIX) || starts_with(entry, JIT_SERVER_VARIABLE "=");
-}
-
-static void complete_environment(struct exec *exec) {
-    const char *const *inherited = exec->service.arguments->environment;
-    const char *jit_server = environment_get(inherited, JIT_SERVER_VARIABLE);
-    struct words *environment = &exec->environment;
-    cache_add_variables(&exec->cache, &exec->tree, environment);
-    words_add(environment, "TT_METAL_DISABLE_PRECOMPILED_FW=1");
-    if (environment_get(inherited, DEBUG_INFO_VARIABLE) == NULL) {
-        words_add(environment, DEBUG_INFO_VARIABLE "=1");
-    }
-    if (jit_server != NULL && strcmp(jit_server, "0") != 0) {
-        say(DPRINT_NOTE,
-            JIT_SERVER_VARIABLE " is left out: kernels that print through tt-dprint are built on this host");
-    }
-    struct bytes name = {0};
-    for (const char *const *entry = inherited; *entry != NULL; entry++) {
-        path_of(&name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        if (!is_withheld(*entry) &&
-            environment_get((const char *const *)words_list(environment), bytes_string(&name)) == NULL) {
-            words_add(environment, "%s", *entry);
-        }
-    }
-    bytes_free(&name);
 }
 
 static bool find_tree(struct exec *exec, struct dprint_error *error) {
@@ -107,7 +61,7 @@ static bool open_cache(struct exec *exec, struct dprint_error *error) {
 }
 
 static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
-    return check_environment(arguments->environment, error) && service_open(&exec->service, arguments, error) &&
+    return exec_environment_check(arguments->environment, error) && service_open(&exec->service, arguments, error) &&
            resources_find(&exec->resources, error) && scratch_create(&exec->scratch, error) && find_tree(exec, error) &&
            open_device(exec, error) && open_cache(exec, error) &&
            inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
@@ -132,25 +86,52 @@ static void find_kernel(void *context, uint32_t id) {
     bytes_free(&path);
 }
 
-/* A script may have started another Python than the one that we asked. Its library must not get this tree's firmware.
- */
-static void check_process(struct exec *exec, pid_t process) {
+static void name_op(void *context, uint32_t op) {
+    struct exec *exec = context;
+    server_name_op(exec->service.server, op, op_names_find(&exec->op_names, op));
+}
+
+/* A script may have started another Python than the one that we asked. It must not get this tree's firmware. */
+static void check_trees(struct exec *exec, const process_vector *processes) {
     struct dprint_error error;
-    if (exec->supervisor.ending_ns == 0 &&
-        !root_check_process(process, exec->tree.root, exec->service.arguments->environment, &error)) {
-        service_fail(&exec->service, &error);
-        supervisor_end(&exec->supervisor);
+    VECTOR_FOR(process, processes) {
+        if (!root_check_process(*process, exec->tree.root, exec->service.arguments->environment, &error)) {
+            service_fail(&exec->service, &error);
+            supervisor_end(&exec->supervisor);
+            return;
+        }
     }
 }
 
-/* The process waits meanwhile. */
+/* A card that the command has not opened may be running someone else's job. */
+static void choose_chips(struct exec *exec, const process_vector *processes) {
+    const struct dprint_device *device = exec->service.device;
+    bool any_used = false;
+    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
+        bool used = false;
+        VECTOR_FOR(process, processes) {
+            used |= device_is_open_in(device, chip, *process);
+        }
+        server_set_chip_used(exec->service.server, chip, used);
+        any_used |= used;
+    }
+    if (!any_used && !exec->inbox.used) {
+        server_notice(exec->service.server, DPRINT_WARNING,
+                      "the command has none of the server's cards open, so no print can be shown. Do --device and "
+                      "TT_VISIBLE_DEVICES name the cards that it uses?");
+    }
+}
+
+/* A process of the command has opened its chips, and waits before it loads their firmware. */
 static void on_opening_chips(void *context) {
     struct exec *exec = context;
     process_vector processes = {0};
     processes_list(exec->supervisor.command, exec->supervisor.mark, &processes);
-    VECTOR_FOR(process, &processes) {
-        check_process(exec, *process);
-    }
+    check_trees(exec, &processes);
+    /* Op ids start anew in each process, so what an earlier one printed must get its names first. */
+    server_flush(exec->service.server);
+    op_names_follow(&exec->op_names, &processes);
+    choose_chips(exec, &processes);
     VECTOR_FREE(&processes);
 }
 
@@ -172,7 +153,8 @@ static int serve(struct exec *exec) {
     struct supervisor *supervisor = &exec->supervisor;
     bool timed_out = false;
     server_set_hooks(service->server,
-                     &(struct server_hooks){.presence = presence, .on_unknown_kernel = find_kernel, .context = exec});
+                     &(struct server_hooks){
+                         .presence = presence, .on_unknown_kernel = find_kernel, .on_op = name_op, .context = exec});
     while (supervisor_step(supervisor)) {
         if (!timed_out && stop_timed_out()) {
             timed_out = true;
@@ -187,13 +169,15 @@ static int serve(struct exec *exec) {
     if (!exec->inbox.used && supervisor->status == 0 && !timed_out) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
     }
+    service->command_status = &supervisor->status;
     int own_status = service_finish(service);
     return supervisor->status == 0 || own_status == STATUS_USAGE ? own_status : supervisor->status;
 }
 
 static int run_command(struct exec *exec) {
     struct dprint_error error;
-    complete_environment(exec);
+    cache_add_variables(&exec->cache, &exec->tree, &exec->environment);
+    exec_environment_complete(&exec->environment, exec->service.arguments->environment);
     if (!supervisor_start(&exec->supervisor, exec->service.arguments->operands, words_list(&exec->environment),
                           bytes_string(&exec->inbox.variable), &error)) {
         say_failure(&error);
@@ -212,6 +196,7 @@ int command_exec(const struct arguments *arguments) {
     control_close(&exec.control);
     service_close(&exec.service);
     scratch_remove(&exec.scratch);
+    op_names_free(&exec.op_names);
     inbox_free(&exec.inbox);
     cache_close(&exec.cache);
     resources_free(&exec.resources);

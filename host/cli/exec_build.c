@@ -2,26 +2,37 @@
 
 #include "host/cli/kernel_flags.h"
 #include "host/metal/patches.h"
+#include "host/metal/plain_build.h"
 
-/* The server mutes Tensix RISCs at run time. Ethernet and dispatch kernels have little room, so they print on request.
+/* As the overlay's header knows them. */
+enum { PROGRAM_KERNELS = 1, SERVICE_KERNELS = 2 };
+
+/*
+ * The server mutes cores and RISCs at run time. But tt-metal's own kernels and Ethernet kernels have little time and
+ * room, so they get no print code unless the variables name them.
  */
-static void add_selection(struct words *flags, const struct service *service) {
-    core_vector cores = {0};
-    uint32_t masks[DPRINT_CORE_TYPE_COUNT] = {0};
-    bool shows_dispatch = false;
-    device_list_cores(service->device, DPRINT_TENSIX, &cores);
-    device_list_cores(service->device, DPRINT_ETHERNET, &cores);
-    VECTOR_FOR(core, &cores) {
-        uint32_t shown = selection_riscs(service->selection, service->device, *core);
-        masks[core->type] |= shown;
-        shows_dispatch |= shown != 0 && service->selection->names_cores &&
-                          selection_core_dispatches(service->selection, service->device, *core);
+static uint32_t printing_kernels(const struct dprint_selection *selection, uint32_t core_type) {
+    const struct core_list *cores = &selection->cores[core_type];
+    if (cores->dispatchers && !cores->workers) {
+        return SERVICE_KERNELS;
     }
-    VECTOR_FREE(&cores);
-    words_add(flags, "-DDPRINT_ETHERNET_PRINTS_=%d", masks[DPRINT_ETHERNET] != 0);
-    if (shows_dispatch) {
-        words_add(flags, "-DDPRINT_SERVICE_KERNELS_PRINT_");
+    bool is_named = selection->names_cores && (cores->workers || cores->rectangles.count != 0);
+    return core_type == DPRINT_TENSIX || is_named ? PROGRAM_KERNELS : 0;
+}
+
+/* Which cores dispatch depends on the system and the script. The build tells the kernels apart, so no guess is needed.
+ */
+static void add_selection(struct overlay *overlay, struct dprint_selection *selection) {
+    uint32_t ethernet = printing_kernels(selection, DPRINT_ETHERNET);
+    words_add(&overlay->flags, "-DDPRINT_TENSIX_KERNELS_=%u", printing_kernels(selection, DPRINT_TENSIX));
+    words_add(&overlay->flags, "-DDPRINT_ETHERNET_KERNELS_=%u", ethernet);
+    if (ethernet != 0) {
+        plain_build_leave_ethernet_iram(overlay);
     }
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        selection->cores[type].workers |= selection->cores[type].dispatchers;
+    }
+    selection->slow_dispatch = true; /* every core counts as a worker */
 }
 
 static bool add_full_ring_policy(struct words *flags, const struct arguments *arguments, struct dprint_error *error) {
@@ -37,10 +48,10 @@ static bool add_full_ring_policy(struct words *flags, const struct arguments *ar
 
 bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_error *error) {
     struct words *flags = &overlay->flags;
-    words_add(flags, "-DDEBUG_PRINT_ENABLED");
     /* Only for the cache's key: one folder holds the firmware of one architecture. */
     words_add(flags, "-DDPRINT_BUILT_FOR_%s_", device_arch(service->device, 0)->name);
-    add_selection(flags, service);
+    add_selection(overlay, service->selection);
+    plain_build_silence_llk(overlay);
     if (!add_full_ring_policy(flags, service->arguments, error)) {
         return false;
     }

@@ -4,5 +4,6 @@
 #include "host/cli/service.h"
 #include "host/metal/overlay.h"
 
-/* Adds compiler flags and patched headers. The service has its device, and no server yet. */
+/* Adds compiler flags and patched headers. It widens `worker` and `dispatch` in the selection, so call it before
+ * service_start(). */
 bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_error *error);

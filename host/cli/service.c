@@ -6,6 +6,7 @@
 #include "host/cli/stop.h"
 #include "util/clock.h"
 #include "util/file.h"
+#include "util/process.h"
 
 #define FLUSH_PERIOD_NS (20 * NS_PER_MS)
 
@@ -46,7 +47,41 @@ static bool check_not_operand(const struct arguments *arguments, const char *cap
     return true;
 }
 
+static void note_words(struct service *service, const char *key, struct words *words) {
+    struct bytes text = {0};
+    words_append_quoted(&text, words);
+    if (text.size != 0) {
+        server_note_fact(service->server, key, bytes_string(&text));
+    }
+    bytes_free(&text);
+    words_free(words);
+}
+
+/* For `info`, which says how a capture was made. */
+static void note_origin(struct service *service) {
+    static const enum option_id filters[] = {OPTION_OP, OPTION_KERNEL};
+    const struct arguments *arguments = service->arguments;
+    struct words words = {0};
+    for (char **operand = arguments->operands; *operand != NULL; operand++) {
+        words_add(&words, "%s", *operand);
+    }
+    note_words(service, "command", &words);
+    for (const char *const *entry = arguments->environment; *entry != NULL; entry++) {
+        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0) {
+            words_add(&words, "%s", *entry);
+        }
+    }
+    note_words(service, "selection", &words);
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
+        FOR_EACH_VALUE(value, arguments, filters[i]) {
+            words_add(&words, "%s=%s", option_name(filters[i]), *value);
+        }
+    }
+    note_words(service, "filter", &words);
+}
+
 static void configure_server(struct service *service) {
+    note_origin(service);
     struct launch_filter filter = filter_launches(service->show.filter);
     server_set_filter(service->server, &filter);
     if (show_takes_bundles(&service->show)) {
@@ -140,8 +175,25 @@ bool service_choose_core(struct service *service, const core_vector *cores, cons
                        count);
 }
 
+static void note_ending(struct service *service) {
+    const int *command_status = service->command_status;
+    const char *reason = service->show.run_failed ? "failed" : "finished";
+    if (stop_timed_out()) {
+        reason = "timed out";
+    } else if (stop_signal() != 0 && command_status == NULL) {
+        reason = stop_reason();
+    }
+    char text[64];
+    if (command_status != NULL) {
+        snprintf(text, sizeof text, "%s; the command's status was %d", reason, *command_status);
+        reason = text;
+    }
+    server_note_fact(service->server, "ending", reason);
+}
+
 int service_finish(struct service *service) {
     struct dprint_error error;
+    note_ending(service);
     if (!dprint_server_finish(service->server, &error) || !show_finish(&service->show, &error)) {
         service_fail(service, &error);
     }

@@ -15,6 +15,7 @@ struct service {
     struct show show;
     uint64_t timeout_ns;
     uint64_t flushed_ns, pause_ns;
+    const int *command_status;   /* of `exec`, once its command has ended */
     struct dprint_error failure; /* the first since the start */
 };
 

@@ -12,21 +12,20 @@ bool inbox_create(struct inbox *inbox, const char *scratch, struct words *enviro
     return file_make_directory(bytes_string(&inbox->folder), error);
 }
 
-static void take_firmware(struct inbox *inbox, struct dprint_server *server, const char *path) {
+static void take_firmware(struct dprint_server *server, const char *path) {
     struct kernel_file file = {0};
     struct dprint_error error;
     if (!kernel_file_open(&file, path, &error) ||
         (file.section.has_layout && !server_add_kernel(server, &file, &error))) {
         fail_within(&error, "firmware that tt-metal has built cannot be served");
         server_notice(server, DPRINT_WARNING, error.message);
-    } else if (!inbox->cleared && file.section.has_layout && file.section.layout.core_type == DPRINT_TENSIX) {
+    } else {
         server_clear_new_blocks(server);
-        inbox->cleared = true;
     }
     kernel_file_close(&file);
 }
 
-static void take_cached_firmware(struct inbox *inbox, struct dprint_server *server, const char *folder) {
+static void take_cached_firmware(struct dprint_server *server, const char *folder) {
     DIR *entries = opendir(folder);
     if (entries == NULL) {
         return;
@@ -35,7 +34,7 @@ static void take_cached_firmware(struct inbox *inbox, struct dprint_server *serv
     for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
         const char *suffix = strrchr(entry->d_name, '.');
         if (suffix != NULL && strcmp(suffix, ".elf") == 0) {
-            take_firmware(inbox, server, path_of(&path, "%s/%s", folder, entry->d_name));
+            take_firmware(server, path_of(&path, "%s/%s", folder, entry->d_name));
         }
     }
     closedir(entries);
@@ -56,9 +55,9 @@ void inbox_collect(struct inbox *inbox, struct dprint_server *server, void (*on_
         on_opening(context);
         path_of(&path, "%s/%s", inbox->folder.data, entry->d_name);
         if (strncmp(entry->d_name, "start.", strlen("start.")) == 0) {
-            take_cached_firmware(inbox, server, bytes_string(&path));
+            take_cached_firmware(server, bytes_string(&path));
         } else {
-            take_firmware(inbox, server, bytes_string(&path));
+            take_firmware(server, bytes_string(&path));
         }
         inbox->used = true;
         unlink(bytes_string(&path));

@@ -17,7 +17,6 @@ struct inbox {
     struct bytes folder;
     struct bytes variable; /* NAME=VALUE, which no other run has */
     bool used;             /* some process has come to build or load firmware */
-    bool cleared;          /* the print blocks */
 };
 
 /* Makes the folder in `scratch`, and adds the variables by which the wrapper finds it. */

@@ -54,7 +54,22 @@ count_errors() {
     printf '%s\n' "$1" | grep -c error
 }
 
-# tt-metal builds in kernels/NAME/HASH/RISC, and writes the files that include the kernel's source one folder up.
+# Tells a kernel's kind from its source's path, which tt-metal has written into a file one folder up.
+# With DEBUG_PRINT_ENABLED, fabric and CCL kernels grow and slow down. An Ethernet kernel needs that only to print.
+kind_flags() {
+    enabled=-DDEBUG_PRINT_ENABLED
+    case $(grep -hs '^#include "/.*\.c[cp]*"' ../kernel_includes.hpp ../chlkc_math.cpp) in
+    */tt_metal/impl/*) echo -DDPRINT_SERVICE_KERNEL_ ;;
+    */tt_metal/fabric/impl/*) echo -DDPRINT_SERVICE_KERNEL_ -DDPRINT_FABRIC_KERNEL_ && enabled= ;;
+    */ttnn/operations/*ccl/*) enabled= ;;
+    esac
+    case $* in
+    *-DCOMPILE_FOR_ERISC* | *-DCOMPILE_FOR_IDLE_ERISC*) grep -q ETHERNET_KERNELS_=0 "$cache/flags" || echo -DDEBUG_PRINT_ENABLED ;;
+    *) echo $enabled ;;
+    esac
+}
+
+# tt-metal builds in kernels/NAME/HASH/RISC.
 compile() {
     for word; do
         shift
@@ -62,14 +77,12 @@ compile() {
         [ "$word" = -MMD ] && word=-MD
         set -- "$@" "$word"
     done
+    set -- "$@" $(kind_flags "$@")
     name=${PWD%/*/*}
     parent=${PWD%/*}
     case $name in
     */kernels/*)
         set -- "$@" "-DDPRINT_KERNEL_NAME_=\"${name##*/}\"" "-fmacro-prefix-map=../=${parent##*/kernels/}/"
-        if grep -qs '^#include ".*/tt_metal/impl/' ../kernel_includes.hpp ../chlkc_math.cpp; then
-            set -- "$@" -DDPRINT_SERVICE_KERNEL_
-        fi
         ;;
     esac
     compile_in_either_dialect "$@" "@$cache/flags"

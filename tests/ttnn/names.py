@@ -69,7 +69,7 @@ def main():
     folder = Path(sys.argv[1])
     debug = Path(importlib.util.find_spec("ttnn").origin).parent / "tt_metal/hw/inc/api/debug"
     our_flags = [f"-I{folder / part}" for part in ("overlay", "print", "include")] + ["-DDPRINT_METAL_TREE_=2026"]
-    our_flags += ["-DDPRINT_TENSIX_MASK_=31", "-DDPRINT_ETHERNET_MASK_=0"]
+    our_flags += ["-DDPRINT_TENSIX_KERNELS_=1", "-DDPRINT_ETHERNET_KERNELS_=0"]
     with tempfile.TemporaryDirectory() as scratch:
         stubs = Path(scratch, "stubs")
         copies = Path(scratch, "theirs/api/debug")

@@ -1,4 +1,4 @@
-"""real_ops.py [NAME...]: runs real ttnn ops, all by default, and prints a checksum of each one's result."""
+"""real_ops.py [NAME...]: runs real ttnn ops, by default those of OPS, and prints a checksum of each one's result."""
 
 import math
 import random
@@ -41,9 +41,11 @@ def conv2d():
 
 
 a, b = tensor(1, 1, 64, 64), tensor(1, 1, 64, 64, seed=2)
-OPS = {
+LARGEST = {
     "gated_delta_rule_mono": lambda: gated_delta_rule(ttnn.ChunkGdnMonoProgramConfig()),
     "gated_delta_rule_phased": lambda: gated_delta_rule(ttnn.ChunkGdnPhasedProgramConfig()),
+}
+OPS = {
     "attention": lambda: ttnn.transformer.scaled_dot_product_attention(a, b, a),
     "conv2d": conv2d,
     "max_pool2d": lambda: pool(ttnn.max_pool2d),
@@ -80,5 +82,5 @@ OPS = {
 }
 
 for name in sys.argv[1:] or OPS:
-    print(name, zlib.crc32(repr(OPS[name]().to_list()).encode()), flush=True)
+    print(name, zlib.crc32(repr((OPS | LARGEST)[name]().to_list()).encode()), flush=True)
 ttnn.close_device(device)

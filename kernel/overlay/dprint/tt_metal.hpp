@@ -1,5 +1,5 @@
 // Takes the place of tt-metal's print headers under `tt-dprint exec`, whose compiler wrapper defines
-// DPRINT_METAL_TREE_ (59 or 2026) and the two masks. Every address comes from tt-metal's own headers.
+// DPRINT_METAL_TREE_ (59 or 2026) and which kernels print. Every address comes from tt-metal's own headers.
 #ifndef DPRINT_TT_METAL_HPP
 #define DPRINT_TT_METAL_HPP
 
@@ -29,11 +29,26 @@
 
 #define DPRINT_UNDER_TT_METAL_
 
-// tt-metal's own kernels, such as dispatch, run for as long as the device is open. They print only when asked to.
-#ifdef DPRINT_SERVICE_KERNELS_PRINT_
-#undef FORCE_DPRINT_OFF
-#elif defined(DPRINT_SERVICE_KERNEL_) && !defined(FORCE_DPRINT_OFF)
+// Which kernels of this core type get print code: 1 for a program's, 2 for tt-metal's own, such as dispatch.
+#if defined(COMPILE_FOR_ERISC) || defined(COMPILE_FOR_IDLE_ERISC)
+#define DPRINT_PRINTING_KERNELS_ DPRINT_ETHERNET_KERNELS_
+#else
+#define DPRINT_PRINTING_KERNELS_ DPRINT_TENSIX_KERNELS_
+#endif
+
+// A fabric router is tt-metal's own too, but it is what a user who names Ethernet cores wants to see.
+#if defined(DPRINT_SERVICE_KERNEL_) && !(defined(DPRINT_FABRIC_KERNEL_) && defined(COMPILE_FOR_ERISC))
+#define DPRINT_KERNEL_KIND_ 2
+#elif defined(KERNEL_BUILD)
+#define DPRINT_KERNEL_KIND_ 1
+#else
+#define DPRINT_KERNEL_KIND_ 3 // firmware serves both
+#endif
+
+#if (DPRINT_PRINTING_KERNELS_ & DPRINT_KERNEL_KIND_) == 0 && !defined(FORCE_DPRINT_OFF)
 #define FORCE_DPRINT_OFF 1
+#elif DPRINT_PRINTING_KERNELS_ == 2 && DPRINT_KERNEL_KIND_ == 2
+#undef FORCE_DPRINT_OFF
 #endif
 
 #if defined(ARCH_WORMHOLE)
@@ -46,7 +61,7 @@
 
 #if defined(COMPILE_FOR_ERISC) || defined(COMPILE_FOR_IDLE_ERISC)
 #define DPRINT_CORE_TYPE DPRINT_ETHERNET
-#define DPRINT_RISC_MASK (DPRINT_ETHERNET_PRINTS_ ? (1u << dprint_ethernet_riscs_()) - 1 : 0)
+#define DPRINT_RISC_MASK ((1u << dprint_ethernet_riscs_()) - 1)
 #else
 #define DPRINT_CORE_TYPE DPRINT_TENSIX
 #define DPRINT_RISC_MASK ((1u << dprint_tensix_riscs_()) - 1)

@@ -1,0 +1,117 @@
+"""Measures `tt-dprint exec` beside plain tt-metal and its stock DPRINT, with the ttnn wheel on ttsim.
+
+Run it with the Python that has ttnn, with tt-dprint on PATH and with the variables that put ttnn on ttsim. It writes
+kernels and logs in the current folder. The first run compiles for several minutes. Clocks are ttsim's: about one for
+each instruction.
+"""
+
+import argparse
+import os
+import re
+import resource
+import statistics
+import struct
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+BLOCK = TESTS / "ttnn/transformer_block.py"
+KERNELS = TESTS / "bench/ttnn_kernels.py"
+ONE_CORE = {"TT_METAL_DPRINT_CORES": "0,0"}
+ONE_RISC = {**ONE_CORE, "TT_METAL_DPRINT_RISCVS": "BR"}
+EXEC = ("tt-dprint", "exec")
+PRINTS = 500
+
+
+@dataclass(frozen=True)
+class Way:
+    """One way to run a script."""
+
+    name: str
+    prefix: tuple[str, ...] = ()
+    variables: dict[str, str] = field(default_factory=dict)
+
+    def run(self, script: Path, *arguments: str) -> tuple[str, float]:
+        """Returns all that it wrote, and the CPU seconds of all its processes."""
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TT_METAL_DPRINT_")}
+        environment |= {"PYTHONPATH": str(TESTS / "ttnn"), **self.variables}
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [*self.prefix, sys.executable, str(script), *arguments]
+        result = subprocess.run(command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        if result.returncode != 0:
+            sys.exit(f"{self.name} failed:\n{result.stdout[-3000:]}")
+        return result.stdout, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def results(self, *names: str) -> list[int]:
+        return [int(number) for number in re.findall(r"result (\d+)", self.run(KERNELS, *names)[0])]
+
+
+def measure_block(rounds: int) -> None:
+    ways = [
+        Way("plain"),
+        Way("stock DPRINT", variables=ONE_CORE),
+        Way("exec", EXEC, ONE_CORE),
+        Way("exec, all cores", EXEC),
+        Way("exec --hang-after 0", (*EXEC, "--hang-after", "0"), ONE_CORE),
+    ]
+    checksums = {re.findall(r"checksum \d+", way.run(BLOCK)[0])[0] for way in ways}
+    if len(checksums) != 1:
+        sys.exit(f"the results differ: {checksums}")
+    # The ways take turns, so that a busy host slows them alike.
+    runs = [[way.run(BLOCK) for way in ways] for _ in range(rounds)]
+    print(f"A transformer block with no prints, warm; medians of {rounds} runs")
+    print(f"{'':22}{'CPU seconds':>12}{'ratio':>8}{'chip clocks':>13}")
+    for index, way in enumerate(ways):
+        seconds = statistics.median(turn[index][1] for turn in runs)
+        ratio = statistics.median(turn[index][1] / turn[0][1] for turn in runs)
+        clocks = statistics.median(int(re.findall(r"\[(\d+)\] [\d.]+ seconds", turn[index][0])[-1]) for turn in runs)
+        print(f"{way.name:22}{seconds:12.2f}{ratio:8.2f}{clocks:13.0f}", flush=True)
+
+
+def code_bytes(kernel: str) -> int:
+    """Of a kernel of the latest run, whose folder tt-metal's inspector has logged."""
+    log = Path("generated/inspector/kernels.yaml").read_text()
+    elf = Path(re.findall(rf"name: {kernel}\n\s*path: (.*)", log)[0], "brisc/brisc.elf").read_bytes()
+    (table,), (size, count) = struct.unpack_from("<I", elf, 28), struct.unpack_from("<HH", elf, 42)
+    segments = [struct.unpack_from("<8I", elf, table + size * index) for index in range(count)]
+    return sum(length for kind, _, _, _, length, _, flags, _ in segments if kind == 1 and flags & 1)
+
+
+def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
+    one, five = Way("one RISC", prefix, ONE_RISC), Way("five RISCs", prefix, ONE_CORE)
+    loop, *_ = one.results("loop", "size0", "size1", "size11")
+    none, first, eleven = (code_bytes(f"size{count}") for count in (0, 1, 11))
+    site = (eleven - first) / 10
+    figures = {
+        "Two-integer print, clocks, mean of 500": (min(one.results("prints")[0] for _ in range(3)) - loop) / PRINTS,
+        "Prints kept with nobody reading, one RISC selected": min(one.results("burst")[0] for _ in range(3)),
+        "The same with all five selected": min(five.results("burst")[0] for _ in range(3)),
+        "32x32 bfloat16 tile, clocks": min(one.results("tile")[0] for _ in range(3)),
+        "Code at a site, bytes": site,
+        "Shared code, bytes": first - none - site,
+        "Code of that kernel with no print, bytes": none,
+    }
+    if prefix:
+        filtered = Way("filtered", (*prefix, "--kernel", "report"), ONE_RISC)
+        figures["A print that a filter rules out, clocks"] = (filtered.results("prints")[0] - loop) / PRINTS
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["block", "prints"], help="measure only this")
+    parser.add_argument("--rounds", type=int, default=9, help="runs of the block in each way")
+    options = parser.parse_args()
+    if options.part != "prints":
+        measure_block(options.rounds)
+    if options.part != "block":
+        stock = measure_prints(())
+        print(f"\n{'BRISC of core 0,0; the least of 3 runs':54}{'stock':>8}{'exec':>8}")
+        for name, figure in measure_prints(EXEC).items():
+            print(f"{name:54}{format(stock[name], '.1f') if name in stock else '':>8}{figure:8.1f}")
+
+
+main()

@@ -1,0 +1,67 @@
+"""The ttnn half of ttnn_figures.py. `ttnn_kernels.py NAME...` runs these measurements, and a kernel prints each result.
+
+A measuring kernel leaves its result in L1 and the next op prints it, so a filter can rule the first one out.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import ttnn
+from programs import DATAFLOW_HEADERS, run
+
+SERVER = os.environ.get("TT_DPRINT_SERVER")
+SLOW_CLOCKS = 1000  # a print that takes longer has waited for the host
+ROWS = 'for (uint8_t r = 0; r < 32; r++) { DPRINT("{}", TSLICE(0, 0, (SliceRange{r, uint8_t(r + 1), 1, 0, 32, 1}), '
+ROWS += "TSLICE_INPUT_CB, TSLICE_RD_PTR)); }"
+PRELUDE = """
+static uint32_t now() { return *reinterpret_cast<volatile uint32_t *>(RISCV_DEBUG_REG_WALL_CLOCK_L); }
+static volatile uint32_t &result() { return *reinterpret_cast<volatile uint32_t *>(get_write_ptr(1)); }
+"""
+# `loop` is the cost of the loop around the prints, which the others include.
+LOOP = "const uint32_t start = now();\nfor (uint32_t i = 0; i < 500; i++) {{ {} }}\nresult() = now() - start;"
+BODIES = {
+    "loop": LOOP.format('asm volatile("" :: "r"(i));'),
+    "prints": LOOP.format('DPRINT("{} {}\\n", i, start);'),
+    "burst": f"""
+        uint32_t count = 0;
+        for (uint32_t start = now(); count < 5000; count++, start = now()) {{
+            DPRINT("{{}} {{}}\\n", count, start);
+            if (now() - start > {SLOW_CLOCKS}) break;
+        }}
+        result() = count;""",
+    "tile": f"""
+        cb_reserve_back(0, 1);
+        cb_push_back(0, 1);
+        const uint32_t start = now();
+        {"DPRINT_TILE(0);" if SERVER else ROWS}
+        result() = now() - start;""",
+    **{
+        f"size{count}": "const uint32_t a = now(), b = now();\n"
+        + "".join(f'DPRINT("{site}: {{}} {{}}\\n", a, b);\n' for site in range(count))
+        for count in (0, 1, 11)
+    },
+}
+
+
+def launch(device: ttnn.MeshDevice, name: str, body: str) -> None:
+    path = Path(f"{name}.cpp").resolve()
+    path.write_text(f"{DATAFLOW_HEADERS}{PRELUDE}void kernel_main() {{\n{body}\n}}\n")
+    run(device, br=str(path), cbs={0: 1, 1: 1})
+
+
+def main() -> None:
+    device = ttnn.open_device(device_id=0)
+    for name in sys.argv[1:]:
+        if name == "burst" and SERVER:
+            # Stock's server is a thread, and cannot be stopped like this. Its figure is the least of several.
+            os.kill(int(SERVER), signal.SIGSTOP)
+            subprocess.Popen(["sh", "-c", f"sleep 4; kill -CONT {SERVER}"])
+        launch(device, name, BODIES[name])
+        launch(device, "report", 'DPRINT("result {}\\n", uint32_t(result()));')
+    ttnn.close_device(device)
+
+
+main()
