@@ -22,3 +22,7 @@ foreach(library dprint dprint_static)
 endforeach()
 add_library(dprint::dprint ALIAS dprint)
 add_library(dprint::static ALIAS dprint_static)
+
+if(SKBUILD OR (BUILD_TESTING AND NOT DPRINT_FUZZ))
+  include(cmake/python.cmake)
+endif()

@@ -89,6 +89,7 @@ static void find_kernel(void *context, uint32_t id) {
 static void name_op(void *context, uint32_t op) {
     struct exec *exec = context;
     server_name_op(exec->service.server, op, op_names_find(&exec->op_names, op));
+    control_label_op(&exec->control, op);
 }
 
 /* A script may have started another Python than the one that we asked. It must not get this tree's firmware. */

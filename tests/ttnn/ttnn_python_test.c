@@ -1,0 +1,52 @@
+/* The Python package with the real ttnn: the pytest plugin, and ops by their Python line. */
+#include <stdlib.h>
+
+#include "tests/ttnn/ttnn.h"
+
+static void require_package(void) {
+    require_ttnn();
+    setenv("PYTHONPATH", TTNN_TESTS ":" BUILD_FOLDER "/python", 1);
+    sh_ok("cp " TTNN_TESTS "/pytest_cases.py test_cases.py");
+}
+
+TestSuite(ttnn_python, .init = require_package);
+
+/* The package is not installed, so no entry point names the plugin. */
+static struct result pytest(const char *variables, const char *options) {
+    return sh("env %s \"$TTNN_PYTHON\" -m pytest -p tt_dprint.plugin --dprint --tb=short %s", variables, options);
+}
+
+Test(ttnn_python, a_failed_tests_report_has_all_of_its_prints_and_no_others) {
+    static const char *const scopes[] = {"DEVICE_SCOPE=module", "DEVICE_SCOPE=function"};
+    for (size_t i = 0; i < COUNT_OF(scopes); i++) {
+        struct result result = pytest(scopes[i], "-k test_prints");
+        expect_failure(result, 1, "");
+        expect_has(result.out, " 1 failed, 2 passed");
+        expect_has(result.out, " Captured dprint call -----------------------------\n0:0-0:BR: test 2 line 0\n");
+        expect_has(result.out, "0:0-0:BR: test 2 line 299\n=====");
+        cr_expect_eq(count_of(result.out, "0:0-0:"), 300, "%s", result.out);
+    }
+}
+
+Test(ttnn_python, without_capturing_the_prints_come_before_their_tests_verdict) {
+    struct result result = pytest("", "-s -v -k test_prints_and_ --dprint-options='--grep \"line 299\"'");
+    expect_has(result.out, "0:0-0:BR: test 1 line 299\nPASSED\n");
+    expect_has(result.out, "0:0-0:BR: test 2 line 299\nFAILED\n");
+}
+
+Test(ttnn_python, ops_have_their_call_their_line_and_their_mark_live_and_offline) {
+    put_file("model.py", "import ttnn, tt_dprint\n"
+                         "from programs import full\n"
+                         "device = ttnn.open_device(device_id=0)\n"
+                         "assert ttnn.CONFIG.enable_fast_runtime_mode\n"
+                         "x = full(device, 1.0)\n"
+                         "y = ttnn.add(x, x)\n"
+                         "tt_dprint.mark('layer 3')\n"
+                         "y = y + x\n"
+                         "ttnn.close_device(device)\n");
+    const char *live = sh_ok("\"$TTNN_PYTHON\" -m tt_dprint --capture c.dplog --stats-by op model.py");
+    expect_has(live, "op 1 (BinaryNgDeviceOperation, ttnn.add at model.py:6): ");
+    expect_has(live, "op 2 (BinaryNgDeviceOperation, ttnn.add at model.py:8, layer 3): ");
+    expect_has(live, sh_ok("tt-dprint decode --stats-by op c.dplog"));
+    expect_has(sh_ok("tt-dprint info c.dplog"), "op 2 (BinaryNgDeviceOperation, ttnn.add at model.py:8, layer 3)");
+}
