@@ -1,5 +1,6 @@
 /* Takes a batch of ring words apart. Nothing in it is trusted. */
 #include "decoder/records/decoder_state.h"
+#include "decoder/values/wild_pointer.h"
 #include "decoder/wire/header.h"
 
 #define MAX_REPORTED_IDS 64u
@@ -123,6 +124,15 @@ static bool arguments_add_up(const struct record *record) {
     return record_unpack(record, arguments);
 }
 
+/* The notice follows the print, and comes once for each site. */
+static void report_wild_pointer(struct decoder *decoder, struct site *site) {
+    struct bytes *message = decoder_begin_message(decoder, decoder->source);
+    if (wild_pointers_describe(&decoder->record, message)) {
+        site->reported = true;
+        decoder_queue_notice(decoder, decoder->source, DPRINT_WARNING);
+    }
+}
+
 /* Returns the print, or null after queueing what stands for it. */
 static inline struct record *make_print(struct decoder *decoder, struct site *site, uint32_t stamp,
                                         const uint32_t *words, size_t count, bool is_long) {
@@ -142,6 +152,9 @@ static inline struct record *make_print(struct decoder *decoder, struct site *si
         source_report_damage(decoder, source, "a print's data does not match its arguments");
         queue_undecoded(decoder, words, count);
         return NULL;
+    }
+    if (site->has_data && !site->reported) {
+        report_wild_pointer(decoder, site);
     }
     record->view.type = record_type_of(site->kind);
     record->view.site = &site->view;

@@ -119,7 +119,33 @@ static void make_front(const struct dprint_server *server, const struct block *b
     context_make_front(&block->layout, selected, &server->settings, front);
 }
 
+static bool has_signed_ring(const struct block *block, const struct audit *audit) {
+    FOR_EACH_RING(ring, block) {
+        if (ring_is_signed(&audit->rings[ring->index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only a signature shows that these bytes are a print block, and only for now. So they get no plan. */
+static void clear_possible_block(struct dprint_server *server, struct block *block) {
+    static const uint32_t zeros[MAX_FRONT_BYTES / 4];
+    struct audit audit;
+    if (!block_audit(server, block, &audit)) {
+        return;
+    }
+    if (!has_signed_ring(block, &audit) ||
+        block_write(server, block, block->layout.address, zeros, layout_front_bytes(&block->layout))) {
+        block->stage = BLOCK_CLEARED;
+    }
+}
+
 static void clear_block(struct dprint_server *server, struct block *block) {
+    if (!block->reserved) {
+        clear_possible_block(server, block);
+        return;
+    }
     uint32_t front[MAX_FRONT_BYTES / 4];
     make_front(server, block, front);
     if (block_write(server, block, block->layout.address, front, layout_front_bytes(&block->layout))) {
@@ -130,7 +156,7 @@ static void clear_block(struct dprint_server *server, struct block *block) {
 
 void server_clear_new_blocks(struct dprint_server *server) {
     VECTOR_FOR(block, &server->blocks) {
-        if ((*block)->reserved && (*block)->stage == BLOCK_NEW) {
+        if ((*block)->stage == BLOCK_NEW) {
             (*block)->stage = BLOCK_TO_CLEAR;
         }
         if ((*block)->stage == BLOCK_TO_CLEAR) {

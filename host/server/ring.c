@@ -44,6 +44,15 @@ static void report_moved_read(struct dprint_server *server, struct block *block,
                        "may be wrong or missing");
 }
 
+/* For a ring that cannot be followed. A RISC that finds no sound read word checks its header, and starts again. */
+static void ask_for_set_up(struct dprint_server *server, const struct block *block, const struct ring *ring,
+                           uint32_t generation) {
+    if (block->format->is_guarded) {
+        const struct position nowhere = {generation, layout_most_bytes()};
+        block_store(server, block, block->format->release(&block->layout, ring->index, nowhere));
+    }
+}
+
 /* UNSEEN to FOUND. The words of the audit that showed a signature may be older than it, so all are read again. */
 static void adopt(struct dprint_server *server, struct block *block, struct ring *ring) {
     struct audit audit;
@@ -57,6 +66,12 @@ static void adopt(struct dprint_server *server, struct block *block, struct ring
     }
     if (!extent_has(&status->extent, write.offset)) {
         report_wild_position(server, block, ring, &audit);
+        ask_for_set_up(server, block, ring, write.generation);
+        return;
+    }
+    if (status->integrity == RING_BROKEN && !status->oldest_is_sound) {
+        ring_check_status(server, block, ring, &audit);
+        ask_for_set_up(server, block, ring, write.generation);
         return;
     }
     /* Our own last release, if it came after the RISC had set the ring up again, leaves a word that is not sound. */

@@ -47,8 +47,8 @@ bool server_add_kernel(struct dprint_server *server, const struct kernel_file *f
 void server_name_kernel(struct dprint_server *server, uint32_t core_type, uint32_t risc, const char *name);
 
 /*
- * Clears the reserved blocks that are new since the last poll, shares out their rings and sets their filters. No
- * kernel may be running in them. A block on an unused chip is cleared when the chip becomes used.
+ * Clears the blocks that are new since the last poll. In the reserved ones, it also shares out the rings and sets the
+ * filter. No kernel may be running in them. A block on an unused chip is cleared when the chip becomes used.
  */
 void server_clear_new_blocks(struct dprint_server *server);
 

@@ -15,9 +15,9 @@ static struct costs costs_of(const char *elf) {
 static void check_common(struct costs costs) {
     expect_at_most(costs.two_integers.least, 20);
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 20);
-    expect_at_most(costs.muted.least, 12);
+    expect_at_most(costs.muted.least, 10);
     expect_at_most(costs.filtered.least, 4);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 2001);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 2050);
     cr_expect_eq(costs.record_bytes, 16);
 }
 
@@ -28,21 +28,21 @@ Test(cost, in_c) {
 Test(cost, in_cpp) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-cpp"));
     check_common(costs);
-    expect_at_most(costs.stream.least, 33);
+    expect_at_most(costs.stream.least, 32);
 }
 
 Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
     expect_at_most(costs.two_integers.least, 20);
-    expect_at_most(costs.two_integers.total / COST_ROUNDS, 46);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 8300);
+    expect_at_most(costs.two_integers.total / COST_ROUNDS, 37);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 8700);
 }
 
 Test(cost, in_bytes) {
     struct footprint footprint;
     struct dprint_error error;
     cr_assert(footprint_measure(&footprint, &error), "%s", error.message);
-    expect_at_most(footprint.shared_code, 1160);
+    expect_at_most(footprint.shared_code, 1172);
     expect_at_most(footprint.site_code, 24);
-    cr_expect_eq(footprint.data, 4);
+    cr_expect_eq(footprint.data, 16);
 }

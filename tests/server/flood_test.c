@@ -133,7 +133,8 @@ Test(flood, teardown_always_ends_and_the_other_chip_is_complete) {
         bool lost = strstr(rig_notices(&rig), "is lost") != NULL;
         if (mishap.sequence.faults != 0 || !shows_every_print(&mishap.sequence, 1 - mishap.chip, count) ||
             (!lost && !shows_every_print(&mishap.sequence, mishap.chip, count))) {
-            cr_assert_fail("round %u: %s", round, rig_notices(&rig));
+            cr_assert_fail("round %u, %u faults, at %llu ns: %s", round, (unsigned)mishap.sequence.faults,
+                           (unsigned long long)device_now_ns(rig.emulator), rig_notices(&rig));
         }
         lost_chips += lost;
         sequence_clear(&mishap.sequence);

@@ -137,7 +137,7 @@ static uint64_t losses_on_blackhole(const char *const *elves) {
 
 Test(full_ring, on_blackhole_the_wait_needs_its_fence) {
     const char *elf =
-        build_kernel("k.c", "--device emu:blackhole --riscs all --buffer-size 1020 --wait-limit 1ms TR0", NUMBERS(300));
+        build_kernel("k.c", "--device emu:blackhole --riscs all --buffer-size 1040 --wait-limit 1ms TR0", NUMBERS(300));
     put_file("unfence.py", "import sys\nopen('unfenced.elf', 'wb').write(open(sys.argv[1], "
                            "'rb').read().replace(bytes.fromhex('0f00f00f'), bytes.fromhex('13000000')))\n");
     sh_ok(PYTHON " unfence.py %s", elf);

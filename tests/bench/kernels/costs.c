@@ -30,7 +30,7 @@ static __attribute__((noinline)) void empty_ring(void) {
 /* As a server does to a kernel that is already running. */
 static __attribute__((noinline)) void mute(void) {
     DPRINT_HEADER_->reported = DPRINT_MUTED;
-    dprint_limit_ = DPRINT_LIMIT_CLOSED_;
+    dprint_limit_ = 0;
 }
 
 /* As dprint_kernel_begin() does to a launch that the host's filter rules out. */

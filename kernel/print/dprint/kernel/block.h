@@ -53,7 +53,7 @@ DPRINT_INLINE_ uint32_t dprint_placement_word_(void) {
     return DPRINT_HAS_CONTEXT_ ? *DPRINT_AT_(dprint_word_, DPRINT_PLACEMENT_OFFSET(DPRINT_RINGS_, DPRINT_RING_)) : 0;
 }
 
-DPRINT_INLINE_ uint32_t dprint_own_placement_(uint32_t word) {
+DPRINT_SMALL_ uint32_t dprint_own_placement_(uint32_t word) {
     return dprint_placement(word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
 }
 
@@ -66,17 +66,17 @@ DPRINT_INLINE_ bool dprint_is_sealed_(uint32_t placement, uint32_t write, uint32
     return DPRINT_HEADER_->seal == dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, counts);
 }
 
-/* Changes a sealed word. The seal moves by the same amount, so a stray store before or after this still shows. */
-DPRINT_INLINE_ void dprint_add_(dprint_word_ *word, uint32_t amount) {
+/*
+ * Clears some bits of a sealed word, and then adds to it. The seal moves by the same amount, so a stray store before or
+ * after this still shows.
+ */
+DPRINT_SMALL_ void dprint_change_(dprint_word_ *word, uint32_t cleared, uint32_t added) {
     uint32_t seal = DPRINT_HEADER_->seal;
+    uint32_t before = *word;
+    uint32_t after = (before & ~cleared) + added;
     DPRINT_HEADER_->seal = DPRINT_SEAL_OPEN;
-    *word = *word + amount;
-    DPRINT_HEADER_->seal = seal + amount;
-}
-
-/* Clears some flags of the launch word, and then adds to it. */
-DPRINT_SMALL_ void dprint_change_launch_(uint32_t cleared, uint32_t added) {
-    dprint_add_(&DPRINT_LAUNCH_WORD_, added - (DPRINT_LAUNCH_WORD_ & cleared));
+    *word = after;
+    DPRINT_HEADER_->seal = seal + (after - before);
 }
 
 /* Starts a new generation of the ring. `was_in_use`: the caller knows that there has been a sound one. */
@@ -108,41 +108,6 @@ DPRINT_SMALL_ void dprint_set_up_(bool was_in_use) {
     }
     header->signature = DPRINT_OWN_SIGNATURE_;
     header->seal = dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, 0);
-}
-
-/* The ring as the slow path works on it. Its words have passed the check, which those in L1 may not do any more. */
-struct dprint_ring_ {
-    uint32_t start, capacity;
-    uint32_t generation;
-    uint32_t offset; /* of the next record */
-    uint32_t launch; /* the launch word */
-    uint32_t dropped;
-};
-
-/* Returns the ring, after setting it up if any of its words is wrong. */
-DPRINT_INLINE_ struct dprint_ring_ dprint_find_ring_(bool was_in_use) {
-    uint32_t placement = dprint_placement_word_();
-    uint32_t own = dprint_own_placement_(placement);
-    uint32_t write = DPRINT_WRITE_WORD_;
-    struct dprint_ring_ ring;
-    ring.start = DPRINT_RINGS_ADDRESS + (own >> 16);
-    ring.capacity = own & 0xFFFF;
-    ring.offset = (write - ring.start) & 0xFFFF;
-    ring.launch = DPRINT_LAUNCH_WORD_;
-    ring.dropped = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : DPRINT_HEADER_->dropped;
-    bool is_sound =
-        dprint_is_signed_() && dprint_is_sealed_(placement, write, ring.launch, ring.dropped) &&
-        ring.offset < ring.capacity && ring.offset % 4 == 0 &&
-        (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(ring.start + ring.offset) == DPRINT_TERMINATOR);
-    if (__builtin_expect(!is_sound, 0)) {
-        dprint_set_up_(was_in_use);
-        write = DPRINT_WRITE_WORD_;
-        ring.offset = 0;
-        ring.launch = DPRINT_MARK_DUE;
-        ring.dropped = 0;
-    }
-    ring.generation = DPRINT_GENERATION(write);
-    return ring;
 }
 
 #pragma GCC diagnostic pop

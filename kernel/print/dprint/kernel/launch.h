@@ -69,8 +69,8 @@ DPRINT_INLINE_ void dprint_kernel_begin(void) {
     }
     bool may_print = !DPRINT_HAS_CONTEXT_ || dprint_log_launch_();
     dprint_cursor_ = may_print ? DPRINT_CURSOR_CLOSED_ : DPRINT_CURSOR_MUTED_;
-    dprint_change_launch_(DPRINT_STATE_MASK | DPRINT_MARK_DUE,
-                          (1u << DPRINT_LAUNCH_SHIFT) + DPRINT_MARK_DUE + DPRINT_RISC_RUNNING);
+    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK | DPRINT_MARK_DUE,
+                   (1u << DPRINT_LAUNCH_SHIFT) + DPRINT_MARK_DUE + DPRINT_RISC_RUNNING);
 }
 
 DPRINT_INLINE_ void dprint_set_state_(enum dprint_risc_state state) {
@@ -78,7 +78,7 @@ DPRINT_INLINE_ void dprint_set_state_(enum dprint_risc_state state) {
     if (__builtin_expect(!dprint_is_signed_(), 0)) {
         dprint_set_up_(true);
     }
-    dprint_change_launch_(DPRINT_STATE_MASK, state);
+    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK, state);
 }
 
 /* A runtime calls this after each kernel. */
@@ -96,9 +96,8 @@ DPRINT_INLINE_ void dprint_kernel_end(void) {
 /* A RISC about to halt has time, so even in `drop` mode its last words wait for the host. */
 DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
     if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_()) {
-        const struct dprint_ring_ ring = dprint_find_ring_(dprint_limit_ != 0);
-        dprint_cursor_ = DPRINT_CURSOR_CLOSED_;
-        dprint_wait_(ring.generation, ring.offset, ring.capacity, ring.capacity - 4, DPRINT_WAIT_LIMIT_TICKS_);
+        dprint_open_();
+        dprint_wait_(dprint_capacity_() - 4, DPRINT_WAIT_LIMIT_TICKS_);
     }
 }
 

@@ -10,41 +10,6 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 
-/*
- * The fast path reads nothing from L1, where a load is slow and a stray store could reach it. It may write a record of
- * up to DPRINT_LIMIT_BYTES at the cursor while the cursor is below the limit. The limit is zero until the program's
- * first print.
- *
- * Firmware that shares its ring with the kernels that it loads defines DPRINT_NO_FAST_PATH_. A runtime that has no
- * thread-local storage defines DPRINT_OWNS_TP_, which keeps the cursor in the register that such storage would use.
- */
-#ifdef DPRINT_NO_FAST_PATH_
-#define DPRINT_STATE_ static __attribute__((unused))
-#else
-#define DPRINT_STATE_ __attribute__((weak))
-#endif
-
-DPRINT_STATE_ uint32_t dprint_limit_;
-#ifdef DPRINT_OWNS_TP_
-register uint32_t dprint_cursor_ __asm__("tp");
-#else
-DPRINT_STATE_ uint32_t dprint_cursor_;
-#endif
-
-/* Both cursors lie above every limit. */
-#define DPRINT_CURSOR_CLOSED_ 0x40000000u
-#define DPRINT_CURSOR_MUTED_ 0x80000000u
-#define DPRINT_LIMIT_CLOSED_ 1u
-
-DPRINT_INLINE_ bool dprint_launch_is_muted_(void) {
-    return (int32_t)dprint_cursor_ < 0;
-}
-
-/* True if the host wants no print now. A print that has work of its own to do asks this first. */
-DPRINT_INLINE_ bool dprint_is_muted_(void) {
-    return dprint_launch_is_muted_() || dprint_host_has_muted_();
-}
-
 /* Only an `overwrite` ring counts its prints. The host checks the count of the overwritten ones against it. */
 DPRINT_INLINE_ void dprint_count_sent_(uint32_t header) {
     if (DPRINT_WHEN_FULL == DPRINT_OVERWRITE && !dprint_is_control(header)) {
@@ -52,14 +17,15 @@ DPRINT_INLINE_ void dprint_count_sent_(uint32_t header) {
     }
 }
 
-/* Writes and publishes a record that may wrap around the ring's end. Returns the address after it. */
-DPRINT_SHARED_ uint32_t dprint_append_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t at,
-                                       uint32_t start, uint32_t end) {
-    dprint_word_ *first = DPRINT_WORD_AT_(at);
+/* Writes and publishes a record that may wrap around the ring's end. */
+DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, uint32_t count) {
+    const uint32_t end = dprint_own_ring_.end;
+    dprint_word_ *first = DPRINT_WORD_AT_(dprint_cursor_);
+    uint32_t at = dprint_cursor_;
     for (const dprint_word_ *last = words + count;; words++) {
         at += 4;
-        if (at == end) {
-            at = start;
+        if (__builtin_expect(at == end, 0)) {
+            at = dprint_own_ring_.start;
         }
         if (words == last) {
             break;
@@ -68,8 +34,8 @@ DPRINT_SHARED_ uint32_t dprint_append_(uint32_t header, const dprint_word_ *word
     }
     *DPRINT_WORD_AT_(at) = DPRINT_TERMINATOR;
     *first = header;
+    dprint_cursor_ = at;
     dprint_publish_(at);
-    return at;
 }
 
 #ifdef DPRINT_OP_ID_
@@ -78,55 +44,85 @@ DPRINT_SHARED_ uint32_t dprint_append_(uint32_t header, const dprint_word_ *word
 #define DPRINT_MARK_WORDS_ DPRINT_LAUNCH_MARK_WORDS
 #endif
 
-DPRINT_INLINE_ uint32_t dprint_append_mark_(const struct dprint_ring_ *ring, uint32_t at) {
+DPRINT_INLINE_ void dprint_append_mark_(void) {
+    uint32_t dropped = dprint_open_();
 #ifdef DPRINT_OP_ID_
-    const uint32_t words[] = {ring->launch, ring->dropped, DPRINT_OP_ID_(), DPRINT_KERNEL_ID_()};
+    const uint32_t words[] = {DPRINT_LAUNCH_WORD_, dropped, DPRINT_OP_ID_(), DPRINT_KERNEL_ID_()};
     uint32_t header =
         DPRINT_CONTROL_WORD(DPRINT_CONTROL_OP_MARK, dprint_mark_check(words[0] + words[1] + words[2] + words[3]));
 #else
-    const uint32_t words[] = {ring->launch, ring->dropped};
+    const uint32_t words[] = {DPRINT_LAUNCH_WORD_, dropped};
     uint32_t header = DPRINT_CONTROL_WORD(DPRINT_CONTROL_LAUNCH_MARK, dprint_mark_check(words[0] + words[1]));
 #endif
     __asm__ volatile("" : : "r"(words) : "memory");
-    at = dprint_append_(header, words, DPRINT_MARK_WORDS_ - 1, at, ring->start, ring->start + ring->capacity);
-    dprint_change_launch_(DPRINT_MARK_DUE, 0);
-    return at;
+    dprint_append_(header, words, DPRINT_MARK_WORDS_ - 1);
+    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_MARK_DUE, 0);
+}
+
+/* Whether the cursor has to be taken from the header. Only a wait would notice that an `overwrite` header is gone. */
+DPRINT_INLINE_ bool dprint_must_open_(void) {
+#ifdef DPRINT_NO_FAST_PATH_
+    return true;
+#else
+    return dprint_cursor_ >= dprint_own_ring_.end || (DPRINT_WHEN_FULL == DPRINT_OVERWRITE && !dprint_is_signed_());
+#endif
 }
 
 /*
- * The slow path. It sends a record, after a mark if one is due, and opens the fast path for the room that is left.
- * `following` is how many bytes the caller will send next: it also waits for those, up to half the ring.
+ * All that a record may need first: the header's check, room, and a mark. Returns the room that is left for the record,
+ * or zero if it is not to be sent.
+ */
+DPRINT_SMALL_ uint32_t dprint_prepare_(uint32_t bytes, uint32_t following) {
+    if (dprint_is_muted_()) {
+        return 0;
+    }
+    /* A program's first print has a mark also where no runtime counts the launches. */
+    bool is_first = dprint_own_ring_.end == 0;
+    if (dprint_must_open_()) {
+        dprint_open_();
+    }
+    const uint32_t mark_bytes = is_first || (DPRINT_LAUNCH_WORD_ & DPRINT_MARK_DUE) != 0 ? 4 * DPRINT_MARK_WORDS_ : 0;
+    uint32_t wanted = mark_bytes + bytes;
+    if (following != 0 && wanted < dprint_capacity_() / 2) {
+        wanted = wanted + following < dprint_capacity_() / 2 ? wanted + following : dprint_capacity_() / 2;
+    }
+    dprint_limit_ = 0;
+    uint32_t room = dprint_make_room_(wanted);
+    if (room != 0 && mark_bytes != 0) {
+        dprint_append_mark_();
+        room -= mark_bytes;
+    }
+    return room;
+}
+
+/* Opens the fast path for this much room, as far as the ring's end. */
+DPRINT_INLINE_ void dprint_set_limit_(uint32_t room) {
+#ifdef DPRINT_NO_FAST_PATH_
+    (void)room;
+#else
+    uint32_t free_end = dprint_cursor_ + room + 4;
+    dprint_limit_ = (free_end < dprint_own_ring_.end ? free_end : dprint_own_ring_.end) - DPRINT_LIMIT_BYTES;
+#endif
+}
+
+/*
+ * The slow path. It sends a record, and opens the fast path for the room that is left. `following` is how many bytes
+ * the caller will send next: it also waits for those, up to half the ring.
  */
 DPRINT_SMALL_ bool dprint_send_slowly_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t following) {
-    if (dprint_is_muted_()) {
-        return false;
+    const uint32_t bytes = 4 + 4 * count;
+    /* Mostly the fast path has only reached the ring's end, or has not seen yet that the host has freed room. */
+    bool was_open = DPRINT_WHEN_FULL != DPRINT_OVERWRITE && dprint_limit_ != 0 && dprint_cursor_ < dprint_own_ring_.end;
+    uint32_t room = was_open ? dprint_room_() : 0;
+    if (room < bytes + following) {
+        room = dprint_prepare_(bytes, following);
+        if (room == 0) {
+            return false;
+        }
     }
-    const struct dprint_ring_ ring = dprint_find_ring_(dprint_limit_ != 0);
-    const bool marks = (ring.launch & DPRINT_MARK_DUE) != 0 || dprint_limit_ == 0;
-    const uint32_t bytes = 4 + 4 * count + (marks ? 4 * DPRINT_MARK_WORDS_ : 0);
-    dprint_limit_ = DPRINT_LIMIT_CLOSED_;
-
-    uint32_t wanted = bytes + following;
-    if (following != 0 && wanted > ring.capacity / 2) {
-        wanted = bytes > ring.capacity / 2 ? bytes : ring.capacity / 2;
-    }
-    uint32_t room = dprint_make_room_(&ring, wanted);
-    if (room == 0) {
-        return false;
-    }
-
-    const uint32_t end = ring.start + ring.capacity;
-    uint32_t at = ring.start + ring.offset;
-    if (marks) {
-        at = dprint_append_mark_(&ring, at);
-    }
-    at = dprint_append_(header, words, count, at, ring.start, end);
+    dprint_append_(header, words, count);
     dprint_count_sent_(header);
-#ifndef DPRINT_NO_FAST_PATH_
-    uint32_t free_end = at + (room - bytes) + 4;
-    dprint_cursor_ = at;
-    dprint_limit_ = (free_end < end ? free_end : end) - DPRINT_LIMIT_BYTES;
-#endif
+    dprint_set_limit_(room - bytes);
     return true;
 }
 
@@ -141,17 +137,18 @@ DPRINT_INLINE_ void dprint_commit_(uint32_t header, uint32_t bytes) {
         *DPRINT_WORD_AT_(dprint_cursor_ + bytes) = DPRINT_TERMINATOR;
     }
     *DPRINT_WORD_AT_(dprint_cursor_) = header;
-    dprint_cursor_ += bytes;
+    /* In C, GCC would move the cursor through a second register. */
+    __asm__ volatile("add %0, %0, %1" : "+r"(dprint_cursor_) : "rI"(bytes));
     dprint_publish_(dprint_cursor_);
 }
 
 /* The fast path, for a record that fits. */
 DPRINT_INLINE_ void dprint_send_quickly_(uint32_t header, const uint32_t *words, uint32_t count) {
-    DPRINT_WORD_AT_(dprint_cursor_)[1] = dprint_clock_();
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i++) {
         DPRINT_WORD_AT_(dprint_cursor_)[2 + i] = words[i];
     }
+    DPRINT_WORD_AT_(dprint_cursor_)[1] = dprint_clock_();
     dprint_commit_(header, 8 + 4 * count);
     dprint_count_sent_(0);
 }

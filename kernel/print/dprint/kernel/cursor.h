@@ -1,0 +1,86 @@
+/* What a RISC keeps of its ring in its own memory, where a load is fast and no stray store into L1 can reach. */
+#ifndef DPRINT_KERNEL_CURSOR_H
+#define DPRINT_KERNEL_CURSOR_H
+
+#include <dprint/kernel/block.h>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
+/*
+ * Firmware that shares its ring with the kernels that it loads defines DPRINT_NO_FAST_PATH_. A runtime that has no
+ * thread-local storage defines DPRINT_OWNS_TP_, which keeps the cursor in the register that such storage would use.
+ */
+#ifdef DPRINT_NO_FAST_PATH_
+#define DPRINT_STATE_ static __attribute__((unused))
+#else
+#define DPRINT_STATE_ __attribute__((weak))
+#endif
+
+/* The address of the next record, or one of these two values, which lie above every limit. */
+#define DPRINT_CURSOR_CLOSED_ 0x40000000u
+#define DPRINT_CURSOR_MUTED_ 0x80000000u
+#ifdef DPRINT_OWNS_TP_
+register uint32_t dprint_cursor_ __asm__("tp");
+#else
+DPRINT_STATE_ uint32_t dprint_cursor_;
+#endif
+
+/* The fast path may write a record of up to DPRINT_LIMIT_BYTES while the cursor is below this. */
+DPRINT_STATE_ uint32_t dprint_limit_;
+
+/* All three are zero until the program's first print. */
+struct dprint_ring_ {
+    uint32_t start, end;
+    uint32_t generation;
+};
+DPRINT_STATE_ struct dprint_ring_ dprint_own_ring_;
+
+DPRINT_INLINE_ uint32_t dprint_capacity_(void) {
+    return dprint_own_ring_.end - dprint_own_ring_.start;
+}
+
+DPRINT_INLINE_ bool dprint_launch_is_muted_(void) {
+    return (int32_t)dprint_cursor_ < 0;
+}
+
+DPRINT_INLINE_ bool dprint_host_has_muted_(void) {
+    return (int32_t)DPRINT_HEADER_->reported < 0;
+}
+
+/* True if the host wants no print now. A print that has work of its own to do asks this first. */
+DPRINT_INLINE_ bool dprint_is_muted_(void) {
+    return dprint_launch_is_muted_() || dprint_host_has_muted_();
+}
+
+/*
+ * Takes the ring and the cursor from the header, after setting it up if any of its words is wrong. Returns the count of
+ * drops as it passed that check.
+ */
+DPRINT_SMALL_ uint32_t dprint_open_(void) {
+    uint32_t placement = dprint_placement_word_();
+    uint32_t own = dprint_own_placement_(placement);
+    uint32_t start = DPRINT_RINGS_ADDRESS + (own >> 16);
+    uint32_t capacity = (uint16_t)own;
+    uint32_t write = DPRINT_WRITE_WORD_;
+    uint32_t offset = (uint16_t)(write - start);
+    uint32_t dropped = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : DPRINT_HEADER_->dropped;
+    bool is_sound = dprint_is_signed_() && dprint_is_sealed_(placement, write, DPRINT_LAUNCH_WORD_, dropped) &&
+                    offset < capacity && offset % 4 == 0 &&
+                    (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR);
+    if (!is_sound) {
+        dprint_set_up_(dprint_own_ring_.end != 0);
+        write = DPRINT_WRITE_WORD_;
+        offset = 0;
+        dropped = 0;
+    }
+    dprint_own_ring_.start = start;
+    dprint_own_ring_.end = start + capacity;
+    dprint_own_ring_.generation = DPRINT_GENERATION(write);
+    dprint_cursor_ = start + offset;
+    return dropped;
+}
+
+#pragma GCC diagnostic pop
+
+#endif
