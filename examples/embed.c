@@ -28,6 +28,9 @@ static bool show(void *context, const struct dprint_record *record, struct dprin
     if (record->type == DPRINT_RECORD_PRINT) {
         dprint_record_text(record, text, sizeof text);
         printf("%s, line %u: %s", record->source->risc_name, record->site->line, text);
+    } else if (record->type == DPRINT_RECORD_NOTICE) {
+        dprint_record_text(record, text, sizeof text);
+        fprintf(stderr, "%s\n", text);
     }
     return true;
 }

@@ -1,23 +1,41 @@
 /* The two commands for kernels that something else started: one serves them, and one only looks. */
+#include <dprint/elf_search.h>
 #include <signal.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/elf_search.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
 #include "host/device/l1_image.h"
+#include "host/server/server.h"
+
+struct kernels {
+    struct dprint_elf_search *search;
+    struct dprint_server *server;
+    uint32_t arch, core_type; /* of the first */
+};
+
+static bool find_kernels(struct kernels *kernels, const struct arguments *arguments, struct dprint_error *error) {
+    kernels->search =
+        dprint_elf_search_create((const char *const *)arguments->operands, arguments->operand_count, error);
+    if (kernels->search == NULL) {
+        return false;
+    }
+    dprint_elf_search_target(kernels->search, &kernels->arch, &kernels->core_type);
+    return true;
+}
 
 /* A folder may gain kernels while we serve. */
 static void search_again(void *context) {
     struct dprint_error ignored;
-    elf_search_run(context, &ignored);
+    const struct kernels *kernels = context;
+    dprint_elf_search_run(kernels->search, kernels->server, &ignored);
 }
 
-static bool learn_kernels(struct service *service, struct elf_search *search, struct dprint_error *error) {
-    search->server = service->server;
-    server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again, .context = search});
-    return elf_search_run(search, error) &&
+static bool learn_kernels(struct service *service, struct kernels *kernels, struct dprint_error *error) {
+    kernels->server = service->server;
+    server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again, .context = kernels});
+    return dprint_elf_search_run(kernels->search, kernels->server, error) &&
            (server_block_count(service->server) != 0 ||
             dprint_fail(
                 error, DPRINT_ERROR_USAGE,
@@ -26,12 +44,12 @@ static bool learn_kernels(struct service *service, struct elf_search *search, st
 
 int command_attach(const struct arguments *arguments) {
     struct service service = {0};
-    struct elf_search search = {.paths = arguments->operands};
+    struct kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (service_open(&service, arguments, &error) && elf_search_check(&search, &error) &&
+    if (service_open(&service, arguments, &error) && find_kernels(&kernels, arguments, &error) &&
         service_open_device(&service, "pcie", &error) && service_start(&service, &error) &&
-        learn_kernels(&service, &search, &error)) {
+        learn_kernels(&service, &kernels, &error)) {
         while (stop_signal() == 0 && service_step(&service)) {
         }
         status = service_finish(&service);
@@ -41,22 +59,22 @@ int command_attach(const struct arguments *arguments) {
     } else {
         status = say_failure(&error);
     }
-    elf_search_free(&search);
+    dprint_elf_search_destroy(kernels.search);
     service_close(&service);
     return status;
 }
 
 /* An image does not say which core it is of. It is shown as the first that the variables name. */
-static bool open_image(struct service *service, const struct elf_search *search, struct dprint_error *error) {
+static bool open_image(struct service *service, const struct kernels *kernels, struct dprint_error *error) {
     const struct dprint_selection *selection = service->selection;
-    const struct rectangle *named = selection->cores[search->layout.core_type].rectangles.items;
+    const struct rectangle *named = selection->cores[kernels->core_type].rectangles.items;
     const struct number_range *chips = selection->chips.items;
-    struct dprint_core core = {chips != NULL ? chips->first : 0, search->layout.core_type,
-                               named != NULL ? named->x0 : 0, named != NULL ? named->y0 : 0};
+    struct dprint_core core = {chips != NULL ? chips->first : 0, kernels->core_type, named != NULL ? named->x0 : 0,
+                               named != NULL ? named->y0 : 0};
     if (option_value(service->arguments, OPTION_DEVICE) != NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "--image takes the place of --device. Give one of them");
     }
-    service->device = l1_image_open(option_value(service->arguments, OPTION_IMAGE), search->layout.arch, core, error);
+    service->device = l1_image_open(option_value(service->arguments, OPTION_IMAGE), kernels->arch, core, error);
     return service->device != NULL;
 }
 
@@ -73,14 +91,14 @@ static bool save_image(struct service *service, uint32_t core_type, struct dprin
 
 int command_dump(const struct arguments *arguments) {
     struct service service = {0};
-    struct elf_search search = {.paths = arguments->operands};
+    struct kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (service_open(&service, arguments, &error) && elf_search_check(&search, &error) &&
-        (option_value(arguments, OPTION_IMAGE) != NULL ? open_image(&service, &search, &error)
+    if (service_open(&service, arguments, &error) && find_kernels(&kernels, arguments, &error) &&
+        (option_value(arguments, OPTION_IMAGE) != NULL ? open_image(&service, &kernels, &error)
                                                        : service_open_device(&service, "pcie", &error)) &&
-        save_image(&service, search.layout.core_type, &error) && service_start(&service, &error) &&
-        learn_kernels(&service, &search, &error)) {
+        save_image(&service, kernels.core_type, &error) && service_start(&service, &error) &&
+        learn_kernels(&service, &kernels, &error)) {
         status = service_finish(&service);
         if (status == STATUS_DONE && server_ring_count(service.server) == 0) {
             say(DPRINT_WARNING,
@@ -89,7 +107,7 @@ int command_dump(const struct arguments *arguments) {
     } else {
         status = say_failure(&error);
     }
-    elf_search_free(&search);
+    dprint_elf_search_destroy(kernels.search);
     service_close(&service);
     return status;
 }

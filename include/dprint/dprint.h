@@ -3,6 +3,7 @@
 #define DPRINT_H
 
 #include <dprint/diff.h>
+#include <dprint/elf_search.h>
 #include <dprint/filter.h>
 #include <dprint/printer.h>
 #include <dprint/reader.h>

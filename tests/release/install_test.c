@@ -6,7 +6,7 @@
 /* Builds the examples as a project of their own, and uses them and the tool. */
 static void check_examples(const char *cmake_options, const char *tool) {
     sh_ok("cmake -G Ninja -S examples -B built %s && cmake --build built", cmake_options);
-    expect_output(sh("built/embed built/hello.elf"), "BR, line 7: " HELLO);
+    expect_output(sh("built/embed built/hello.elf 2>&1"), "BR, line 7: " HELLO);
     expect_output(
         sh("%s run --capture c.dplog examples/hello.c && %s decode c.dplog && built/largest c.dplog", tool, tool),
         "0:0-0:BR: " HELLO "0:0-0:BR: " HELLO "0.5, on core (0,0) at examples/hello.c:7\n");
