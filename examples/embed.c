@@ -40,7 +40,10 @@ static bool serve(struct dprint_device *my_chip, const char *elf, struct dprint_
     const struct dprint_server_options options = {.size = sizeof options, .on_record = show};
     struct dprint_device *device = dprint_device_create(&ops, my_chip, error);
     struct dprint_server *server = device != NULL ? dprint_server_create(device, &options, error) : NULL;
+
+    /* A first poll before the launch shows the server that what it finds later is no leftover of an earlier run. */
     bool ok = server != NULL && dprint_server_add_elf(server, elf, error) &&
+              dprint_server_poll(server, error) != DPRINT_POLL_FAILED &&
               dprint_device_launch(my_chip, (struct dprint_core){0}, &elf, 1, error);
 
     /* Your own loop, which waits for the kernels. */

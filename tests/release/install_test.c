@@ -71,7 +71,7 @@ Test(install, the_libraries_export_what_the_headers_declare_and_no_more) {
 }
 
 /* Whatever these do, a binding in another language can do too. */
-#define CLIENT_FILES "decode diff info_capture show tally tile_files"
+#define CLIENT_FILES "decode diff filter info_capture show tally tile_files"
 
 Test(install, the_commands_that_show_filter_and_compare_use_only_exported_calls) {
     sh_ok("nm -D --defined-only -j $BUILD/libdprint.so | sed 's/@.*//' | sort > exported && "
