@@ -1,4 +1,4 @@
-/* tt-dprint run --timeout 1 examples/hang.c */
+/* tt-dprint run --hang-after 1 --on-hang stop examples/hang.c */
 #include <dprint/kernel.h>
 
 static volatile uint32_t semaphore;

@@ -70,6 +70,32 @@ void debug_info_frames(struct debug_info *info, uint32_t address, struct frames 
     }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
+static const char *find_definition(Dwarf_Die *parent, const char *function, uint32_t depth) {
+    const char *file = NULL;
+    Dwarf_Die die;
+    for (int status = dwarf_child(parent, &die); status == 0 && file == NULL && depth < MAX_SCOPE_DEPTH;
+         status = dwarf_siblingof(&die, &die)) {
+        if (dwarf_tag(&die) == DW_TAG_namespace) {
+            file = find_definition(&die, function, depth + 1);
+        } else if (dwarf_tag(&die) == DW_TAG_subprogram && !dwarf_hasattr(&die, DW_AT_declaration) &&
+                   strcmp(or_empty(dwarf_diename(&die)), function) == 0) {
+            file = dwarf_decl_file(&die);
+        }
+    }
+    return file;
+}
+
+const char *debug_info_function_file(struct debug_info *info, const char *function) {
+    const char *file = NULL;
+    Dwarf_Die root;
+    for (Dwarf_CU *unit = NULL;
+         file == NULL && dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &root, NULL) == 0;) {
+        file = find_definition(&root, function, 0);
+    }
+    return file;
+}
+
 /* libdw keeps one copy of each name, so equal pointers will do. */
 static bool frames_repeat(const struct frames *a, const struct frames *b) {
     bool same = a->count == b->count;

@@ -27,6 +27,9 @@ void debug_info_enumerators(struct debug_info *info, const struct parameter *par
 /* The names live as long as `info`. */
 void debug_info_frames(struct debug_info *info, uint32_t address, struct frames *frames);
 
+/* The file that defines a function, also one that was inlined; or null. The name lives as long as `info`. */
+const char *debug_info_function_file(struct debug_info *info, const char *function);
+
 /* The data of a frames event. */
 const struct bytes *debug_info_frame_table(struct debug_info *info);
 

@@ -5,6 +5,7 @@
 #include "host/cli/exec_build.h"
 #include "host/cli/exec_environment.h"
 #include "host/cli/exec_simulator.h"
+#include "host/cli/hang_watch.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
@@ -28,6 +29,7 @@ struct exec {
     struct op_names op_names;
     struct control control;
     struct supervisor supervisor;
+    struct hang_watch hangs;
     struct words environment; /* the command's */
 };
 
@@ -62,9 +64,9 @@ static bool open_cache(struct exec *exec, struct dprint_error *error) {
 
 static bool prepare(struct exec *exec, const struct arguments *arguments, struct dprint_error *error) {
     return exec_environment_check(arguments->environment, error) && service_open(&exec->service, arguments, error) &&
-           resources_find(&exec->resources, error) && scratch_create(&exec->scratch, error) && find_tree(exec, error) &&
-           open_device(exec, error) && open_cache(exec, error) &&
-           inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
+           hang_watch_open(&exec->hangs, arguments, error) && resources_find(&exec->resources, error) &&
+           scratch_create(&exec->scratch, error) && find_tree(exec, error) && open_device(exec, error) &&
+           open_cache(exec, error) && inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
            service_start(&exec->service, error) &&
            control_open(&exec->control, &exec->service, exec->scratch.data, &exec->environment, error);
 }
@@ -156,17 +158,22 @@ static int serve(struct exec *exec) {
     server_set_hooks(service->server,
                      &(struct server_hooks){
                          .presence = presence, .on_unknown_kernel = find_kernel, .on_op = name_op, .context = exec});
+    hang_watch_start(&exec->hangs, service);
     while (supervisor_step(supervisor)) {
-        if (!timed_out && stop_timed_out()) {
+        bool is_late = !timed_out && stop_timed_out();
+        hang_watch_supervise(&exec->hangs, supervisor);
+        if (is_late) {
             timed_out = true;
             server_notice(service->server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
         }
-        if ((timed_out && !control_is_reporting(&exec->control)) || nobody_listens(service)) {
+        if (((timed_out || exec->hangs.ends_command) && !control_is_reporting(&exec->control)) ||
+            nobody_listens(service)) {
             supervisor_end(supervisor);
         }
         serve_one_round(exec);
     }
     control_end(&exec->control);
+    hang_watch_finish(&exec->hangs, supervisor);
     if (!exec->inbox.used && supervisor->status == 0 && !timed_out) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
     }
@@ -195,6 +202,7 @@ int command_exec(const struct arguments *arguments) {
     struct dprint_error error;
     int status = prepare(&exec, arguments, &error) ? run_command(&exec) : say_failure(&error);
     control_close(&exec.control);
+    hang_watch_close(&exec.hangs);
     service_close(&exec.service);
     scratch_remove(&exec.scratch);
     op_names_free(&exec.op_names);

@@ -1,5 +1,6 @@
 #include "host/cli/exec_build.h"
 
+#include "host/cli/hang_watch.h"
 #include "host/cli/kernel_flags.h"
 #include "host/metal/patches.h"
 #include "host/metal/plain_build.h"
@@ -55,5 +56,5 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     if (!add_full_ring_policy(flags, service->arguments, error)) {
         return false;
     }
-    return patches_apply(overlay, error);
+    return hang_watch_add_flags(flags, service->arguments, error) && patches_apply(overlay, error);
 }

@@ -4,6 +4,7 @@
 #include "host/cli/build.h"
 #include "host/cli/commands.h"
 #include "host/cli/device_lock.h"
+#include "host/cli/hang_watch.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
@@ -14,6 +15,7 @@ struct run {
     struct service service;
     struct launch launch;
     struct placement placement;
+    struct hang_watch hangs;
     core_vector cores;
     struct dprint_core saved_core;
     int lock;
@@ -37,13 +39,15 @@ static bool check_cores_exist(const struct dprint_device *device, const struct c
 /* Gives the RISCs that are shown on any of the chosen cores. */
 static bool choose_cores(struct run *run, uint32_t type, uint32_t *shown, struct dprint_error *error) {
     const struct service *service = &run->service;
-    enum option_id option = type == DPRINT_TENSIX ? OPTION_ON : OPTION_ON_ETH;
+    static const enum option_id options[DPRINT_CORE_TYPE_COUNT] = {
+        [DPRINT_TENSIX] = OPTION_ON, [DPRINT_ETHERNET] = OPTION_ON_ETH};
+    enum option_id option = options[type];
     bool given = option_value(service->arguments, option) != NULL;
     if ((run->placement.source_riscs[type] | run->launch.programs[type].riscs) == 0) {
         return !given ||
                dprint_fail(error, DPRINT_ERROR_USAGE,
                            "%s names cores for which there is no kernel. Place one with --riscs, or as in %s=KERNEL",
-                           option_name(option), type == DPRINT_TENSIX ? "BR" : "ER");
+                           option_name(option), core_type_get(type)->first_risc);
     }
     struct core_list list = {0};
     core_vector all = {0};
@@ -93,7 +97,7 @@ static bool add_data(struct program *program, const struct arguments *arguments,
         }
     }
     FOR_EACH_VALUE(spec, arguments, OPTION_CB) {
-        if (program->core_type == DPRINT_TENSIX &&
+        if (core_type_get(program->core_type)->has_circular_buffers &&
             !buffers_add(&program->buffers, *spec, arch_get(program->arch), error)) {
             return false;
         }
@@ -144,18 +148,51 @@ static bool make_programs(struct run *run, struct dprint_error *error) {
            service_choose_core(&run->service, &run->cores, option_name(OPTION_SAVE_L1), &run->saved_core, error);
 }
 
+static bool find_launched_core(void *context, struct dprint_core core, uint32_t *faulted) {
+    return launch_find_core(context, core, faulted);
+}
+
+static void watch_for_hangs(struct run *run) {
+    struct own_launch *own = &run->hangs.watchdog.reader.own;
+    hang_watch_start(&run->hangs, &run->service);
+    own->find_core = find_launched_core;
+    own->context = &run->launch;
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        const struct program *program = &run->launch.programs[type];
+        FOR_EACH_RISC(risc, program->riscs) {
+            own->files[type][risc] = &program->kernels[risc].file;
+        }
+    }
+}
+
+/* Returns whether a kernel has failed to finish. */
+static bool report_unfinished(struct run *run) {
+    if (run->service.failure.status != DPRINT_OK) {
+        return false; /* the output has failed, and that is the news */
+    }
+    if (run->launch.has_failed_assertion || (run->launch.has_deadlock && run->launch.unsettled == 0)) {
+        return watchdog_report(&run->hangs.watchdog, HANG_DEADLOCK);
+    }
+    return stop_signal() != 0 && hang_watch_report_signal(&run->hangs, stop_signal());
+}
+
 static int serve(struct run *run) {
     struct service *service = &run->service;
+    bool has_hung = false;
+    watch_for_hangs(run);
+    while (!has_hung && stop_signal() == 0 && launch_is_running(&run->launch) && service_step(service)) {
+        has_hung = hang_watch_step(&run->hangs);
+    }
+    launch_stop(&run->launch);
+    has_hung |= report_unfinished(run);
+
     const char *image = option_value(service->arguments, OPTION_SAVE_L1);
     struct dprint_error error;
-    while (stop_signal() == 0 && launch_is_running(&run->launch) && service_step(service)) {
-    }
-    /* When the output has failed, that is the news, and not that the kernels were still running. */
-    launch_stop(&run->launch, service->failure.status == DPRINT_OK ? stop_reason() : NULL);
     if (image != NULL && !l1_image_save(service->device, run->saved_core, image, &error)) {
         service_fail(service, &error);
     }
-    return service_finish(service);
+    int status = service_finish(service);
+    return status == STATUS_DONE && has_hung ? STATUS_FAILED : status;
 }
 
 int command_run(const struct arguments *arguments) {
@@ -166,10 +203,12 @@ int command_run(const struct arguments *arguments) {
         return say_failure(&error);
     }
     run->lock = -1;
-    bool ok = service_open(&run->service, arguments, &error) && device_lock_take(arguments, &run->lock, &error) &&
+    bool ok = service_open(&run->service, arguments, &error) && hang_watch_open(&run->hangs, arguments, &error) &&
+              device_lock_take(arguments, &run->lock, &error) &&
               service_open_device(&run->service, DEFAULT_EMULATOR, &error) && make_programs(run, &error) &&
               service_start(&run->service, &error) && launch_start(&run->launch, run->service.server, &error);
     int status = ok ? serve(run) : say_failure(&error);
+    hang_watch_close(&run->hangs);
     service_close(&run->service);
     device_lock_release(run->lock);
     launch_free(&run->launch);

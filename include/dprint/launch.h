@@ -33,6 +33,7 @@ struct dprint_launch {
     uint32_t valid_start; /* the end of all that is listed above */
     uint32_t buffers;     /* address of one struct dprint_launch_buffer for each id of the architecture */
     struct dprint_launch_risc riscs[DPRINT_MAX_RISCS];
+    uint32_t return_addresses[DPRINT_MAX_RISCS]; /* of the call in which each RISC waits, or has failed an assertion */
 };
 DPRINT_STATIC_ASSERT(DPRINT_LAUNCH_ADDRESS + sizeof(struct dprint_launch) <= DPRINT_LAUNCH_BLOCK_ADDRESS,
                      "the launch record ends before the print block");

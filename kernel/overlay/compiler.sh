@@ -5,6 +5,8 @@ here=${0%/*}
 compiler=$here/real-compiler
 cache=$here/../../../../..
 
+. "$cache/root/tt-dprint/overlay/fit.sh"
+
 # Leaves a file in the server's inbox and waits until the server has removed it, or is gone.
 hand_over() {
     [ -d "$TT_DPRINT_INBOX" ] || return 0
@@ -77,6 +79,7 @@ compile() {
         [ "$word" = -MMD ] && word=-MD
         set -- "$@" "$word"
     done
+    fit_remember_compile "$@"
     set -- "$@" $(kind_flags "$@")
     name=${PWD%/*/*}
     parent=${PWD%/*}
@@ -94,7 +97,7 @@ link_kernel() {
     while [ -z "$id" ] || [ -e "$cache/by-id/$id.elf" ]; do
         id=$(printf %08x $(($(od -An -N4 -tu4 /dev/urandom) % 0xe0000000 + 0x10000000))) || exit
     done
-    "$compiler" "$@" "-Wl,--defsym=dprint_kernel_id=0x$id" || exit
+    fit_link "$@" "-Wl,--defsym=dprint_kernel_id=0x$id" || exit
     keep "$output" "$cache/by-id/$id.elf"
 }
 

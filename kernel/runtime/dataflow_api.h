@@ -8,6 +8,14 @@
 #define tt_reg_ptr
 #define FORCE_INLINE inline __attribute__((always_inline))
 
+/* As in tt-metal, it is off unless it is asked for. */
+#if defined(ASSERT)
+#elif defined(DPRINT_ASSERTS_)
+#define ASSERT(condition, ...) ((condition) ? (void)0 : dprint_fail_assertion_(__LINE__))
+#else
+#define ASSERT(condition, ...) ((void)sizeof(!(condition)))
+#endif
+
 #ifdef __cplusplus
 namespace tt {
 

@@ -124,8 +124,9 @@ Test(run, a_signal_drains_closes_the_capture_and_reports_the_last_print) {
 
 Test(run, a_timeout_ends_a_hang_even_if_nothing_reads_the_output) {
     put_kernel("k.c", "", "for (;;) {}");
-    expect_failure(sh("tt-dprint run --timeout 50ms k.c"), 1,
-                   "0:0-0:BR: timed out: its kernel has not returned; no print of it has been seen");
+    struct result result = sh("tt-dprint run --timeout 50ms k.c");
+    expect_failure(result, 1, "tt-dprint: timed out: ");
+    expect_has(result.err, "  Core 0,0:\n    BR   k.c  is running, in no known wait: its kernel has not returned\n");
     put_kernel("k.c", "", ENDLESS);
     put_file("full_pipe.py", "import os, subprocess, sys\n_, end = os.pipe()\nos.write(end, "
                              "bytes(65536))\nsys.exit(subprocess.run(sys.argv[1:], stdout=end).returncode)\n");

@@ -36,6 +36,7 @@ enum dprint_wait_kind {
     DPRINT_USE_SEMAPHORE,    /* key: its id */
     DPRINT_USE_SIGNAL,       /* changes a semaphore, on any core */
     DPRINT_USE_LOCAL_SIGNAL, /* changes one on its own core */
+    DPRINT_USE_LISTED,       /* the file has an entry for every use, so one that it lacks does not happen */
 };
 
 #define DPRINT_WAITS_SECTION ".dprint_waits" /* an array of struct dprint_wait_site; never loaded */
@@ -44,7 +45,7 @@ enum dprint_wait_kind {
 #define DPRINT_WAIT_VARIES 0xFFFFFD59u
 
 struct dprint_wait_site {
-    uint32_t address; /* as in the slot: that of the mark, or of the next instruction if the mark is a call */
+    uint32_t address; /* of the mark */
     uint32_t kind;    /* enum dprint_wait_kind */
     uint32_t key, wanted;
 };
@@ -73,10 +74,11 @@ DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_slot) == 16, "the slot has no pad
 #define DPRINT_METAL_SECTION ".dprint_metal" /* a struct dprint_metal_map; never loaded */
 
 enum dprint_metal_flag {
-    DPRINT_METAL_MARKED = 1,    /* its waits are marked */
-    DPRINT_METAL_TOO_LARGE = 2, /* they are not, because the kernel would not have fitted */
-    DPRINT_METAL_SERVICE = 4,   /* it is one of tt-metal's own, which run for as long as the device is open */
-    DPRINT_METAL_IN_PLACE = 8,  /* it runs at the address that it was linked for */
+    DPRINT_METAL_MARKED = 1,         /* its waits are marked */
+    DPRINT_METAL_TOO_LARGE = 2,      /* they are not, because the kernel would not have fitted */
+    DPRINT_METAL_SERVICE = 4,        /* it is one of tt-metal's own, which run for as long as the device is open */
+    DPRINT_METAL_IN_PLACE = 8,       /* it runs at the address that it was linked for */
+    DPRINT_METAL_JOINT_COMPUTE = 16, /* the bit of the first compute RISC in `enables` stands for all of them */
 };
 
 /* Where tt-metal keeps what a hang report needs, taken from its own headers when the kernel was compiled. */
@@ -87,7 +89,7 @@ struct dprint_metal_map {
     uint32_t launch_index_address, launches_address, launch_bytes, launch_count;
 
     /* Offsets of members in a launch message. The last three members are offsets from `config_base` in turn. */
-    uint32_t config_base, buffer_mask, buffer_mask_bytes;
+    uint32_t config_base, enables, buffer_mask, buffer_mask_bytes;
     uint32_t text_offset, buffers_offset, semaphores_offset;
 
     uint32_t buffer_config_bytes, buffer_pages_offset; /* of each buffer's entry there */

@@ -130,6 +130,7 @@ void risc_context_switch(bool);
 
 #include <dprint/kernel.h>
 #include <dprint/tt_metal_names.hpp>
+#include <dprint/tt_metal_wait_slot.hpp>
 
 // Each ring sets itself up, and has no lock.
 #define DEVICE_PRINT_INITIALIZE_LOCK() (void)0
@@ -144,8 +145,8 @@ void risc_context_switch(bool);
 #endif
 #undef WAYPOINT
 #define WAYPOINT(name) \
-    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0    ? dprint_kernel_begin() \
-                                     : __builtin_strcmp(name, "KD") == 0 ? dprint_kernel_end() \
+    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0 ? (dprint_waits_begin_(), dprint_kernel_begin()) \
+                                     : __builtin_strcmp(name, "KD") == 0 ? (dprint_waits_end_(), dprint_kernel_end()) \
                                                                          : (void)0)
 #endif
 

@@ -29,12 +29,16 @@ static const dprint_metal_map dprint_metal_map_ = {
 #if defined(COMPILE_FOR_NCRISC) && defined(ARCH_WORMHOLE)
              | DPRINT_METAL_IN_PLACE
 #endif
+#if DPRINT_METAL_TREE_ == 59
+             | DPRINT_METAL_JOINT_COMPUTE
+#endif
     ,
     .launch_index_address = uint32_t(MEM_MAILBOX_BASE + offsetof(mailboxes_t, launch_msg_rd_ptr)),
     .launches_address = uint32_t(MEM_MAILBOX_BASE + offsetof(mailboxes_t, launch)),
     .launch_bytes = sizeof(launch_msg_t),
     .launch_count = sizeof(mailboxes_t::launch) / sizeof(launch_msg_t),
     .config_base = DPRINT_IN_LAUNCH_(kernel_config_base), // the first of each array is that of Tensix cores
+    .enables = DPRINT_IN_LAUNCH_(enables),
     .buffer_mask = DPRINT_IN_LAUNCH_(local_cb_mask),
     .buffer_mask_bytes = sizeof(kernel_config_msg_t::local_cb_mask),
     .text_offset = DPRINT_IN_LAUNCH_(kernel_text_offset) + 4 * DPRINT_RISC,
@@ -58,19 +62,21 @@ static const dprint_metal_map dprint_metal_map_ = {
 
 #if DPRINT_HAS_WAIT_SLOT_
 
+static_assert(DPRINT_HAS_CONTEXT_, "this tt-metal's print buffer has no room for the wait slots");
+
 static inline __attribute__((always_inline, unused)) volatile dprint_wait_slot *dprint_wait_slot_() {
     return reinterpret_cast<volatile dprint_wait_slot *>(DPRINT_WAIT_SLOT_ADDRESS_);
 }
 
 // Called with the return address in t4.
 __attribute__((naked, noinline, unused)) static void dprint_enter_wait_() {
-    __asm__ volatile("lui t6, %%hi(%0)\n"
-                     "addi t6, t6, %%lo(%0)\n"
+    __asm__ volatile("li t6, %0\n"
                      "lbu t5, %2 + 3(t6)\n"
                      "sw ra, %2(t6)\n"
                      "addi t5, t5, 1\n"
                      "sb t5, %2 + 3(t6)\n"
-                     "sw t4, %1(t6)\n"
+                     "addi t5, t4, -4\n"
+                     "sw t5, %1(t6)\n"
                      "jr t4"
                      :
                      : "n"(DPRINT_WAIT_SLOT_ADDRESS_), "n"(offsetof(dprint_wait_slot, address)),
@@ -87,6 +93,10 @@ static inline __attribute__((always_inline, unused)) void dprint_note_failure_()
         __asm__ volatile("");
     }
 }
+
+// DPRINT_ASSERT's own print is lost on a RISC that is not shown. The mark comes first, so the host finds it with the
+// halt.
+#define dprint_halt_(line) (dprint_mark_failure_<line>(), dprint_halt_(line))
 
 #endif
 

@@ -32,6 +32,7 @@
 
 #if DPRINT_HAS_WAIT_SLOT_ && defined(DPRINT_HANGS_)
 #define DPRINT_NOTE_USE_ DPRINT_RECORD_USE_
+DPRINT_LIST_USES_;
 #else
 #define DPRINT_NOTE_USE_(use, key) (void)0
 #endif
@@ -56,7 +57,7 @@ static void dprint_enter_wait_();
 #define DPRINT_MARK_(kind, key_, wanted_) \
     DPRINT_WAIT_ASM_(".ifb %i[key]\n" DPRINT_WAIT_STORE_ " %[key], %[key_slot]\n.endif\n" \
                      ".ifb %i[wanted]\n" DPRINT_WAIT_STORE_ " %[wanted], %[wanted_slot]\n.endif\n" \
-                     "1: jal t4, %[enter]\n" DPRINT_WAIT_ENTRY_("1b + 4") \
+                     "1: jal t4, %[enter]\n" DPRINT_WAIT_ENTRY_("1b") \
                      : [key_slot] "=m"(DPRINT_WAIT_VALUES_.key), [wanted_slot] "=m"(DPRINT_WAIT_VALUES_.wanted) \
                      : [enter] "i"(dprint_enter_wait_), DPRINT_WAIT_OPERANDS_(DPRINT_WAIT_##kind, key_, wanted_) \
                      : "t4", "t5", "t6")

@@ -4,6 +4,10 @@
 
 #include <dprint/runtime.h>
 
+#include <dprint/kernel/wait.h>
+
+DPRINT_LIST_USES_;
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
 
@@ -18,19 +22,30 @@ DPRINT_INLINE_ struct LocalCBInterface *dprint_own_buffer_(uint32_t cb) {
     return &cb_interface[cb];
 }
 
-/* The host is told what this RISC waits for, so that it can name a deadlock. */
-DPRINT_SHARED_ void dprint_await_buffer_(enum dprint_activity activity, uint32_t cb, uint32_t pages) {
+DPRINT_INLINE_ bool dprint_wait_is_over_(enum dprint_activity activity, uint32_t cb, uint32_t pages) {
     uint32_t capacity = dprint_own_buffer_(cb)->fifo_num_pages;
     volatile struct dprint_launch_buffer *shared = dprint_shared_buffer_(cb);
+    dprint_refresh_l1_();
+    return dprint_launch_wait_is_over(activity, pages, capacity, (int32_t)(shared->pushed - shared->popped));
+}
+
+/* A RISC that has to block tells the host where, and for what. */
+DPRINT_SHARED_ void dprint_await_buffer_(enum dprint_activity activity, uint32_t cb, uint32_t pages) {
+    if (dprint_wait_is_over_(activity, cb, pages)) {
+        return;
+    }
+    DPRINT_LAUNCH_->return_addresses[DPRINT_RISC] = (uint32_t)(uintptr_t)__builtin_return_address(0);
     DPRINT_OWN_LAUNCH_->subject = cb;
     DPRINT_OWN_LAUNCH_->pages = pages;
     DPRINT_OWN_LAUNCH_->activity = activity;
-    int32_t filled = 0;
-    do {
-        dprint_refresh_l1_();
-        filled = (int32_t)(shared->pushed - shared->popped);
-    } while (!dprint_launch_wait_is_over(activity, pages, capacity, filled));
+    while (!dprint_wait_is_over_(activity, cb, pages)) {
+    }
     DPRINT_OWN_LAUNCH_->activity = DPRINT_WORKING;
+}
+
+/* The barrier also keeps the call from becoming a jump, whose return address would be another line's. */
+DPRINT_INLINE_ void dprint_wait_for_buffer_(enum dprint_activity activity, uint32_t cb, uint32_t pages) {
+    dprint_await_buffer_(activity, cb, pages);
     __asm__ volatile("" ::: "memory");
 }
 
@@ -46,7 +61,7 @@ DPRINT_INLINE_ uint32_t dprint_advance_(const struct LocalCBInterface *own, uint
 
 DPRINT_INLINE_ void cb_reserve_back(uint32_t cb, uint32_t pages) {
     if (DPRINT_PRODUCES_) {
-        dprint_await_buffer_(DPRINT_AWAITING_ROOM, cb, pages);
+        dprint_wait_for_buffer_(DPRINT_AWAITING_ROOM, cb, pages);
         dprint_filling_ |= (uint64_t)1 << cb % 64;
     }
 }
@@ -54,6 +69,7 @@ DPRINT_INLINE_ void cb_reserve_back(uint32_t cb, uint32_t pages) {
 DPRINT_INLINE_ void cb_push_back(uint32_t cb, uint32_t pages) {
     if (DPRINT_PRODUCES_) {
         struct LocalCBInterface *own = dprint_own_buffer_(cb);
+        DPRINT_RECORD_USE_(PUSH, cb);
         own->fifo_wr_ptr = dprint_advance_(own, own->fifo_wr_ptr, pages);
         own->tiles_received = (uint16_t)(own->tiles_received + pages);
         dprint_filling_ &= ~((uint64_t)1 << cb % 64);
@@ -64,13 +80,14 @@ DPRINT_INLINE_ void cb_push_back(uint32_t cb, uint32_t pages) {
 
 DPRINT_INLINE_ void cb_wait_front(uint32_t cb, uint32_t pages) {
     if (DPRINT_CONSUMES_) {
-        dprint_await_buffer_(DPRINT_AWAITING_PAGES, cb, pages);
+        dprint_wait_for_buffer_(DPRINT_AWAITING_PAGES, cb, pages);
     }
 }
 
 DPRINT_INLINE_ void cb_pop_front(uint32_t cb, uint32_t pages) {
     if (DPRINT_CONSUMES_) {
         struct LocalCBInterface *own = dprint_own_buffer_(cb);
+        DPRINT_RECORD_USE_(POP, cb);
         own->fifo_rd_ptr = dprint_advance_(own, own->fifo_rd_ptr, pages);
         own->tiles_acked = (uint16_t)(own->tiles_acked + pages);
         __asm__ volatile("" ::: "memory");

@@ -79,7 +79,15 @@ __attribute__((noreturn)) DPRINT_INLINE_ void dprint_stop_(enum dprint_activity 
         __asm__ volatile("");
     }
 }
-#define DPRINT_HALT_HOOK_(line) dprint_stop_(DPRINT_ASSERTION_FAILED, line)
+
+/* The line is an operand only to keep the compiler from merging the ends of two assertions. */
+__attribute__((noreturn)) DPRINT_INLINE_ void dprint_fail_assertion_(uint32_t line) {
+    uint32_t address;
+    __asm__ volatile("auipc %0, 0" : "=r"(address) : "rn"(line));
+    DPRINT_LAUNCH_->return_addresses[DPRINT_RISC] = address + 4;
+    dprint_stop_(DPRINT_ASSERTION_FAILED, line);
+}
+#define DPRINT_HALT_HOOK_(line) dprint_fail_assertion_(line)
 
 DPRINT_INLINE_ uint32_t get_chip_id(void) {
     return DPRINT_LAUNCH_->chip;

@@ -25,4 +25,11 @@
 #define DPRINT_RECORD_USE_(use, key) \
     DPRINT_WAIT_ASM_(DPRINT_WAIT_ENTRY_("0") : : DPRINT_WAIT_OPERANDS_(DPRINT_USE_##use, key, 0))
 
+/* Stands once in a file that records all of its uses. */
+#define DPRINT_LIST_USES_ \
+    __attribute__((used, aligned(4), \
+                   section(DPRINT_WAITS_SECTION \
+                           ",\"\",@progbits #"))) static const struct dprint_wait_site dprint_uses_are_listed_ = { \
+        0, DPRINT_USE_LISTED, 0, 0}
+
 #endif

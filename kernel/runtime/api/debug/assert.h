@@ -1,0 +1,1 @@
+#include <dataflow_api.h>

@@ -1,0 +1,163 @@
+/* Hangs and assertions that are planted in kernels on the real wheel. tests/ttnn/hangs has the kernels. */
+#include <signal.h>
+
+#include "tests/ttnn/ttnn.h"
+
+#define HANGS TTNN_TESTS "/hangs"
+#define STOP "--hang-after 1 --on-hang stop"
+
+TestSuite(ttnn_hang, .init = require_ttnn);
+
+static struct result plant(const char *variables, const char *options, const char *steps) {
+    return run_ttnn(variables, options, text_of(HANGS "/plant.py %s", steps));
+}
+
+/* As in "writer.cpp:18", for the line that ends with this comment. */
+static const char *line_of(const char *file, const char *comment) {
+    return text_of("%s:%s", file, sh_ok("grep -n '// %s$' " HANGS "/%s | cut -d: -f1 | tr -d '\\n'", comment, file));
+}
+
+/* One line for each unfinished RISC of report.json, and for each sentence. */
+static const char *summarize_json(void) {
+    put_file(
+        "summary.py",
+        "import json, os\n"
+        "hang, = (r for r in map(json.loads, open('report.json')) if r['type'] == 'hang')\n"
+        "for group in hang['groups']:\n"
+        "    for risc in group['riscs']:\n"
+        "        lines = risc.get('stack') or [risc[k] for k in ['last_queued'] if k in risc]\n"
+        "        values = (f'{k}={risc[k]}' for k in 'cb semaphore wanted present due'.split() if k in risc)\n"
+        "        places = (f'{os.path.basename(s[\"file\"])}:{s[\"line\"]}' for s in lines)\n"
+        "        print(risc['risc'], risc.get('call') or risc.get('waits_for') or risc['state'], *values, *places)\n"
+        "    print(*group['causes'], sep='\\n')\n");
+    return sh_ok(PYTHON " summary.py");
+}
+
+static void check_every_kind(void) {
+    static const struct {
+        const char *wait, *file, *comment;
+    } kinds[] = {
+        {"BR cb_wait_front cb=0 wanted=2 present=1", "writer.cpp", "too few pages"},
+        {"NC cb_reserve_back cb=1 wanted=1 present=0", "reader.cpp", "no room"},
+        {"BR noc_semaphore_wait semaphore=1 wanted=3 present=2", "writer.cpp", "semaphore"},
+        {"BR noc_semaphore_wait_min semaphore=1 wanted=4 present=0", "writer.cpp", "semaphore min"},
+        {"BR noc_semaphore_wait semaphore=1 wanted=5 present=0", "writer.cpp", "semaphore object"},
+        {"BR Semaphore::down semaphore=1 wanted=6 present=0", "writer.cpp", "semaphore down"},
+        {"BR noc_async_read_barrier due=2", "writer.cpp", "read barrier"},
+        {"BR noc_async_write_barrier due=1", "writer.cpp", "write barrier"},
+        {"BR cb_wait_front cb=2 wanted=1 present=0", "writer.cpp", "object wait"},
+        {"NC cb_wait_front cb=3 wanted=2 present=0", "reader.cpp", "buffer object"},
+        {"TR2 coprocessor", "compute.cpp", "no math"},
+        {"TR0 cb_wait_front cb=5 wanted=2 present=1", "compute.cpp", "compute pages"},
+        {"TR2 cb_reserve_back cb=16 wanted=1 present=0", "compute.cpp", "compute room"},
+        {"TR0 cb_wait_front cb=4 wanted=1 present=0", "compute.cpp", "compute input"},
+        {"TR1 mailbox_read", "compute.cpp", "mailbox"},
+    };
+    struct result result = plant("", STOP " --format json", "ALL > report.json");
+    expect_failure(result, 1, "tt-dprint: hang: nothing has moved for ");
+    const char *summary = summarize_json();
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        expect_has(summary, text_of("%s %s\n", kinds[i].wait, line_of(kinds[i].file, kinds[i].comment)));
+    }
+    expect_has(summary, text_of(" %s %s\n", line_of("writer.cpp", "helper"), line_of("writer.cpp", "caller")));
+    expect_has(summary, "BR running\n");
+    expect_has(summary, "CB 0 needs 2 pages and has 1; its producer, reader.cpp on NC, has finished");
+    expect_has(summary, "This is a deadlock: BR waits for NC (CB 2), which waits for BR (CB 3).");
+    expect_has(summary, "This is a deadlock: BR waits for TR2 (CB 16), which waits for TR0 (co-processor, inferred)");
+}
+
+Test(ttnn_hang, every_kind_of_wait_has_its_line_and_values_on_wormhole) {
+    check_every_kind();
+}
+
+Test(ttnn_hang, every_kind_of_wait_has_its_line_and_values_on_blackhole) {
+    use_chip("bh");
+    check_every_kind();
+}
+
+Test(ttnn_hang, the_odd_one_of_64_cores_comes_first_and_the_capture_has_the_report) {
+    struct result result = plant("TT_METAL_DPRINT_CORES=0,0", STOP " --capture c.dplog", "NO_HANG ODD_CORE:7,7");
+    expect_result(result, 1, "0:0-0:BR: done\n", " in op 2 (GenericOpDeviceOperation");
+    expect_has(result.err, "on chip 0\n  Core 2,5:\n");
+    expect_has(result.err, "  63 cores (");
+    cr_expect_lt(count_of(result.err, "\n"), 24);
+    cr_expect_eq(count_of(result.err, "tt-dprint: "), 1);
+    expect_lacks(result.err, "last print"); /* that was an earlier kernel's */
+    expect_lacks(result.err, "cq_");
+    const char *offline = sh("tt-dprint decode c.dplog").err;
+    expect_has(offline, "Core 2,5");
+    expect_has(result.err, offline);
+}
+
+Test(ttnn_hang, a_real_add_whose_reader_skips_a_push) {
+    struct result result = run_ttnn("", STOP, HANGS "/break_op.py add");
+    expect_failure(result, 1, "in op 1 (BinaryNgDeviceOperation");
+    expect_has(result.err, " cores have finished.\n  Core 2,2:\n");
+    expect_has(result.err,
+               "CB 1 needs 1 page and has 0; its producer, reader_interleaved_no_bcast.cpp on NC, has finished");
+}
+
+Test(ttnn_hang, a_real_matmul_in_which_one_receiver_never_signals) {
+    struct result result = run_ttnn("", STOP, HANGS "/break_op.py matmul");
+    expect_failure(result, 1, "in op 1 (MatmulDeviceOperation");
+    expect_has(result.err, "  Core 0,2:\n");
+    expect_has(result.err, "waits in noc_semaphore_wait for semaphore 0 to be 7; it is 6");
+    cr_expect_lt(count_of(result.err, "\n"), 42);
+}
+
+Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
+    struct child child = child_start(text_of("exec %s", ttnn_command("", "", HANGS "/plant.py OWN_LOOP")));
+    child_await(&child, "polling\n");
+    kill(child.process, SIGINT);
+    struct result result = child_finish(&child, SIGTERM);
+    expect_has(
+        result.err,
+        "    BR   writer.cpp   is running, in no known wait: its kernel has not returned; its last print was at ");
+    expect_lacks(result.err, "cq_");
+
+    struct result idle = plant("", "", "NO_HANG exit");
+    expect_output(idle, "0:0-0:BR: done\n");
+    expect_lacks(idle.err, "tt-dprint");
+}
+
+Test(ttnn_hang, a_long_op_and_a_sleeping_script_are_no_hang) {
+    struct result result = plant("SLOW_ROUNDS=400", "--hang-after 0.5 --on-hang stop", "SLOW nowait SLOW sleep:2");
+    expect_output(result, "");
+    expect_lacks(result.err, "tt-dprint");
+}
+
+Test(ttnn_hang, a_failed_assertion_ends_the_run_also_on_a_core_that_is_not_shown) {
+    struct result result = plant("TT_METAL_DPRINT_CORES=1,1", "", "METAL_ASSERT OUR_ASSERT");
+    expect_failure(
+        result, 1,
+        text_of("0:0-0:BR: halted by a failed assertion at %s in op 2 (", line_of("writer.cpp", "our assert")));
+}
+
+Test(ttnn_hang, metals_assertions_are_named_however_they_are_turned_on) {
+    const char *writer =
+        text_of("0:0-0:BR: halted by a failed assertion at %s in op 1", line_of("writer.cpp", "metal assert"));
+    const char *packer =
+        text_of("0:0-0:TR2: halted by a failed assertion at %s in op 1", line_of("compute.cpp", "compute assert"));
+    expect_failure(plant("", "--asserts", "METAL_ASSERT"), 1, writer);
+    expect_failure(plant("", "--asserts", "COMPUTE_ASSERT"), 1, packer);
+    expect_failure(plant("TT_METAL_LIGHTWEIGHT_KERNEL_ASSERTS=1", "", "METAL_ASSERT"), 1, writer);
+    expect_failure(plant("TT_METAL_WATCHER=100", "", "METAL_ASSERT"), 1, writer);
+}
+
+/* With its marks, this reader is larger than the 16 KiB that Wormhole's NCRISC can run. */
+Test(ttnn_hang, a_kernel_that_would_not_fit_runs_without_marks) {
+    struct result result = run_ttnn("", STOP,
+                                    put_script("waits = ''.join(f'cb_wait_front(0, {n});\\n' for n in range(1, 501))\n"
+                                               "run(device, nc=waits, br='cb_wait_front(1, 1);', cbs={0: 2, 1: 2})"));
+    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
+    expect_has(result.err, "waits in cb_wait_front for 1 filled page of CB 1");
+}
+
+/* Each of the three is far below its own limit. */
+Test(ttnn_hang, a_compute_kernel_that_would_overflow_its_program_runs_without_marks) {
+    struct result result =
+        run_ttnn("", STOP,
+                 put_script("waits = ''.join(f'cb_wait_front(0, {n});\\n' for n in range(1, 301))\n"
+                            "run(device, compute=waits + 'asm volatile(\".fill 4600, 4, 0x13\");', cbs={0: 2})"));
+    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
+}
