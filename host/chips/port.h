@@ -9,8 +9,11 @@
 #define BLACKHOLE_DEVICE 0xB140u
 #define STRICT_ORDERING 1u /* of a window: reads and writes all stay in order */
 
-/* A long read from a hung NoC can bring the host down, so each step is checked before the next. */
-#define PORT_READ_STEP_BYTES 256u
+/*
+ * A long read from a hung NoC can bring the host down, so each step is checked before the next. With streaming loads a
+ * step is eight cache lines; UMD too checks after eight loads.
+ */
+#define PORT_READ_STEP_BYTES 512u
 
 /* Translated NoC coordinates, in which working cores come first. */
 struct tile {

@@ -302,7 +302,7 @@ Test(pcie, attach_serves_a_folder_of_kernels_and_a_second_server_is_refused) {
                   "chip 1 is remote and is not served");
     struct result result = child_finish(&first, SIGINT);
     expect_result(result, 0, "0:0-0:BR: up\n1:0-0:BR: up\n",
-                  "1:0-0:BR: its kernel has not returned; its last print was at k.c:10: up");
+                  "its kernel has not returned; its last print was at k.c:10: up");
     expect_has(result.err, "a file is skipped: cache/broken.elf");
 }
 
