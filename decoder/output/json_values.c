@@ -6,6 +6,7 @@
 #include "decoder/format/names.h"
 #include "decoder/tile/buffer_text.h"
 #include "decoder/tile/elements_text.h"
+#include "decoder/tile/found_text.h"
 #include "util/utf8.h"
 
 #define LARGEST_EXACT_INTEGER (1ll << 53)
@@ -82,6 +83,9 @@ static void set_place(json_t **object, const struct elements *elements) {
     }
     if (place->has_page) {
         object_set(object, "page", json_integer(place->page));
+    }
+    if (place->found != 0) {
+        object_set(object, "found", json_string(found_name(place->found)));
     }
 }
 

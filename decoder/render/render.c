@@ -7,6 +7,7 @@
 #include "decoder/format/value.h"
 #include "decoder/tile/buffer_text.h"
 #include "decoder/tile/elements_text.h"
+#include "decoder/tile/found_text.h"
 #include "decoder/tile/heatmap.h"
 #include "util/utf8.h"
 
@@ -76,6 +77,13 @@ static void render_scalar(struct bytes *out, const struct argument *argument, co
 static void render_elements(struct rendering *rendering, const struct elements *elements,
                             const struct element_format *format) {
     const struct style *style = rendering->style;
+    if (elements->place.found != 0 && elements->format != NULL) {
+        tile_append_name(rendering->out, elements);
+        bytes_append_string(rendering->out, ": ");
+        found_append_text(rendering->out, elements);
+        bytes_append_char(rendering->out, '\n');
+        return;
+    }
     bool summarized = style->tiles != DPRINT_TILES_VALUES && elements_are_whole_tile(elements);
     if (summarized || (rendering->record->site->kind == DPRINT_SITE_TILE && elements->format != NULL)) {
         tile_append_name(rendering->out, elements);

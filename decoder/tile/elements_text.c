@@ -112,7 +112,8 @@ static void append_unknown_array(struct bytes *out, const struct dprint_wire_arr
 void elements_append_text(struct bytes *out, const struct elements *elements, const struct element_format *format,
                           size_t limit) {
     if (elements->wild != NULL) {
-        bytes_printf(out, "Tried printing an array at 0x%x: its %u words are not all inside ", elements->array.address, elements->array.words);
+        bytes_printf(out, "Tried printing an array at 0x%x: its %u words are not all inside ", elements->array.address,
+                     elements->array.words);
         wild_pointer_append_ranges(out, elements->wild);
     } else if (elements->format == NULL && elements->type == DPRINT_TYPE_ARRAY) {
         append_unknown_array(out, &elements->array, limit);
@@ -129,7 +130,9 @@ void elements_append_text(struct bytes *out, const struct elements *elements, co
         append_row(out, elements, 0, format, limit);
     } else {
         for (uint32_t page = 0; page < elements->rows && out->size <= limit; page++) {
-            bytes_printf(out, "%u: ", elements->pages.first + page);
+            if (!elements->place.tapped) {
+                bytes_printf(out, "%u: ", elements->pages.first + page);
+            }
             append_row(out, elements, page, format, limit);
             bytes_append_char(out, '\n');
         }

@@ -105,6 +105,6 @@ void refusal_append_pages(struct bytes *out, const struct dprint_wire_pages *pag
         append_unknown_format(out, pages->format);
     } else {
         bytes_printf(out, "%u pages of %u elements are not all inside the ", pages->count, pages->elements_per_page);
-        append_range(out, "valid range", pages->valid);
+        append_range(out, pages->refusal == DPRINT_OUTSIDE_BUFFER ? "buffer" : "valid range", pages->valid);
     }
 }

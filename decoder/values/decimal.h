@@ -6,7 +6,7 @@
 
 /* The most that a call stores, which may be more than it keeps. */
 #define DECIMAL_ROOM 64u
-#define DECIMAL_MAX_PLACES 9
+#define DECIMAL_MAX_PLACES 8
 
 /* Each number below 1,000 as three digits, and then how many of them are leading zeros. One more pads the end. */
 extern const char decimal_groups[1001][4] __attribute__((visibility("hidden")));

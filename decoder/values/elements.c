@@ -69,15 +69,11 @@ static uint64_t describe_array(struct elements *elements) {
     return 4ull * array->words;
 }
 
-static struct elements_place place_of(const struct elements *elements, const struct argument *argument) {
-    struct dprint_wire_place sent = {0};
-    if (argument->parameter->placed) {
-        memcpy(&sent, argument->words + dprint_type_words((int)elements->type), sizeof sent);
-    }
-    if (sent.kind == DPRINT_PLACE_TAP || sent.kind == DPRINT_PLACE_FIND) {
+static struct elements_place place_of(const struct elements *elements, struct dprint_wire_place sent) {
+    if (sent.kind == DPRINT_PLACE_TAP) {
         return (struct elements_place){.in_buffer = true,
                                        .tapped = true,
-                                       .found = sent.kind == DPRINT_PLACE_FIND,
+                                       .found = sent.found & (DPRINT_FOUND_NAN | DPRINT_FOUND_INFINITY),
                                        .buffer = sent.buffer,
                                        .number = sent.number};
     }
@@ -90,12 +86,23 @@ static struct elements_place place_of(const struct elements *elements, const str
 }
 
 static uint64_t describe(struct elements *elements, const struct argument *argument) {
-    *elements = (struct elements){.type = argument->parameter->type, .data = argument->data, .wild = argument->wild};
-    memcpy(&elements->tile, argument->words, sizeof(uint32_t) * dprint_type_words((int)elements->type));
-    elements->place = place_of(elements, argument);
-    return elements->type == DPRINT_TYPE_TILE    ? describe_tile(elements)
-           : elements->type == DPRINT_TYPE_PAGES ? describe_pages(elements)
-                                                 : describe_array(elements);
+    enum dprint_type type = argument->parameter->type;
+    uint32_t words = dprint_type_words((int)type);
+    struct dprint_wire_place sent = {0};
+    if (argument->parameter->placed) {
+        memcpy(&sent, argument->words + words, sizeof sent);
+    }
+    *elements = (struct elements){
+        .type = sent.is_row_major != 0 ? DPRINT_TYPE_PAGES : type,
+        .data = argument->data,
+        .wild = argument->wild,
+    };
+    memcpy(&elements->tile, argument->words, sizeof(uint32_t) * words);
+    elements->place = place_of(elements, sent);
+    if (elements->type == DPRINT_TYPE_TILE) {
+        return describe_tile(elements);
+    }
+    return elements->type == DPRINT_TYPE_PAGES ? describe_pages(elements) : describe_array(elements);
 }
 
 bool elements_unpack(struct argument *argument, struct cursor *data) {

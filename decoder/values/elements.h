@@ -7,7 +7,7 @@
 /* What the kernel, or a tap, said of where the elements belong. */
 struct elements_place {
     bool in_buffer, has_page, tapped;
-    bool found;      /* a tap sent them because they are the first in their buffer to hold a wanted value */
+    uint32_t found;  /* bits of enum dprint_found, if a tap sent them as the first in their buffer with such a value */
     uint32_t buffer; /* if `in_buffer` */
     uint32_t page;   /* if `has_page`: the tile's number in its tensor */
     uint32_t number; /* if `tapped`: how many pages were pushed into the buffer before, in this launch */

@@ -40,10 +40,9 @@ static const char *parse_parameters(struct site *site, char *types) {
         parameter->offset = site->fixed_words;
         site->fixed_words += dprint_type_words((int)parameter->base);
         site->has_data |= category == DPRINT_CATEGORY_STRING || category == DPRINT_CATEGORY_ELEMENTS;
-        parameter->placed = parameter->type == DPRINT_TYPE_PLACED_TILE || parameter->type == DPRINT_TYPE_PLACED_PAGES;
-        if (parameter->placed) {
-            parameter->type = parameter->type == DPRINT_TYPE_PLACED_TILE ? DPRINT_TYPE_TILE : DPRINT_TYPE_PAGES;
-            parameter->base = parameter->type;
+        if (parameter->type == DPRINT_TYPE_PLACED_TILE) {
+            parameter->placed = true;
+            parameter->type = parameter->base = DPRINT_TYPE_TILE;
         }
     }
     return NULL;
@@ -157,7 +156,7 @@ static const char *check_kind(const struct site *site) {
     case DPRINT_SITE_SPAN_END:
         return check_format(site);
     case DPRINT_SITE_TILE:
-        return has_only(site, DPRINT_TYPE_TILE) || has_only(site, DPRINT_TYPE_PAGES) ? check_format(site) : misfit;
+        return has_only(site, DPRINT_TYPE_TILE) ? check_format(site) : misfit;
     case DPRINT_SITE_BUFFER:
         return has_only(site, DPRINT_TYPE_BUFFER) ? check_format(site) : misfit;
     case DPRINT_SITE_RAISE:

@@ -15,7 +15,7 @@ struct parameter {
     enum dprint_type type;
     enum dprint_type base; /* an enum's integer type; otherwise the same as `type` */
     uint32_t offset;       /* of its fixed words */
-    bool placed;           /* a struct dprint_wire_place follows those of a tile or of pages */
+    bool placed;           /* a struct dprint_wire_place follows those of a tile */
     const char *enum_name;
     struct bytes enumerators; /* (varint value, name field)... */
 };

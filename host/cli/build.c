@@ -177,6 +177,9 @@ static pid_t start_compiling(struct build *build, const char *source, const stru
     words_add(&command, "-c");
     words_add(&command, "-x%s", language_of(source));
     words_add(&command, "%s%s", *source == '-' || *source == '@' ? "./" : "", source);
+    if (option_value(build->arguments, OPTION_ASSERTS) != NULL) {
+        words_add(&command, "-DDPRINT_ASSERTS_");
+    }
     if (!flags_add_wait_limit(&command, build->arguments, error)) {
         words_free(&command);
         return -1;

@@ -10,6 +10,7 @@
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
 #include "host/cli/supervisor.h"
+#include "host/cli/taps.h"
 #include "host/cli/workspace.h"
 #include "host/metal/cache.h"
 #include "host/metal/inbox.h"
@@ -67,7 +68,7 @@ static bool prepare(struct exec *exec, const struct arguments *arguments, struct
            hang_watch_open(&exec->hangs, arguments, error) && resources_find(&exec->resources, error) &&
            scratch_create(&exec->scratch, error) && find_tree(exec, error) && open_device(exec, error) &&
            open_cache(exec, error) && inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
-           service_start(&exec->service, error) &&
+           service_start(&exec->service, error) && taps_start(&exec->service, error) &&
            control_open(&exec->control, &exec->service, exec->scratch.data, &exec->environment, error);
 }
 

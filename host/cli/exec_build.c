@@ -56,5 +56,6 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     if (!add_full_ring_policy(flags, service->arguments, error)) {
         return false;
     }
-    return hang_watch_add_flags(flags, service->arguments, error) && patches_apply(overlay, error);
+    return hang_watch_add_flags(flags, service->arguments, error) && taps_add_flags(service, flags, error) &&
+           patches_apply(overlay, error);
 }

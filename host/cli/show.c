@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "host/cli/filter.h"
+#include "host/cli/finds.h"
 #include "host/cli/say.h"
 #include "util/file.h"
 
@@ -169,7 +170,8 @@ bool show_open(struct show *show, const struct arguments *arguments, const struc
     show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
     show->watches_prints = options.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
     show->printer = dprint_printer_create(&options, error);
-    return show->printer != NULL;
+    show->finder = dprint_finder_create(error);
+    return show->printer != NULL && show->finder != NULL;
 }
 
 static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
@@ -193,7 +195,7 @@ bool show_watched_record(struct show *show, const struct dprint_record *record, 
     if (kept && show->tile_files.folder != NULL && !tile_files_add(&show->tile_files, record, error)) {
         return false;
     }
-    return dprint_printer_put(show->printer, record, error);
+    return (kept && dprint_finder_take(show->finder, record)) || dprint_printer_put(show->printer, record, error);
 }
 
 static void say_if_all_left_out(const struct show *show) {
@@ -206,7 +208,8 @@ static void say_if_all_left_out(const struct show *show) {
 }
 
 bool show_finish(struct show *show, struct dprint_error *error) {
-    if (!dprint_printer_finish(show->printer, error)) {
+    if (!finds_report(show->finder, show->printer, &show->run_failed, error) ||
+        !dprint_printer_finish(show->printer, error)) {
         return false;
     }
     tally_say(&show->tally, show->show_rank);
@@ -217,6 +220,7 @@ bool show_finish(struct show *show, struct dprint_error *error) {
 void show_close(struct show *show) {
     dprint_printer_destroy(show->printer);
     dprint_filter_destroy(show->filter);
+    dprint_finder_destroy(show->finder);
     destination_close(&show->destination);
     tally_free(&show->tally);
     tile_files_free(&show->tile_files);

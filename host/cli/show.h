@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dprint/filter.h>
+#include <dprint/find.h>
 #include <dprint/printer.h>
 
 #include "host/cli/destination.h"
@@ -11,6 +12,7 @@
 struct show {
     struct dprint_printer *printer;
     struct dprint_filter *filter;
+    struct dprint_finder *finder;
     struct destination destination;
     struct tally tally;
     struct tile_files tile_files;

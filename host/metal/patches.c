@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <regex.h>
 
+#include "host/metal/tap_patches.h"
 #include "host/metal/wait_patches.h"
 #include "util/file.h"
 #include "util/vector.h"
@@ -11,7 +12,7 @@
 #define MAX_GROUPS 10
 
 /* A later set sees the text that the earlier ones have left. */
-static const struct patch_set *const sets[] = {&wait_patches};
+static const struct patch_set *const sets[] = {&wait_patches, &tap_patches};
 
 struct copy {
     struct bytes relative, text;

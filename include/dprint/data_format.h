@@ -41,9 +41,11 @@ enum dprint_data_format { DPRINT_DATA_FORMATS(DPRINT_FORMAT_ENUMERATOR_) DPRINT_
 #define DPRINT_TILE_SIDE 32u
 #define DPRINT_TILE_ELEMENTS 1024u
 
-/* The two functions below are arithmetic on constants: a table would take a kernel's scarce local RAM. */
+/* The three functions below are arithmetic on constants: a table would take a kernel's scarce local RAM. */
 #define DPRINT_FORMAT_LOG2_BITS_(name, number, bits, encoding, exponent_bits) \
     | (uint32_t)__builtin_ctz(bits) * ((number) / 8 == eighth) << (number) % 8 * 4
+#define DPRINT_FORMAT_EXPONENT_BITS_(name, number, bits, encoding, exponent_bits) \
+    | (uint32_t)(exponent_bits) * ((number) / 8 == eighth) << (number) % 8 * 4
 #define DPRINT_FORMAT_IS_BLOCK_(name, number, bits, encoding, exponent_bits) \
     | (uint32_t)((encoding) == DPRINT_ENCODING_BLOCK_FLOAT) << (number)
 
@@ -52,6 +54,12 @@ DPRINT_PURE uint32_t dprint_format_bits(uint32_t format) {
     uint32_t eighth = format / 8;
     uint32_t log2_bits = (0 DPRINT_DATA_FORMATS(DPRINT_FORMAT_LOG2_BITS_)) >> format % 8 * 4 & 15;
     return log2_bits == 0 ? 0 : 1u << log2_bits;
+}
+
+/* Zero for an integer format, and for one that is not in the table. */
+DPRINT_PURE uint32_t dprint_format_exponent_bits(uint32_t format) {
+    uint32_t eighth = format / 8;
+    return (0 DPRINT_DATA_FORMATS(DPRINT_FORMAT_EXPONENT_BITS_)) >> format % 8 * 4 & 15;
 }
 
 DPRINT_PURE bool dprint_format_is_block(uint32_t format) {

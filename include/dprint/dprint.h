@@ -5,6 +5,7 @@
 #include <dprint/diff.h>
 #include <dprint/elf_search.h>
 #include <dprint/filter.h>
+#include <dprint/find.h>
 #include <dprint/printer.h>
 #include <dprint/reader.h>
 #include <dprint/server.h>

@@ -58,6 +58,21 @@ Test(line, floats_at_ties_at_the_limits_of_plain_notation_and_anywhere) {
     bytes_free(&general);
 }
 
+Test(line, floats_with_few_digits_and_around_each_power_of_two) {
+    struct bytes general = {0};
+    for (uint32_t exponent = 110; exponent < 160; exponent++) {
+        for (uint32_t offset = 0; offset < 200; offset++) {
+            check_float(&general, float_from_bits((exponent << 23) - 100 + offset), 8);
+        }
+    }
+    for (int digits = 1; digits < 3000; digits++) {
+        for (int power = -7; power <= 4; power++) {
+            check_float(&general, (float)(digits * pow(10, power)), 1 + digits % DECIMAL_MAX_PLACES);
+        }
+    }
+    bytes_free(&general);
+}
+
 /* A pattern that every line matches turns the fast paths off. */
 Test(line, runs_of_plain_lines_among_other_prints) {
     put_kernel("k.cpp", "", CODE({

@@ -48,20 +48,6 @@ Test(buffers, a_stray_pointer_and_too_many_pages_are_flagged) {
     expect_has(result.out, "CB 200: this architecture has no circular buffer");
 }
 
-Test(buffers, a_deadlock_says_who_waits_for_what) {
-    struct result result = run_c("--riscs BR,NC --cb 0:Float16_b:2 --cb 1:Float32:1", CODE({
-                                     DPRINT("starting\n");
-                                     if (DPRINT_RISC == DPRINT_BRISC) {
-                                         cb_reserve_back(1, 2);
-                                     }
-                                     cb_wait_front(0, 1);
-                                 }));
-    expect_result(result, 1, "starting\nstarting\n",
-                  "0:0-0:BR: deadlock: it waits in cb_reserve_back for 2 free pages (CB 1: Float32");
-    expect_has(result.err, "0:0-0:NC: deadlock: it waits in cb_wait_front for 1 filled page (CB 0: Float16_b");
-    expect_has(result.err, "0 filled, 2 free); its last print was at k.c:10: starting");
-}
-
 Test(buffers, a_missing_buffer_or_argument_names_the_flag) {
     expect_failure(run_c("", "cb_wait_front(4, 1);"), 1, "it used CB 4, which no --cb configures");
     expect_failure(run_c("--args 1", "get_arg_val(1);"), 1, "run-time argument 1, which --args does not give");

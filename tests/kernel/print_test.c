@@ -170,3 +170,20 @@ Test(print, a_failed_assertion_prints_its_values_and_halts) {
     expect_result(run_c("", body), 1, "ASSERT FAILED at k.c:10: x is 0\n", "BR: halted by");
     expect_result(run_cpp("--when-full drop", body), 1, "ASSERT FAILED at k.cpp:10: x is 0\n", "BR: halted by");
 }
+
+Test(print, once_and_every_count_from_each_launch) {
+    const char *body = CODE({
+        for (int launch = 0; launch < 2; launch++) {
+            int evaluated = 0;
+            for (int i = 0; i < 8; i++) {
+                DPRINT_ONCE("once {}:", i);
+                DPRINT_EVERY(3, " {}/{}", i, ++evaluated);
+            }
+            DPRINT_EVERY(1, "\n");
+            dprint_kernel_end();
+            dprint_kernel_begin();
+        }
+    });
+    expect_output(run_c("", body), "once 0: 0/1 3/2 6/3\nonce 0: 0/1 3/2 6/3\n");
+    expect_output(run_cpp("", body), "once 0: 0/1 3/2 6/3\nonce 0: 0/1 3/2 6/3\n");
+}

@@ -111,3 +111,16 @@ Test(tiles, tt_metals_helpers_have_its_texts) {
                            "[0x110004] 0x00030002\n");
     expect_has(result.out, "are not aligned words of L1");
 }
+
+/* A block of 204 bytes never has room for a tile in one fragment. */
+Test(tiles, a_tile_in_one_fragment_is_that_of_the_general_path) {
+    const char *body = FILLED(for (int i = 0; i < 6; i++) {
+        DPRINT_TILE(0, i % 2);
+        DPRINT_TILE(0, 1, i);
+        cb_pop_front(0, 1);
+    });
+    struct result general = run_c(TWO_PAGES " --buffer-size 204", body);
+    cr_expect_eq(count_of(general.out, "UInt16 32x32"), 12);
+    expect_output(run_c(TWO_PAGES " --buffer-size 8000", body), general.out);
+    expect_output(run_cpp(TWO_PAGES " --buffer-size 32000", body), general.out);
+}

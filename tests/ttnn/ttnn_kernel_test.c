@@ -33,3 +33,44 @@ Test(ttnn_kernel, stocks_idioms_and_release_1s_give_their_text) {
                           "stream 7\nelse\n"
                           "packed 2.5 2.5\n");
 }
+
+Test(ttnn_kernel, the_portable_header_builds_with_us_with_stock_prints_and_with_none) {
+    put_file("k.cpp",
+             "#include \"api/dataflow/dataflow_api.h\"\n#include \"dprint_portable.h\"\n" CODE(void kernel_main() {
+                 DPRINT_SPAN("all");
+                 *(volatile uint16_t *)get_read_ptr(0) = 0x4020;
+                 for (int i = 0; i < 4; i++) {
+                     DPRINT_ONCE("once {}\n", i);
+                     DPRINT_EVERY(2, "every {}\n", i);
+                     DPRINT_ASSERT(i < 4, "never");
+                 }
+                 DPRINT_TILE(0, 0, 5);
+                 DPRINT_CB(0);
+                 DPRINT_TILE_AT(get_read_ptr(0), DPRINT_Float16_b, 1, 16);
+                 DPRINT_PAGES(get_read_ptr(0), DPRINT_Float16_b, 1, 1);
+             }));
+    sh_ok("cp $SOURCE/kernel/print/dprint_portable.h .");
+    const char *script = put_script("import os\nrun(device, br=os.path.abspath('k.cpp'), cbs={0: 1})");
+    const char *variables = "TT_METAL_DPRINT_CORES=0,0 TT_METAL_DPRINT_PREPEND_DEVICE_CORE_RISC=0";
+    const char *const outputs[] = {run_ttnn(variables, "", script).out,
+                                   sh_ok("%s \"$TTNN_PYTHON\" %s", variables, script)};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        expect_has(outputs[i], "once 0\nevery 0\nevery 2\nCB 0 tile 0");
+        expect_has(outputs[i], "\n2.5 ");
+        expect_has(outputs[i], "page size 2048");
+    }
+    expect_lacks(sh_ok("\"$TTNN_PYTHON\" %s", script), "once");
+}
+
+/* The simulator counts instructions, so the figure is exact. The first print of a launch also sends a mark. */
+Test(ttnn_kernel, a_bfloat16_tile_takes_at_most_1200_clocks) {
+    const char *script = put_script(
+        "body = '''DPRINT(\"first\\\\n\"); volatile uint32_t *clock = (volatile uint32_t "
+        "*)RISCV_DEBUG_REG_WALL_CLOCK_L;\n"
+        "uint32_t start = *clock; DPRINT_TILE(0, 0); uint32_t end = *clock; DPRINT(\"took {}\\\\n\", end - start);'''\n"
+        "run(device, br=body, cbs={0: 1})");
+    struct result result = run_ttnn("TT_METAL_DPRINT_CORES=0,0 TT_METAL_DPRINT_RISCVS=BR", "--tiles stats", script);
+    const char *took = strstr(result.out, "took ");
+    cr_assert_not_null(took, "%s", result.err);
+    cr_expect_leq(strtoul(took + strlen("took "), NULL, 10), 1200, "%s", took);
+}

@@ -45,7 +45,6 @@ enum dprint_category {
     TYPE(TILE,        't', 10, ELEMENTS) \
     TYPE(PAGES,       'g', 7,  ELEMENTS) \
     TYPE(PLACED_TILE, 'T', 12, ELEMENTS) \
-    TYPE(PLACED_PAGES,'G', 9,  ELEMENTS) \
     TYPE(ARRAY,       'a', 3,  ELEMENTS) \
     TYPE(BUFFER,      'k', 12, OTHER) \
     TYPE(CALL_STACK,  'z', 3,  OTHER) \
@@ -194,23 +193,20 @@ struct DPRINT_KEPT_AS_WORDS dprint_wire_pages {
 enum dprint_place_kind {
     DPRINT_PLACE_PAGE = 1, /* `number` is the tile's page in its tensor, as the kernel gave it */
     DPRINT_PLACE_TAP,      /* `number` counts the pages pushed into the buffer since the launch began */
-    DPRINT_PLACE_FIND,     /* the same, for the buffer's first page that holds a wanted value */
 };
+
+enum dprint_found { DPRINT_FOUND_NAN = 1, DPRINT_FOUND_INFINITY = 2 };
 
 /* Where a tile or page belongs. */
 struct dprint_wire_place {
     uint8_t kind, buffer;
-    uint16_t unused;
+    uint8_t found;        /* bits of enum dprint_found, if it is sent as the first in its buffer to hold such a value */
+    uint8_t is_row_major; /* a struct dprint_wire_pages lies in the place of the tile */
     uint32_t number;
 };
 
-struct dprint_wire_placed_tile {
+struct DPRINT_KEPT_AS_WORDS dprint_wire_placed_tile {
     struct dprint_wire_tile tile;
-    struct dprint_wire_place place;
-};
-
-struct dprint_wire_placed_pages {
-    struct dprint_wire_pages pages;
     struct dprint_wire_place place;
 };
 

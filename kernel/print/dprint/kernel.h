@@ -8,7 +8,7 @@
 
 #include <dprint/kernel/dialect.h>
 #include <dprint/kernel/ring.h>
-#include <dprint/kernel/tile.h>
+#include <dprint/kernel/whole_tile.h>
 
 #ifndef __cplusplus
 #include <dprint/kernel/print.h>
@@ -42,28 +42,42 @@
         } \
     } while (0)
 
+/* What a site remembers to print only now and then. */
+struct dprint_throttle_ {
+    uint32_t launch, passes_left;
+};
+
+/* True on the first pass of each launch, and on each nth after it. For zero, n is 2^32. */
+DPRINT_INLINE_ bool dprint_is_due_(struct dprint_throttle_ *throttle, uint32_t n) {
+    const uint32_t launch = dprint_launch_number_();
+    const bool is_due = throttle->passes_left == 0 || throttle->launch != launch;
+    if (is_due) {
+        throttle->launch = launch;
+        throttle->passes_left = n;
+    }
+    throttle->passes_left--;
+    return is_due;
+}
+
+/* Prints on the first pass of each launch, and on each nth after it. Only a pass that prints evaluates the rest. */
+#define DPRINT_EVERY(n, ...) \
+    __extension__({ \
+        static struct dprint_throttle_ dprint_throttle_state_; \
+        if (DPRINT_HAS_RING_ && dprint_is_due_(&dprint_throttle_state_, (uint32_t)(n))) { \
+            DPRINT_AS_(DPRINT_SITE_PRINT, __VA_ARGS__); \
+        } \
+    })
+#define DPRINT_ONCE(...) DPRINT_EVERY(0, __VA_ARGS__)
+
 /* Prints the state of a circular buffer. */
 #define DPRINT_CB(id) DPRINT_AS_(DPRINT_SITE_BUFFER, "{}", dprint_buffer_(id))
 
-/* The arguments are evaluated even when the RISC is muted, but then the tile is not looked for. */
-#define DPRINT_WITH_TILE_(cb, index, page, printed) \
-    __extension__({ \
-        if (DPRINT_ON_) { \
-            const uint32_t dprint_cb_ = (uint32_t)(cb); \
-            const int32_t dprint_index_ = (int32_t)(index); \
-            const struct dprint_wire_place dprint_place_ = {DPRINT_PLACE_PAGE, 0, 0, (uint32_t)(page)}; \
-            if (DPRINT_HAS_RING_ && !dprint_is_muted_()) { \
-                struct dprint_wire_placed_tile dprint_placed_; \
-                dprint_find_whole_tile_(&dprint_placed_, dprint_cb_, dprint_index_); \
-                if (sizeof(printed) == sizeof(dprint_placed_)) { \
-                    dprint_placed_.place = dprint_place_; \
-                } \
-                DPRINT_OBJECT_(DPRINT_SITE_TILE, printed); \
-            } \
-        } \
-    })
-#define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_WITH_TILE_(cb, index, 0, dprint_placed_.tile)
-#define DPRINT_TILE_OF_PAGE_(cb, index, page) DPRINT_WITH_TILE_(cb, index, page, dprint_placed_)
+#define DPRINT_TILE_AS_(type, cb, index, page) \
+    (DPRINT_ON_ ? dprint_print_tile_((uint32_t)(cb), (uint32_t)(index), (uint32_t)(page), sizeof(type) / 4, \
+                                     DPRINT_ID_FOR_(DPRINT_SITE_TILE, type)) \
+                : (void)0)
+#define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_TILE_AS_(struct dprint_wire_tile, cb, index, 0)
+#define DPRINT_TILE_OF_PAGE_(cb, index, page) DPRINT_TILE_AS_(struct dprint_wire_placed_tile, cb, index, page)
 #define DPRINT_FOURTH_(first, second, third, fourth, ...) fourth
 
 /* DPRINT_TILE(cb, index), or DPRINT_TILE(cb, index, page) with the tile's number in its tensor. */

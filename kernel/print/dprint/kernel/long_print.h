@@ -19,26 +19,25 @@ DPRINT_INLINE_ void dprint_copy_four_(dprint_word_ *to, const dprint_word_ *from
     to[3] = d;
 }
 
-/* A tile's cost is nearly all in the first loop, so it is unrolled until its own instructions hardly count. */
-#define DPRINT_COPY_RUN_ 32u
-
-DPRINT_INLINE_ void dprint_copy_words_(dprint_word_ *to, const dprint_word_ *from, uint32_t count) {
-    const dprint_word_ *end = from + count;
-    for (const dprint_word_ *stop = end - count % DPRINT_COPY_RUN_; from != stop;) {
-#pragma GCC unroll 8
-        for (uint32_t i = 0; i < DPRINT_COPY_RUN_; i += 4) {
+/* Copies as many whole runs as there are in `count`, and returns how many words that was. `run` is a constant. */
+DPRINT_INLINE_ uint32_t dprint_copy_runs_(dprint_word_ *to, const dprint_word_ *from, uint32_t count, uint32_t run) {
+    const uint32_t copied = count - count % run;
+#pragma GCC unroll 1
+    for (const dprint_word_ *end = from + copied; from != end; from += run, to += run) {
+#pragma GCC unroll 16
+        for (uint32_t i = 0; i < run; i += 4) {
             dprint_copy_four_(to + i, from + i);
         }
-        from += DPRINT_COPY_RUN_;
-        to += DPRINT_COPY_RUN_;
     }
+    return copied;
+}
+
+DPRINT_INLINE_ void dprint_copy_words_(dprint_word_ *to, const dprint_word_ *from, uint32_t count) {
+    uint32_t copied = dprint_copy_runs_(to, from, count, 16);
+    copied += dprint_copy_runs_(to + copied, from + copied, count - copied, 4);
 #pragma GCC unroll 1
-    for (const dprint_word_ *stop = end - count % 4; from != stop; from += 4, to += 4) {
-        dprint_copy_four_(to, from);
-    }
-#pragma GCC unroll 1
-    while (from != end) {
-        *to++ = *from++;
+    for (; copied != count; copied++) {
+        to[copied] = from[copied];
     }
 }
 
@@ -79,13 +78,16 @@ DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t co
     return sent == count || dprint_send_rest_(from + sent, count - sent);
 }
 
-DPRINT_SHARED_ bool dprint_begin_long_(uint32_t id, const uint32_t *words, uint32_t count) {
-    if (dprint_fits_(8)) {
-        dprint_send_quickly_(id | DPRINT_LONG, words, 0);
-    } else if (!dprint_spill_(id | DPRINT_LONG, words, 0, 0)) {
-        return false;
+DPRINT_INLINE_ bool dprint_send_head_(uint32_t id) {
+    if (!dprint_fits_(8)) {
+        return dprint_spill_(id | DPRINT_LONG, 0, 0, 0);
     }
-    return dprint_send_fragments_(words, count);
+    dprint_send_quickly_(id | DPRINT_LONG, 0, 0);
+    return true;
+}
+
+DPRINT_SHARED_ bool dprint_begin_long_(uint32_t id, const uint32_t *words, uint32_t count) {
+    return dprint_send_head_(id) && dprint_send_fragments_(words, count);
 }
 
 DPRINT_SHARED_ bool dprint_end_long_(void) {

@@ -14,13 +14,25 @@ DPRINT_INLINE_ struct dprint_bf16 bf16_t(uint16_t bits) {
     return (struct dprint_bf16){bits};
 }
 
-/* With optimisation on, this folds to a constant and the text stays out of the kernel. */
-DPRINT_INLINE_ uint32_t dprint_hash_text_(uint32_t hash, const char *text, uint32_t size) {
-#pragma GCC unroll 8192
+DPRINT_INLINE_ uint32_t dprint_hash_bytes_(uint32_t hash, const char *text, uint32_t size) {
+#pragma GCC unroll 128
     for (uint32_t i = 0; i < size; i++) {
         hash = dprint_hash_byte(hash, (uint8_t)text[i]);
     }
     return hash;
+}
+
+/*
+ * With optimisation on, this folds to a constant and the text stays out of the kernel. GCC's time to unroll a loop
+ * grows with the square of its rounds, so there are two short loops in place of a long one.
+ */
+DPRINT_INLINE_ uint32_t dprint_hash_text_(uint32_t hash, const char *text, uint32_t size) {
+    const uint32_t block = 128;
+#pragma GCC unroll 512
+    for (uint32_t at = 0; at < size - size % block; at += block) {
+        hash = dprint_hash_bytes_(hash, text + at, block);
+    }
+    return dprint_hash_bytes_(hash, text + size - size % block, size % block);
 }
 
 DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
@@ -82,24 +94,35 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
 #define DPRINT_SITE_STORAGE_ __attribute__((unused))
 #endif
 
+/* Evaluates the arguments, puts the site into the ELF file, and declares its `dprint_id_`. */
+#define DPRINT_REGISTER_(kind, file, line, count, format, ...) \
+    enum { dprint_count_ = count, dprint_offset_##count = 0 }; \
+    DPRINT_EACH_##count##_(DPRINT_EVALUATE_, __VA_ARGS__) \
+    DPRINT_CHECK_(format, count) \
+    DPRINT_SITE_STORAGE_ static const struct { \
+        uint32_t tag, size, place; \
+        char what, types[(count) + 1], text[sizeof(file "\0" format)]; \
+    } dprint_site_ = {DPRINT_ENTRY_SITE, 5 + (count) + sizeof(file "\0" format), line, kind, \
+                      {DPRINT_EACH_##count##_(DPRINT_CODE_, , ) 0}, file "\0" format}; \
+    uint32_t dprint_id_ = dprint_hash_place_(line, kind); \
+    DPRINT_EACH_##count##_(DPRINT_HASH_CODE_, , ) \
+    dprint_id_ = dprint_site_id(dprint_hash_text_(dprint_id_, "\0" file "\0" format, sizeof(file "\0" format)));
+
+/* The id of a site that prints one struct of this type. */
+#define DPRINT_ID_FOR_(kind, type) \
+    __extension__({ \
+        DPRINT_REGISTER_(kind, __FILE__, __LINE__, 1, "{}", (type){0}, ) \
+        dprint_id_; \
+    })
+
 #define DPRINT_SITE_(kind, file, line, count, format, ...) \
     do { \
         if (DPRINT_ON_) { \
-            enum { dprint_count_ = count, dprint_offset_##count = 0 }; \
-            DPRINT_EACH_##count##_(DPRINT_EVALUATE_, __VA_ARGS__) \
-            DPRINT_CHECK_(format, count) \
-            DPRINT_SITE_STORAGE_ static const struct { \
-                uint32_t tag, size, place; \
-                char what, types[(count) + 1], text[sizeof(file "\0" format)]; \
-            } dprint_site_ = {DPRINT_ENTRY_SITE, 5 + (count) + sizeof(file "\0" format), line, kind, \
-                              {DPRINT_EACH_##count##_(DPRINT_CODE_, , ) 0}, file "\0" format}; \
-            uint32_t dprint_id_ = dprint_hash_place_(line, kind); \
-            DPRINT_EACH_##count##_(DPRINT_HASH_CODE_, , ) \
-            dprint_id_ = dprint_site_id(dprint_hash_text_(dprint_id_, "\0" file "\0" format, sizeof(file "\0" format))); \
+            DPRINT_REGISTER_(kind, file, line, count, format, __VA_ARGS__) \
             uint32_t dprint_words_[dprint_offset_0 + DPRINT_SHORT_WORDS]; \
             DPRINT_EACH_##count##_(DPRINT_STORE_, , ) \
             if (DPRINT_HAS_RING_ && (dprint_offset_0 > DPRINT_SHORT_WORDS DPRINT_EACH_##count##_(DPRINT_OR_HAS_DATA_, , ))) { \
-                (void)(dprint_begin_long_(dprint_id_, dprint_words_, dprint_offset_0) \
+                (void)(!dprint_launch_is_muted_() && dprint_begin_long_(dprint_id_, dprint_words_, dprint_offset_0) \
                        DPRINT_EACH_##count##_(DPRINT_AND_SEND_DATA_, , ) && dprint_end_long_()); \
             } else if (DPRINT_HAS_RING_) { \
                 dprint_send_short_(dprint_id_, dprint_words_, dprint_offset_0); \
@@ -111,7 +134,6 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
 /* The empty string in front makes anything but a literal an error. */
 #define DPRINT_COUNTED_(kind, count, format, ...) DPRINT_SITE_(kind, __FILE__, __LINE__, count, "" format, __VA_ARGS__)
 #define DPRINT_AS_(kind, ...) DPRINT_COUNTED_(kind, DPRINT_COUNT_(__VA_ARGS__), __VA_ARGS__, , )
-#define DPRINT_OBJECT_(kind, object) DPRINT_AS_(kind, "{}", object)
 #define DPRINT_NOWHERE_(kind) DPRINT_SITE_(kind, "", 0, 0, "", )
 #define DPRINT(...) DPRINT_AS_(DPRINT_SITE_PRINT, __VA_ARGS__)
 

@@ -41,8 +41,6 @@ inline constexpr char declared_code<dprint_wire_placed_tile> = DPRINT_TYPE_PLACE
 template <>
 inline constexpr char declared_code<dprint_wire_pages> = DPRINT_TYPE_PAGES;
 template <>
-inline constexpr char declared_code<dprint_wire_placed_pages> = DPRINT_TYPE_PLACED_PAGES;
-template <>
 inline constexpr char declared_code<dprint_wire_buffer> = DPRINT_TYPE_BUFFER;
 
 template <class T>
@@ -148,7 +146,7 @@ DPRINT_ALWAYS_ void send_words(uint32_t id, const dprint_plain_word_ *words, boo
     constexpr uint32_t count = (0 + ... + words_of<Arguments>);
     if (count <= DPRINT_SHORT_WORDS && !with_data) {
         dprint_send_short_(id, words, count);
-    } else if (!dprint_is_muted_() && dprint_begin_long_(id, words, count) &&
+    } else if (!dprint_launch_is_muted_() && dprint_begin_long_(id, words, count) &&
                (!with_data || (send_next_data<Arguments>(&words) && ...))) {
         dprint_end_long_();
     }
@@ -206,7 +204,7 @@ DPRINT_ALWAYS_ printed print(Origin site, Arguments... arguments) {
     ([] { return ::dprint_::origin{kind, ::dprint_::literal(__FILE__), __LINE__, ::dprint_::literal(format)}; })
 #define DPRINT_CALL_(kind, format, ...) ::dprint_::print(DPRINT_ORIGIN_(kind, format), ##__VA_ARGS__)
 #define DPRINT_AS_(kind, ...) (DPRINT_ON_ ? (void)DPRINT_CALL_(kind, __VA_ARGS__) : (void)0)
-#define DPRINT_OBJECT_(kind, object) ::dprint_::send(DPRINT_ORIGIN_(kind, "{}"), object)
+#define DPRINT_ID_FOR_(kind, type) ::dprint_::register_site<type>(DPRINT_ORIGIN_(kind, "{}"))
 #define DPRINT_NOWHERE_(kind) ::dprint_::print([] { return ::dprint_::origin{kind, {"", 0}, 0, {"", 0}}; })
 
 #endif

@@ -34,7 +34,7 @@ DPRINT_INLINE_ bool dprint_range_is_valid_(uint32_t start, uint32_t end, uint32_
     return stride != 0 && (start < size || start >= end);
 }
 
-/* The checks that need no address. They cost nothing where the buffer and the slice are constants. */
+/* The checks that need no address. */
 DPRINT_INLINE_ uint8_t dprint_check_shape_(const struct dprint_wire_tile *tile) {
     const struct dprint_slice *slice = &tile->slice;
     if (dprint_format_bits(tile->format) == 0) {
@@ -83,73 +83,58 @@ DPRINT_SMALL_ void dprint_check_slice_address_(struct dprint_wire_tile *tile) {
 
 enum dprint_pointer_ { DPRINT_READ_POINTER_, DPRINT_WRITE_POINTER_, DPRINT_CURRENT_POINTER_ };
 
-/* Finds the address of tile->index. Tiles are `stride` bytes apart and `bytes` long, whatever the size of a page. */
-DPRINT_SHARED_ void dprint_locate_tile_(struct dprint_wire_tile *tile, enum dprint_pointer_ pointer, uint32_t stride,
-                                        uint32_t bytes) {
-    dprint_refresh_l1_();
-    const struct dprint_wire_buffer buffer = dprint_read_buffer_(tile->buffer, false);
-    if (buffer.page_bytes == 0) {
-        tile->refusal = DPRINT_UNCONFIGURED_BUFFER;
-        return;
-    }
-    const struct dprint_address_range valid = dprint_valid_range_();
-    const uint32_t index = (uint32_t)tile->index;
-    const uint32_t size = buffer.fifo.end - buffer.fifo.start;
-    const uint32_t start = pointer == DPRINT_READ_POINTER_    ? buffer.read
-                           : pointer == DPRINT_WRITE_POINTER_ ? buffer.write
-                                                              : dprint_platform_current_page_(&buffer);
-    uint32_t address = start + index * stride;
-    tile->valid = valid;
-    tile->fifo = buffer.fifo;
-    tile->address = address;
-    if (index >= size || index * stride >= size) {
-        tile->refusal = DPRINT_BAD_INDEX;
-        return;
-    }
-    /* The index wraps with the FIFO. A pointer that is already outside must not be folded back in. */
-    if (address >= buffer.fifo.end && start < buffer.fifo.end) {
-        address -= size;
-        tile->address = address;
-    }
-    bool in_range = dprint_range_holds_(buffer.fifo, address, bytes) && buffer.fifo.start >= valid.start &&
-                    buffer.fifo.end <= valid.end && address % 4 == 0;
-    if (!in_range && tile->refusal == DPRINT_ACCEPTED) {
-        dprint_check_slice_address_(tile);
-    }
+/* The address of the tile at this index from `start`. A pointer that is already outside is not folded back in. */
+DPRINT_INLINE_ uint32_t dprint_wrap_(const struct dprint_wire_buffer *buffer, uint32_t start, uint32_t offset) {
+    uint32_t address = start + offset;
+    return address >= buffer->fifo.end && start < buffer->fifo.end ? address - (buffer->fifo.end - buffer->fifo.start)
+                                                                   : address;
 }
 
-DPRINT_INLINE_ void dprint_find_tile_inline_(struct dprint_wire_tile *tile, enum dprint_pointer_ pointer,
-                                             bool as_output) {
-    tile->refusal = dprint_check_buffer_id_(tile->buffer);
-    if (tile->refusal != DPRINT_ACCEPTED) {
-        return;
-    }
-    uint32_t stride = dprint_platform_tile_(tile, as_output);
-    if (tile->format == DPRINT_NO_FORMAT) {
-        tile->refusal = DPRINT_UNCONFIGURED_BUFFER;
-        return;
-    }
-    tile->refusal = dprint_check_shape_(tile);
-    dprint_locate_tile_(tile, pointer, stride, dprint_bytes_of_tile_(tile));
+/* Tiles are `stride` bytes apart, whatever the size of a page. The first test keeps the product from wrapping. */
+DPRINT_INLINE_ bool dprint_has_index_(const struct dprint_wire_buffer *buffer, uint32_t index, uint32_t stride) {
+    return index <= UINT16_MAX && index * stride < buffer->fifo.end - buffer->fifo.start;
 }
 
-DPRINT_SHARED_ void dprint_find_any_tile_(struct dprint_wire_tile *tile, enum dprint_pointer_ pointer, bool as_output) {
-    dprint_find_tile_inline_(tile, pointer, as_output);
+DPRINT_INLINE_ bool dprint_may_read_(const struct dprint_wire_buffer *buffer, uint32_t valid_start, uint32_t address,
+                                     uint32_t bytes) {
+    return address >= valid_start && address <= dprint_l1_end_() - bytes && address >= buffer->fifo.start &&
+           address + bytes <= buffer->fifo.end && address % 4 == 0;
 }
 
 /* Completes a blank tile. */
-DPRINT_INLINE_ void dprint_find_tile_(struct dprint_wire_tile *tile, uint32_t cb, int32_t index,
+DPRINT_SHARED_ void dprint_find_tile_(struct dprint_wire_tile *tile, uint32_t cb, int32_t index,
                                       enum dprint_pointer_ pointer, bool as_output) {
     tile->flags |= DPRINT_TILE_IN_BUFFER;
     tile->buffer = cb;
     tile->index = index;
-#ifdef DPRINT_PLATFORM_TILES_
-    if (__builtin_constant_p(cb) && __builtin_constant_p(tile->slice.h0) && __builtin_constant_p(tile->slice.w0)) {
-        dprint_find_tile_inline_(tile, pointer, as_output);
+    tile->refusal = dprint_check_buffer_id_(cb);
+    if (tile->refusal != DPRINT_ACCEPTED) {
         return;
     }
-#endif
-    dprint_find_any_tile_(tile, pointer, as_output);
+    dprint_refresh_l1_();
+    const struct dprint_wire_buffer buffer = dprint_read_buffer_(cb, as_output);
+    const uint32_t stride = dprint_platform_tile_(tile, as_output);
+    if (tile->format == DPRINT_NO_FORMAT || buffer.page_bytes == 0) {
+        tile->refusal = DPRINT_UNCONFIGURED_BUFFER;
+        return;
+    }
+    const uint32_t start = pointer == DPRINT_READ_POINTER_    ? buffer.read
+                           : pointer == DPRINT_WRITE_POINTER_ ? buffer.write
+                                                              : dprint_platform_current_page_(&buffer);
+    tile->valid = dprint_valid_range_();
+    tile->fifo.start = buffer.fifo.start;
+    tile->fifo.end = buffer.fifo.end;
+    if (!dprint_has_index_(&buffer, (uint32_t)index, stride)) {
+        tile->address = start + (uint32_t)index * stride;
+        tile->refusal = DPRINT_BAD_INDEX;
+        return;
+    }
+    tile->address = dprint_wrap_(&buffer, start, (uint32_t)index * stride);
+    tile->refusal = dprint_check_shape_(tile);
+    if (tile->refusal == DPRINT_ACCEPTED &&
+        !dprint_may_read_(&buffer, tile->valid.start, tile->address, dprint_bytes_of_tile_(tile))) {
+        dprint_check_slice_address_(tile);
+    }
 }
 
 /* Completes a blank tile whose format and shape are filled in. */
@@ -188,11 +173,6 @@ DPRINT_INLINE_ struct dprint_wire_tile dprint_tile_slice_at(uintptr_t address, u
 }
 
 #define DPRINT_WHOLE_TILE_ dprint_range(0, DPRINT_TILE_SIDE, 1, 0, DPRINT_TILE_SIDE, 1)
-
-DPRINT_INLINE_ void dprint_find_whole_tile_(struct dprint_wire_placed_tile *placed, uint32_t cb, int32_t index) {
-    placed->tile = dprint_blank_tile_(DPRINT_WHOLE_TILE_, true, true);
-    dprint_find_tile_(&placed->tile, cb, index, DPRINT_CURRENT_POINTER_, DPRINT_IS_RISC_(DPRINT_TRISC2));
-}
 
 /* Makes the next loads see what the co-processor, the NoC or another RISC has written. */
 DPRINT_INLINE_ void dprint_await_data_(void) {
@@ -267,7 +247,6 @@ DPRINT_INLINE_ bool dprint_send_data_(int type, const dprint_plain_word_ *words)
     case DPRINT_TYPE_PLACED_TILE:
         return dprint_send_tile_((const struct dprint_wire_tile *)words);
     case DPRINT_TYPE_PAGES:
-    case DPRINT_TYPE_PLACED_PAGES:
         return dprint_send_pages_((const struct dprint_wire_pages *)words);
     case DPRINT_TYPE_ARRAY:
         return dprint_send_array_(words[__builtin_offsetof(struct dprint_wire_array, address) / 4],

@@ -1,0 +1,11 @@
+/* The options --tap and --find of `exec`. */
+#pragma once
+
+#include "host/cli/service.h"
+#include "util/process.h"
+
+/* Adds the compiler's flags. There are none without either option, and the choice of buffers is not among them. */
+bool taps_add_flags(const struct service *service, struct words *flags, struct dprint_error *error);
+
+/* Tells the server which buffers to show. Call it before the first poll. */
+bool taps_start(const struct service *service, struct dprint_error *error);
