@@ -2,6 +2,7 @@
 
 #include "host/cli/hang_watch.h"
 #include "host/cli/kernel_flags.h"
+#include "host/cli/taps.h"
 #include "host/metal/patches.h"
 #include "host/metal/plain_build.h"
 
