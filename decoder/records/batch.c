@@ -260,10 +260,21 @@ static const struct record *end_long_print(struct decoder *decoder) {
     return make_print(decoder, site, print->stamp, words, print->words.size / 4, true);
 }
 
+/* The mark has the low bits of the launch. */
+static uint32_t launches_since(const struct source *source, const struct mark *mark) {
+    return (mark->launch - source->context.launch) & wire_format_of(source->wire_version)->launch_mask;
+}
+
+/* A RISC's counts only grow. A ring's free part still holds the marks of earlier laps. */
+static bool is_stale(const struct source *source, const struct mark *mark) {
+    return is_guarded(source) && ((int32_t)(mark->dropped - source->dropped) < 0 ||
+                                  launches_since(source, mark) > wire_format_of(source->wire_version)->launch_mask / 2);
+}
+
 static void take_mark(struct decoder *decoder, const uint32_t *at, uint32_t length) {
     struct source *source = decoder->source;
     struct mark mark;
-    if (!mark_parse(at, &mark)) {
+    if (!mark_parse(at, &mark) || is_stale(source, &mark) || (decoder->framing_is_lost && is_guarded(source))) {
         source_report_damage(decoder, source, "a count of lost prints fails its check");
         queue_undecoded(decoder, at, length);
         source->context.op = 0;
@@ -272,8 +283,7 @@ static void take_mark(struct decoder *decoder, const uint32_t *at, uint32_t leng
         return;
     }
     source_show_gap(decoder, source, mark.dropped);
-    /* The mark has the low bits of the launch, which only ever grows. */
-    uint32_t launches = (mark.launch - source->context.launch) & wire_format_of(source->wire_version)->launch_mask;
+    uint32_t launches = launches_since(source, &mark);
     if (launches != 0) {
         source->last_print.site = NULL;
     }
@@ -313,6 +323,7 @@ static void take_unknown_words(struct decoder *decoder) {
         queue_undecoded(decoder, at, (size_t)(next_known - at));
         decoder->source->long_print.state = LONG_PRINT_SKIPPED;
         decoder->batch.at = next_known;
+        decoder->framing_is_lost = true;
         return;
     }
     decoder->batch.at += length_at(decoder, at);

@@ -71,6 +71,7 @@ struct decoder {
     struct source *source;
     struct chip *chip;
     struct batch batch;
+    bool framing_is_lost; /* the rest of it may be the words of an earlier lap */
     struct record record;
     struct bundle bundle;
 

@@ -88,6 +88,7 @@ static bool begin_batch(struct decoder *decoder, struct source *source, const st
     }
     decoder->source = source;
     decoder->chip = chip;
+    decoder->framing_is_lost = false;
     decoder->batch.at = event->data;
     decoder->batch.end = decoder->batch.at + event->size / 4;
     decoder->record.view.source = &source->view;

@@ -38,6 +38,7 @@ struct ring {
 
     /* The rest describes one generation, from RING_STATE_FOUND on. */
     struct ring_status status; /* the latest one that could be trusted */
+    bool status_is_current;    /* it was read after the last record that has been consumed */
     struct position consumed;
     bool release_due; /* the RISC has not been told of `consumed` */
     uint32_t shown_drops, shown_waited_ticks, shown_launches;

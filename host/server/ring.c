@@ -21,6 +21,7 @@ static void report_drops(struct dprint_server *server, const struct block *block
 void ring_consume(struct dprint_server *server, const struct block *block, struct ring *ring,
                   const struct ring_words *words) {
     ring->consumed.offset = words->end;
+    ring->status_is_current = false;
     ring->active = server->now;
     ring->silence = RING_ACTIVE;
     release(server, block, ring);
@@ -134,8 +135,8 @@ static void abandon(struct dprint_server *server, struct block *block, struct ri
 void ring_settle(struct dprint_server *server, const struct block *block, struct ring *ring) {
     uint32_t write_word = 0;
     /* With no record since the status was read, every drop that it counts lies behind what has been shown. */
-    if (ring->status.dropped != ring->shown_drops && ring_read_write_word(server, block, ring, &write_word) &&
-        ring_continues_at(ring, write_word) &&
+    if (ring->status_is_current && ring->status.dropped != ring->shown_drops &&
+        ring_read_write_word(server, block, ring, &write_word) && ring_continues_at(ring, write_word) &&
         extent_position(&ring->status.extent, write_word).offset == ring->consumed.offset) {
         if (ring->state == RING_STATE_FOUND) {
             ring_announce(server, block, ring, &(struct ring_words){.words = server->batch_words}, &ring->status);
@@ -163,6 +164,7 @@ static void take_status(struct dprint_server *server, const struct block *block,
         ring->explained = false;
     }
     ring->status = *status;
+    ring->status_is_current = true;
     if (has_moved_on || server->now.device_ns - ring->stall_shown_ns >= STALL_PERIOD_NS) {
         ring_show_stall(server, block, ring);
     }
@@ -248,8 +250,11 @@ void ring_review(struct dprint_server *server, struct block *block, struct ring 
     }
     if (ring_check_status(server, block, ring, audit)) {
         take_status(server, block, ring, status);
+        notice_silence(server, block, ring);
+    } else if (status->integrity == RING_BROKEN) {
+        ring->status.state = DPRINT_RISC_IDLE; /* nothing is known against it */
+        notice_silence(server, block, ring);
     }
-    notice_silence(server, block, ring);
 }
 
 void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {

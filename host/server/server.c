@@ -134,6 +134,10 @@ bool dprint_server_add_elf(struct dprint_server *server, const char *path, struc
     bool ok = kernel_file_open(&file, path, error) &&
               (server_add_kernel(server, &file, error) || fail_within(error, "%s", path));
     kernel_file_close(&file);
+    /* Look before the caller launches the kernel, or its first prints would pass for those of an earlier run. */
+    if (ok && server->hooks.presence == NULL) {
+        server_survey(server);
+    }
     return ok;
 }
 

@@ -5,7 +5,7 @@ target_compile_options(fuzzed PUBLIC -O1 -fsanitize=fuzzer-no-link,address,undef
 target_link_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
 
 add_custom_target(fuzzers)
-foreach(target span capture section format selection npy)
+foreach(target batch capture section format selection npy)
   add_executable(fuzz-${target} ${target}.c)
   target_link_libraries(fuzz-${target} PRIVATE fuzzed)
   add_dependencies(fuzzers fuzz-${target})

@@ -137,6 +137,45 @@ Test(bad_data, two_sites_with_one_id_are_ambiguous) {
     feed_close(&feed);
 }
 
+/* Adds a site as the server does for a kernel with this id, and returns the site's id. */
+static uint32_t feed_kernel_site(struct feed *feed, uint32_t kernel, uint32_t number) {
+    const char *format = text_of("%x\n", number);
+    struct bytes entry = {0};
+    bytes_append(&entry, "\7\0\0\0\1\0k.c\0", 10);
+    bytes_append_string(&entry, format);
+    uint32_t id = site_entry_id(entry.data, entry.size);
+    feed_event(feed, (struct event){.type = EVENT_SITE, .in_kernel = kernel, .data = entry.data, .size = entry.size});
+    bytes_free(&entry);
+    return id;
+}
+
+static void feed_print_of(struct feed *feed, uint32_t kernel, uint32_t id) {
+    const uint32_t words[] = {
+        DPRINT_CONTROL_WORD(DPRINT_CONTROL_OP_MARK, dprint_mark_check(kernel)), 0, 0, 0, kernel, id, 0};
+    feed_batch(feed, words, COUNT_OF(words));
+}
+
+Test(bad_data, two_sites_with_one_id_are_told_apart_by_their_kernels) {
+    struct feed feed = {0};
+    uint64_t random = 1;
+    uint32_t kernel = 0;
+    uint32_t number = 0;
+    uint32_t id = 0;
+    feed_open(&feed, (struct dprint_printer_options){0});
+    while (decoder_dictionary(feed.decoder)->namesakes.count == 0) {
+        number = (uint32_t)random_next(&random);
+        id = feed_kernel_site(&feed, ++kernel, number);
+    }
+    const char *first = dictionary_find(decoder_dictionary(feed.decoder), id)->view.format;
+    feed_event(&feed, (struct event){.type = EVENT_RING, .data = "\2", .size = 1});
+    feed_print_of(&feed, kernel, id);
+    feed_print_of(&feed, 1, id);
+    cr_expect_str_neq(first, text_of("%x\n", number));
+    cr_expect_str_eq(feed_text(&feed), text_of("0:0-0:BR: %x\n0:0-0:BR: %s", number, first));
+    cr_expect_str_empty(bytes_string(&feed.notices));
+    feed_close(&feed);
+}
+
 static void fill_with_garbage(uint32_t *block, uint32_t words, uint64_t *random, uint32_t signature) {
     uint32_t style = random_below(random, 3);
     for (uint32_t i = 0; i < words; i++) {
@@ -195,12 +234,10 @@ Test(bad_data, garbage_at_the_start_is_noted_once_and_costs_no_print) {
     for (uint64_t seed = 0; seed < 50; seed++) {
         struct sequence sequence = {0};
         struct rig rig = {.seed = seed, .corner_only = true, .on_record = sequence_take, .context = &sequence};
-        struct dprint_error error;
         rig_open(&rig, "wormhole");
-        rig_serve(&rig, elf);
         rig_launch(&rig, FIRST_CORE, elf);
         fill_with_garbage(rig_l1(&rig, FIRST_CORE, BLOCK), BLOCK_BYTES / 4, &random, 0);
-        dprint_server_poll(rig.server, &error);
+        rig_serve(&rig, elf);
         rig_run(&rig, UNTIL_DONE);
         rig_finish(&rig);
         cr_assert(sequence.faults == 0 && sequence.shown == 40);

@@ -99,9 +99,9 @@ static enum dprint_status meet_mishap(struct rig *rig, struct access access) {
 }
 
 static bool shows_every_print(const struct sequence *sequence, uint32_t chip, uint64_t count) {
-    ARRAY_FOR(const struct counted_risc, risc, &sequence->riscs) {
-        if (risc->core.chip == chip) {
-            return risc->next == count && risc->lost == 0;
+    VECTOR_FOR(risc, &sequence->riscs) {
+        if (risc->core.chip == chip && risc->next == count && risc->lost == 0) {
+            return true;
         }
     }
     return false;
@@ -116,11 +116,10 @@ Test(flood, teardown_always_ends_and_the_other_chip_is_complete) {
     unsigned lost_chips = 0;
     rig_open(&rig, "n300");
     for (unsigned round = 0; round < 10000; round++) {
-        mishap = (struct mishap){{{0}, 0, 0},
-                                 random_below(&random, 2),
-                                 random_below(&random, 40),
-                                 random_below(&random, 2) == 0 ? UINT32_MAX : 1 + random_below(&random, 2),
-                                 random_below(&random, 4) == 0 ? DPRINT_ERROR_DEVICE : DPRINT_ERROR_TIMEOUT};
+        mishap = (struct mishap){.chip = random_below(&random, 2)};
+        mishap.accesses_left = random_below(&random, 40);
+        mishap.failures_left = random_below(&random, 2) == 0 ? UINT32_MAX : 1 + random_below(&random, 2);
+        mishap.status = random_below(&random, 4) == 0 ? DPRINT_ERROR_DEVICE : DPRINT_ERROR_TIMEOUT;
         rig_launch(&rig, CORE(0, 0, 0), elf);
         rig_launch(&rig, CORE(1, 0, 0), elf);
         rig_serve(&rig, elf);
@@ -133,8 +132,7 @@ Test(flood, teardown_always_ends_and_the_other_chip_is_complete) {
         bool lost = strstr(rig_notices(&rig), "is lost") != NULL;
         if (mishap.sequence.faults != 0 || !shows_every_print(&mishap.sequence, 1 - mishap.chip, count) ||
             (!lost && !shows_every_print(&mishap.sequence, mishap.chip, count))) {
-            cr_assert_fail("round %u, %u faults, at %llu ns: %s", round, (unsigned)mishap.sequence.faults,
-                           (unsigned long long)device_now_ns(rig.emulator), rig_notices(&rig));
+            cr_assert_fail("round %u: %s", round, rig_notices(&rig));
         }
         lost_chips += lost;
         sequence_clear(&mishap.sequence);

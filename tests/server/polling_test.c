@@ -51,9 +51,11 @@ Test(polling, an_unfinished_line_appears_once_its_risc_is_quiet) {
     rig_close(&rig);
 }
 
-static void note_time(struct rig *rig, const struct dprint_record *record) {
+typedef VECTOR(struct dprint_record) record_vector;
+
+static void keep_print(struct rig *rig, const struct dprint_record *record) {
     if (record->type == DPRINT_RECORD_PRINT) {
-        bytes_append(rig->context, (uint64_t[]){record->cycle, record->launch}, 2 * sizeof(uint64_t));
+        VECTOR_PUSH((record_vector *)rig->context, *record);
     }
 }
 
@@ -66,8 +68,8 @@ static void relaunch(struct rig *rig) {
 }
 
 Test(polling, stamps_and_launches_count_on_across_a_silence_of_several_wraps) {
-    struct bytes seen = {0};
-    struct rig rig = {.corner_only = true, .on_record = note_time, .context = &seen};
+    record_vector seen = {0};
+    struct rig rig = {.corner_only = true, .on_record = keep_print, .context = &seen};
     const char *elf =
         build_kernel("k.c", "", "*(volatile uint32_t *)0x30000 = (uint32_t)dprint_entry_; DPRINT(\"now\\n\");");
     rig_open(&rig, "wormhole");
@@ -78,11 +80,10 @@ Test(polling, stamps_and_launches_count_on_across_a_silence_of_several_wraps) {
     relaunch(&rig);
     rig_run(&rig, UNTIL_DONE);
     rig_finish(&rig);
-    const uint64_t *values = ARRAY_ITEMS(&seen, uint64_t);
-    cr_assert_eq(ARRAY_COUNT(&seen, uint64_t), 4);
-    cr_expect_eq((values[2] - values[0]) / 10000000, 1000);
-    cr_expect(values[1] == 1 && values[3] == 2);
-    bytes_free(&seen);
+    cr_assert_eq(seen.count, 2);
+    cr_expect_eq((seen.items[1].cycle - seen.items[0].cycle) / 10000000, 1000);
+    cr_expect(seen.items[0].launch == 1 && seen.items[1].launch == 2);
+    VECTOR_FREE(&seen);
     rig_close(&rig);
 }
 

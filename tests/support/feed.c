@@ -54,7 +54,7 @@ uint32_t feed_site(struct feed *feed, enum dprint_site_kind kind, const char *ty
     return id;
 }
 
-void feed_span(struct feed *feed, const uint32_t *words, size_t count) {
+void feed_batch(struct feed *feed, const uint32_t *words, size_t count) {
     uint32_t *padded = calloc(1, 4 * count + BATCH_PADDING);
     memcpy(padded, words, 4 * count);
     feed_event(feed, (struct event){.type = EVENT_BATCH, .data = padded, .size = 4 * count});
@@ -64,15 +64,15 @@ void feed_span(struct feed *feed, const uint32_t *words, size_t count) {
 void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t count) {
     const struct site *site = dictionary_find(decoder_dictionary(feed->decoder), id);
     bool is_short = count <= DPRINT_SHORT_WORDS && site != NULL && !site->has_data;
-    struct bytes span = {0};
-    bytes_append(&span,
+    struct bytes batch = {0};
+    bytes_append(&batch,
                  (uint32_t[]){id | (is_short ? (uint32_t)count : DPRINT_LONG), 0,
                               DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count)},
                  is_short ? 8 : 12);
-    bytes_append(&span, words, 4 * count);
-    bytes_append(&span, &(uint32_t){DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0)}, is_short ? 0 : 4);
-    feed_span(feed, ARRAY_ITEMS(&span, uint32_t), span.size / 4);
-    bytes_free(&span);
+    bytes_append(&batch, words, 4 * count);
+    bytes_append(&batch, &(uint32_t){DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0)}, is_short ? 0 : 4);
+    feed_batch(feed, ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
+    bytes_free(&batch);
 }
 
 const char *feed_text(struct feed *feed) {

@@ -21,7 +21,7 @@ bool feed_event(struct feed *feed, struct event event);
 /* Returns the first word of the site's records, without the length. */
 uint32_t feed_site(struct feed *feed, enum dprint_site_kind kind, const char *types, const char *format);
 
-void feed_span(struct feed *feed, const uint32_t *words, size_t count);
+void feed_batch(struct feed *feed, const uint32_t *words, size_t count);
 
 /* Sends these argument words as one print, of whatever length. */
 void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t count);

@@ -115,7 +115,7 @@ void rig_serve(struct rig *rig, const char *elf) {
     rig->options.context = rig;
     rig->options.selection = rig->selection;
     rig->server = dprint_server_create(rig->device, &rig->options, &error);
-    require(rig->server != NULL && dprint_server_add_elf(rig->server, elf, &error), &error);
+    require(rig->server != NULL && (elf == NULL || dprint_server_add_elf(rig->server, elf, &error)), &error);
 }
 
 void rig_launch(struct rig *rig, struct dprint_core core, const char *elf) {

@@ -39,7 +39,7 @@ const char *build_kernel(const char *source_name, const char *cflags_arguments, 
 
 void rig_open(struct rig *rig, const char *system);
 
-/* Starts a server, in place of any earlier one. */
+/* Starts a server, in place of any earlier one. `elf` may be null. */
 void rig_serve(struct rig *rig, const char *elf);
 void rig_launch(struct rig *rig, struct dprint_core core, const char *elf);
 

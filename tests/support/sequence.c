@@ -17,14 +17,20 @@ void sequence_take(struct rig *rig, const struct dprint_record *record) {
     if (record->source == NULL) {
         return;
     }
-    struct counted_risc *risc = ARRAY_AT(&sequence->riscs, struct counted_risc, record->source->index);
+    struct counted_risc *risc = VECTOR_SLOT(&sequence->riscs, record->source->index);
+    if (risc == NULL) {
+        abort();
+    }
     risc->core = record->source->core;
-    risc->next += record->type == DPRINT_RECORD_LOST ? record->count : 0;
-    risc->lost += record->type == DPRINT_RECORD_LOST ? record->count : 0;
-    sequence->faults += record->type == DPRINT_RECORD_UNDECODED;
-    if (record->type == DPRINT_RECORD_PRINT && dprint_record_argument(record, 0, &number)) {
-        sequence->faults +=
-            number.as.natural != risc->next || !rest_is_right(record, risc->next) || record->cycle < risc->cycle;
+    if (record->type == DPRINT_RECORD_LOST) {
+        risc->next += record->count;
+        risc->lost += record->count;
+    } else if (record->type == DPRINT_RECORD_UNDECODED) {
+        sequence->faults++;
+    } else if (record->type == DPRINT_RECORD_PRINT && dprint_record_argument(record, 0, &number)) {
+        if (number.as.natural != risc->next || !rest_is_right(record, risc->next) || record->cycle < risc->cycle) {
+            sequence->faults++;
+        }
         sequence->shown++;
         risc->next = number.as.natural + 1;
         risc->cycle = record->cycle;
@@ -33,13 +39,13 @@ void sequence_take(struct rig *rig, const struct dprint_record *record) {
 
 size_t sequence_count_complete(const struct sequence *sequence, uint32_t chip, uint64_t count) {
     size_t complete = 0;
-    ARRAY_FOR(const struct counted_risc, risc, &sequence->riscs) {
+    VECTOR_FOR(risc, &sequence->riscs) {
         complete += risc->core.chip == chip && risc->next == count;
     }
     return complete;
 }
 
 void sequence_clear(struct sequence *sequence) {
-    bytes_free(&sequence->riscs);
+    VECTOR_FREE(&sequence->riscs);
     *sequence = (struct sequence){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/support/rig.h"
+#include "util/vector.h"
 
 /* Three lengths of record in turn, one of them in fragments. -DCOUNT says how many. */
 #define COUNTING_KERNEL \
@@ -17,15 +18,15 @@
         } \
     })
 
-/* Set the rig's `on_record` to sequence_take, and its `context` to one of these. It starts zeroed. */
-struct sequence {
-    struct bytes riscs; /* struct counted_risc, by source */
-    uint64_t shown, faults;
-};
-
 struct counted_risc {
     struct dprint_core core;
     uint64_t next, cycle, lost;
+};
+
+/* Set the rig's `on_record` to sequence_take, and its `context` to one of these. It starts zeroed. */
+struct sequence {
+    VECTOR(struct counted_risc) riscs; /* by source */
+    uint64_t shown, faults;
 };
 
 void sequence_take(struct rig *rig, const struct dprint_record *record);

@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     };
     struct cursor input = cursor_over(data, size);
     struct feed feed = {0};
-    struct bytes span = {0};
+    struct bytes batch = {0};
     uint32_t ids[COUNT_OF(sites)];
     feed_open(&feed, take_options(&input));
     for (size_t i = 0; i < COUNT_OF(sites); i++) {
@@ -38,18 +38,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         uint32_t word = cursor_take_u32(&input);
         word = word >> 24 == SITE_MARKER ? ids[(word >> 16) % COUNT_OF(ids)] | (word & DPRINT_LENGTH_MASK) : word;
         if (!input.failed && word >> 24 != BREAK_MARKER) {
-            bytes_append(&span, &word, sizeof word);
-        } else if (span.size != 0 && word % 2 == 0) {
-            feed_span(&feed, ARRAY_ITEMS(&span, uint32_t), span.size / 4);
-            span.size = 0;
-        } else if (span.size != 0) {
-            feed_print(&feed, ids[(word >> 16) % COUNT_OF(ids)], ARRAY_ITEMS(&span, uint32_t), span.size / 4);
-            span.size = 0;
+            bytes_append(&batch, &word, sizeof word);
+        } else if (batch.size != 0 && word % 2 == 0) {
+            feed_batch(&feed, ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
+            batch.size = 0;
+        } else if (batch.size != 0) {
+            feed_print(&feed, ids[(word >> 16) % COUNT_OF(ids)], ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
+            batch.size = 0;
         }
     }
     feed_event(&feed, (struct event){.type = EVENT_UNFINISHED, .data = "", .size = 0});
     check_is_text(&feed);
     feed_close(&feed);
-    bytes_free(&span);
+    bytes_free(&batch);
     return 0;
 }
