@@ -1,4 +1,7 @@
-#include "decoder/capture/format.h"
+#include "decoder/capture/delta.h"
+
+#include <string.h>
+
 #include "decoder/wire/framing.h"
 #include "util/error.h"
 

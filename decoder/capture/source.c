@@ -12,6 +12,7 @@
 #include <zstd_errors.h>
 
 #include "decoder/capture/format.h"
+#include "decoder/capture/packing.h"
 #include "decoder/wire/layout.h"
 
 #define READ_BYTES (128u << 10)
@@ -192,6 +193,25 @@ static enum dprint_next read_frame(struct capture_source *source, struct dprint_
     }
 }
 
+/* Gives the event the ring words that its data stands for. */
+static bool restore_batch(struct capture_source *source, struct event *event) {
+    struct bytes *batch = &source->batch;
+    if (source->history.wire_version == 1) {
+        if (event->size > layout_most_bytes() || bytes_reserve(batch, event->size + BATCH_PADDING) == NULL) {
+            return false;
+        }
+        delta_decode(&source->history, (uint32_t)event->source, event->data, batch->data, event->size);
+    } else {
+        struct cursor packed = cursor_over(event->data, event->size);
+        if (!batch_unpack(&source->history, (uint32_t)event->source, packed, layout_most_bytes(), batch)) {
+            return false;
+        }
+        event->size = batch->size;
+    }
+    event->data = batch->data;
+    return true;
+}
+
 static enum dprint_next take_event(struct capture_source *source, struct event *event, struct dprint_error *error) {
     struct cursor *events = &source->events;
     event->type = (enum event_type)min_u64(cursor_take_varint(events), INT32_MAX);
@@ -200,19 +220,14 @@ static enum dprint_next take_event(struct capture_source *source, struct event *
     event->second = cursor_take_varint(events);
     event->size = cursor_take_varint(events);
     event->data = cursor_take(events, event->size);
-    if (events->failed || source->end_seen || (event->type == EVENT_BATCH && event->size > layout_most_bytes())) {
-        return damaged(source, "an event is malformed", error);
+    if (!events->failed && !source->end_seen && (event->type != EVENT_BATCH || restore_batch(source, event))) {
+        return DPRINT_NEXT_RECORD;
     }
-    if (event->type == EVENT_BATCH) {
-        void *words = bytes_reserve(&source->batch, event->size + BATCH_PADDING);
-        if (words == NULL) {
-            fail_memory(error);
-            return DPRINT_NEXT_FAILED;
-        }
-        delta_decode(&source->history, (uint32_t)event->subject, event->data, words, event->size);
-        event->data = words;
+    if (source->batch.failed) {
+        fail_memory(error);
+        return DPRINT_NEXT_FAILED;
     }
-    return DPRINT_NEXT_RECORD;
+    return damaged(source, "an event is malformed", error);
 }
 
 enum dprint_next capture_source_next(struct capture_source *source, struct event *event, struct dprint_error *error) {

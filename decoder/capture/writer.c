@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #include "decoder/capture/format.h"
+#include "decoder/capture/packing.h"
 #include "util/file.h"
 
 /* A frame is checked, and so read, as a whole. They start small so that a cut leaves most of a short capture too. */
@@ -20,7 +21,7 @@ struct capture_writer {
     int fd;
     char *path;
     ZSTD_CCtx *zstd;
-    struct bytes frame, compressed;
+    struct bytes packed, frame, compressed;
     size_t frame_target;
     uint64_t frame_number;
     struct delta_history history;
@@ -74,20 +75,25 @@ failed:
 }
 
 bool capture_writer_put(struct capture_writer *writer, const struct event *event, struct dprint_error *error) {
+    const void *data = event->data;
+    size_t size = event->size;
+    if (event->type == EVENT_BATCH) {
+        writer->packed.size = 0;
+        batch_pack(&writer->history, (uint32_t)event->source, event->data, event->size, &writer->packed);
+        if (writer->packed.failed) {
+            return fail_memory(error);
+        }
+        data = writer->packed.data;
+        size = writer->packed.size;
+    }
     if (writer->frame.size == 0) {
         bytes_append_varint(&writer->frame, writer->frame_number++);
     }
-    const uint64_t numbers[] = {event->type, event->subject, event->first, event->second, event->size};
+    const uint64_t numbers[] = {event->type, event->subject, event->first, event->second, size};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         bytes_append_varint(&writer->frame, numbers[i]);
     }
-    char *batch = event->type == EVENT_BATCH ? bytes_reserve(&writer->frame, event->size + BATCH_PADDING) : NULL;
-    if (batch != NULL) {
-        delta_encode(&writer->history, (uint32_t)event->subject, event->data, batch, event->size);
-        writer->frame.size += event->size;
-    } else {
-        bytes_append(&writer->frame, event->data, event->size);
-    }
+    bytes_append(&writer->frame, data, size);
     if (writer->frame.size < writer->frame_target) {
         return true;
     }
@@ -120,6 +126,7 @@ void capture_writer_close(struct capture_writer *writer) {
         close(writer->fd);
     }
     ZSTD_freeCCtx(writer->zstd);
+    bytes_free(&writer->packed);
     bytes_free(&writer->frame);
     bytes_free(&writer->compressed);
     free(writer->path);

@@ -1,5 +1,7 @@
 #include "decoder/wire/framing.h"
 
+#include <string.h>
+
 static bool is_op_mark(uint32_t header) {
     return (header & 0xFFFFu) == DPRINT_CONTROL_WORD(DPRINT_CONTROL_OP_MARK, 0);
 }
@@ -28,12 +30,18 @@ const uint32_t *batch_take_record(struct batch *batch, uint32_t version) {
 }
 
 bool batch_take_op_mark(struct batch *batch, struct mark *mark) {
-    for (const uint32_t *at = batch->at; batch->end - at >= (ptrdiff_t)DPRINT_OP_MARK_WORDS; at++) {
-        if (is_op_mark(*at) && mark_parse(at, mark)) {
-            batch->at = at + DPRINT_OP_MARK_WORDS;
+    /* Marks are rare, and memchr() finds their lowest byte many times faster than a loop over the words. */
+    const int lowest_byte = DPRINT_CONTROL_WORD(DPRINT_CONTROL_OP_MARK, 0) & 0xFF;
+    while (batch->at != batch->end) {
+        const char *found = memchr(batch->at, lowest_byte, (size_t)(batch->end - batch->at) * 4);
+        if (found == NULL) {
+            break;
+        }
+        const uint32_t *at = batch->at + (found - (const char *)batch->at) / 4;
+        batch->at = at + 1;
+        if (batch->end - at >= (ptrdiff_t)DPRINT_OP_MARK_WORDS && is_op_mark(*at) && mark_parse(at, mark)) {
             return true;
         }
     }
-    batch->at = batch->end;
     return false;
 }

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include "decoder/capture/format.h"
+#include "decoder/capture/packing.h"
 #include "tests/support/feed.h"
 #include "tests/support/rig.h"
 #include "util/file.h"
+#include "util/random.h"
 
 #define VARIED \
     CODE({ \
@@ -102,7 +104,7 @@ Test(capture, following_ends_when_the_capture_does) {
     child_await(&server, "alive\n");
     struct child follower = child_start("exec tt-dprint decode -f c.dplog");
     child_finish(&server, SIGTERM);
-    expect_result(child_finish(&follower, 0), 0, "0:0-0:BR: alive\n", "terminated: its kernel has not returned");
+    expect_result(child_finish(&follower, 0), 0, "0:0-0:BR: alive\n", "its kernel has not returned");
 }
 
 Test(capture, other_files_and_newer_versions_are_named) {
@@ -128,6 +130,44 @@ Test(capture, a_line_without_an_end_is_cut_at_its_limit) {
     }
     cr_expect_eq(count_of(feed_text(&feed), "\n"), 1);
     feed_close(&feed);
+}
+
+/* Runs of every length, records of several sites, steps of every size, and words that are no record. */
+static size_t make_batch(uint64_t *random, uint32_t *words, size_t capacity) {
+    size_t size = 0;
+    for (uint32_t piece = random_below(random, 6); piece != 0; piece--) {
+        const uint32_t arguments = random_below(random, DPRINT_SHORT_WORDS + 1);
+        const uint32_t header = random_below(random, 20) == 0 ? (uint32_t)random_next(random) : 0x1230 | arguments;
+        const uint32_t noise = (uint32_t)((1ull << random_below(random, 33)) - 1);
+        const uint32_t step = (uint32_t)random_next(random);
+        for (uint32_t i = random_below(random, 1u << random_below(random, 12)); i != 0 && size + 9 < capacity; i--) {
+            words[size++] = header;
+            for (uint32_t word = 0; word <= arguments; word++) {
+                words[size++] = (i + word) * step + ((uint32_t)random_next(random) & noise);
+            }
+        }
+    }
+    return size - random_below(random, size == 0 ? 1 : 2);
+}
+
+Test(capture, any_ring_words_come_back_from_their_packed_form) {
+    static struct delta_history writer = {.wire_version = CAPTURE_VERSION};
+    static struct delta_history reader = {.wire_version = CAPTURE_VERSION};
+    static uint32_t words[(DPRINT_BLOCK_MAX_BYTES + BATCH_PADDING) / 4];
+    struct bytes packed = {0};
+    struct bytes restored = {0};
+    uint64_t random = 1;
+    for (int round = 0; round < 1500; round++) {
+        size_t size = 4 * make_batch(&random, words, DPRINT_BLOCK_MAX_BYTES / 4);
+        packed.size = 0;
+        batch_pack(&writer, 3, words, size, &packed);
+        if (!batch_unpack(&reader, 3, cursor_over(packed.data, packed.size), DPRINT_BLOCK_MAX_BYTES, &restored) ||
+            restored.size != size || memcmp(restored.data, words, size) != 0) {
+            cr_assert_fail("round %d", round);
+        }
+    }
+    bytes_free(&packed);
+    bytes_free(&restored);
 }
 
 Test(capture, sites_beyond_their_limit_are_refused) {

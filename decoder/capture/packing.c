@@ -1,0 +1,153 @@
+#include "decoder/capture/packing.h"
+
+#include "decoder/values/event.h"
+#include "decoder/wire/framing.h"
+
+#define SHORTEST_RUN 8u
+#define LONGEST_RUN 1024u
+
+/* Records that each repeat the first word of the one before. */
+struct run {
+    uint32_t count;
+    uint32_t stride; /* the words of one record */
+};
+
+/* So that a small step down has as many zero bytes as a small step up. */
+static uint32_t zigzag(uint32_t step) {
+    return step << 1 ^ -(step >> 31);
+}
+
+static uint32_t unzigzag(uint32_t coded) {
+    return coded >> 1 ^ -(coded & 1);
+}
+
+static void pack_records(struct delta_history *history, uint32_t source, const uint32_t *from, const uint32_t *to,
+                         struct bytes *out) {
+    size_t size = (size_t)(to - from) * 4;
+    bytes_append_varint(out, size / 4);
+    char *room = bytes_reserve(out, size + BATCH_PADDING);
+    if (room != NULL) {
+        delta_encode(history, source, from, room, size);
+        out->size += size;
+    }
+}
+
+/* `column` is a word of the record before the run. */
+static void pack_column(const uint32_t *column, struct run run, struct bytes *out) {
+    uint32_t deviations[LONGEST_RUN];
+    const uint32_t step = column[run.stride] - column[0];
+    uint32_t used_bits = 0;
+    for (uint32_t i = 0; i < run.count; i++, column += run.stride) {
+        deviations[i] = zigzag(column[run.stride] - column[0] - step);
+        used_bits |= deviations[i];
+    }
+    const uint32_t planes = used_bits == 0 ? 0 : 4 - (uint32_t)__builtin_clz(used_bits) / 8;
+    bytes_append_varint(out, zigzag(step));
+    bytes_append_varint(out, planes);
+    uint8_t *room = (uint8_t *)bytes_reserve(out, (size_t)planes * run.count);
+    if (room == NULL) {
+        return;
+    }
+    for (uint32_t plane = 0; plane < planes; plane++) {
+        for (uint32_t i = 0; i < run.count; i++) {
+            *room++ = (uint8_t)(deviations[i] >> 8 * plane);
+        }
+    }
+    out->size += (size_t)planes * run.count;
+}
+
+/* The run that follows a record, which ends at `rest.at`. */
+static struct run find_run(const uint32_t *record, struct batch rest) {
+    struct run run = {.stride = (uint32_t)(rest.at - record)};
+    if (dprint_is_control(*record)) {
+        return run;
+    }
+    for (; run.count < LONGEST_RUN && rest.end - rest.at >= run.stride && *rest.at == *record; rest.at += run.stride) {
+        run.count++;
+    }
+    return run;
+}
+
+void batch_pack(struct delta_history *history, uint32_t source, const uint32_t *words, size_t size, struct bytes *out) {
+    struct batch rest = {words, words + size / 4};
+    const uint32_t *unpacked = words;
+    for (const uint32_t *record = NULL; (record = batch_take_record(&rest, history->wire_version)) != NULL;) {
+        const struct run run = find_run(record, rest);
+        if (run.count >= SHORTEST_RUN) {
+            pack_records(history, source, unpacked, rest.at, out);
+            bytes_append_varint(out, run.count);
+            bytes_append_varint(out, run.stride);
+            for (uint32_t word = 1; word < run.stride; word++) {
+                pack_column(record + word, run, out);
+            }
+            unpacked = rest.at + (size_t)run.count * run.stride;
+        }
+        rest.at += (size_t)run.count * run.stride;
+    }
+    if (unpacked != rest.end) {
+        pack_records(history, source, unpacked, rest.end, out);
+    }
+}
+
+/* `column` is a word of the record before the run. */
+static bool unpack_column(struct cursor *packed, struct run run, uint32_t *column) {
+    const uint32_t step = unzigzag((uint32_t)cursor_take_varint(packed));
+    const uint64_t planes = cursor_take_varint(packed);
+    const uint8_t *bytes = planes > 4 ? NULL : cursor_take(packed, planes * run.count);
+    if (bytes == NULL || packed->failed) {
+        return false;
+    }
+    uint32_t value = *column;
+    for (uint32_t i = 0; i < run.count; i++) {
+        uint32_t deviation = 0;
+        for (uint32_t plane = 0; plane < planes; plane++) {
+            deviation |= (uint32_t)bytes[plane * run.count + i] << 8 * plane;
+        }
+        value += step + unzigzag(deviation);
+        column += run.stride;
+        *column = value;
+    }
+    return true;
+}
+
+/* Adds a run to the `*size` words that are there. */
+static bool unpack_run(struct cursor *packed, uint32_t *words, size_t *size, size_t capacity) {
+    const uint64_t count = cursor_take_varint(packed);
+    const uint64_t stride = cursor_take_varint(packed);
+    if (count > LONGEST_RUN || stride == 0 || stride > *size || count * stride > capacity - *size) {
+        return false;
+    }
+    const struct run run = {(uint32_t)count, (uint32_t)stride};
+    uint32_t *before = words + *size - run.stride;
+    for (size_t i = 1; i <= run.count; i++) {
+        before[i * run.stride] = *before;
+    }
+    for (uint32_t word = 1; word < run.stride; word++) {
+        if (!unpack_column(packed, run, before + word)) {
+            return false;
+        }
+    }
+    *size += count * stride;
+    return true;
+}
+
+bool batch_unpack(struct delta_history *history, uint32_t source, struct cursor packed, size_t limit,
+                  struct bytes *out) {
+    out->size = 0;
+    uint32_t *words = (uint32_t *)(void *)bytes_reserve(out, limit + BATCH_PADDING);
+    size_t size = 0;
+    while (words != NULL && cursor_left(&packed) != 0) {
+        const uint64_t count = cursor_take_varint(&packed);
+        const uint8_t *records = count > limit / 4 - size ? NULL : cursor_take(&packed, 4 * count);
+        if (records == NULL || packed.failed) {
+            return false;
+        }
+        delta_decode(history, source, records, words + size, 4 * count);
+        size += count;
+        if (cursor_left(&packed) != 0 && !unpack_run(&packed, words, &size, limit / 4)) {
+            return false;
+        }
+    }
+    out->size = 4 * size;
+    return words != NULL;
+}
