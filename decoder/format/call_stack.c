@@ -3,13 +3,16 @@
 #include "util/error.h"
 
 static bool same_frames(const struct frames *a, const struct frames *b) {
-    for (uint32_t i = 0; i < a->count && a->count == b->count; i++) {
+    if (a->count != b->count) {
+        return false;
+    }
+    for (uint32_t i = 0; i < a->count; i++) {
         if (strcmp(a->items[i].function, b->items[i].function) != 0 ||
             strcmp(a->items[i].file, b->items[i].file) != 0 || a->items[i].line != b->items[i].line) {
             return false;
         }
     }
-    return a->count == b->count;
+    return true;
 }
 
 /* Several kernels may share the site. Unless they agree on the address, its frame is unknown. */

@@ -34,9 +34,16 @@ static char *put(char *at, const char *text, int size) {
     return at;
 }
 
+static char *put_point_if(char *at, bool wanted) {
+    if (wanted) {
+        *at++ = '.';
+    }
+    return at;
+}
+
 static char *lay_out_scientific(char *at, struct scientific number, bool keep_point) {
     *at++ = number.text[0];
-    at = put(at, ".", number.places != 0 || keep_point);
+    at = put_point_if(at, number.places != 0 || keep_point);
     return put(put(at, number.text + 2, number.places), number.suffix, number.suffix_size);
 }
 
@@ -50,7 +57,7 @@ static char *lay_out_plain(char *at, struct scientific number, bool keep_point) 
     for (int i = 0; i < number.exponent; i++) {
         *at++ = (char)(i < number.places ? number.text[2 + i] : '0');
     }
-    at = put(at, ".", number.places > number.exponent || keep_point);
+    at = put_point_if(at, number.places > number.exponent || keep_point);
     return put(at, number.text + 2 + number.exponent, number.places - number.exponent);
 }
 
@@ -72,7 +79,9 @@ static char *write_hex(char *at, double value, const struct dprint_spec *spec) {
         significand = (significand + half) & ~(2 * half - 1);
     }
     int places = spec->precision >= 0 ? spec->precision : all_places - __builtin_ctzll(significand | 1ull << 52) / 4;
-    at = put(at, (char[]){'0', 'x', (char)('0' + (significand >> 52)), '.'}, places != 0 || spec->alternate ? 4 : 3);
+    at = put(at, "0x", 2);
+    *at++ = (char)('0' + (significand >> 52));
+    at = put_point_if(at, places != 0 || spec->alternate);
     for (int i = 1; i <= places; i++) {
         *at++ = "0123456789abcdef"[i <= all_places ? significand >> 4 * (all_places - i) & 15 : 0];
     }
@@ -92,21 +101,31 @@ static char *write_magnitude(char *at, double value, bool is_float, const struct
         return lay_out(at, take_apart(text, text_end), is_float ? FLOAT_PLAIN_DIGITS : DOUBLE_PLAIN_DIGITS,
                        spec->alternate);
     }
-    switch (spec->type | 0x20) {
+    switch (ascii_lower(spec->type)) {
     case 'a':
         return write_hex(at, value, spec);
     case 'f':
-        return put(to_chars_fixed(at, at + FLOAT_ROOM, value, precision), ".", precision == 0 && spec->alternate);
+        return put_point_if(to_chars_fixed(at, at + FLOAT_ROOM, value, precision), precision == 0 && spec->alternate);
     case 'e':
         return lay_out_scientific(at, take_apart(text, to_chars_scientific(text, text_end, value, precision)),
                                   spec->alternate);
     default:
-        precision += precision == 0;
+        if (precision == 0) {
+            precision = 1;
+        }
         struct scientific number = take_apart(text, to_chars_scientific(text, text_end, value, precision - 1));
         while (!spec->alternate && number.places != 0 && text[1 + number.places] == '0') {
             number.places--;
         }
         return lay_out(at, number, precision, spec->alternate);
+    }
+}
+
+static void make_upper_case(char *text, const char *end) {
+    for (; text < end; text++) {
+        if (*text >= 'a') {
+            *text = (char)(*text - 'a' + 'A');
+        }
     }
 }
 
@@ -121,8 +140,8 @@ static void format_real(struct bytes *out, double value, bool is_float, const st
     char *end = isfinite(value) ? write_magnitude(first, fabs(value), is_float, spec)
                                 : put(first, isnan(value) ? "nan" : "inf", 3);
     out->size += (size_t)(end - first);
-    for (char *at = first; spec->type >= 'A' && spec->type <= 'Z' && at < end; at++) {
-        *at = (char)(*at >= 'a' ? *at - 'a' + 'A' : *at);
+    if (spec->type != ascii_lower(spec->type)) {
+        make_upper_case(first, end);
     }
     if (spec->width == 0) {
         return;
@@ -131,7 +150,9 @@ static void format_real(struct bytes *out, double value, bool is_float, const st
         format_pad_number(out, start, sign_size, spec);
     } else {
         struct dprint_spec without_zeros = *spec;
-        without_zeros.fill[0] = (char)(spec->fill[0] == '0' ? ' ' : spec->fill[0]);
+        if (spec->fill[0] == '0') {
+            without_zeros.fill[0] = ' ';
+        }
         format_pad(out, start, out->size - start, spec->zero ? '>' : '<', &without_zeros);
     }
 }

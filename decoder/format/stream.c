@@ -6,8 +6,12 @@ struct dprint_spec stream_spec(const struct stream_state *state, bool for_float)
     struct dprint_spec spec = DPRINT_EMPTY_SPEC;
     spec.align = '>';
     spec.width = state->width;
-    spec.precision = for_float ? state->precision : -1;
-    spec.type = (char)(for_float ? (state->fixed ? 'f' : 'g') : state->base == 16 ? 'x' : state->base == 8 ? 'o' : 0);
+    if (for_float) {
+        spec.precision = state->precision;
+        spec.type = state->fixed ? 'f' : 'g';
+    } else if (state->base == 16 || state->base == 8) {
+        spec.type = state->base == 16 ? 'x' : 'o';
+    }
     return spec;
 }
 
@@ -16,13 +20,11 @@ void stream_format_integer(struct bytes *out, struct dprint_value value, uint32_
     struct dprint_spec spec = stream_spec(state, false);
     if (value.type == DPRINT_VALUE_SIGNED && spec.type == 0) {
         format_signed(out, value.as.integer, &spec);
-    } else {
-        format_integer(out, false,
-                       bits == 64   ? value.as.natural
-                       : bits == 16 ? (uint16_t)value.as.natural
-                                    : (uint32_t)value.as.natural,
-                       &spec);
+        return;
     }
+    /* In another base, a negative number shows its two's complement in its own width. */
+    uint64_t mask = bits == 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+    format_integer(out, false, value.as.natural & mask, &spec);
 }
 
 bool stream_format_scalar(struct bytes *out, const struct argument *argument, const struct stream_state *state) {

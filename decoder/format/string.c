@@ -77,7 +77,9 @@ static void format_text(struct bytes *out, const char *text, size_t size, char q
         format_pad(out, start, quote == '\'' ? 1 : out->size - start, '<', spec);
         return;
     }
-    size = spec->precision >= 0 ? size_of_first(text, size, spec->precision) : size;
+    if (spec->precision >= 0) {
+        size = size_of_first(text, size, spec->precision);
+    }
     bytes_append(out, text, size);
     if (spec->width != 0) {
         format_pad(out, start, count_columns(text, size), '<', spec);

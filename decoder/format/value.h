@@ -5,6 +5,11 @@
 
 #include "util/bytes.h"
 
+/* Unlike tolower(), it is the same in every locale. */
+static inline char ascii_lower(char letter) {
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 void format_integer(struct bytes *out, bool negative, uint64_t magnitude, const struct dprint_spec *spec);
 
 static inline void format_signed(struct bytes *out, int64_t value, const struct dprint_spec *spec) {

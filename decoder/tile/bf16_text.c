@@ -45,5 +45,7 @@ void bf16_append_values(struct bytes *out, const uint8_t *values, uint32_t count
         memcpy(at + sizeof head, &tail, sizeof tail);
         at += tail >> 56;
     }
-    out->size = at != NULL ? (size_t)(at - out->data) : out->size;
+    if (at != NULL) {
+        out->size = (size_t)(at - out->data);
+    }
 }

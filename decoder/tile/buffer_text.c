@@ -17,17 +17,25 @@ static bool is_on_page(const struct dprint_wire_buffer *buffer, uint32_t pointer
            (pointer - buffer->fifo.start) % buffer->page_bytes == 0;
 }
 
+/* A pointer that has moved is a surer start than a count, which may have wrapped. */
+static int64_t find_read_page(const struct dprint_wire_buffer *buffer) {
+    uint32_t base = buffer->fifo.start;
+    if (buffer->read != base && is_on_page(buffer, buffer->read)) {
+        return (buffer->read - base) / buffer->page_bytes;
+    }
+    if (buffer->write != base && is_on_page(buffer, buffer->write)) {
+        return (int64_t)((buffer->write - base) / buffer->page_bytes) - buffer_filled_pages(buffer);
+    }
+    return buffer->popped;
+}
+
 struct buffer_pointers buffer_pointers(const struct dprint_wire_buffer *buffer) {
     struct buffer_pointers own = {buffer->read, buffer->write};
     uint32_t base = buffer->fifo.start;
     if (buffer->pages == 0 || buffer->page_bytes == 0) {
         return own;
     }
-    /* A pointer that has moved is a surer start than a count, which may have wrapped. */
-    int64_t read_page = own.read != base && is_on_page(buffer, own.read) ? (own.read - base) / buffer->page_bytes
-                        : own.write != base && is_on_page(buffer, own.write)
-                            ? (int64_t)((own.write - base) / buffer->page_bytes) - buffer_filled_pages(buffer)
-                            : buffer->popped;
+    int64_t read_page = find_read_page(buffer);
     return (struct buffer_pointers){
         own.read != base ? own.read : page_address(buffer, read_page),
         own.write != base ? own.write : page_address(buffer, read_page + buffer_filled_pages(buffer)),
@@ -68,10 +76,12 @@ void buffer_append_text(struct bytes *out, const struct dprint_wire_buffer *buff
     append_pointer(out, buffer, "read", pointers.read);
     append_pointer(out, buffer, "write", pointers.write);
     int64_t filled = buffer_filled_pages(buffer);
-    bytes_printf(out, ", %d filled, %d free%s", (int)filled, (int)(buffer->pages - filled),
-                 filled < 0               ? " (MORE POPPED THAN PUSHED)"
-                 : filled > buffer->pages ? " (MORE PUSHED THAN FITS)"
-                                          : "");
+    bytes_printf(out, ", %d filled, %d free", (int)filled, (int)(buffer->pages - filled));
+    if (filled < 0) {
+        bytes_append_string(out, " (MORE POPPED THAN PUSHED)");
+    } else if (filled > buffer->pages) {
+        bytes_append_string(out, " (MORE PUSHED THAN FITS)");
+    }
     if (buffer->fifo.start < buffer->valid.start || buffer->fifo.end > buffer->valid.end) {
         bytes_printf(out, "; OUTSIDE THE VALID RANGE [0x%x, 0x%x)", buffer->valid.start, buffer->valid.end);
     }

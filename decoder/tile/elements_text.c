@@ -7,7 +7,12 @@
 #include "decoder/format/value.h"
 #include "decoder/tile/bf16_text.h"
 #include "decoder/tile/refusal.h"
+#include "decoder/values/decimal.h"
 #include "decoder/values/wild_pointer.h"
+
+static bool is_exact_float(double value) {
+    return !isfinite(value) || (fabs(value) <= FLT_MAX && (float)value == value);
+}
 
 static void append_with_spec(struct bytes *out, const struct data_format *format, struct element element,
                              const struct dprint_spec *spec) {
@@ -16,8 +21,7 @@ static void append_with_spec(struct bytes *out, const struct data_format *format
         format_signed(out, (int64_t)element.value, spec);
     } else if (dprint_is_one_of(spec->type, DPRINT_INTEGER_TYPES)) {
         format_integer(out, false, element.bits, spec);
-    } else if (!integer && (!isfinite(element.value) ||
-                            (fabs(element.value) <= FLT_MAX && (float)element.value == element.value))) {
+    } else if (!integer && is_exact_float(element.value)) {
         format_float(out, (float)element.value, spec);
     } else {
         format_double(out, element.value, spec);
@@ -28,9 +32,18 @@ void element_append(struct bytes *out, const struct data_format *format, double 
     append_with_spec(out, format, (struct element){value, 0}, &(struct dprint_spec)DPRINT_EMPTY_SPEC);
 }
 
+static bool is_plain(const struct element_format *how) {
+    const struct dprint_spec *spec = how->spec;
+    return how->stream == NULL && spec->type == 0 && spec->width == 0 && spec->precision < 0 && spec->sign == 0 &&
+           !spec->alternate;
+}
+
 static void append_element(struct bytes *out, const struct data_format *format, struct element element,
                            const struct element_format *how) {
-    if (how->stream == NULL) {
+    if (is_plain(how) && !data_format_is_integer(format) && is_exact_float(element.value)) {
+        char text[DECIMAL_ROOM];
+        bytes_append(out, text, (size_t)(decimal_write_shortest(text, (float)element.value) - text));
+    } else if (how->stream == NULL) {
         append_with_spec(out, format, element, how->spec);
     } else if (data_format_is_integer(format)) {
         stream_format_integer(out,
@@ -42,12 +55,6 @@ static void append_element(struct bytes *out, const struct data_format *format, 
     }
 }
 
-static bool is_plain(const struct element_format *how) {
-    const struct dprint_spec *spec = how->spec;
-    return how->stream == NULL && spec->type == 0 && spec->width == 0 && spec->precision < 0 && spec->sign == 0 &&
-           !spec->alternate;
-}
-
 static void append_bf16_row(struct bytes *out, const struct elements *elements, uint32_t row) {
     for (uint32_t column = 0; column < elements->columns;) {
         uint32_t first = (elements->tile.slice.w0 + column) % DPRINT_FACE_SIDE;
@@ -55,22 +62,35 @@ static void append_bf16_row(struct bytes *out, const struct elements *elements, 
         bf16_append_values(out, elements_face_row(elements, row, column).bytes + sizeof(uint16_t) * first, count);
         column += count;
     }
-    out->size -= elements->columns != 0 && !out->failed;
+    /* The table puts a space after every value. */
+    if (elements->columns != 0 && !out->failed) {
+        out->size--;
+    }
+}
+
+/* A stream's width covers the first element alone, so this clears it. */
+static void append_tile_row(struct bytes *out, const struct elements *elements, uint32_t row,
+                            const struct dprint_spec *spec, struct stream_state *stream) {
+    for (uint32_t column = 0; column < elements->columns; column++) {
+        if (column != 0) {
+            bytes_append_char(out, ' ');
+        }
+        append_element(out, elements->format, elements_at(elements, row, column),
+                       &(struct element_format){spec, stream});
+        if (stream != NULL) {
+            stream->width = 0;
+        }
+    }
 }
 
 static void append_tile(struct bytes *out, const struct elements *elements, const struct element_format *format) {
     bool by_table = elements->format->number == DPRINT_Float16_b && elements->tile.slice.ws == 1 && is_plain(format);
-    /* A stream's width covers the first element alone. */
     struct stream_state stream = format->stream != NULL ? *format->stream : STREAM_STATE_INITIAL;
-    struct element_format how = {format->spec, format->stream != NULL ? &stream : NULL};
     for (uint32_t row = 0; row < elements->rows; row++) {
         if (by_table) {
             append_bf16_row(out, elements, row);
-        }
-        for (uint32_t column = 0; !by_table && column < elements->columns; column++) {
-            bytes_append(out, " ", column != 0);
-            append_element(out, elements->format, elements_at(elements, row, column), &how);
-            stream.width = 0;
+        } else {
+            append_tile_row(out, elements, row, format->spec, format->stream != NULL ? &stream : NULL);
         }
         if ((elements->tile.flags & DPRINT_TILE_ROW_PER_LINE) != 0) {
             bytes_append_char(out, '\n');

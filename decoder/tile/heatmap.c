@@ -50,14 +50,14 @@ static void append_cell(struct bytes *out, double level, bool color) {
 
 void tile_append_heatmap(struct bytes *out, const struct elements *tile, bool color) {
     struct figures figures = measure(tile);
-    double span = figures.maximum - figures.minimum;
+    double spread = figures.maximum - figures.minimum;
     const char *reset = color ? "\033[0m" : "";
     for (uint32_t row = 0; row < tile->rows; row++) {
         bytes_printf(out, "%2u %s", row, color ? "" : "|");
         for (uint32_t column = 0; column < tile->columns; column++) {
             double value = elements_at(tile, row, column).value;
             if (isfinite(value)) {
-                append_cell(out, span > 0 ? (value - figures.minimum) / span : 0.5, color);
+                append_cell(out, spread > 0 ? (value - figures.minimum) / spread : 0.5, color);
             } else {
                 bytes_printf(out, "%s%s%s", color ? "\033[1;97;41m" : "",
                              isnan(value) ? "NN"
@@ -68,7 +68,7 @@ void tile_append_heatmap(struct bytes *out, const struct elements *tile, bool co
         }
         bytes_printf(out, "%s\n", color ? reset : "|");
     }
-    if (span > 0) {
+    if (spread > 0) {
         bytes_append_string(out, "   ");
         element_append(out, tile->format, figures.minimum);
         bytes_append_string(out, color ? " " : " |");

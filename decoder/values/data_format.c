@@ -71,7 +71,9 @@ uint32_t data_format_shared_exponent(const struct data_format *format, const dou
     int largest = 0;
     for (uint32_t i = 0; i < DPRINT_FACE_SIDE; i++) {
         int exponent = isfinite(values[i]) ? exponent_of(format, values[i]) : 0;
-        largest = exponent > largest && exponent <= largest_block_exponent(format) ? exponent : largest;
+        if (exponent > largest && exponent <= largest_block_exponent(format)) {
+            largest = exponent;
+        }
     }
     return (uint32_t)largest;
 }
@@ -99,7 +101,9 @@ static bool encode_float(const struct data_format *format, double value, uint32_
     }
     /* The hidden bit, and a carry out of the fraction, add to the exponent. */
     int exponent = exponent_of(format, value);
-    exponent += exponent == 0;
+    if (exponent == 0) {
+        exponent = 1;
+    }
     double magnitude =
         ldexp(exponent - 1, fraction_bits) + rint(ldexp(fabs(value), fraction_bits - exponent + bias_of(format)));
     *bits |= (uint32_t)fmin(magnitude, first_special);
@@ -111,11 +115,11 @@ bool data_format_encode(const struct data_format *format, double value, uint32_t
         return format->encoding == DPRINT_ENCODING_BLOCK_FLOAT ? encode_block(format, value, shared_exponent, bits)
                                                                : encode_float(format, value, bits);
     }
-    double span = ldexp(1, (int)format->bits);
-    double lowest = format->encoding == DPRINT_ENCODING_SIGNED ? -span / 2 : 0;
-    if (value != trunc(value) || value < lowest || value >= lowest + span) {
+    double values = ldexp(1, (int)format->bits);
+    double lowest = format->encoding == DPRINT_ENCODING_SIGNED ? -values / 2 : 0;
+    if (value != trunc(value) || value < lowest || value >= lowest + values) {
         return false;
     }
-    *bits = (uint32_t)(value < 0 ? value + span : value);
+    *bits = (uint32_t)(value < 0 ? value + values : value);
     return true;
 }

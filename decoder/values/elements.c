@@ -155,11 +155,13 @@ static double decode_dest(const struct data_format *format, uint32_t bits) {
     int fraction_bits = format->number == DPRINT_Tf32 ? 10 : 15 - exponent_bits;
     uint32_t exponent = bits & ((1u << exponent_bits) - 1);
     uint32_t fraction = bits >> exponent_bits & ((1u << fraction_bits) - 1);
-    double magnitude =
-        exponent == 255 ? (fraction == 0 ? INFINITY : NAN)
-        : (exponent | fraction) == 0
-            ? 0
-            : ldexp(fraction | 1u << fraction_bits, (int)exponent - ((1 << (exponent_bits - 1)) - 1) - fraction_bits);
+    double magnitude = 0;
+    if (exponent == 255) {
+        magnitude = fraction == 0 ? INFINITY : NAN;
+    } else if (exponent != 0 || fraction != 0) {
+        int bias = (1 << (exponent_bits - 1)) - 1;
+        magnitude = ldexp(fraction | 1u << fraction_bits, (int)exponent - bias - fraction_bits);
+    }
     return copysign(magnitude, (bits >> (exponent_bits + fraction_bits) & 1) != 0 ? -1 : 1);
 }
 

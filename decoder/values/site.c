@@ -191,7 +191,9 @@ struct site *site_create(const void *entry, size_t size) {
     }
     site->kind = (enum dprint_site_kind) * kind;
     site->fault = parse_parameters(site, site->enum_names);
-    site->fault = site->fault != NULL ? site->fault : check_kind(site);
+    if (site->fault == NULL) {
+        site->fault = check_kind(site);
+    }
     bool has_format =
         site->kind != DPRINT_SITE_STREAM && site->kind != DPRINT_SITE_RAISE && site->kind != DPRINT_SITE_WAIT;
     if (site->fault == NULL && has_format && !compile_steps(site)) {

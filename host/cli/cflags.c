@@ -16,12 +16,19 @@ static bool choose_risc(const struct arguments *arguments, struct dprint_layout 
     if (arguments->operand_count != 0 && !risc_list_parse(&own, "RISC", arguments->operands[0], error)) {
         return false;
     }
-    sharing = arguments->operand_count != 0 ? own : sharing;
+    if (arguments->operand_count != 0) {
+        sharing = own;
+    }
     if (!option_riscs(arguments, OPTION_RISCS, &sharing, error)) {
         return false;
     }
-    own = arguments->operand_count != 0 ? own : sharing;
-    layout->core_type = 0; while (layout->core_type + 1 < DPRINT_CORE_TYPE_COUNT && own.masks[layout->core_type] == 0) { layout->core_type++; }
+    if (arguments->operand_count == 0) {
+        own = sharing;
+    }
+    layout->core_type = 0;
+    while (layout->core_type + 1 < DPRINT_CORE_TYPE_COUNT && own.masks[layout->core_type] == 0) {
+        layout->core_type++;
+    }
     uint32_t present = arch_risc_mask(arch, layout->core_type);
     uint32_t chosen = own.masks[layout->core_type] & present;
     if (chosen == 0 || (arguments->operand_count != 0 && __builtin_popcount(chosen) != 1)) {
@@ -42,8 +49,10 @@ int command_cflags(const struct arguments *arguments) {
     struct bytes line = {0};
     struct dprint_error error;
     bool ok = resources_find(&resources, &error) && service_open_device(&service, DEFAULT_EMULATOR, &error);
-    layout.arch = ok ? dprint_device_chip(service.device, 0)->arch : 0;
-    ok = ok && choose_risc(arguments, &layout, &error) && layout_choose(&layout, arguments, &error);
+    if (ok) {
+        layout.arch = dprint_device_chip(service.device, 0)->arch;
+        ok = choose_risc(arguments, &layout, &error) && layout_choose(&layout, arguments, &error);
+    }
     if (ok) {
         uint32_t first_slot = (layout.address + layout.bytes + SLOT_BYTES - 1) / SLOT_BYTES;
         flags_add_target(&flags);

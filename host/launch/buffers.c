@@ -65,8 +65,13 @@ static bool parse_buffer(struct scanner *scanner, const struct arch *arch, struc
         return false;
     }
     struct scanner at_pages = *scanner;
-    if (!scanner_expect_u32(scanner, &shared->pages) ||
-        (shared->pages == 0 && !scanner_refuse(&at_pages, "at least one page")) || !parse_shape(scanner, shared)) {
+    if (!scanner_expect_u32(scanner, &shared->pages)) {
+        return false;
+    }
+    if (shared->pages == 0) {
+        return scanner_refuse(&at_pages, "at least one page");
+    }
+    if (!parse_shape(scanner, shared)) {
         return false;
     }
     buffer->id = (uint32_t)id;
@@ -94,11 +99,13 @@ static bool pack_tiles(struct buffer *buffer, const struct npy *array, struct dp
     shared->preloaded = shared->pushed = (uint32_t)tiles;
     for (size_t tile = 0; tile < tiles; tile++) {
         double values[DPRINT_TILE_ELEMENTS];
-        uint8_t *page = bytes_element(&buffer->contents, tile, shared->page_bytes);
+        uint8_t *page = (uint8_t *)bytes_reserve(&buffer->contents, shared->page_bytes);
         npy_get_tile(array, shared->rows, shared->columns, tile, values);
         if (page == NULL) {
             return fail_memory(error);
         }
+        memset(page, 0, shared->page_bytes);
+        buffer->contents.size += shared->page_bytes;
         if (!tile_pack(data_format_get(shared->format), shared->rows, shared->columns, values, page, error)) {
             return fail_within(error, "tile %zu", tile);
         }
@@ -106,7 +113,7 @@ static bool pack_tiles(struct buffer *buffer, const struct npy *array, struct dp
     return true;
 }
 
-static bool fill_from_file(struct buffer *buffer, struct scanner *scanner) {
+static bool fill_from_file(struct buffer *buffer, struct scanner *scanner, struct bytes *warnings) {
     struct bytes path = {0};
     struct bytes file = {0};
     struct npy array;
@@ -114,16 +121,22 @@ static bool fill_from_file(struct buffer *buffer, struct scanner *scanner) {
         return scanner_refuse(scanner, "the name of a file");
     }
     bytes_append(&path, scanner->at, (size_t)(scanner->end - scanner->at));
-    bool ok = npy_load(&array, bytes_string(&path), &file, scanner->error) &&
-              (pack_tiles(buffer, &array, scanner->error) || fail_within(scanner->error, "%s", path.data));
+    bool ok = npy_load(&array, bytes_string(&path), &file, scanner->error);
+    if (ok && npy_adopt_bfloat16_view(&array, data_format_get(buffer->shared.format))) {
+        bytes_printf(warnings, "%s " NPY_BFLOAT16_VIEW_NOTE "%c", path.data, 0);
+    }
+    if (ok && !pack_tiles(buffer, &array, scanner->error)) {
+        ok = fail_within(scanner->error, "%s", path.data);
+    }
     bytes_free(&path);
     bytes_free(&file);
     return ok;
 }
 
-bool buffers_add(struct bytes *buffers, const char *spec, const struct arch *arch, struct dprint_error *error) {
+bool buffers_add(struct buffers *buffers, const char *spec, const struct arch *arch, struct dprint_error *error) {
     struct scanner scanner;
-    struct buffer *buffer = ARRAY_PUSH(buffers, struct buffer);
+    const size_t index = buffers->list.count;
+    struct buffer *buffer = VECTOR_SLOT(&buffers->list, index);
     if (buffer == NULL) {
         return fail_memory(error);
     }
@@ -133,20 +146,21 @@ bool buffers_add(struct bytes *buffers, const char *spec, const struct arch *arc
         !parse_buffer(&scanner, arch, buffer)) {
         return false;
     }
-    for (const struct buffer *earlier = ARRAY_ITEMS(buffers, struct buffer); earlier != buffer; earlier++) {
+    for (const struct buffer *earlier = buffers->list.items; earlier != buffer; earlier++) {
         if (earlier->id == buffer->id) {
             return dprint_fail(error, DPRINT_ERROR_USAGE, "--cb names CB %u twice", buffer->id);
         }
     }
-    return scanner_take(&scanner, "=") ? fill_from_file(buffer, &scanner) : scanner_expect_end(&scanner);
+    return scanner_take(&scanner, "=") ? fill_from_file(buffer, &scanner, &buffers->warnings)
+                                       : scanner_expect_end(&scanner);
 }
 
 static uint64_t size_of(const struct buffer *buffer) {
     return (uint64_t)buffer->shared.pages * buffer->shared.page_bytes;
 }
 
-static const struct buffer *find_overlap(const struct bytes *buffers, const struct buffer *buffer) {
-    ARRAY_FOR(const struct buffer, other, buffers) {
+static const struct buffer *find_overlap(const struct buffers *buffers, const struct buffer *buffer) {
+    VECTOR_FOR(other, &buffers->list) {
         if (other != buffer && other->placed && other->shared.address < buffer->shared.address + size_of(buffer) &&
             buffer->shared.address < other->shared.address + size_of(other)) {
             return other;
@@ -155,7 +169,7 @@ static const struct buffer *find_overlap(const struct bytes *buffers, const stru
     return NULL;
 }
 
-static bool check_place(const struct bytes *buffers, const struct buffer *buffer, struct dprint_address_range valid,
+static bool check_place(const struct buffers *buffers, const struct buffer *buffer, struct dprint_address_range valid,
                         struct dprint_error *error) {
     uint32_t start = buffer->shared.address;
     const struct buffer *other = find_overlap(buffers, buffer);
@@ -169,13 +183,13 @@ static bool check_place(const struct bytes *buffers, const struct buffer *buffer
                                         buffer->id, start, other->id, other->shared.address);
 }
 
-bool buffers_place(struct bytes *buffers, struct dprint_address_range valid, struct dprint_error *error) {
-    ARRAY_FOR(const struct buffer, buffer, buffers) {
+bool buffers_place(struct buffers *buffers, struct dprint_address_range valid, struct dprint_error *error) {
+    VECTOR_FOR(buffer, &buffers->list) {
         if (buffer->placed && !check_place(buffers, buffer, valid, error)) {
             return false;
         }
     }
-    ARRAY_FOR(struct buffer, buffer, buffers) {
+    VECTOR_FOR(buffer, &buffers->list) {
         if (buffer->placed) {
             continue;
         }
@@ -191,9 +205,10 @@ bool buffers_place(struct bytes *buffers, struct dprint_address_range valid, str
     return true;
 }
 
-void buffers_free(struct bytes *buffers) {
-    ARRAY_FOR(struct buffer, buffer, buffers) {
+void buffers_free(struct buffers *buffers) {
+    VECTOR_FOR(buffer, &buffers->list) {
         bytes_free(&buffer->contents);
     }
-    bytes_free(buffers);
+    VECTOR_FREE(&buffers->list);
+    bytes_free(&buffers->warnings);
 }

@@ -6,6 +6,7 @@
 #include "decoder/arch/arch.h"
 #include "util/bytes.h"
 #include "util/error.h"
+#include "util/vector.h"
 
 #define BUFFER_FORMS "ID:FORMAT:PAGES[:HxW][@ADDRESS][=FILE.npy]"
 
@@ -16,10 +17,15 @@ struct buffer {
     struct bytes contents; /* its first pages */
 };
 
-/* Appends a struct buffer. `buffers` is the caller's to free, also on failure. */
-bool buffers_add(struct bytes *buffers, const char *spec, const struct arch *arch, struct dprint_error *error);
+struct buffers {
+    VECTOR(struct buffer) list;
+    struct bytes warnings; /* for the user, each with its NUL */
+};
+
+/* Adds the buffer that `spec` describes. `buffers` starts zeroed, and is the caller's to free, also on failure. */
+bool buffers_add(struct buffers *buffers, const char *spec, const struct arch *arch, struct dprint_error *error);
 
 /* Checks those with an address against the range and each other, and gives the rest the lowest room. */
-bool buffers_place(struct bytes *buffers, struct dprint_address_range valid, struct dprint_error *error);
+bool buffers_place(struct buffers *buffers, struct dprint_address_range valid, struct dprint_error *error);
 
-void buffers_free(struct bytes *buffers);
+void buffers_free(struct buffers *buffers);

@@ -2,6 +2,8 @@
 
 #include <gelf.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "decoder/arch/lists.h"
 
@@ -36,6 +38,16 @@ static bool choose_risc(const struct program *program, const struct site_section
                        DPRINT_LAUNCH_BLOCK_ADDRESS);
 }
 
+static bool append_zeros(struct bytes *bytes, size_t size) {
+    char *zeros = bytes_reserve(bytes, size);
+    if (zeros == NULL) {
+        return false;
+    }
+    memset(zeros, 0, size);
+    bytes->size += size;
+    return true;
+}
+
 static bool make_image(const struct program *program, struct kernel *kernel, const struct bytes *segments,
                        struct dprint_error *error) {
     uint32_t l1_end = arch_l1_end(arch_get(program->arch), program->core_type);
@@ -50,13 +62,15 @@ static bool make_image(const struct program *program, struct kernel *kernel, con
                                segment->memory_size, segment->address, DPRINT_LAUNCH_BLOCK_ADDRESS, l1_end);
         }
         kernel->address = min_u32(kernel->address, (uint32_t)segment->address & ~3u);
-        end = end > segment->address + segment->memory_size ? end : (uint32_t)(segment->address + segment->memory_size);
+        if (segment->address + segment->memory_size > end) {
+            end = (uint32_t)(segment->address + segment->memory_size);
+        }
     }
     if (kernel->file.entry < kernel->address || kernel->file.entry >= end ||
         gelf_getclass(kernel->file.elf) != ELFCLASS32) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "it is no linked RV32 program. Build it with `tt-dprint cflags`");
     }
-    if (ARRAY_AT(&kernel->image, uint32_t, (end - kernel->address - 1) / 4) == NULL) {
+    if (!append_zeros(&kernel->image, (end - kernel->address + 3) & ~3u)) {
         return fail_memory(error);
     }
     ARRAY_FOR(const struct segment, segment, segments) {
@@ -87,11 +101,14 @@ static bool check_overlap(const struct program *program, uint32_t risc, struct d
 }
 
 static void extend(struct program *program, size_t end) {
-    program->end = end > program->end ? program_align((uint32_t)end) : program->end;
+    if (end > program->end) {
+        program->end = program_align((uint32_t)end);
+    }
 }
 
 /* Takes the file over. */
-static bool place_kernel(struct program *program, struct kernel_file *file, uint32_t risc, struct dprint_error *error) {
+static bool place_kernel(struct program *program, struct kernel_file *file, const char *source, uint32_t risc,
+                         struct dprint_error *error) {
     if (!choose_risc(program, &file->section, &risc, error)) {
         return false;
     }
@@ -103,7 +120,12 @@ static bool place_kernel(struct program *program, struct kernel_file *file, uint
     struct bytes segments = {0};
     program->riscs |= 1u << risc;
     /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
-    program->layout = file->section.has_layout ? file->section.layout : program->layout;
+    if (file->section.has_layout) {
+        program->layout = file->section.layout;
+    }
+    const char *suffix = strrchr(basename(source), '.');
+    snprintf(kernel->name, sizeof kernel->name, "%.*s", suffix == NULL ? INT_MAX : (int)(suffix - basename(source)),
+             basename(source));
     kernel->file = *file;
     *file = (struct kernel_file){0};
     bool ok = kernel_file_segments(&kernel->file, &segments, error) && make_image(program, kernel, &segments, error) &&
@@ -118,7 +140,7 @@ bool program_add_built_kernel(struct program *program, const char *path, const c
                               struct dprint_error *error) {
     struct kernel_file file = {0};
     bool ok = kernel_file_open(&file, path, error) &&
-              (place_kernel(program, &file, risc, error) || fail_within(error, "%s", source));
+              (place_kernel(program, &file, source, risc, error) || fail_within(error, "%s", source));
     kernel_file_close(&file);
     return ok;
 }
@@ -130,10 +152,10 @@ bool program_add_kernel(struct program *program, const char *path, uint32_t risc
 bool program_complete(struct program *program, struct dprint_error *error) {
     const struct arch *arch = arch_get(program->arch);
     struct bytes *tables = &program->tables;
-    ARRAY_AT(tables, struct dprint_launch_buffer, arch->circular_buffers - 1);
+    append_zeros(tables, arch->circular_buffers * sizeof(struct dprint_launch_buffer));
     FOR_EACH_RISC(risc, program->riscs) {
         const struct bytes *arguments = &program->kernels[risc].arguments;
-        uint32_t count = (uint32_t)ARRAY_COUNT(arguments, uint32_t);
+        uint32_t count = (uint32_t)(arguments->size / sizeof count);
         program->record.riscs[risc] =
             (struct dprint_launch_risc){.activity = DPRINT_WORKING, .arguments = program->end + (uint32_t)tables->size};
         bytes_append(tables, &count, sizeof count);
@@ -151,8 +173,8 @@ bool program_complete(struct program *program, struct dprint_error *error) {
     if (!buffers_place(&program->buffers, valid, error)) {
         return false;
     }
-    ARRAY_FOR(const struct buffer, buffer, &program->buffers) {
-        ARRAY_ITEMS(tables, struct dprint_launch_buffer)[buffer->id] = buffer->shared;
+    VECTOR_FOR(buffer, &program->buffers.list) {
+        memcpy(tables->data + buffer->id * sizeof buffer->shared, &buffer->shared, sizeof buffer->shared);
     }
     return true;
 }
@@ -177,7 +199,7 @@ bool program_load(const struct program *program, struct dprint_device *device, s
     FOR_EACH_RISC(risc, program->riscs) {
         ok = ok && write_bytes(device, core, program->kernels[risc].address, &program->kernels[risc].image, error);
     }
-    ARRAY_FOR(const struct buffer, buffer, &program->buffers) {
+    VECTOR_FOR(buffer, &program->buffers.list) {
         ok = ok && write_bytes(device, core, buffer->shared.address, &buffer->contents, error);
     }
     return ok;

@@ -10,9 +10,10 @@
 
 struct kernel {
     struct kernel_file file;
+    char name[64]; /* its source's or its ELF file's, without folder and suffix */
     uint32_t address;
     struct bytes image;     /* as it lies in L1 */
-    struct bytes arguments; /* uint32_t */
+    struct bytes arguments; /* its words, as they lie in L1 */
 };
 
 /* Set `arch` and `core_type`, and zero the rest. */
@@ -22,7 +23,7 @@ struct program {
     struct kernel kernels[DPRINT_MAX_RISCS];
     struct dprint_layout layout; /* of no bytes until a kernel has one */
     uint32_t end;                /* of the kernels and the print block so far */
-    struct bytes buffers;        /* struct buffer */
+    struct buffers buffers;
     struct dprint_launch record;
     struct bytes tables; /* what the record points to */
 };

@@ -94,7 +94,9 @@ DPRINT_SYNTAX char dprint_format_take(struct dprint_format_cursor *cursor, const
 DPRINT_SYNTAX int32_t dprint_format_take_number(struct dprint_format_cursor *cursor) {
     int32_t number = -1;
     for (char digit = 0; (digit = dprint_format_take(cursor, "0123456789")) != 0;) {
-        number = number > DPRINT_MAX_WIDTH ? number : (number < 0 ? 0 : number * 10) + (digit - '0');
+        if (number <= DPRINT_MAX_WIDTH) {
+            number = (number < 0 ? 0 : number * 10) + (digit - '0');
+        }
     }
     return number;
 }
@@ -146,19 +148,43 @@ DPRINT_SYNTAX char dprint_format_take_plain(struct dprint_format_cursor *cursor)
     return c;
 }
 
+/* The categories that take a spec's last letter. All do if it has none. */
+DPRINT_SYNTAX int dprint_takers_of_type(char type) {
+    if (dprint_is_one_of(type, DPRINT_INTEGER_TYPES)) {
+        return DPRINT_TAKES_INTEGER_TYPE;
+    }
+    if (dprint_is_one_of(type, DPRINT_FLOAT_TYPES)) {
+        return DPRINT_TAKES_FLOAT_TYPE;
+    }
+    switch (type) {
+    case 'c':
+        return DPRINT_TAKES_CHAR_TYPE;
+    case 's':
+        return DPRINT_TAKES_STRING_TYPE;
+    case '?':
+        return DPRINT_TAKES_DEBUG_TYPE;
+    case 'p':
+        return DPRINT_TAKES_POINTER_TYPE;
+    default:
+        return -1;
+    }
+}
+
 DPRINT_SYNTAX bool dprint_spec_fits(const struct dprint_spec *spec, uint32_t category) {
-    bool integer_type = dprint_is_one_of(spec->type, DPRINT_INTEGER_TYPES);
-    int takers = integer_type                                       ? DPRINT_TAKES_INTEGER_TYPE
-                 : dprint_is_one_of(spec->type, DPRINT_FLOAT_TYPES) ? DPRINT_TAKES_FLOAT_TYPE
-                 : spec->type == 'c'                                ? DPRINT_TAKES_CHAR_TYPE
-                 : spec->type == 's'                                ? DPRINT_TAKES_STRING_TYPE
-                 : spec->type == '?'                                ? DPRINT_TAKES_DEBUG_TYPE
-                 : spec->type == 'p'                                ? DPRINT_TAKES_POINTER_TYPE
-                                                                    : -1;
-    takers &= spec->sign != 0 ? DPRINT_TAKES_SIGN : -1;
-    takers &= spec->precision >= 0 ? DPRINT_TAKES_PRECISION : -1;
-    takers &= spec->alternate || spec->zero || spec->localized ? DPRINT_TAKES_NUMBER_FLAGS : -1;
-    takers &= (spec->alternate || (spec->zero && spec->align == 0)) && !integer_type ? ~DPRINT_CATEGORY_CHAR : -1;
+    int takers = dprint_takers_of_type(spec->type);
+    if (spec->sign != 0) {
+        takers &= DPRINT_TAKES_SIGN;
+    }
+    if (spec->precision >= 0) {
+        takers &= DPRINT_TAKES_PRECISION;
+    }
+    if (spec->alternate || spec->zero || spec->localized) {
+        takers &= DPRINT_TAKES_NUMBER_FLAGS;
+    }
+    /* A char takes these two flags only when it is shown as a number. */
+    if ((spec->alternate || (spec->zero && spec->align == 0)) && !dprint_is_one_of(spec->type, DPRINT_INTEGER_TYPES)) {
+        takers &= ~DPRINT_CATEGORY_CHAR;
+    }
     return ((uint32_t)takers & category) != 0;
 }
 

@@ -14,7 +14,8 @@ Test(wild_pointers, a_string_shows_as_its_address) {
     const char *text = "0x7fff0001      fine 0x16e000\n0x16dffd\nAB\n";
     expect_output(run_cpp("", body), text);
     struct result result = run_c("", body);
-    expect_output(result, text);
+    expect_result(result, 0, text, "k.c:10: the string at 0x7fff0001 is outside " RANGES);
+    expect_has(result.err, "the string at 0x16dffd does not end inside");
 }
 
 Test(wild_pointers, an_array_says_which_words_it_could_not_read) {
