@@ -191,3 +191,53 @@ Test(diff, a_run_that_hung_does_not_agree_with_one_that_finished) {
     cr_expect_eq(result.status, 0);
     expect_has(result.out, "In both runs, 1 RISC ends with the same warning or failure.\n");
 }
+
+/*
+ * Three ops. In each, BR pushes tiles of ones into CB 0, and the packer tiles of twos into CB 2. The arguments are the
+ * first op's id; then the op, counted from 1, from which on CB 2 has a wrong element; and the op with a third tile.
+ */
+static void tap_three_ops(const char *capture, const char *arguments) {
+    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>",
+               CODE(const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 2; for (uint32_t op = 1; op <= 3; op++) {
+                   dprint_kernel_end();
+                   DPRINT_OP_ID_() = get_arg_val<uint32_t>(0) + op - 1;
+                   dprint_kernel_begin();
+                   for (uint16_t number = 0; number < (op == get_arg_val<uint32_t>(2) ? 3 : 2); number++) {
+                       volatile float *tile = (volatile float *)get_write_ptr(cb);
+                       for (uint32_t i = 0; i < 16; i++) {
+                           tile[i] = cb == 0 ? 1.0f : 2.0f;
+                       }
+                       if (cb == 2 && number == 1 && get_absolute_logical_x() == 1 && op >= get_arg_val<uint32_t>(1)) {
+                           tile[5] = 2.5f;
+                       }
+                       dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), cb,
+                                          1, number, true);
+                   }
+               }));
+    sh_ok("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,TR2 --cb 0:Float32:1:1x16 --cb 2:Float32:1:1x16 --stats "
+          "-D 'DPRINT_OP_ID_()=(((volatile uint32_t *)0x80000)[DPRINT_RISC])' -D 'DPRINT_KERNEL_ID_()=0' --capture %s "
+          "--args %s k.cpp",
+          capture, arguments);
+}
+
+Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
+    tap_three_ops("good", "1,9,0");
+    tap_three_ops("bad", "41,2,0");
+    struct result result = sh("tt-dprint diff good bad");
+    cr_expect_eq(result.status, 1);
+    expect_has(result.out, "The runs part in op 2, in CB 2 on core 0:1-0, at tile #1:\n  A: 0:1-0:TR2, op 2, ");
+    expect_has(result.out, "  B: 0:1-0:TR2, op 42, ");
+    expect_has(result.out, "    [0, 5]: A 2, B 2.5\nIts inputs that still agree: CB 0 (4 tiles)\n"
+                           "Its results that differ: CB 2 (1 of 4 tiles)\nLater ops that differ: 3\n"
+                           "The taps differ in 2 of 24 tiles, in 2 of 3 ops.\n");
+    result = sh("tt-dprint diff --atol 0.5 good bad");
+    cr_expect_eq(result.status, 0);
+    expect_has(result.out, "No tapped tile differs: 24 compared, of 3 ops.\n");
+    expect_has(sh("tt-dprint diff --buffer 2 good bad").out, "None of its inputs was tapped");
+
+    tap_three_ops("longer", "1,9,2");
+    result = sh("tt-dprint diff good longer");
+    expect_has(result.out, "The runs part in op 2, in CB 0 on core 0:0-0, at tile #2:\n  A: (no such tile)\n");
+    expect_has(result.out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
+    expect_has(sh("tt-dprint diff longer good").out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
+}
