@@ -3,21 +3,38 @@
 #include <signal.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/hang_watch.h"
 #include "host/cli/say.h"
 #include "host/cli/service.h"
 #include "host/cli/stop.h"
 #include "host/device/l1_image.h"
+#include "host/metal/cache.h"
 #include "host/server/server.h"
 
 struct kernels {
     struct dprint_elf_search *search;
+    struct cache cache;
     struct dprint_server *server;
     uint32_t arch, core_type; /* of the first */
 };
 
 static bool find_kernels(struct kernels *kernels, const struct arguments *arguments, struct dprint_error *error) {
-    kernels->search =
-        dprint_elf_search_create((const char *const *)arguments->operands, arguments->operand_count, error);
+    struct words paths = {0};
+    for (char **operand = arguments->operands; *operand != NULL; operand++) {
+        /* The cache of `exec` holds thousands of kernels. Its firmware tells where the print blocks are. */
+        if (kernels->cache.folder.size == 0 && cache_find(&kernels->cache, *operand)) {
+            words_add(&paths, "%s/firmware", bytes_string(&kernels->cache.folder));
+        } else {
+            words_add(&paths, "%s", *operand);
+        }
+    }
+    const char *const *list = (const char *const *)words_list(&paths);
+    if (list == NULL) {
+        fail_memory(error);
+    } else {
+        kernels->search = dprint_elf_search_create(list, arguments->operand_count, error);
+    }
+    words_free(&paths);
     if (kernels->search == NULL) {
         return false;
     }
@@ -32,9 +49,21 @@ static void search_again(void *context) {
     dprint_elf_search_run(kernels->search, kernels->server, &ignored);
 }
 
+static void find_in_cache(void *context, uint32_t id) {
+    const struct kernels *kernels = context;
+    struct bytes path = {0};
+    struct dprint_error ignored; /* its prints will be reported as of unknown sites */
+    if (kernels->cache.folder.size != 0) {
+        dprint_server_add_elf(kernels->server, cache_kernel_path(&kernels->cache, id, &path), &ignored);
+    }
+    bytes_free(&path);
+}
+
 static bool learn_kernels(struct service *service, struct kernels *kernels, struct dprint_error *error) {
     kernels->server = service->server;
-    server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again, .context = kernels});
+    server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again,
+                                                             .on_unknown_kernel = find_in_cache,
+                                                             .context = kernels});
     return dprint_elf_search_run(kernels->search, kernels->server, error) &&
            (server_block_count(service->server) != 0 ||
             dprint_fail(
@@ -53,13 +82,14 @@ int command_attach(const struct arguments *arguments) {
         while (stop_signal() == 0 && service_step(&service)) {
         }
         status = service_finish(&service);
-        status = status == STATUS_DONE && stop_signal() == SIGALRM && server_unfinished_count(service.server) != 0
-                     ? STATUS_FAILED
-                     : status;
+        if (status == STATUS_DONE && stop_signal() == SIGALRM && server_unfinished_count(service.server) != 0) {
+            status = STATUS_FAILED;
+        }
     } else {
         status = say_failure(&error);
     }
     dprint_elf_search_destroy(kernels.search);
+    cache_close(&kernels.cache);
     service_close(&service);
     return status;
 }
@@ -99,6 +129,7 @@ int command_dump(const struct arguments *arguments) {
                                                        : service_open_device(&service, "pcie", &error)) &&
         save_image(&service, kernels.core_type, &error) && service_start(&service, &error) &&
         learn_kernels(&service, &kernels, &error)) {
+        hang_report_dump(&service);
         status = service_finish(&service);
         if (status == STATUS_DONE && server_ring_count(service.server) == 0) {
             say(DPRINT_WARNING,
@@ -108,6 +139,7 @@ int command_dump(const struct arguments *arguments) {
         status = say_failure(&error);
     }
     dprint_elf_search_destroy(kernels.search);
+    cache_close(&kernels.cache);
     service_close(&service);
     return status;
 }

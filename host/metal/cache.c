@@ -1,5 +1,6 @@
 #include "host/metal/cache.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <sys/file.h>
 #include <sys/random.h>
@@ -7,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/scanner.h"
 
@@ -158,6 +160,35 @@ bool cache_open(struct cache *cache, const struct overlay *overlay, const char *
     }
     bytes_free(&path);
     return ok;
+}
+
+/* Zero if it is no overlay's folder. */
+static uint64_t last_use_ns(const char *folder) {
+    struct bytes path = {0};
+    struct stat status;
+    bool found = file_exists("%s/by-id", folder) && stat(path_of(&path, "%s/instance", folder), &status) == 0;
+    bytes_free(&path);
+    return found ? (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec : 0;
+}
+
+bool cache_find(struct cache *cache, const char *path) {
+    DIR *entries = opendir(path);
+    if (entries == NULL) {
+        return false;
+    }
+    struct bytes folder = {0};
+    uint64_t latest_ns = 0;
+    /* The entry "." stands for `path` itself. */
+    for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
+        uint64_t used_ns = last_use_ns(path_of(&folder, "%s/%s", path, entry->d_name));
+        if (used_ns > latest_ns && strcmp(entry->d_name, "..") != 0) {
+            latest_ns = used_ns;
+            path_of(&cache->folder, "%s", bytes_string(&folder));
+        }
+    }
+    closedir(entries);
+    bytes_free(&folder);
+    return latest_ns != 0;
 }
 
 void cache_add_variables(const struct cache *cache, const struct tree *tree, struct words *environment) {

@@ -25,6 +25,12 @@ struct cache {
 bool cache_open(struct cache *cache, const struct overlay *overlay, const char *const *environment,
                 struct dprint_error *error);
 
+/*
+ * For a reader of ELF files, which takes no lock. `path` is an overlay's folder, or the whole cache, of which the
+ * folder that was used last is taken. Returns false, and leaves `cache` alone, if it is neither.
+ */
+bool cache_find(struct cache *cache, const char *path);
+
 /* Adds the variables that send tt-metal to the overlay and to this cache. */
 void cache_add_variables(const struct cache *cache, const struct tree *tree, struct words *environment);
 

@@ -79,3 +79,16 @@ Test(cache, a_folder_is_removed_when_it_is_old_and_not_in_use) {
 Test(cache, a_place_that_cannot_be_written_is_named) {
     expect_failure(sh("touch file; TT_METAL_CACHE=file " EXEC "true"), 2, "which TT_METAL_CACHE can move");
 }
+
+Test(cache, dump_opens_only_the_kernel_that_it_finds_on_the_chip) {
+    put_kernel("k.c", "", "DPRINT(\"from the cache\\n\");");
+    put_kernel("firmware.c", "", "");
+    sh_ok("mkdir -p c/{by-id,built,firmware} && touch c/instance && echo junk | tee c/by-id/1.elf > c/built/k.elf && "
+          "CC=\"riscv64-unknown-elf-gcc $(tt-dprint cflags --when-full overwrite)\" && "
+          "$CC firmware.c -o c/firmware/f.elf && $CC '-DDPRINT_OP_ID_()=1' '-DDPRINT_KERNEL_ID_()=0x12345678' k.c -o "
+          "c/by-id/12345678.elf && "
+          "tt-dprint run --save-l1 l1 c/by-id/12345678.elf");
+    struct result result = sh("tt-dprint dump --image l1 c");
+    expect_output(result, "0:0-0:BR: from the cache\n");
+    expect_lacks(result.err, "warning");
+}

@@ -56,7 +56,7 @@ def global_names(text):
         name = re.search(r"(\w+)\s*[@=\[]|\b(?:struct|class|enum|namespace)\s+(\w+)", declaration)
         if name:
             names.add(name[1] or name[2])
-    return (macros | names) - {"operator", "static_assert"}
+    return (macros | names) - {"operator", "static_assert", "__asm__"}
 
 
 def names_of(flags, stubs):

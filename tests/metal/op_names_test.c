@@ -1,0 +1,35 @@
+/* Op names from a log in the inspector's form. This process stands for the one that has it open. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "host/metal/op_names.h"
+#include "tests/support/shell.h"
+
+#define LOG "mesh_workloads_log.yaml"
+#define ENTRY(id, name) "- runtime_entry:\n    runtime_id: " #id "\n    name: " name "\n    timestamp_ns: 10" #id "\n"
+
+static struct op_names names;
+
+static void follow(const char *text) {
+    put_file(LOG, text);
+    cr_assert_geq(open(LOG, O_RDONLY | O_CLOEXEC), 0);
+    op_names_follow(&names, &(process_vector){.items = &(pid_t){getpid()}, .count = 1});
+}
+
+Test(op_names, a_log_is_followed_as_it_grows_and_when_it_starts_anew) {
+    follow(ENTRY(1, "Add") "- runtime_entry:\n    runtime_id: 2\n    name: Mat");
+    cr_expect_str_eq(op_names_find(&names, 1), "Add");
+    cr_expect_null(op_names_find(&names, 2));
+    sh_ok("echo mul >> " LOG);
+    cr_expect_str_eq(op_names_find(&names, 2), "Matmul");
+    put_file(LOG, ENTRY(3, "Sum") ENTRY(4, "Max") ENTRY(5, "Min") ENTRY(4294967295, "Huge"));
+    cr_expect_str_eq(op_names_find(&names, 3), "Sum");
+    cr_expect_null(op_names_find(&names, 1024)); /* which is op 1 in the other numbering */
+    cr_expect_null(op_names_find(&names, UINT32_MAX));
+}
+
+Test(op_names, ids_that_carry_the_chip_are_known_by_the_first) {
+    follow(ENTRY(1, "Add") ENTRY(2, "Sum") ENTRY(2048, "Late"));
+    cr_expect_str_eq(op_names_find(&names, 1025), "Add");
+    cr_expect_str_eq(op_names_find(&names, 2048), "Sum");
+}
