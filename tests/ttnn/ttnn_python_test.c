@@ -34,6 +34,25 @@ Test(ttnn_python, without_capturing_the_prints_come_before_their_tests_verdict) 
     expect_has(result.out, "0:0-0:BR: test 2 line 299\nFAILED\n");
 }
 
+Test(ttnn_python, a_hang_fails_its_test_with_the_report) {
+    static const char *const cases[] = {"test_hangs_unawaited", "test_hangs_in_a_read"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct result result = pytest("", text_of("--dprint-options='--hang-after 1' -k %s", cases[i]));
+        expect_failure(result, 1, "");
+        expect_has(result.out, text_of("FAILED test_cases.py::%s", cases[i]));
+        expect_has(result.out, "ttnn.generic_op at programs.py:");
+        expect_has(result.out, "CB 0");
+        expect_has(result.out, "0:0-0:BR: before the wait\n");
+    }
+}
+
+Test(ttnn_python, a_failed_assertion_fails_its_test) {
+    struct result result = pytest("", "-k test_asserts");
+    expect_failure(result, 1, "");
+    expect_has(result.out, "FAILED test_cases.py::test_asserts");
+    expect_has(result.out, "got 7");
+}
+
 Test(ttnn_python, ops_have_their_call_their_line_and_their_mark_live_and_offline) {
     put_file("model.py", "import ttnn, tt_dprint\n"
                          "from programs import full\n"
