@@ -36,10 +36,12 @@ def add(inputs=ttnn.bfloat16, output=ttnn.bfloat16):
 
 
 def formats():
-    # The simulator refuses to unpack float32 for the matrix unit, so only the results have that type.
+    # The simulated Wormhole refuses float32 inputs, and a matmul with a float32 result, with or without a tap.
     for inputs, output in [(ttnn.bfloat16,) * 2, (ttnn.bfloat8_b,) * 2, (ttnn.bfloat16, ttnn.float32)]:
         add(inputs, output)
-        noted("matmul", ttnn.matmul, on_device(normal(96, 64), inputs), on_device(normal(64, 128), inputs), dtype=output)
+        if output != ttnn.float32 or device.arch() != ttnn.Arch.WORMHOLE_B0:
+            left, right = on_device(normal(96, 64), inputs), on_device(normal(64, 128), inputs)
+            noted("matmul", ttnn.matmul, left, right, dtype=output)
 
 
 def chain(planted):

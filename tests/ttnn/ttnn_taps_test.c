@@ -6,25 +6,25 @@ TestSuite(ttnn_taps, .init = require_ttnn);
 #define OPS TTNN_TESTS "/tapped_ops.py "
 #define READER "ttnn/cpp/ttnn/operations/eltwise/binary_ng/device/kernels_ng/dataflow/reader_interleaved_no_bcast.cpp"
 
-/* An add leaves its result in CB 2, and a matmul in CB 4. */
-static void check_formats(const char *chip) {
+/* Both ops leave their result in CB 2. An add has 30 tiles, and a matmul 12. */
+static void check_formats(const char *chip, size_t float32_matmuls) {
     use_chip(chip);
-    expect_failure(run_ttnn("", "--tap 2,4 --capture c.dplog --tiles stats", OPS "formats"), 0, "");
-    const char *verdicts = sh_ok("while read op name; do [ $name = add ] && cb=2 || cb=4; "
-                                 "tt-dprint diff --op $op --buffer $cb c.dplog $op.npy || exit; done < ops.txt");
-    cr_expect_eq(count_of(verdicts, "Largest error: 0\n"), 6, "%s", verdicts);
+    expect_failure(run_ttnn("", "--tap 2 --capture c.dplog --tiles stats", OPS "formats"), 0, "");
+    const char *verdicts = sh_ok("while read op name; do "
+                                 "tt-dprint diff --op $op c.dplog $op.npy || exit; done < ops.txt");
+    cr_expect_eq(count_of(verdicts, "Largest error: 0\n"), 5 + float32_matmuls, "%s", verdicts);
     const char *names = sh_ok("tt-dprint decode --tiles stats c.dplog");
     cr_expect_eq(count_of(names, "Float16_b 32x32"), 30 + 12);
     cr_expect_eq(count_of(names, "Bfp8_b 32x32"), 30 + 12);
-    cr_expect_eq(count_of(names, "Float32 32x32"), 30 + 12);
+    cr_expect_eq(count_of(names, "Float32 32x32"), 30 + 12 * float32_matmuls);
 }
 
 Test(ttnn_taps, the_tapped_output_is_the_tensor_on_wormhole) {
-    check_formats("wh");
+    check_formats("wh", 0);
 }
 
 Test(ttnn_taps, the_tapped_output_is_the_tensor_on_blackhole) {
-    check_formats("bh");
+    check_formats("bh", 1);
 }
 
 static void check_blame(const char *chip) {
