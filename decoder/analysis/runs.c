@@ -24,7 +24,7 @@ struct comparison {
     struct backlog_totals totals;
     struct print_judge judge;
     struct taps taps;
-    struct record *troubles[2]; /* the first hang or failure of the whole run */
+    struct record *troubles[2]; /* the last hang or failure of the whole run */
     bool ended[2];
 };
 
@@ -71,7 +71,7 @@ static bool take_record(struct comparison *comparison, enum side side, const str
     if (view->source == NULL) {
         bool is_trouble = view->type == DPRINT_RECORD_HANG ||
                           (view->type == DPRINT_RECORD_NOTICE && view->severity >= DPRINT_RUN_FAILED);
-        if (is_trouble && comparison->troubles[side] == NULL) {
+        if (is_trouble) {
             return keep_trouble(&comparison->troubles[side], record, error);
         }
         return true;
@@ -169,13 +169,21 @@ static bool finish_pair(struct comparison *comparison, struct pair *pair, struct
     return true;
 }
 
-/* Returns false if only one run has such trouble. Two hang reports differ in their times, so they are not compared. */
+/* Two reports of the same hang differ in their times. The words before the first colon say what happened. */
+static bool are_of_one_kind(const char *a, const char *b) {
+    return strncmp(a, b, strcspn(a, ":\n") + 1) == 0;
+}
+
+/* Returns whether the runs have the same kind of trouble, or none. */
 static bool report_run_troubles(const struct comparison *comparison, struct bytes *out) {
     const bool in_a = comparison->troubles[SIDE_A] != NULL;
     const bool in_b = comparison->troubles[SIDE_B] != NULL;
     if (in_a || in_b) {
         bytes_append_string(out, in_a && in_b ? "Both runs hung or failed:\n" : "Only one run hung or failed:\n");
         append_troubles(out, comparison->troubles);
+    }
+    if (in_a && in_b) {
+        return are_of_one_kind(comparison->troubles[SIDE_A]->message, comparison->troubles[SIDE_B]->message);
     }
     return in_a == in_b;
 }

@@ -140,7 +140,7 @@ static void load_core(struct card_model *model, uint32_t index) {
         .chip = index / CARD_CORES, .type = DPRINT_TENSIX, .x = index % GRID_SIDE, .y = index % CARD_CORES / GRID_SIDE};
     struct modelled_core *core = &model->cores[index];
     core->emulated = emulator_core(model->emulator, id);
-    require(core->emulated != NULL || fail_memory(&failure));
+    require_memory(core->emulated);
     if (index >= model->load.busy_cores) {
         return;
     }
@@ -165,7 +165,8 @@ struct dprint_device *card_model_open(struct card_model *model, struct load load
     *model = (struct card_model){.load = load,
                                  .emulator = dprint_device_open("emu:galaxy", NULL, &failure),
                                  .cores = calloc(load.selected_cores, sizeof(struct modelled_core))};
-    require(model->emulator != NULL && (model->cores != NULL || fail_memory(&failure)));
+    require(model->emulator != NULL);
+    require_memory(model->cores);
     for (uint32_t index = 0; index < load.selected_cores; index++) {
         load_core(model, index);
     }

@@ -20,6 +20,13 @@ static inline void require(bool ok) {
     }
 }
 
+static inline void require_memory(const void *allocated) {
+    if (allocated == NULL) {
+        fail_memory(&failure);
+        give_up();
+    }
+}
+
 struct usage {
     double seconds, cpu_seconds, peak_mib;
 };

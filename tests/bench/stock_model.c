@@ -71,7 +71,7 @@ static uint32_t visit(struct stock *stock, struct stock_core *core) {
 struct outcome stock_serve(const struct load *load) {
     struct stock stock = {.load = load, .period_ns = PRINT_CYCLES + LOOP_CYCLES + 2ull * load->pace.work};
     struct stock_core *cores = calloc(load->busy_cores, sizeof *cores);
-    require(cores != NULL || fail_memory(&failure));
+    require_memory(cores);
     for (uint64_t left = load_prints(load); left != 0;) {
         const uint64_t before = left;
         for (uint32_t index = 0; left != 0 && index < load->selected_cores; index++) {

@@ -180,16 +180,25 @@ Test(diff, printed_tiles_of_two_runs_may_differ_within_a_tolerance) {
     expect_has(strict.out, "0:1-0:BR diverges at its print 2:\n");
 }
 
-Test(diff, a_run_that_hung_does_not_agree_with_one_that_finished) {
-    put_kernel("k.c", "", "DPRINT(\"up\\n\"); cb_wait_front(0, get_arg_val(0));");
-    sh_ok("tt-dprint run --cb 0:UInt32:1 --args 0 --capture done k.c");
-    cr_expect_eq(sh("tt-dprint run --cb 0:UInt32:1 --args 1 --capture hung k.c").status, 1);
+Test(diff, a_run_that_hung_or_crashed_does_not_agree_with_one_that_finished) {
+    put_kernel("k.c", "",
+               "DPRINT(\"up\\n\"); cb_wait_front(0, get_arg_val(0)); *(volatile uint32_t *)get_arg_val(1) = 0;");
+    const char *run = "tt-dprint run --cb 0:UInt32:1 k.c";
+    sh_ok("%s --args 0,0x80000 --capture done", run);
+    cr_expect_eq(sh("%s --args 1,0x80000 --capture hung", run).status, 1);
+    cr_expect_eq(sh("%s --args 0,0x80001 --capture crashed", run).status, 1);
+
     struct result result = sh("tt-dprint diff done hung");
     cr_expect_eq(result.status, 1);
+    expect_has(result.out, "Only one run hung or failed:\n  A: (no warning or failure)\n  B: deadlock");
+    result = sh("tt-dprint diff done crashed");
+    cr_expect_eq(result.status, 1);
     expect_has(result.out, "0:0-0:BR ends differently, after 1 equal print:\n  A: (no warning or failure)\n  B: ");
-    result = sh("tt-dprint diff hung hung");
-    cr_expect_eq(result.status, 0);
-    expect_has(result.out, "In both runs, 1 RISC ends with the same warning or failure.\n");
+    cr_expect_eq(sh("tt-dprint diff hung crashed").status, 1);
+
+    expect_has(sh_ok("tt-dprint diff hung hung"), "Both runs hung or failed:\n");
+    expect_has(sh_ok("tt-dprint diff crashed crashed"),
+               "In both runs, 1 RISC ends with the same warning or failure.\n");
 }
 
 /*

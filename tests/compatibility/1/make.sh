@@ -15,20 +15,20 @@ kernel() {
         -Wl,-n "$@" "$source" -o "elf/$name.elf"
     chmod -x "elf/$name.elf"
 }
-kernel hello hello.c BR -g0
+kernel hello kernels/hello.c BR -g0
 kernel kernel-BR kernel.c '--riscs BR,NC BR' -g0
 kernel kernel-NC kernel.cpp '--riscs BR,NC NC' -g -gz
 for mode in wait drop overwrite; do
-    kernel $mode count.c "--when-full $mode --buffer-size 256" -g0 -DCOUNT=500 -DHANG=0
+    kernel $mode kernels/count.c "--when-full $mode --buffer-size 256" -g0
 done
 for risc in BR TR2; do
-    kernel blackhole-$risc count.c "--device emu:blackhole --riscs all --buffer-size 1020 $risc" -g0 -DCOUNT=500 -DHANG=0
+    kernel blackhole-$risc kernels/count.c "--device emu:blackhole --riscs all --buffer-size 1020 $risc" -g0
 done
-kernel ethernet count.c '--when-full wait --buffer-size 204 ER' -g0 -DCOUNT=500 -DHANG=0
-kernel hang count.c '--when-full overwrite --buffer-size 256' -g0 -DCOUNT=100 -DHANG=1
+kernel ethernet kernels/count.c '--when-full wait --buffer-size 204 ER' -g0
+kernel hang kernels/count.c '--when-full overwrite --buffer-size 256' -g0 -DCOUNT=100 -DHANG=1
 
 "$tool" run --timeout 1 --save-l1 hang.l1 elf/hang.elf > /dev/null || true
-"$tool" dump --image hang.l1 --location elf/hang.elf > hang.txt 2> hang.err || true
+"$tool" dump --image hang.l1 --location elf/hang.elf > hang.txt || true
 gzip -9nf hang.l1
 
 cc -std=c11 -Os -s -Wl,-z,noseparate-code -Iinclude host.c -L"$tree/build" -ldprint -o host.x86_64

@@ -1,5 +1,12 @@
 #include <dprint/kernel.h>
 
+#ifndef COUNT
+#define COUNT 500
+#endif
+#ifndef HANG
+#define HANG 0
+#endif
+
 static volatile uint32_t never;
 
 /* Prints the numbers below COUNT. Every tenth print is a long one, which travels in fragments. */
