@@ -108,6 +108,15 @@ static bool have_same_origin(const struct printed_tile *a, const struct printed_
            a->elements.place.buffer == b->elements.place.buffer;
 }
 
+static int by_op_then_buffer(const void *a, const void *b) {
+    const struct printed_tile *left = ((const struct origin *)a)->first;
+    const struct printed_tile *right = ((const struct origin *)b)->first;
+    if (left->record->view.op != right->record->view.op) {
+        return compare_numbers(left->record->view.op, right->record->view.op);
+    }
+    return compare_numbers(left->elements.place.buffer, right->elements.place.buffer);
+}
+
 static void append_origin(struct bytes *out, const struct origin *origin) {
     const struct printed_tile *tile = origin->first;
     bytes_printf(out, "    %zu ", origin->count);
@@ -144,6 +153,7 @@ void collection_append_origins(struct bytes *out, const struct collection *colle
     if (count < 2) {
         return;
     }
+    qsort(origins, count, sizeof *origins, by_op_then_buffer);
     bytes_append_string(out, "They are of several ops or buffers. A filter can choose one:\n");
     for (size_t index = 0; index < count; index++) {
         append_origin(out, &origins[index]);

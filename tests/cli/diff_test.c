@@ -244,6 +244,13 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
     expect_has(result.out, "No tapped tile differs: 24 compared, of 3 ops.\n");
     expect_has(sh("tt-dprint diff --buffer 2 good bad").out, "None of its inputs was tapped");
 
+    sh_ok(PYTHON " -c \"import numpy as np; np.save('twos', np.full((4, 16), 2))\"");
+    expect_has(
+        sh("tt-dprint diff good twos.npy").out,
+        "The capture has 24 tiles and the array 4.\n"
+        "They are of several ops or buffers. A filter can choose one:\n    4 in CB 0 of op 1\n    4 in CB 2 of op 1\n");
+    cr_expect_eq(sh("tt-dprint diff --op 3 --buffer 2 good twos.npy").status, 0);
+
     tap_three_ops("longer", "1,9,2");
     result = sh("tt-dprint diff good longer");
     expect_has(result.out, "The runs part in op 2, in CB 0 on core 0:0-0, at tile #2:\n  A: (no such tile)\n");

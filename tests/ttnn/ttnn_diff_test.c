@@ -66,3 +66,15 @@ Test(ttnn_diff, a_planted_element_and_a_changed_op_are_found_on_wormhole) {
 Test(ttnn_diff, a_planted_element_and_a_changed_op_are_found_on_blackhole) {
     check_chain("bh");
 }
+
+Test(ttnn_diff, row_major_pages_match_the_rows_of_the_tensor) {
+    const char *script =
+        put_script("import numpy as np\n"
+                   "golden = np.arange(2 * 5 * 20, dtype=np.float32).reshape(2, 5, 20)\n"
+                   "ttnn.clone(ttnn.from_buffer(golden.ravel().tolist(), [2, 5, 20], ttnn.bfloat16, device))\n"
+                   "ttnn.synchronize_device(device)\ngolden[1, 3, 17] = -1\nnp.save('golden', golden)");
+    expect_failure(run_ttnn("", "--tap all --stats --capture c.dplog", script), 0, "");
+    struct result result = sh("tt-dprint diff c.dplog golden.npy");
+    expect_has(result.out, "    [1, 3, 17]: printed 177, golden -1\n");
+    expect_has(result.out, "10 compared, 1 with mismatches\nElements:      1 of 200 ");
+}
