@@ -1,26 +1,17 @@
 #include "decoder/capture/delta.h"
 
-#include <string.h>
-
+#include "decoder/capture/lanes.h"
 #include "decoder/wire/framing.h"
 #include "util/error.h"
-
-#define LANES 4u
-typedef uint32_t lanes __attribute__((vector_size(4 * LANES)));
 
 /* Takes whole groups of words. Those past `count` leave the history alone, and what is stored for them is replaced. */
 static inline void transform_words(uint32_t *history, const char *from, char *to, uint32_t count, bool encode) {
     static const uint32_t masks[2 * LANES] = {~0u, ~0u, ~0u, ~0u};
-    lanes words;
-    lanes previous;
-    lanes mask;
-    memcpy(&words, from, sizeof words);
-    memcpy(&previous, history, sizeof previous);
-    memcpy(&mask, masks + LANES - count, sizeof mask);
-    /* Zigzag, so that a small step down has as many zero bytes as a small step up. */
-    lanes step = encode ? words - previous : words >> 1 ^ -(words & 1);
-    previous += step & mask;
-    words = encode ? step << 1 ^ -(step >> 31) : previous;
+    lanes words = lanes_load(from);
+    lanes previous = lanes_load(history);
+    lanes steps = encode ? words - previous : lanes_unzigzag(words);
+    previous += steps & lanes_load(masks + LANES - count);
+    words = encode ? lanes_zigzag(steps) : previous;
     memcpy(history, &previous, sizeof previous);
     memcpy(to, &words, sizeof words);
 }

@@ -1,7 +1,9 @@
 #include "decoder/capture/packing.h"
 
+#include "decoder/capture/lanes.h"
 #include "decoder/values/event.h"
 #include "decoder/wire/framing.h"
+#include "util/error.h"
 
 #define SHORTEST_RUN 8u
 #define LONGEST_RUN 1024u
@@ -11,15 +13,6 @@ struct run {
     uint32_t count;
     uint32_t stride; /* the words of one record */
 };
-
-/* So that a small step down has as many zero bytes as a small step up. */
-static uint32_t zigzag(uint32_t step) {
-    return step << 1 ^ -(step >> 31);
-}
-
-static uint32_t unzigzag(uint32_t coded) {
-    return coded >> 1 ^ -(coded & 1);
-}
 
 static void pack_records(struct delta_history *history, uint32_t source, const uint32_t *from, const uint32_t *to,
                          struct bytes *out) {
@@ -32,28 +25,40 @@ static void pack_records(struct delta_history *history, uint32_t source, const u
     }
 }
 
-/* `column` is a word of the record before the run. */
-static void pack_column(const uint32_t *column, struct run run, struct bytes *out) {
-    uint32_t deviations[LONGEST_RUN];
-    const uint32_t step = column[run.stride] - column[0];
-    uint32_t used_bits = 0;
-    for (uint32_t i = 0; i < run.count; i++, column += run.stride) {
-        deviations[i] = zigzag(column[run.stride] - column[0] - step);
-        used_bits |= deviations[i];
-    }
+/* `deviations` has the column's in the same lane as `step` and `used_bits`. */
+static void pack_column(const lanes *deviations, uint32_t count, uint32_t lane, uint32_t step, uint32_t used_bits,
+                        struct bytes *out) {
     const uint32_t planes = used_bits == 0 ? 0 : 4 - (uint32_t)__builtin_clz(used_bits) / 8;
     bytes_append_varint(out, zigzag(step));
     bytes_append_varint(out, planes);
-    uint8_t *room = (uint8_t *)bytes_reserve(out, (size_t)planes * run.count);
+    uint8_t *room = (uint8_t *)bytes_reserve(out, (size_t)planes * count);
     if (room == NULL) {
         return;
     }
     for (uint32_t plane = 0; plane < planes; plane++) {
-        for (uint32_t i = 0; i < run.count; i++) {
-            *room++ = (uint8_t)(deviations[i] >> 8 * plane);
+        const uint8_t *bytes = (const uint8_t *)deviations + sizeof(uint32_t) * lane + plane;
+        for (uint32_t i = 0; i < count; i++) {
+            *room++ = bytes[i * sizeof(lanes)];
         }
     }
-    out->size += (size_t)planes * run.count;
+    out->size += (size_t)planes * count;
+}
+
+/* Packs up to LANES columns at once. `first` is a word of the record before the run. */
+static void pack_columns(const uint32_t *first, uint32_t columns, struct run run, struct bytes *out) {
+    lanes deviations[LONGEST_RUN];
+    lanes previous = lanes_load(first);
+    const lanes steps = lanes_load(first + run.stride) - previous;
+    lanes used_bits = {0};
+    for (uint32_t i = 0; i < run.count; i++) {
+        const lanes words = lanes_load(first + (size_t)(i + 1) * run.stride);
+        deviations[i] = lanes_zigzag(words - previous - steps);
+        used_bits |= deviations[i];
+        previous = words;
+    }
+    for (uint32_t lane = 0; lane < columns; lane++) {
+        pack_column(deviations, run.count, lane, steps[lane], used_bits[lane], out);
+    }
 }
 
 /* The run that follows a record, which ends at `rest.at`. */
@@ -77,8 +82,8 @@ void batch_pack(struct delta_history *history, uint32_t source, const uint32_t *
             pack_records(history, source, unpacked, rest.at, out);
             bytes_append_varint(out, run.count);
             bytes_append_varint(out, run.stride);
-            for (uint32_t word = 1; word < run.stride; word++) {
-                pack_column(record + word, run, out);
+            for (uint32_t word = 1; word < run.stride; word += LANES) {
+                pack_columns(record + word, min_u32(run.stride - word, LANES), run, out);
             }
             unpacked = rest.at + (size_t)run.count * run.stride;
         }

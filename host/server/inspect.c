@@ -18,13 +18,20 @@ bool server_has_halt(const struct dprint_server *server) {
     return server->has_halt;
 }
 
-static void add_context(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
-                        uint32_t ring) {
+static void add_wait_slot(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
+                          uint32_t ring) {
     const char *wait_slot = context_wait_slot(layout, front, ring);
     memcpy(report->wait_slot, wait_slot, sizeof report->wait_slot);
     report->wait_slot_address = layout->address + (uint32_t)(wait_slot - (const char *)front);
-    if (report->launch != 0) {
-        const struct dprint_log_entry *entry = context_log_entry(layout, front, ring, report->launch);
+}
+
+static void add_status(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
+                       uint32_t ring, const struct ring_status *status) {
+    report->state = status->state;
+    report->launch = status->launch;
+    report->progress = status->write_word + status->dropped + status->sent;
+    if (layout_has_context(layout) && status->launch != 0) {
+        const struct dprint_log_entry *entry = context_log_entry(layout, front, ring, status->launch);
         report->op = entry->op;
         report->kernel = entry->kernel;
     }
@@ -42,16 +49,13 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
     }
     FOR_EACH_RING(ring, block) {
         struct ring_status status = block->format->status(&block->layout, &copy.header, ring->index);
-        if (!ring_is_signed(&status)) {
-            continue;
-        }
         struct risc_report *risc = &report->reports[ring->risc];
-        report->riscs |= 1u << ring->risc;
-        risc->state = status.state;
-        risc->launch = status.launch;
-        risc->progress = status.write_word + status.dropped + status.sent;
         if (layout_has_context(&block->layout)) {
-            add_context(risc, &block->layout, copy.front, ring->index);
+            add_wait_slot(risc, &block->layout, copy.front, ring->index);
+        }
+        if (ring_is_signed(&status)) {
+            report->riscs |= 1u << ring->risc;
+            add_status(risc, &block->layout, copy.front, ring->index, &status);
         }
     }
     return true;
