@@ -102,6 +102,7 @@ static bool add_data(struct program *program, const struct arguments *arguments,
             return false;
         }
     }
+    say_warnings(&program->buffers.warnings);
     return true;
 }
 

@@ -50,6 +50,12 @@ static void add_frame(struct place *place, const struct hang_kernel *kernel, con
     }
 }
 
+/* The compiler may make a function of part of another. The call between the two is in no line of the source. */
+static bool is_split_off(const struct frame *inner, const struct frame *outer) {
+    bool is_lambda = strcmp(inner->function, "operator()") == 0;
+    return !is_lambda && strcmp(inner->function, outer->function) == 0 && strcmp(inner->file, outer->file) == 0;
+}
+
 static void choose_main_line(struct place *place, const struct hang_kernel *kernel) {
     for (uint32_t i = 0; i < place->line_count; i++) {
         if (strcmp(place->lines[i].file, kernel->source) == 0) {
@@ -60,13 +66,17 @@ static void choose_main_line(struct place *place, const struct hang_kernel *kern
 }
 
 void place_find(struct place *place, struct hang_kernel *kernel, uint32_t address, uint32_t ra) {
+    struct frame inner = {.function = "", .file = ""};
     *place = (struct place){0};
     for (uint32_t depth = 0; depth < MAX_CALL_DEPTH; depth++) {
         struct frames frames;
         struct call call;
         debug_info_frames(&kernel->debug, address, &frames);
         for (uint32_t i = 0; i < frames.count; i++) {
-            add_frame(place, kernel, &frames.items[i]);
+            if (!is_split_off(&inner, &frames.items[i])) {
+                add_frame(place, kernel, &frames.items[i]);
+            }
+            inner = frames.items[i];
         }
         if (!elf_find_call(kernel->debug.elf, address, ra, &call)) {
             break;

@@ -85,6 +85,22 @@ static struct hang_kernel *own_kernel(struct hang_reader *reader, uint32_t core_
     return opened != NULL ? &opened->kernel : NULL;
 }
 
+static struct risc_launch launch_of(const struct risc_report *report) {
+    struct risc_launch launch = {
+        .op = report->op, .kernel_id = report->kernel, .number = report->launch, .print_progress = report->progress};
+    memcpy(&launch.slot, report->wait_slot, sizeof launch.slot);
+    if (launch.slot.address == DPRINT_WAIT_BARE_RUNNING || launch.slot.address == DPRINT_WAIT_BARE_ENDED) {
+        launch.state = launch.slot.address == DPRINT_WAIT_BARE_RUNNING ? LAUNCH_RUNNING : LAUNCH_ENDED;
+        launch.op = launch.slot.bare.op;
+        launch.kernel_id = launch.slot.bare.kernel;
+    } else if (report->state == DPRINT_RISC_HALTED) {
+        launch.state = LAUNCH_HALTED;
+    } else if (report->launch != 0) {
+        launch.state = report->state == DPRINT_RISC_RUNNING ? LAUNCH_RUNNING : LAUNCH_ENDED;
+    }
+    return launch;
+}
+
 static bool read_launches(struct hang_reader *reader, size_t block, struct core_launches *launches) {
     struct core_report report;
     if (!server_read_block(reader->server, block, &report)) {
@@ -93,19 +109,7 @@ static bool read_launches(struct hang_reader *reader, size_t block, struct core_
     *launches = (struct core_launches){.core = report.core};
     launches->risc_count = arch_risc_count(device_arch(reader->device, report.core.chip), report.core.type);
     for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
-        const struct risc_report *own = &report.reports[risc];
-        struct risc_launch *launch = &launches->riscs[risc];
-        if ((report.riscs >> risc & 1) == 0 || own->launch == 0) {
-            continue;
-        }
-        launch->state = own->state == DPRINT_RISC_RUNNING  ? LAUNCH_RUNNING
-                        : own->state == DPRINT_RISC_HALTED ? LAUNCH_HALTED
-                                                           : LAUNCH_ENDED;
-        launch->op = own->op;
-        launch->kernel_id = own->kernel;
-        launch->number = own->launch;
-        launch->print_progress = own->progress;
-        memcpy(&launch->slot, own->wait_slot, sizeof launch->slot);
+        launches->riscs[risc] = launch_of(&report.reports[risc]);
     }
     return true;
 }
@@ -269,7 +273,10 @@ void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *sn
     VECTOR_FOR(risc, &snapshot->riscs) {
         text.size = 0;
         bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
-        if (is_unfinished && server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
+        /* A kernel that is too large may not have logged its launch, and then the print would be an earlier one's. */
+        bool may_be_stale = risc->kernel != NULL && risc->kernel->marks == MARKS_TOO_LARGE;
+        if (is_unfinished && !may_be_stale &&
+            server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
             risc->last_print = strdup(bytes_string(&text));
         }
     }

@@ -82,7 +82,7 @@ static bool is_marked(const struct hang_risc *risc) {
 void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
     switch (risc->state) {
     case RISC_STARTING:
-        bytes_append_string(out, "has not started");
+        bytes_append_string(out, "has not started, or is built with printing off");
         break;
     case RISC_RUNNING:
         bytes_append_string(out, is_marked(risc) ? "is running, in no known wait" : "has not returned");

@@ -63,6 +63,7 @@ bool launch_start(struct launch *launch, struct dprint_server *server, struct dp
          program++) {
         FOR_EACH_RISC(risc, program->riscs) {
             const struct kernel_file *file = &program->kernels[risc].file;
+            server_name_kernel(server, program->core_type, risc, program->kernels[risc].name);
             if (file->section.has_layout && !server_add_kernel(server, file, error)) {
                 return false;
             }

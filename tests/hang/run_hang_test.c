@@ -63,6 +63,21 @@ Test(run_hang, an_assertion_ends_the_run_though_others_spin_and_nothing_is_shown
                   "tt-dprint: 0:1-0:BR: halted by a failed assertion at k.c:11\n");
 }
 
+Test(run_hang, metals_assert_is_off_until_it_is_asked_for) {
+    put_kernel("k.cpp", "#include \"api/debug/assert.h\"", "ASSERT(get_chip_id() == 0);\nASSERT(get_chip_id() == 7);");
+    expect_output(sh("tt-dprint run k.cpp"), "");
+    expect_failure(sh("tt-dprint run --asserts k.cpp"), 1, "0:0-0:BR: halted by a failed assertion at k.cpp:11\n");
+}
+
+Test(run_hang, dump_gives_the_report_from_an_image) {
+    put_kernel("k.c", "", "cb_push_back(0, 1);\ncb_wait_front(0, 2);");
+    sh_ok("riscv64-unknown-elf-gcc k.c $(tt-dprint cflags) -o k.elf");
+    cr_expect_eq(sh("tt-dprint run --save-l1 l1.bin " CBS "k.elf").status, 1);
+    struct result dump = sh("tt-dprint dump --image l1.bin k.elf");
+    expect_result(dump, 0, "", "k.c:11  waits in cb_wait_front for 2 filled pages of CB 0, which has 1 filled");
+    expect_has(dump.err, "This is a deadlock: BR waits for itself (CB 0).");
+}
+
 Test(run_hang, options_that_make_no_sense_are_refused) {
     put_kernel("k.c", "", "");
     expect_failure(sh("tt-dprint run --hang-after soon k.c"), 2, "--hang-after");

@@ -1,5 +1,6 @@
 /* Hangs and assertions that are planted in kernels on the real wheel. tests/ttnn/hangs has the kernels. */
 #include <signal.h>
+#include <stdlib.h>
 
 #include "tests/ttnn/ttnn.h"
 
@@ -144,20 +145,37 @@ Test(ttnn_hang, metals_assertions_are_named_however_they_are_turned_on) {
     expect_failure(plant("TT_METAL_WATCHER=100", "", "METAL_ASSERT"), 1, writer);
 }
 
-/* With its marks, this reader is larger than the 16 KiB that Wormhole's NCRISC can run. */
-Test(ttnn_hang, a_kernel_that_would_not_fit_runs_without_marks) {
-    struct result result = run_ttnn("", STOP,
-                                    put_script("waits = ''.join(f'cb_wait_front(0, {n});\\n' for n in range(1, 501))\n"
-                                               "run(device, nc=waits, br='cb_wait_front(1, 1);', cbs={0: 2, 1: 2})"));
-    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
-    expect_has(result.err, "waits in cb_wait_front for 1 filled page of CB 1");
+/* The size of a kernel's code in plain tt-metal, which must have run it. */
+static unsigned long plain_size(const char *script, const char *risc) {
+    sh_ok("\"$TTNN_PYTHON\" %s", script);
+    const char *size =
+        sh_ok("riscv64-unknown-elf-size $(ls -t $(dirname $(grep -l PADDED $TT_METAL_CACHE/tt-metal-cache*/kernels/"
+              "*/*/*.?pp) | sed 's,$,/%s/%s.elf,') | head -1) | awk 'NR == 2 { print $1 + $2 }'",
+              risc, risc);
+    return strtoul(size, NULL, 10);
 }
 
-/* Each of the three is far below its own limit. */
+static const char *padded_reader(unsigned long bytes, const char *then) {
+    return put_script(text_of("run(device, br='cb_wait_front(1, 0);', cbs={0: 2, 1: 2}, nc='/* PADDED */ %s "
+                              "asm volatile(\".fill %lu, 4, 0x13\");')",
+                              then, bytes / 4));
+}
+
+/* Wormhole's NCRISC can run 16 KiB. */
+Test(ttnn_hang, a_kernel_that_fills_its_risc_still_runs) {
+    const unsigned long room = 16384 - (plain_size(padded_reader(8192, ""), "ncrisc") - 8192);
+    expect_output(run_ttnn("", "", padded_reader(room, "")), "");
+    expect_failure(run_ttnn("", STOP, padded_reader(room - 200, "cb_wait_front(0, 1);")), 1,
+                   "has not returned; it was built without wait marks, because it would not fit with them");
+}
+
+/* Each of the three is far below its own limit. Together they fit only without marks. */
 Test(ttnn_hang, a_compute_kernel_that_would_overflow_its_program_runs_without_marks) {
-    struct result result =
-        run_ttnn("", STOP,
-                 put_script("waits = ''.join(f'cb_wait_front(0, {n});\\n' for n in range(1, 301))\n"
-                            "run(device, compute=waits + 'asm volatile(\".fill 4600, 4, 0x13\");', cbs={0: 2})"));
+    struct result result = run_ttnn("", STOP,
+                                    put_script("waits = ''.join(f'cb_wait_front(0, {n});' for n in range(1, 301))\n"
+                                               "run(device, compute=waits + 'asm volatile(\".fill 4600, 4, 0x13\");', "
+                                               "br='cb_wait_front(1, 1);', cbs={0: 2, 1: 2})"));
     expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
+    expect_has(result.err, "Kernel_Source_Code:4");
+    expect_has(result.err, "waits in cb_wait_front for 1 filled page of CB 1");
 }

@@ -53,6 +53,10 @@ struct dprint_wait_site {
 /* In place of an address: the kernel has returned, and the RISC waits until the co-processor has caught up. */
 #define DPRINT_WAIT_AFTER_RETURN 1u
 
+/* In place of an address: a kernel that has no room to log its launch. The slot's member `bare` tells which it is. */
+#define DPRINT_WAIT_BARE_RUNNING 2u
+#define DPRINT_WAIT_BARE_ENDED 3u
+
 struct dprint_wait_slot {
     uint32_t address; /* zero unless the RISC waits */
     /* The low three bytes of the register `ra`. The high byte counts waits, so that a busy kernel never looks still. */
@@ -65,6 +69,9 @@ struct dprint_wait_slot {
             uint16_t key, wanted;
             uint32_t queued; /* the address of the launch's latest DPRINT_WAIT_QUEUED, or zero */
         } compute;
+        struct {
+            uint32_t op, kernel;
+        } bare;
     };
 };
 DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_slot) == 16, "the slot has no padding");

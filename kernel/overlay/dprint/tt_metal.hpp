@@ -145,8 +145,8 @@ void risc_context_switch(bool);
 #endif
 #undef WAYPOINT
 #define WAYPOINT(name) \
-    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0 ? (dprint_waits_begin_(), dprint_kernel_begin()) \
-                                     : __builtin_strcmp(name, "KD") == 0 ? (dprint_waits_end_(), dprint_kernel_end()) \
+    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0    ? dprint_metal_begin_() \
+                                     : __builtin_strcmp(name, "KD") == 0 ? dprint_metal_end_() \
                                                                          : (void)0)
 #endif
 

@@ -100,25 +100,63 @@ static inline __attribute__((always_inline, unused)) void dprint_note_failure_()
 
 #endif
 
-// Before a kernel. What an earlier one has left in the slot must not be taken for this one's.
-static inline __attribute__((always_inline, unused)) void dprint_waits_begin_() {
-#if DPRINT_HAS_WAIT_SLOT_
-    dprint_wait_slot_()->address = 0;
-#endif
-#if DPRINT_MARKS_WAITS_ && defined(COMPILE_FOR_TRISC)
-    dprint_wait_slot_()->compute.queued = 0;
-#endif
-}
+#ifdef KERNEL_BUILD
 
-// After a kernel. A compute RISC runs ahead of the co-processor, so its launch ends only when that has caught up. The
-// firmware would wait for the same a moment later.
-static inline __attribute__((always_inline, unused)) void dprint_waits_end_() {
+// A compute RISC runs ahead of the co-processor, so its launch ends only when that has caught up. The firmware would
+// wait for the same a moment later.
+static inline __attribute__((always_inline, unused)) void dprint_await_coprocessor_() {
 #if DPRINT_HAS_WAIT_SLOT_ && defined(COMPILE_FOR_TRISC)
-    dprint_wait_slot_()->address = DPRINT_WAIT_AFTER_RETURN;
     // The load ends when the co-processor is idle. The store keeps it behind earlier ones, and its use stalls the RISC.
     uint32_t word;
     __asm__ volatile("sw zero, 4(%1)\nlw %0, 4(%1)\nandi %0, %0, 0" : "=r"(word) : "r"(PC_BUF_BASE) : "memory");
 #endif
 }
+
+// Around each kernel. fit.sh describes the three levels of DPRINT_TOO_LARGE_.
+#if !DPRINT_HAS_WAIT_SLOT_
+
+#define dprint_metal_begin_ dprint_kernel_begin
+#define dprint_metal_end_ dprint_kernel_end
+
+#elif DPRINT_TOO_LARGE_ + 0 < 2
+
+static inline __attribute__((always_inline, unused)) void dprint_metal_begin_() {
+    // What an earlier kernel has left in the slot must not be taken for this one's.
+    dprint_wait_slot_()->address = 0;
+    if (DPRINT_IS_COMPUTE_) {
+        dprint_wait_slot_()->compute.queued = 0;
+    }
+    dprint_kernel_begin();
+}
+
+static inline __attribute__((always_inline, unused)) void dprint_metal_end_() {
+    if (DPRINT_IS_COMPUTE_) {
+        dprint_wait_slot_()->address = DPRINT_WAIT_AFTER_RETURN;
+        dprint_await_coprocessor_();
+    }
+    dprint_kernel_end();
+}
+
+#elif DPRINT_TOO_LARGE_ == 2
+
+static inline __attribute__((always_inline, unused)) void dprint_metal_begin_() {
+    dprint_wait_slot_()->bare.op = DPRINT_OP_ID_();
+    dprint_wait_slot_()->bare.kernel = DPRINT_KERNEL_ID_();
+    dprint_wait_slot_()->address = DPRINT_WAIT_BARE_RUNNING;
+}
+
+static inline __attribute__((always_inline, unused)) void dprint_metal_end_() {
+    dprint_await_coprocessor_();
+    dprint_wait_slot_()->address = DPRINT_WAIT_BARE_ENDED;
+}
+
+#else
+
+#define dprint_metal_begin_() (void)0
+#define dprint_metal_end_() (void)0
+
+#endif
+
+#endif
 
 #endif

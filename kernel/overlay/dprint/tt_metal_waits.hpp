@@ -9,13 +9,14 @@
 
 // Firmware and dispatch kernels wait by design, and an Ethernet core has no room to spare.
 #if defined(KERNEL_BUILD) && !defined(DPRINT_SERVICE_KERNEL_) && !defined(FORCE_DPRINT_OFF) && !defined(DPRINT_OFF) && \
+    (DPRINT_TENSIX_KERNELS_ & 1) != 0 && \
     (defined(COMPILE_FOR_BRISC) || defined(COMPILE_FOR_NCRISC) || defined(COMPILE_FOR_TRISC))
 #define DPRINT_HAS_WAIT_SLOT_ 1
 #else
 #define DPRINT_HAS_WAIT_SLOT_ 0
 #endif
 
-// `exec` defines DPRINT_HANGS_ and DPRINT_ASSERTS_ for its options, and DPRINT_TOO_LARGE_ for a second try.
+// `exec` defines DPRINT_HANGS_ and DPRINT_ASSERTS_ for its options, and fit.sh defines DPRINT_TOO_LARGE_.
 #if DPRINT_HAS_WAIT_SLOT_ && defined(DPRINT_HANGS_) && !defined(DPRINT_TOO_LARGE_)
 #define DPRINT_MARKS_WAITS_ 1
 #else
