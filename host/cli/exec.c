@@ -95,11 +95,12 @@ static void name_op(void *context, uint32_t op) {
     control_label_op(&exec->control, op);
 }
 
-/* A script may have started another Python than the one that we asked. It must not get this tree's firmware. */
-static void check_trees(struct exec *exec, const process_vector *processes) {
+/* A script may have started another Python than the one that we asked, or have changed the environment. */
+static void check_processes(struct exec *exec, const process_vector *processes) {
     struct dprint_error error;
     VECTOR_FOR(process, processes) {
-        if (!root_check_process(*process, exec->tree.root, exec->service.arguments->environment, &error)) {
+        if (!root_check_process(*process, exec->tree.root, exec->service.arguments->environment, &error) ||
+            !exec_environment_check_process(*process, &error)) {
             service_fail(&exec->service, &error);
             supervisor_end(&exec->supervisor);
             return;
@@ -131,7 +132,7 @@ static void on_opening_chips(void *context) {
     struct exec *exec = context;
     process_vector processes = {0};
     processes_list(exec->supervisor.command, exec->supervisor.mark, &processes);
-    check_trees(exec, &processes);
+    check_processes(exec, &processes);
     /* Op ids start anew in each process, so what an earlier one printed must get its names first. */
     server_flush(exec->service.server);
     op_names_follow(&exec->op_names, &processes);

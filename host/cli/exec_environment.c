@@ -23,6 +23,20 @@ bool exec_environment_check(const char *const *inherited, struct dprint_error *e
     return true;
 }
 
+/* The compiler wrapper is among the processes, and has inherited what a script has set since its start. */
+bool exec_environment_check_process(pid_t process, struct dprint_error *error) {
+    static const char *const entries[] = {VARIABLE_PREFIX "CORES=", VARIABLE_PREFIX "ETH_CORES="};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        if (processes_has_variable(process, entries[i])) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE,
+                               "the command sets %s... itself, which starts tt-metal's own print server. Set that "
+                               "variable in front of `tt-dprint exec` instead",
+                               entries[i]);
+        }
+    }
+    return true;
+}
+
 /* Without its print variables, tt-metal starts no server of its own. A compile server lacks our overlay. */
 static bool is_withheld(const char *name) {
     return strncmp(name, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0 || strcmp(name, JIT_SERVER_VARIABLE) == 0;

@@ -89,6 +89,17 @@ bool processes_find_open_file(pid_t process, const char *name, struct bytes *pat
     return found;
 }
 
+bool processes_has_variable(pid_t process, const char *start) {
+    struct bytes text = {0};
+    bool found = false;
+    read_file(process, "environ", &text);
+    for (struct cursor left = cursor_over(text.data, text.size); !found && cursor_left(&left) != 0;) {
+        found = strncmp(cursor_take_field(&left), start, strlen(start)) == 0;
+    }
+    bytes_free(&text);
+    return found;
+}
+
 uint64_t processes_pending_signals(pid_t process) {
     const char *label = "\nShdPnd:";
     struct bytes text = {0};

@@ -20,5 +20,8 @@ bool processes_find_library(pid_t process, const char *name, struct bytes *path)
 /* The same for a file that it has open. */
 bool processes_find_open_file(pid_t process, const char *name, struct bytes *path);
 
+/* Whether the process was started with a variable whose entry, NAME=VALUE, begins like this. */
+bool processes_has_variable(pid_t process, const char *start);
+
 /* The signals that were sent to the process and that it blocks. Signal 1 is bit 0. */
 uint64_t processes_pending_signals(pid_t process);

@@ -58,6 +58,11 @@ Test(exec, a_command_that_loads_another_tree_is_stopped_before_it_builds) {
     expect_output(sh(EXEC PYTHON " load.py"), "went on\n");
 }
 
+Test(exec, a_command_that_turns_the_stock_server_on_is_stopped) {
+    expect_result(sh(EXEC "-- sh -c 'TT_METAL_DPRINT_CORES=0,0 " COMPILER " --version > /dev/null; echo went on'"), 2,
+                  "", "the command sets TT_METAL_DPRINT_CORES=... itself");
+}
+
 Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
     expect_failure(sh("tt-dprint exec " PYTHON), 2, "Set TT_METAL_RUNTIME_ROOT to");
     expect_failure(sh("TT_METAL_HOME=. tt-dprint exec " PYTHON), 2,

@@ -47,6 +47,8 @@ Test(wheel_headers, firmware_and_a_kernel_that_prints_compile_for_both_chips) {
     under_exec("", "blackhole", "ncrisc FW -fsyntax-only");
     under_exec("", "wormhole", "ncrisc KERNEL -c -o wormhole.o");
     under_exec("", "blackhole", "brisc KERNEL -c -o blackhole.o -DWATCHER_ENABLED");
+    under_exec("", "wormhole",
+               "brisc KERNEL -c -o profiled.o -DPROFILE_KERNEL=1 -DPROFILER_FULL_HOST_BUFFER_SIZE_PER_RISC=4096");
     sh_ok("for object in *.o; do riscv64-unknown-elf-readelf -S $object | grep -q '\\.dprint' || exit; done");
 }
 
@@ -76,4 +78,24 @@ Test(wheel_headers, an_ethernet_kernel_changes_only_if_ethernet_cores_are_named)
         without);
     expect_lacks(under_exec("TT_METAL_DPRINT_ETH_CORES=all", "wormhole", "erisc FW -DENABLE_IRAM -E"), "iram_setup");
     under_exec("TT_METAL_DPRINT_ETH_CORES=all", "blackhole", "idle_erisc KERNEL -fsyntax-only");
+}
+
+/* Returns the print macros that a kernel with this source gets. */
+static const char *macros_of(const char *variables, const char *source) {
+    sh_ok("mkdir -p kernels/k/1/brisc $(dirname ./%s) && cp *.h kernels/k/1/brisc && touch ./%s && "
+          "echo \"#include \\\"$PWD/%s\\\"\" | tee kernels/k/1/kernel_includes.hpp > "
+          "kernels/k/1/brisc/kernel_includes.hpp",
+          source, source, source);
+    return sh_ok("cd kernels/k/1/brisc && %s TT_METAL_RUNTIME_ROOT=$OLDPWD/root tt-dprint exec --device "
+                 "emu:wormhole " BUILD_SCRIPT " wormhole brisc KERNEL -E -dM | "
+                 "sed -nE 's/^#define (DEBUG_PRINT_ENABLED|FORCE_DPRINT_OFF) .*/\\1/p' | sort | xargs",
+                 variables);
+}
+
+Test(wheel_headers, tt_metals_own_kernels_print_only_when_asked_to) {
+    const char *service = "tt_metal/impl/dispatch/kernels/cq_realtime_profiler.cpp";
+    cr_expect_str_eq(macros_of("TT_METAL_DPRINT_CORES=all", service), "DEBUG_PRINT_ENABLED FORCE_DPRINT_OFF\n");
+    cr_expect_str_eq(macros_of("TT_METAL_DPRINT_CORES=dispatch", service), "DEBUG_PRINT_ENABLED\n");
+    cr_expect_str_eq(macros_of("", "mine/reader.cpp"), "DEBUG_PRINT_ENABLED\n");
+    cr_expect_str_eq(macros_of("", "ttnn/operations/ccl/ccl_send.cpp"), "\n");
 }

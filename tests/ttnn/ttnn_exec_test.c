@@ -59,7 +59,9 @@ Test(ttnn_exec, the_watcher_keeps_its_waypoints) {
 }
 
 Test(ttnn_exec, the_example) {
-    struct result result = run_ttnn(ONE_CORE, "", SOURCE_FOLDER "/examples/ttnn/show_tile.py");
+    sh_ok("mkdir 'my tmp'");
+    struct result result =
+        run_ttnn(ONE_CORE " TMPDIR=\"$PWD/my tmp\"", "", SOURCE_FOLDER "/examples/ttnn/show_tile.py");
     expect_output(result, "0:0-0:NC: read a tile of 2048 bytes\n0:0-0:NC: 0 2 4 6\n0:0-0:NC: 20 22 24 26\n");
     expect_lacks(result.err, "tt-dprint");
     expect_has(result.err, " seconds ("); /* ttsim's closing line */
