@@ -56,10 +56,19 @@ static bool takes_part(const struct message *message, const struct risc_launch *
     return (enables >> (is_joint ? DPRINT_TRISC0 : index) & 1) != 0;
 }
 
+static uint64_t configured_buffers(const struct message *message) {
+    const struct dprint_metal_map *map = message->map;
+    if (map->buffer_mask_bytes != 0) {
+        return member(message, map->buffer_mask, map->buffer_mask_bytes);
+    }
+    uint64_t count = member(message, map->buffer_mask, 1);
+    return count < MAX_HANG_IDS ? (1ull << count) - 1 : UINT64_MAX;
+}
+
 /* The counters have 16 bits. */
 static void read_buffers(struct core_access *access, const struct message *message, struct hang_core *core) {
     const struct dprint_metal_map *map = message->map;
-    uint64_t mask = member(message, map->buffer_mask, map->buffer_mask_bytes);
+    uint64_t mask = configured_buffers(message);
     uint32_t configs[MAX_HANG_IDS * MAX_CONFIG_BYTES / 4];
     if (map->buffer_config_bytes > MAX_CONFIG_BYTES || map->buffer_pages_offset >= map->buffer_config_bytes) {
         return;

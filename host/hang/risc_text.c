@@ -22,7 +22,12 @@ void risc_append_kernel(struct bytes *out, const struct hang_risc *risc) {
 
 static void append_source_line(struct bytes *out, const struct hang_risc *risc, struct source_line line) {
     bool is_own = risc->kernel != NULL && strcmp(line.file, risc->kernel->source) == 0;
-    utf8_append_printable(out, is_own ? risc->kernel->name : basename(line.file));
+    if (is_own && strcmp(risc->kernel->name, basename(line.file)) != 0) {
+        /* A kernel that was given as text. The line is that of tt-metal's copy, which has a few more at the top. */
+        utf8_append_printable(out, risc->kernel->name);
+        bytes_append_char(out, '/');
+    }
+    utf8_append_printable(out, basename(line.file));
     bytes_printf(out, ":%u", line.line);
 }
 
@@ -82,7 +87,7 @@ static bool is_marked(const struct hang_risc *risc) {
 void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
     switch (risc->state) {
     case RISC_STARTING:
-        bytes_append_string(out, "has not started, or is built with printing off");
+        bytes_append_string(out, "has not started");
         break;
     case RISC_RUNNING:
         bytes_append_string(out, is_marked(risc) ? "is running, in no known wait" : "has not returned");
@@ -234,6 +239,8 @@ void risc_append_activity(struct bytes *out, const struct snapshot *snapshot, co
         append_wait(out, risc, &ranges);
     } else if (risc->state == RISC_RUNNING) {
         bytes_append_string(out, running_text(risc));
+    } else if (risc->state == RISC_STARTING) {
+        bytes_append_string(out, "has not started, or is built with nothing of ours");
     } else {
         risc_append_brief(out, risc);
     }

@@ -176,6 +176,6 @@ Test(ttnn_hang, a_compute_kernel_that_would_overflow_its_program_runs_without_ma
                                                "run(device, compute=waits + 'asm volatile(\".fill 4600, 4, 0x13\");', "
                                                "br='cb_wait_front(1, 1);', cbs={0: 2, 1: 2})"));
     expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
-    expect_has(result.err, "Kernel_Source_Code:4");
+    expect_has(result.err, "Kernel_Source_Code/kernel_includes.hpp:");
     expect_has(result.err, "waits in cb_wait_front for 1 filled page of CB 1");
 }

@@ -96,7 +96,8 @@ struct dprint_metal_map {
     uint32_t launch_index_address, launches_address, launch_bytes, launch_count;
 
     /* Offsets of members in a launch message. The last three members are offsets from `config_base` in turn. */
-    uint32_t config_base, enables, buffer_mask, buffer_mask_bytes;
+    uint32_t config_base, enables;
+    uint32_t buffer_mask, buffer_mask_bytes; /* with no bytes, it is one byte that counts the buffers from 0 */
     uint32_t text_offset, buffers_offset, semaphores_offset;
 
     uint32_t buffer_config_bytes, buffer_pages_offset; /* of each buffer's entry there */

@@ -39,8 +39,13 @@ static const dprint_metal_map dprint_metal_map_ = {
     .launch_count = sizeof(mailboxes_t::launch) / sizeof(launch_msg_t),
     .config_base = DPRINT_IN_LAUNCH_(kernel_config_base), // the first of each array is that of Tensix cores
     .enables = DPRINT_IN_LAUNCH_(enables),
+#if DPRINT_METAL_TREE_ == 59
+    .buffer_mask = DPRINT_IN_LAUNCH_(max_local_cb_end_index),
+    .buffer_mask_bytes = 0,
+#else
     .buffer_mask = DPRINT_IN_LAUNCH_(local_cb_mask),
     .buffer_mask_bytes = sizeof(kernel_config_msg_t::local_cb_mask),
+#endif
     .text_offset = DPRINT_IN_LAUNCH_(kernel_text_offset) + 4 * DPRINT_RISC,
     .buffers_offset = DPRINT_IN_LAUNCH_(local_cb_offset),
     .semaphores_offset = DPRINT_IN_LAUNCH_(sem_offset),
