@@ -281,14 +281,19 @@ static bool match_similar(struct matching *matching, struct family *family, bool
 
 struct swaps {
     VECTOR(size_t) free_places;
-    size_t looks_left, comparisons_left;
+    size_t looks_left, comparisons_left; /* without a budget, this search would be quadratic */
 };
 
-static bool fits(const struct matching *matching, struct swaps *swaps, size_t index, size_t place) {
+/* Every step of a loop takes one. */
+static bool take_look(struct swaps *swaps) {
     if (swaps->looks_left == 0 || swaps->comparisons_left == 0) {
         return false;
     }
     swaps->looks_left--;
+    return true;
+}
+
+static bool fits(const struct matching *matching, struct swaps *swaps, size_t index, size_t place) {
     if (!workbench_may_pass(matching->bench, &matching->printed[index].elements, place)) {
         return false;
     }
@@ -299,7 +304,7 @@ static bool fits(const struct matching *matching, struct swaps *swaps, size_t in
 /* Moves a tile to a free place at which it passes, if there is one. */
 static bool move_aside(struct matching *matching, struct swaps *swaps, size_t index) {
     const size_t former = matching->printed[index].place;
-    for (size_t i = 0; i < swaps->free_places.count && swaps->looks_left != 0; i++) {
+    for (size_t i = 0; i < swaps->free_places.count && take_look(swaps); i++) {
         const size_t place = swaps->free_places.items[i];
         if (fits(matching, swaps, index, place)) {
             swaps->free_places.items[i] = swaps->free_places.items[--swaps->free_places.count];
@@ -312,7 +317,7 @@ static bool move_aside(struct matching *matching, struct swaps *swaps, size_t in
 }
 
 static void swap_in(struct matching *matching, struct swaps *swaps, size_t index) {
-    for (size_t other = 0; other < matching->count && swaps->looks_left != 0 && swaps->comparisons_left != 0; other++) {
+    for (size_t other = 0; other < matching->count && take_look(swaps); other++) {
         const struct printed_tile *holder = &matching->printed[other];
         const size_t place = holder->place;
         if (!is_searching(holder) && !holder->elements.place.has_page && fits(matching, swaps, index, place) &&
