@@ -69,6 +69,11 @@ kind_flags() {
     *-DCOMPILE_FOR_ERISC* | *-DCOMPILE_FOR_IDLE_ERISC*) grep -q ETHERNET_KERNELS_=0 "$cache/flags" || echo -DDEBUG_PRINT_ENABLED ;;
     *) echo $enabled ;;
     esac
+    # Headers that come before ours must know it too. Ours takes it back for the kernels that were asked for.
+    case $* in
+    *-DCOMPILE_FOR_ERISC* | *-DCOMPILE_FOR_IDLE_ERISC*) ;;
+    *-DKERNEL_BUILD*) grep -q TENSIX_KERNELS_=2 "$cache/flags" && echo -DFORCE_DPRINT_OFF=1 ;;
+    esac
 }
 
 # tt-metal builds in kernels/NAME/HASH/RISC.

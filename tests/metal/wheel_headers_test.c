@@ -49,6 +49,7 @@ Test(wheel_headers, firmware_and_a_kernel_that_prints_compile_for_both_chips) {
     under_exec("", "blackhole", "brisc KERNEL -c -o blackhole.o -DWATCHER_ENABLED");
     under_exec("", "wormhole",
                "brisc KERNEL -c -o profiled.o -DPROFILE_KERNEL=1 -DPROFILER_FULL_HOST_BUFFER_SIZE_PER_RISC=4096");
+    under_exec("TT_METAL_DPRINT_CORES=dispatch", "wormhole", "brisc KERNEL -fsyntax-only");
     sh_ok("for object in *.o; do riscv64-unknown-elf-readelf -S $object | grep -q '\\.dprint' || exit; done");
 }
 
@@ -96,6 +97,8 @@ Test(wheel_headers, tt_metals_own_kernels_print_only_when_asked_to) {
     const char *service = "tt_metal/impl/dispatch/kernels/cq_realtime_profiler.cpp";
     cr_expect_str_eq(macros_of("TT_METAL_DPRINT_CORES=all", service), "DEBUG_PRINT_ENABLED FORCE_DPRINT_OFF\n");
     cr_expect_str_eq(macros_of("TT_METAL_DPRINT_CORES=dispatch", service), "DEBUG_PRINT_ENABLED\n");
+    cr_expect_str_eq(macros_of("TT_METAL_DPRINT_CORES=dispatch", "mine/reader.cpp"),
+                     "DEBUG_PRINT_ENABLED FORCE_DPRINT_OFF\n");
     cr_expect_str_eq(macros_of("", "mine/reader.cpp"), "DEBUG_PRINT_ENABLED\n");
     cr_expect_str_eq(macros_of("", "ttnn/operations/ccl/ccl_send.cpp"), "\n");
 }
