@@ -102,6 +102,12 @@ def test_the_flag_puts_the_run_under_exec_before_any_conftest(pytester, metal):
     assert "tt-dprint-cache" in seen
 
 
+def test_a_plugin_that_is_loaded_too_late_says_so(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makeconftest("pytest_plugins = ['tt_dprint.plugin']")
+    pytester.runpytest_subprocess("--dprint").stderr.fnmatch_lines(["*Add -p tt_dprint.plugin"])
+
+
 def test_a_wrong_option_of_the_server_is_its_error(pytester, metal):
     result = pytester.runpytest_subprocess("--dprint", f"--dprint-options={EMULATOR} --op x")
     assert result.ret == 2

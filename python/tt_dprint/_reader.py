@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from tt_dprint import _filters, _native
@@ -139,7 +140,7 @@ class Records(Iterator[Record]):
         import pandas
 
         records = list(self)
-        columns = {name: [getattr(record, name) for record in records] for name in _COMMON}
+        columns = {name: list(map(attrgetter(name), records)) for name in _COMMON}
         for row, record in enumerate(records):
             if record.type == "print":
                 continue

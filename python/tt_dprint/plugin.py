@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import shlex
 import sys
@@ -35,6 +36,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def _wants_server(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.dprint) and not (arguments.help or arguments.version or arguments.collectonly)
+
+
 def _server_options(texts: list[str]) -> list[str]:
     try:
         return [word for text in texts for word in shlex.split(text)]
@@ -61,10 +66,10 @@ def _restart_under_server(config: pytest.Config, options: list[str]) -> NoReturn
         _program.restart_under_exec([*defaults, "--capture", f"/proc/{os.getpid()}/fd/{file.fileno()}", *options])
 
 
-def _prepare(config: pytest.Config, arguments: object) -> None:
+def _prepare(config: pytest.Config, arguments: argparse.Namespace) -> None:
     if getattr(arguments, "numprocesses", None) or getattr(arguments, "tx", None):
         raise pytest.UsageError("--dprint cannot tell the prints of parallel tests apart. Add -n 0")
-    options = _server_options(getattr(arguments, "dprint_options", []))
+    options = _server_options(arguments.dprint_options)
     if _control.folder() is None:
         _restart_under_server(config, options)
     if options and os.environ.get(_OPTIONS_VARIABLE) != shlex.join(options):
@@ -76,14 +81,17 @@ def _prepare(config: pytest.Config, arguments: object) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """A conftest.py may import ttnn, which reads the server's variables only once. So the server starts before."""
     arguments = early_config.known_args_namespace
-    if arguments.dprint and not (arguments.help or arguments.version or arguments.collectonly):
+    if _wants_server(arguments):
         _prepare(early_config, arguments)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     folder = _control.folder()
-    if config.getoption("dprint") and folder is not None:
-        config.pluginmanager.register(Session(config, folder), _SESSION_NAME)
+    if not _wants_server(config.option):
+        return
+    if folder is None:
+        raise pytest.UsageError("--dprint needs its plugin before any conftest.py is read. Add -p tt_dprint.plugin")
+    config.pluginmanager.register(Session(config, folder), _SESSION_NAME)
 
 
 @pytest.fixture

@@ -178,8 +178,8 @@ Test(ops, the_context_names_the_op_on_each_line_and_the_default_text_does_not) {
     put_kernel("k.c", "", "DPRINT(\"one\\ntwo\\n\");");
     expect_output(sh("tt-dprint run --on 1,0 --capture c.dplog -D 'DPRINT_OP_ID_()=12' -D 'DPRINT_KERNEL_ID_()=0' k.c"),
                   "0:1-0:BR: one\n0:1-0:BR: two\n");
-    expect_output(sh("tt-dprint decode --context --location --op 12 c.dplog | sed 's/ k]/]/; s/ k.c]/]/'"),
-                  "0:1-0:BR: [op 12] k.c:10: one\n0:1-0:BR: [op 12] k.c:10: two\n");
+    expect_output(sh("tt-dprint decode --context --location --op 12 c.dplog"),
+                  "0:1-0:BR: [op 12 k] k.c:10: one\n0:1-0:BR: [op 12 k] k.c:10: two\n");
     expect_result(sh("tt-dprint decode --op 11 c.dplog"), 0, "", "none passes the filters");
 }
 
