@@ -52,19 +52,6 @@ void bytes_free(struct bytes *bytes) {
     *bytes = (struct bytes){0};
 }
 
-void *bytes_element(struct bytes *array, size_t index, size_t element_size) {
-    size_t end = (index + 1) * element_size;
-    if (end > array->size) {
-        char *fresh = bytes_reserve(array, end - array->size);
-        if (fresh == NULL) {
-            return NULL;
-        }
-        memset(fresh, 0, end - array->size);
-        array->size = end;
-    }
-    return array->data + index * element_size;
-}
-
 uint32_t cursor_take_u32(struct cursor *cursor) {
     uint32_t value = 0;
     const uint8_t *bytes = cursor_take(cursor, sizeof value);

@@ -49,19 +49,6 @@ const char *bytes_string(struct bytes *bytes);
 
 void bytes_free(struct bytes *bytes);
 
-/* The same storage as an array. Returns the element, zeroed if it is new, or null if memory ran out. */
-void *bytes_element(struct bytes *array, size_t index, size_t element_size);
-
-#define ARRAY_COUNT(array, type) ((array)->size / sizeof(type))
-#define ARRAY_AT(array, type, index) ((type *)bytes_element(array, index, sizeof(type)))
-#define ARRAY_PUSH(array, type) ARRAY_AT(array, type, ARRAY_COUNT(array, type))
-#define ARRAY_ITEMS(array, type) ((type *)(void *)(array)->data)
-/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is one */
-#define ARRAY_FOR(type, item, array) \
-    for (type *item = ARRAY_ITEMS(array, type); item != NULL && (const char *)item < (array)->data + (array)->size; \
-         item++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* Reads a run of bytes that may be short or wrong. Running out sticks, and yields zeros and empty strings. */
 struct cursor {
     const uint8_t *at, *end;

@@ -15,7 +15,9 @@
 /* A frame is checked, and so read, as a whole. They start small so that a cut leaves most of a short capture too. */
 #define FIRST_FRAME_BYTES 1024u
 #define FULL_FRAME_BYTES (256u << 10)
-#define COMPRESSION_LEVEL 1
+
+/* A level below zero does no entropy coding. Random values hardly shrink by it, and decode at half the speed. */
+#define COMPRESSION_LEVEL (-1)
 
 struct capture_writer {
     int fd;

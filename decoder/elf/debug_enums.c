@@ -3,11 +3,6 @@
 #include "decoder/elf/debug_info.h"
 #include "decoder/format/names.h"
 
-struct known_enum {
-    Dwarf_Die die;
-    size_t name; /* its offset in `enum_names` */
-};
-
 /* The compiler and DWARF spell parameters, template arguments and unnamed scopes differently, so those are left out. */
 static void append_bare_name(struct bytes *out, const char *name) {
     for (int depth = 0; *name != 0; name++) {
@@ -40,7 +35,7 @@ static void list_enums(struct debug_info *info, Dwarf_Die *parent, struct bytes 
             append_bare_name(scope, ":");
             list_enums(info, &die, scope, depth + 1);
         } else if (dwarf_haschildren(&die) > 0) {
-            bytes_append(&info->enums, &(struct known_enum){die, info->enum_names.size}, sizeof(struct known_enum));
+            VECTOR_PUSH(&info->enums, (struct known_enum){die, info->enum_names.size});
             bytes_append_field(&info->enum_names, bytes_string(scope));
         }
         scope->size = outer_size;
@@ -76,7 +71,7 @@ void debug_info_enumerators(struct debug_info *info, const struct parameter *par
         list_all_enums(info);
     }
     append_bare_name(&wanted, parameter->enum_name);
-    ARRAY_FOR(struct known_enum, known, &info->enums) {
+    VECTOR_FOR(known, &info->enums) {
         if (info->enum_names.failed || strcmp(info->enum_names.data + known->name, bytes_string(&wanted)) != 0) {
             continue;
         }

@@ -8,12 +8,18 @@
 
 #define MAX_SCOPE_DEPTH 128u
 
+struct known_enum {
+    Dwarf_Die die;
+    size_t name; /* its offset in `enum_names` */
+};
+
 /* Set `elf`. The rest is read when it is first needed. */
 struct debug_info {
     Elf *elf;
     Dwarf *dwarf;
     bool enums_listed;
-    struct bytes enums, enum_names;
+    VECTOR(struct known_enum) enums;
+    struct bytes enum_names;
     struct bytes frame_table;
 };
 
@@ -35,7 +41,7 @@ const struct bytes *debug_info_frame_table(struct debug_info *info);
 
 static inline void debug_info_free(struct debug_info *info) {
     dwarf_end(info->dwarf);
-    bytes_free(&info->enums);
+    VECTOR_FREE(&info->enums);
     bytes_free(&info->enum_names);
     bytes_free(&info->frame_table);
 }

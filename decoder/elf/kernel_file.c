@@ -99,7 +99,7 @@ void kernel_file_close(struct kernel_file *file) {
     *file = (struct kernel_file){0};
 }
 
-bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments, struct dprint_error *error) {
+bool kernel_file_segments(const struct kernel_file *file, segment_vector *segments, struct dprint_error *error) {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(file->elf, i, &header) != NULL; i++) {
         if (header.p_type != PT_LOAD || header.p_memsz == 0) {
@@ -111,7 +111,7 @@ bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments
         }
         struct segment segment = {header.p_paddr, header.p_memsz, file->contents.data + header.p_offset,
                                   header.p_filesz};
-        bytes_append(segments, &segment, sizeof segment);
+        VECTOR_PUSH(segments, segment);
     }
     return !segments->failed || fail_memory(error);
 }

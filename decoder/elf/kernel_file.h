@@ -5,6 +5,7 @@
 
 #include "decoder/elf/section.h"
 #include "decoder/values/event.h"
+#include "util/vector.h"
 
 #define MAX_ELF_BYTES (256u << 20)
 
@@ -22,6 +23,7 @@ struct segment {
     const void *data;
     size_t size;
 };
+typedef VECTOR(struct segment) segment_vector;
 
 /* `file` starts zeroed, and is the caller's to close, also on failure. */
 bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_error *error);
@@ -30,8 +32,8 @@ bool kernel_file_open(struct kernel_file *file, const char *path, struct dprint_
 bool kernel_file_parse(struct kernel_file *file, struct dprint_error *error);
 void kernel_file_close(struct kernel_file *file);
 
-/* Appends a struct segment for each part that is loaded. */
-bool kernel_file_segments(const struct kernel_file *file, struct bytes *segments, struct dprint_error *error);
+/* Appends each part that is loaded. */
+bool kernel_file_segments(const struct kernel_file *file, segment_vector *segments, struct dprint_error *error);
 
 /* Gives each site, and the enumerators and frames that its arguments need, as events. */
 typedef bool event_sink(void *context, const struct event *event, struct dprint_error *error);

@@ -18,7 +18,7 @@ static bool same_frames(const struct frames *a, const struct frames *b) {
 /* Several kernels may share the site. Unless they agree on the address, its frame is unknown. */
 static void look_up(const struct record *record, uint32_t address, struct frames *frames) {
     frames->count = 0;
-    ARRAY_FOR(const struct frame_table, table, &record->site->frame_tables) {
+    VECTOR_FOR(table, &record->site->frame_tables) {
         struct frames candidate;
         if (table->risc != record->view.source->risc || !frame_table_find(&table->ranges, address, &candidate)) {
             continue;

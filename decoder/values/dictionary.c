@@ -41,7 +41,7 @@ bool dictionary_has(const struct dictionary *dictionary, const struct event *eve
     if (event->type == EVENT_ENUMERATORS) {
         return event->argument < site->parameter_count && holds(&site->parameters[event->argument].enumerators, event);
     }
-    ARRAY_FOR(const struct frame_table, table, &site->frame_tables) {
+    VECTOR_FOR(table, &site->frame_tables) {
         if (table->risc == event->risc && holds(&table->ranges, event)) {
             return true;
         }
@@ -130,12 +130,10 @@ bool dictionary_learn(struct dictionary *dictionary, const struct event *event, 
     if (event->type == EVENT_ENUMERATORS) {
         target = &site->parameters[event->argument].enumerators;
     } else {
-        struct frame_table *table = ARRAY_PUSH(&site->frame_tables, struct frame_table);
-        if (table == NULL) {
+        if (!VECTOR_PUSH(&site->frame_tables, (struct frame_table){.risc = (uint32_t)event->risc})) {
             return fail_memory(error);
         }
-        table->risc = (uint32_t)event->risc;
-        target = &table->ranges;
+        target = &site->frame_tables.items[site->frame_tables.count - 1].ranges;
     }
     target->size = 0;
     bytes_append(target, event->data, event->size);

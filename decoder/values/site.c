@@ -212,10 +212,10 @@ void site_destroy(struct site *site) {
         for (uint32_t i = 0; i < site->parameter_count; i++) {
             bytes_free(&site->parameters[i].enumerators);
         }
-        ARRAY_FOR(struct frame_table, table, &site->frame_tables) {
+        VECTOR_FOR(table, &site->frame_tables) {
             bytes_free(&table->ranges);
         }
-        bytes_free(&site->frame_tables);
+        VECTOR_FREE(&site->frame_tables);
         bytes_free(&site->entry);
         free(site->parameters);
         free(site->steps);

@@ -5,6 +5,7 @@
 #include <dprint/record.h>
 
 #include "util/bytes.h"
+#include "util/vector.h"
 
 #define MAX_SITE_BYTES 65536u
 
@@ -57,7 +58,7 @@ struct site {
     struct site *rival; /* another site with the same id */
     bool reported;
 
-    struct bytes frame_tables; /* struct frame_table, one for each kernel that has the site */
+    VECTOR(struct frame_table) frame_tables; /* one for each kernel that has the site */
 };
 
 uint32_t site_entry_id(const void *entry, size_t size);

@@ -48,12 +48,12 @@ static bool append_zeros(struct bytes *bytes, size_t size) {
     return true;
 }
 
-static bool make_image(const struct program *program, struct kernel *kernel, const struct bytes *segments,
+static bool make_image(const struct program *program, struct kernel *kernel, const segment_vector *segments,
                        struct dprint_error *error) {
     uint32_t l1_end = arch_l1_end(arch_get(program->arch), program->core_type);
     uint32_t end = 0;
     kernel->address = l1_end;
-    ARRAY_FOR(const struct segment, segment, segments) {
+    VECTOR_FOR(segment, segments) {
         if (segment->address < DPRINT_LAUNCH_BLOCK_ADDRESS || segment->address > l1_end ||
             segment->memory_size > l1_end - segment->address) {
             return dprint_fail(error, DPRINT_ERROR_USAGE,
@@ -73,7 +73,7 @@ static bool make_image(const struct program *program, struct kernel *kernel, con
     if (!append_zeros(&kernel->image, (end - kernel->address + 3) & ~3u)) {
         return fail_memory(error);
     }
-    ARRAY_FOR(const struct segment, segment, segments) {
+    VECTOR_FOR(segment, segments) {
         memcpy(kernel->image.data + (segment->address - kernel->address), segment->data, segment->size);
     }
     return true;
@@ -117,7 +117,7 @@ static bool place_kernel(struct program *program, struct kernel_file *file, cons
         return dprint_fail(error, DPRINT_ERROR_USAGE, "%s already has a kernel", name_of(program, risc));
     }
     struct kernel *kernel = &program->kernels[risc];
-    struct bytes segments = {0};
+    segment_vector segments = {0};
     program->riscs |= 1u << risc;
     /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
     if (file->section.has_layout) {
@@ -132,7 +132,7 @@ static bool place_kernel(struct program *program, struct kernel_file *file, cons
               check_overlap(program, risc, error);
     extend(program, program->layout.address + program->layout.bytes);
     extend(program, kernel->address + kernel->image.size);
-    bytes_free(&segments);
+    VECTOR_FREE(&segments);
     return ok;
 }
 

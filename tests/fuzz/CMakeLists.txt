@@ -5,6 +5,13 @@ target_compile_options(fuzzed PUBLIC -O1 -fsanitize=fuzzer-no-link,address,undef
 target_link_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
 
 add_custom_target(fuzzers)
+# Whole ELF files are larger, and take their seeds from the release's fixtures.
+add_executable(fuzz-elf elf.c)
+target_link_libraries(fuzz-elf PRIVATE fuzzed)
+add_dependencies(fuzzers fuzz-elf)
+add_test(NAME fuzz-elf COMMAND sh -c "rm -rf elf.new && mkdir elf.new && exec \"$0\" \"$@\""
+  $<TARGET_FILE:fuzz-elf> -seed=1 -runs=3000 elf.new ${PROJECT_SOURCE_DIR}/tests/compatibility/1/elf)
+
 foreach(target batch capture section format selection npy)
   add_executable(fuzz-${target} ${target}.c)
   target_link_libraries(fuzz-${target} PRIVATE fuzzed)

@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         {DPRINT_SITE_TILE, "t", "{}"},
         {DPRINT_SITE_PRINT, "t", "{:6.2f}"},
         {DPRINT_SITE_PRINT, "g", "{}"},
+        {DPRINT_SITE_TILE, "T", "{}"},
         {DPRINT_SITE_PRINT, "a", "{:x}\n"},
         {DPRINT_SITE_BUFFER, "k", "{}"},
         {DPRINT_SITE_PRINT, "z", "{}\n"},
@@ -28,9 +29,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     };
     struct cursor input = cursor_over(data, size);
     struct feed feed = {0};
-    struct bytes batch = {0};
+    VECTOR(uint32_t) batch = {0};
     uint32_t ids[COUNT_OF(sites)];
     feed_open(&feed, take_options(&input));
+    const uint8_t wire_version = (uint8_t)(1 + size % DPRINT_WIRE_VERSION);
+    feed_event(&feed, (struct event){.type = EVENT_RING, .data = &wire_version, .size = 1});
     for (size_t i = 0; i < COUNT_OF(sites); i++) {
         ids[i] = feed_site(&feed, sites[i].kind, sites[i].types, sites[i].format);
     }
@@ -38,18 +41,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         uint32_t word = cursor_take_u32(&input);
         word = word >> 24 == SITE_MARKER ? ids[(word >> 16) % COUNT_OF(ids)] | (word & DPRINT_LENGTH_MASK) : word;
         if (!input.failed && word >> 24 != BREAK_MARKER) {
-            bytes_append(&batch, &word, sizeof word);
-        } else if (batch.size != 0 && word % 2 == 0) {
-            feed_batch(&feed, ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
-            batch.size = 0;
-        } else if (batch.size != 0) {
-            feed_print(&feed, ids[(word >> 16) % COUNT_OF(ids)], ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
-            batch.size = 0;
+            VECTOR_PUSH(&batch, word);
+        } else if (batch.count != 0 && word % 2 == 0) {
+            feed_batch(&feed, batch.items, batch.count);
+            batch.count = 0;
+        } else if (batch.count != 0) {
+            feed_print(&feed, ids[(word >> 16) % COUNT_OF(ids)], batch.items, batch.count);
+            batch.count = 0;
         }
     }
     feed_event(&feed, (struct event){.type = EVENT_UNFINISHED, .data = "", .size = 0});
     check_is_text(&feed);
     feed_close(&feed);
-    bytes_free(&batch);
+    VECTOR_FREE(&batch);
     return 0;
 }

@@ -14,7 +14,7 @@ static void append_framed(struct bytes *file, struct cursor input) {
     zstd = zstd != NULL ? zstd : ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
     bytes_append(file, CAPTURE_MAGIC, CAPTURE_MAGIC_BYTES);
-    bytes_append(file, &(uint32_t){CAPTURE_VERSION}, sizeof(uint32_t));
+    bytes_append(file, &(uint32_t){1 + (uint32_t)cursor_left(&input) % CAPTURE_VERSION}, sizeof(uint32_t));
     size_t bound = ZSTD_compressBound(cursor_left(&input));
     char *end = bytes_reserve(file, bound);
     file->size += ZSTD_compress2(zstd, end, bound, input.at, cursor_left(&input));

@@ -64,15 +64,20 @@ void feed_batch(struct feed *feed, const uint32_t *words, size_t count) {
 void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t count) {
     const struct site *site = dictionary_find(decoder_dictionary(feed->decoder), id);
     bool is_short = count <= DPRINT_SHORT_WORDS && site != NULL && !site->has_data;
-    struct bytes batch = {0};
-    bytes_append(&batch,
-                 (uint32_t[]){id | (is_short ? (uint32_t)count : DPRINT_LONG), 0,
-                              DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count)},
-                 is_short ? 8 : 12);
-    bytes_append(&batch, words, 4 * count);
-    bytes_append(&batch, &(uint32_t){DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0)}, is_short ? 0 : 4);
-    feed_batch(feed, ARRAY_ITEMS(&batch, uint32_t), batch.size / 4);
-    bytes_free(&batch);
+    VECTOR(uint32_t) batch = {0};
+    VECTOR_PUSH(&batch, id | (is_short ? (uint32_t)count : DPRINT_LONG));
+    VECTOR_PUSH(&batch, 0);
+    if (!is_short) {
+        VECTOR_PUSH(&batch, DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count));
+    }
+    for (size_t i = 0; i < count; i++) {
+        VECTOR_PUSH(&batch, words[i]);
+    }
+    if (!is_short) {
+        VECTOR_PUSH(&batch, DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0));
+    }
+    feed_batch(feed, batch.items, batch.count);
+    VECTOR_FREE(&batch);
 }
 
 const char *feed_text(struct feed *feed) {
