@@ -13,7 +13,7 @@ import ttnn
 from programs import DATAFLOW_HEADERS, run
 
 SERVER = os.environ.get("TT_DPRINT_SERVER")
-SLOW_CLOCKS = 1000  # a print that takes longer has waited for the host
+SLOW_CLOCKS = 1000 if SERVER else 200  # a print that takes longer has waited for the host
 ROWS = 'for (uint8_t r = 0; r < 32; r++) { DPRINT("{}", TSLICE(0, 0, (SliceRange{r, uint8_t(r + 1), 1, 0, 32, 1}), '
 ROWS += "TSLICE_INPUT_CB, TSLICE_RD_PTR)); }"
 PRELUDE = """
@@ -29,14 +29,14 @@ BODIES = {
         uint32_t count = 0;
         for (uint32_t start = now(); count < 5000; count++, start = now()) {{
             DPRINT("{{}} {{}}\\n", count, start);
-            if (now() - start > {SLOW_CLOCKS}) break;
+            if (count > 0 && now() - start > {SLOW_CLOCKS}) break;
         }}
         result() = count;""",
     "tile": f"""
         cb_reserve_back(0, 1);
         cb_push_back(0, 1);
         const uint32_t start = now();
-        {"DPRINT_TILE(0);" if SERVER else ROWS}
+        {"DPRINT_TILE(0, 0);" if SERVER else ROWS}
         result() = now() - start;""",
     **{
         f"size{count}": "const uint32_t a = now(), b = now();\n"
@@ -58,7 +58,7 @@ def main() -> None:
         if name == "burst" and SERVER:
             # Stock's server is a thread, and cannot be stopped like this. Its figure is the least of several.
             os.kill(int(SERVER), signal.SIGSTOP)
-            subprocess.Popen(["sh", "-c", f"sleep 4; kill -CONT {SERVER}"])
+            subprocess.Popen(["sh", "-c", f"sleep 12; kill -CONT {SERVER}"])
         launch(device, name, BODIES[name])
         launch(device, "report", 'DPRINT("result {}\\n", uint32_t(result()));')
     ttnn.close_device(device)

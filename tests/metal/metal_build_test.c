@@ -4,13 +4,14 @@
 TestSuite(metal_build, .init = require_metal);
 
 static void build_for(const char *chip, const char *options) {
-    struct result result =
-        sh("%s " ALL_FIVE_RISCS, metal_command(chip, text_of("--device emu:%s --capture c.dplog %s", chip, options)));
+    struct result result = sh("%s " ALL_FIVE_RISCS, metal_command(chip, text_of("--device emu:%s %s", chip, options)));
     expect_result(result, 0, "", "");
     cr_expect_str_empty(result.err);
-    /* The server has learnt a site of each RISC, and an enum's names. */
-    sh_ok("zstd -dc c.dplog > events; for text in Push stream 'in {}' math packed writer.cpp; do grep -aq \"$text\" "
-          "events || exit; done");
+    /* Each of the five kernels can be found by its id, and has its sites. */
+    expect_output(
+        sh("cd cache/tt-dprint-cache/*/by-id && ls | wc -l && for text in stream 'in {}' math packed writer.cpp; "
+           "do grep -aq \"$text\" * || exit; done"),
+        "5\n");
 }
 
 Test(metal_build, wormhole) {
