@@ -106,15 +106,25 @@ Test(ttnn_hang, a_real_matmul_in_which_one_receiver_never_signals) {
     cr_expect_lt(count_of(result.err, "\n"), 42);
 }
 
-Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
+static struct result signal_a_hang(int number) {
     struct child child = child_start(text_of("exec %s", ttnn_command("", "", HANGS "/plant.py OWN_LOOP")));
     child_await(&child, "polling\n");
-    kill(child.process, SIGINT);
-    struct result result = child_finish(&child, SIGTERM);
-    expect_has(
-        result.err,
-        "    BR   writer.cpp   is running, in no known wait: its kernel has not returned; its last print was at ");
-    expect_lacks(result.err, "cq_");
+    if (number != SIGTERM) {
+        kill(child.process, number); /* Python does not answer it while it waits for the chip */
+    }
+    return child_finish(&child, SIGTERM);
+}
+
+Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
+    const char *line = "is running, in no known wait: its kernel has not returned; its last print was at ";
+    struct result interrupted = signal_a_hang(SIGINT);
+    expect_has(interrupted.err, "tt-dprint: interrupted: ");
+    cr_expect_eq(count_of(interrupted.err, line), 1);
+
+    struct result killed = signal_a_hang(SIGTERM);
+    expect_failure(killed, 128 + SIGTERM, "tt-dprint: the command has ended: ");
+    cr_expect_eq(count_of(killed.err, line), 1);
+    expect_lacks(killed.err, "cq_");
 
     struct result idle = plant("", "", "NO_HANG exit");
     expect_output(idle, "0:0-0:BR: done\n");
@@ -143,6 +153,14 @@ Test(ttnn_hang, metals_assertions_are_named_however_they_are_turned_on) {
     expect_failure(plant("", "--asserts", "COMPUTE_ASSERT"), 1, packer);
     expect_failure(plant("TT_METAL_LIGHTWEIGHT_KERNEL_ASSERTS=1", "", "METAL_ASSERT"), 1, writer);
     expect_failure(plant("TT_METAL_WATCHER=100", "", "METAL_ASSERT"), 1, writer);
+}
+
+/* The simulator counts the same clocks in every run. The margin is for the code around the 100 waits. */
+Test(ttnn_hang, a_wait_that_does_not_block_costs_no_clock) {
+    put_file("marked", run_ttnn("", "--prefix none", HANGS "/wait_cost.py | sort").out);
+    put_file("unmarked", run_ttnn("", "--prefix none --hang-after 0", HANGS "/wait_cost.py | sort").out);
+    cr_expect_str_eq(sh_ok("join marked unmarked | awk '$2 < $3 + 20 { print $1 }' | xargs"),
+                     "barrier compute-pages compute-room pages room semaphore\n", "%s", sh_ok("join marked unmarked"));
 }
 
 /* The size of a kernel's code in plain tt-metal, which must have run it. */

@@ -25,14 +25,19 @@ def skip_on_core(kernels, statement, x, y):
 
 def add(ttnn, device):
     skip_on_core(
-        "eltwise/binary_ng/device/kernels_ng/dataflow/reader_interleaved_no_bcast.cpp", r"\w+_b\.push_back\(onetile\)", 2, 2
+        "eltwise/binary_ng/device/kernels_ng/dataflow/reader_interleaved_no_bcast.cpp",
+        r"\w+_b\.push_back\(onetile\)",
+        2,
+        2,
     )
     a = ttnn.full([256, 288], 1.0, dtype=ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
     ttnn.add(a, a)
 
 
 def matmul(ttnn, device):
-    skip_on_core("matmul/device/kernels/dataflow/reader_bmm_tile_layout_in0_receiver*.cpp", r"\w*sender_sem\w*\.up\(", 3, 2)
+    skip_on_core(
+        "matmul/device/kernels/dataflow/reader_bmm_tile_layout_in0_receiver*.cpp", r"\w*sender_sem\w*\.up\(", 3, 2
+    )
     a = ttnn.full([256, 256], 1.0, dtype=ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
     config = ttnn.MatmulMultiCoreReuseMultiCastProgramConfig(
         compute_with_storage_grid_size=(8, 8),
