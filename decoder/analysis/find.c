@@ -7,21 +7,31 @@
 
 #define NAME_BYTES 512
 
-/* The finds on one side of an op. */
-struct side {
-    uint32_t found;              /* bits of enum dprint_found */
-    struct dprint_record *first; /* a copy, or null */
+/* Who saw the value. */
+enum witness { READER_PUSH, PACKER_PUSH, COMPUTE_POP, WRITER_POP };
+
+/* One kind of value in one buffer, on any core. */
+struct sighting {
+    enum witness witness;
+    uint32_t buffer;
+    enum dprint_found kind;
+    struct dprint_record *first; /* a copy */
 };
 
 struct op_finds {
     uint32_t op;
-    struct side pushed_by_readers;
-    struct side computed[2]; /* by kind of value: NaN, infinity */
+    VECTOR(struct sighting) sightings;
+};
+
+/* What an op was given and what it made: each as bits of enum dprint_found, with the first record. */
+struct verdict {
+    uint32_t given, made;
+    const struct dprint_record *first_given, *first_made;
 };
 
 struct dprint_finder {
     VECTOR(struct op_finds) ops; /* by rising id */
-    bool has_gaps;
+    bool has_gaps, is_sifted;
     struct bytes text;
 };
 
@@ -74,18 +84,40 @@ static bool comes_before(const struct dprint_record *a, const struct dprint_reco
     return false;
 }
 
-static bool add_to_side(struct side *side, const struct dprint_record *record, uint32_t found) {
-    side->found |= found;
-    if (side->first != NULL && !comes_before(record, side->first)) {
+static struct sighting *find_sighting(const struct op_finds *entry, enum witness witness, const struct sighting *like) {
+    VECTOR_FOR(sighting, &entry->sightings) {
+        if (sighting->witness == witness && sighting->buffer == like->buffer && sighting->kind == like->kind) {
+            return sighting;
+        }
+    }
+    return NULL;
+}
+
+/* Returns false if memory ran out. */
+static bool add_sighting(struct op_finds *entry, struct sighting seen, const struct dprint_record *record) {
+    struct sighting *known = find_sighting(entry, seen.witness, &seen);
+    if (known != NULL && !comes_before(record, known->first)) {
         return true;
     }
-    struct dprint_record *copy = dprint_record_copy(record);
-    if (copy == NULL) {
+    seen.first = dprint_record_copy(record);
+    if (seen.first == NULL) {
         return false;
     }
-    dprint_record_free(side->first);
-    side->first = copy;
+    if (known != NULL) {
+        dprint_record_free(known->first);
+        *known = seen;
+    } else if (!VECTOR_PUSH(&entry->sightings, seen)) {
+        dprint_record_free(seen.first);
+        return false;
+    }
     return true;
+}
+
+static enum witness witness_of(const struct dprint_record *record, const struct elements_place *place) {
+    if (place->popped) {
+        return record->source->risc == DPRINT_TRISC0 ? COMPUTE_POP : WRITER_POP;
+    }
+    return record->source->risc == DPRINT_TRISC2 ? PACKER_PUSH : READER_PUSH;
 }
 
 bool dprint_finder_take(struct dprint_finder *finder, const struct dprint_record *record) {
@@ -95,54 +127,87 @@ bool dprint_finder_take(struct dprint_finder *finder, const struct dprint_record
         return false;
     }
     struct op_finds *entry = entry_for(finder, record->op);
-    if (entry == NULL) {
-        return false;
-    }
-    if (record->source->risc != DPRINT_TRISC2) {
-        return add_to_side(&entry->pushed_by_readers, record, elements.place.found);
-    }
-    bool kept = true;
-    for (uint32_t kind = 0; kind < COUNT_OF(entry->computed); kind++) {
-        if ((elements.place.found >> kind & 1) != 0) {
-            kept = add_to_side(&entry->computed[kind], record, 1u << kind) && kept;
-        }
+    bool kept = entry != NULL;
+    for (uint32_t kind = DPRINT_FOUND_NAN; kept && kind <= DPRINT_FOUND_INFINITY; kind <<= 1) {
+        struct sighting seen = {witness_of(record, &elements.place), elements.place.buffer, (enum dprint_found)kind,
+                                NULL};
+        kept = (elements.place.found & kind) == 0 || add_sighting(entry, seen, record);
     }
     return kept;
 }
 
-/* The kinds of value that the op computed and was not given. */
-static uint32_t made_by(const struct op_finds *entry) {
-    return (entry->computed[0].found | entry->computed[1].found) & ~entry->pushed_by_readers.found;
+/* A page that is popped and was never pushed is an input too: a sharded tensor. */
+static bool is_input(const struct op_finds *entry, const struct sighting *seen) {
+    if (seen->witness == READER_PUSH || seen->witness == PACKER_PUSH) {
+        return seen->witness == READER_PUSH;
+    }
+    return find_sighting(entry, PACKER_PUSH, seen) == NULL && find_sighting(entry, READER_PUSH, seen) == NULL;
 }
 
-/* The tile that shows what the op made, or else what it was given. */
-static const struct dprint_record *first_of(const struct op_finds *entry) {
-    const struct dprint_record *first = NULL;
-    for (uint32_t kind = 0; kind < COUNT_OF(entry->computed); kind++) {
-        const struct dprint_record *candidate = entry->computed[kind].first;
-        if ((made_by(entry) >> kind & 1) != 0 && candidate != NULL &&
-            (first == NULL || comes_before(candidate, first))) {
-            first = candidate;
+/* What only the compute kernel reads back is its scratch. */
+static bool is_result(const struct op_finds *entry, const struct sighting *seen) {
+    return seen->witness == PACKER_PUSH &&
+           (find_sighting(entry, COMPUTE_POP, seen) == NULL || find_sighting(entry, WRITER_POP, seen) != NULL);
+}
+
+static const struct dprint_record *earlier_of(const struct dprint_record *first, const struct dprint_record *other) {
+    return first == NULL || comes_before(other, first) ? other : first;
+}
+
+static struct verdict judge(const struct op_finds *entry) {
+    struct verdict verdict = {0};
+    VECTOR_FOR(seen, &entry->sightings) {
+        if (is_input(entry, seen)) {
+            verdict.given |= seen->kind;
+            verdict.first_given = earlier_of(verdict.first_given, seen->first);
         }
     }
-    return first != NULL ? first : entry->pushed_by_readers.first;
+    VECTOR_FOR(seen, &entry->sightings) {
+        if ((verdict.given & seen->kind) == 0 && is_result(entry, seen)) {
+            verdict.made |= seen->kind;
+            verdict.first_made = earlier_of(verdict.first_made, seen->first);
+        }
+    }
+    return verdict;
 }
 
-static void append_verdict(struct bytes *text, const struct op_finds *entry, bool is_first_op, bool has_gaps) {
-    uint32_t given = entry->pushed_by_readers.found;
-    if (made_by(entry) == 0) {
-        bytes_printf(text, " was given %s in its inputs", found_name(given));
+static void free_entry(struct op_finds *entry) {
+    VECTOR_FOR(seen, &entry->sightings) {
+        dprint_record_free(seen->first);
+    }
+    VECTOR_FREE(&entry->sightings);
+}
+
+/* Drops the ops that had such values in their scratch alone. */
+static void sift(struct dprint_finder *finder) {
+    size_t kept = 0;
+    VECTOR_FOR(entry, &finder->ops) {
+        struct verdict verdict = judge(entry);
+        if ((verdict.given | verdict.made) == 0) {
+            free_entry(entry);
+        } else {
+            finder->ops.items[kept++] = *entry;
+        }
+    }
+    finder->ops.count = kept;
+    finder->is_sifted = true;
+}
+
+static void append_verdict(struct bytes *text, struct verdict verdict, bool is_first_op, bool has_gaps) {
+    if (verdict.made == 0) {
+        bytes_printf(text, " was given %s in its inputs", found_name(verdict.given));
         if (is_first_op) {
             bytes_append_string(text, ", by the host or by something that was not scanned");
         }
         return;
     }
-    bytes_printf(text, " made %s", found_name(made_by(entry)));
-    if (given != 0) {
-        bytes_printf(text, "; its inputs held only %s", found_name(given));
+    bytes_printf(text, " made %s", found_name(verdict.made));
+    if (verdict.given != 0) {
+        bytes_printf(text, "; its inputs held only %s", found_name(verdict.given));
+    } else if (has_gaps) {
+        bytes_append_string(text, "; its inputs seem clean, but records were lost");
     } else {
-        bytes_append_string(text,
-                            has_gaps ? "; its inputs seem clean, but records were lost" : "; its inputs were clean");
+        bytes_append_string(text, "; its inputs were clean");
     }
 }
 
@@ -165,17 +230,20 @@ static void append_place(struct bytes *text, const struct dprint_record *record)
 }
 
 bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint_find *find) {
-    const struct dprint_record *record = index < finder->ops.count ? first_of(&finder->ops.items[index]) : NULL;
-    if (record == NULL) {
+    if (!finder->is_sifted) {
+        sift(finder);
+    }
+    if (index >= finder->ops.count) {
         return false;
     }
-    const struct op_finds *entry = &finder->ops.items[index];
+    const struct verdict verdict = judge(&finder->ops.items[index]);
+    const struct dprint_record *record = verdict.made != 0 ? verdict.first_made : verdict.first_given;
     char op[NAME_BYTES];
     finder->text.size = 0;
     bytes_append_string(&finder->text, dprint_record_op_text(record, op, sizeof op) != 0 ? op : "the program");
-    append_verdict(&finder->text, entry, index == 0, finder->has_gaps);
+    append_verdict(&finder->text, verdict, index == 0, finder->has_gaps);
     append_place(&finder->text, record);
-    *find = (struct dprint_find){.record = record, .text = bytes_string(&finder->text), .made = made_by(entry) != 0};
+    *find = (struct dprint_find){.record = record, .text = bytes_string(&finder->text), .made = verdict.made != 0};
     return true;
 }
 
@@ -184,9 +252,7 @@ void dprint_finder_destroy(struct dprint_finder *finder) {
         return;
     }
     VECTOR_FOR(entry, &finder->ops) {
-        dprint_record_free(entry->pushed_by_readers.first);
-        dprint_record_free(entry->computed[0].first);
-        dprint_record_free(entry->computed[1].first);
+        free_entry(entry);
     }
     VECTOR_FREE(&finder->ops);
     bytes_free(&finder->text);

@@ -70,10 +70,11 @@ static uint64_t describe_array(struct elements *elements) {
 }
 
 static struct elements_place place_of(const struct elements *elements, struct dprint_wire_place sent) {
-    if (sent.kind == DPRINT_PLACE_TAP) {
+    if (sent.kind == DPRINT_PLACE_TAP || sent.kind == DPRINT_PLACE_POP) {
         return (struct elements_place){.in_buffer = true,
                                        .tapped = true,
                                        .found = sent.found & (DPRINT_FOUND_NAN | DPRINT_FOUND_INFINITY),
+                                       .popped = sent.kind == DPRINT_PLACE_POP,
                                        .buffer = sent.buffer,
                                        .number = sent.number};
     }

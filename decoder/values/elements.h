@@ -8,6 +8,7 @@
 struct elements_place {
     bool in_buffer, has_page, tapped;
     uint32_t found;  /* bits of enum dprint_found, if a tap sent them as the first in their buffer with such a value */
+    bool popped;     /* they were found by the RISC that pops them, and not the one that pushes */
     uint32_t buffer; /* if `in_buffer` */
     uint32_t page;   /* if `has_page`: the tile's number in its tensor */
     uint32_t number; /* if `tapped`: how many pages were pushed into the buffer before, in this launch */

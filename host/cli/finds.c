@@ -14,7 +14,7 @@ bool finds_report(struct dprint_finder *finder, struct dprint_printer *printer, 
     if (count != 0) {
         *any = true;
         say(DPRINT_NOTE, "padding may hold anything, so check that these positions lie inside the tensor. An input "
-                         "that is never pushed, as some sharded ones are, is not scanned");
+                         "that is neither pushed nor popped, as some sharded ones are, is not scanned");
     }
     return true;
 }

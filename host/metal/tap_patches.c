@@ -3,6 +3,7 @@
 #define INCLUDES "tt_metal/hw/inc/"
 #define DATAFLOW INCLUDES "{api/dataflow/,}dataflow_api.h"
 #define PACKER "tt_metal/hw/ckernels/{wormhole_b0,blackhole}/metal/llk_io/llk_io_pack.h"
+#define UNPACKER "tt_metal/hw/ckernels/{wormhole_b0,blackhole}/metal/llk_io/llk_io_unpack.h"
 #define COMPUTE "tt_metal/{hw/inc/api/compute,include/compute_kernel_api}/cb_api.h"
 #define BUFFER_CLASSES INCLUDES "api/dataflow/{circular,dataflow}_buffer.h"
 #define BUFFER_METHODS INCLUDES "internal/tt-1xx/dataflow_buffer.inl"
@@ -12,6 +13,10 @@
 #define WITH_GIVEN_SITE "DPRINT_TAP_INLINE_ \\1(\\2 DPRINT_TAP_PARAMETER_)"
 
 static const struct patch patches[] = {
+    /* The two functions in which every pop ends. */
+    {DATAFLOW, "void cb_pop_front" LIST "[[:space:]]*\\{", "\\0 DPRINT_SCAN_POP_(operand, num_pages);"},
+    {UNPACKER, "void llk_pop_tiles" LIST "[[:space:]]*\\{", "\\0 DPRINT_SCAN_POP_(operand, num_tiles);"},
+
     /* The two functions in which every push ends. */
     {DATAFLOW, "(void cb_push_back)" LIST "[[:space:]]*\\{", WITH_CALLERS_SITE " { DPRINT_TAP_(operand, num_pages);"},
     {PACKER, "(inline void llk_push_tiles)" LIST "[[:space:]]*\\{",

@@ -1,6 +1,7 @@
 /*
  * Tells which op made a NaN or an infinity. Kernels that `tt-dprint exec --find` has built send the first such tile of
- * each circular buffer, on every core. A finder gathers those records, and keeps the first of each op:
+ * each circular buffer, on every core. A finder gathers those records, and keeps the first of each op. It leaves
+ * out an op that had the value only in buffers which its compute kernel reads back:
  *
  *     for each record:
  *         if (!dprint_finder_take(finder, record)) { show the record }
@@ -19,7 +20,7 @@ struct dprint_finder;
 struct dprint_find {
     const struct dprint_record *record; /* the op's first such tile or page */
     const char *text;                   /* a message that names the op, the place and the elements */
-    bool made;                          /* the value was in none of the pages that the op's readers pushed */
+    bool made;                          /* the value is in the op's results, and was in none of its inputs */
 };
 
 /* Returns null, with the error filled in, if memory ran out. Free it with dprint_finder_destroy(). */

@@ -65,6 +65,27 @@ Test(taps, a_clean_run_prints_nothing_and_integers_are_never_found) {
                   0, "", "");
 }
 
+Test(taps, scratch_is_no_find_and_a_page_that_is_only_popped_is_an_input) {
+    const char *body = CODE({
+        if (DPRINT_RISC == DPRINT_TRISC2) {
+            memset((void *)get_write_ptr(0), 255, 2);
+            push(0, 1, false);
+        } else if (DPRINT_RISC == DPRINT_TRISC0) {
+            cb_wait_front(0, 1);
+            memset((void *)get_read_ptr(1), 255, 2 * get_arg_val<uint32_t>(0));
+            dprint_::scan_popped_pages(0, 1, 0);
+            dprint_::scan_popped_pages(1, 1, 0);
+        } else {
+            cb_wait_front(0, 1);
+            dprint_::scan_popped_pages(0, 1, 0);
+        }
+    });
+    const char *flags = "--cb 0:Float16_b:1 --cb 1:Float16_b:1 -D DPRINT_FINDS_=1";
+    expect_result(run_tapped(text_of("%s --riscs TR0,TR2 --args 0", flags), body), 0, "", "");
+    expect_failure(run_file("k.cpp", text_of("%s --riscs BR,TR0,TR2 --args 0", flags)), 1, "made NaN");
+    expect_failure(run_file("k.cpp", text_of("%s --riscs TR0,TR2 --args 1", flags)), 1, "was given NaN");
+}
+
 Test(taps, of_many_cores_one_is_named_and_a_capture_says_the_same) {
     struct result live = run_tapped("--on all --cb 0:Float16_b:1@0x80000 -D DPRINT_FINDS_=1 --capture c.dplog",
                                     "if (get_absolute_logical_y() > 1) { memset((void *)get_write_ptr(0), 255, 64); }"

@@ -48,6 +48,14 @@ Test(ttnn_taps, a_nan_is_blamed_on_the_op_that_made_it_on_blackhole) {
     check_blame("bh");
 }
 
+Test(ttnn_taps, the_infinities_in_a_softmaxs_scratch_are_no_find) {
+    const char *script = put_script("ttnn.softmax(full(device, 0.5, (64, 64)), dim=-1).to_list()");
+    struct result result = run_ttnn("", "--find nan,inf --tap all --tiles stats", script);
+    expect_failure(result, 0, "");
+    expect_has(result.out, " 32 inf\n");
+    expect_lacks(result.err, "infinity");
+}
+
 Test(ttnn_taps, a_wrong_element_in_a_copy_of_a_real_kernel_is_found_on_its_core) {
     expect_failure(run_ttnn("", "--tap all --capture good.dplog --tiles stats", OPS "add"), 0, "");
     sh_ok("mv 1.npy good.npy && mkdir -p copy/$(dirname " READER ") && "

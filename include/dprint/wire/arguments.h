@@ -193,6 +193,7 @@ struct DPRINT_KEPT_AS_WORDS dprint_wire_pages {
 enum dprint_place_kind {
     DPRINT_PLACE_PAGE = 1, /* `number` is the tile's page in its tensor, as the kernel gave it */
     DPRINT_PLACE_TAP,      /* `number` counts the pages pushed into the buffer since the launch began */
+    DPRINT_PLACE_POP,      /* the same, from the RISC that pops the page. Only a find is sent so */
 };
 
 enum dprint_found { DPRINT_FOUND_NAN = 1, DPRINT_FOUND_INFINITY = 2 };

@@ -120,8 +120,11 @@ template <class Origin>
 struct spelled {
     Origin site;
 };
+
 template <class Origin>
-spelled(Origin) -> spelled<Origin>;
+DPRINT_ALWAYS_ spelled<Origin> spell(Origin site) {
+    return {site};
+}
 
 template <class Origin>
 DPRINT_ALWAYS_ void print_spelled(Origin site) {
@@ -137,6 +140,6 @@ DPRINT_ALWAYS_ void operator,(spelled<Origin> left, Value) {
 
 // A statement expression is no function, so `return`, `break` and __func__ in the body are the caller's.
 #define DPRINT_FORMAT_OR_STATEMENT_(body) \
-    (void)(::dprint_::spelled{DPRINT_ORIGIN_(DPRINT_SITE_PRINT, #body)}, __extension__({ body; }))
+    (void)(::dprint_::spell(DPRINT_ORIGIN_(DPRINT_SITE_PRINT, #body)), __extension__({ body; }))
 
 #endif

@@ -28,11 +28,11 @@ struct frame {
     static constexpr uint32_t capacity = 20; // words. With this many, a statement's stack stays below 192 bytes
 
     // Through a pointer, so that a kernel whose statements are never interrupted links no long print.
-    void (*send)(const frame &);
-    uint32_t id, count;
+    void (*send)(const frame &) = nullptr;
+    uint32_t id = 0, count = 0;
     uint32_t words[capacity];
 
-    DPRINT_ALWAYS_ frame(stream_style) {} // NOLINT(clang-analyzer-optin.cplusplus.UninitializedObject)
+    DPRINT_ALWAYS_ frame(stream_style) {}
     DPRINT_ALWAYS_ ~frame() {
         if (is_open()) {
             send_open_frame();

@@ -1,5 +1,8 @@
 // Taps: the pages that a kernel is about to push into a circular buffer are shown, or scanned, with no print in it.
 // A page is complete at its push, and has only one, so each is seen once and whole.
+//
+// A find scans a page again at its pop. That tells the host which buffers are an op's own scratch, where layer norm
+// and softmax leave NaN and infinity in the columns that they do not use.
 #ifndef DPRINT_KERNEL_TAP_HPP
 #define DPRINT_KERNEL_TAP_HPP
 
@@ -42,12 +45,14 @@ DPRINT_ALWAYS_ void store_push_chunk([[maybe_unused]] const push_site &site) {
 #endif
 }
 
+DPRINT_ALWAYS_ uint32_t register_site_without_place() {
+    return register_site<dprint_wire_placed_tile>([] { return origin{DPRINT_SITE_TILE, {"", 0}, 0, literal("{}")}; });
+}
+
 template <uint32_t... Chunk>
 DPRINT_ALWAYS_ uint32_t register_push_site(const push_site &site, indices<Chunk...>) {
     if (!__builtin_constant_p(site.hash)) {
-        return register_site<dprint_wire_placed_tile>([] {
-            return origin{DPRINT_SITE_TILE, {"", 0}, 0, literal("{}")};
-        });
+        return register_site_without_place();
     }
     (store_push_chunk<Chunk>(site), ...);
     return dprint_site_id(site.hash);
@@ -55,14 +60,14 @@ DPRINT_ALWAYS_ uint32_t register_push_site(const push_site &site, indices<Chunk.
 
 // A buffer's pages as a tap sends them. Every kernel that pushes has this code, and an NCRISC may have only 16 KiB for
 // all of its code, so it does without the general checks of slices.
-struct pushed_pages {
+struct tapped_pages {
     dprint_wire_placed_tile head;
     uint32_t format, elements, bytes; // of one page
     uint32_t address, stride;
     dprint_address_range fifo;
 
     // A page is a tile if it has the size of one, and else a row of elements.
-    DPRINT_ALWAYS_ explicit pushed_pages(uint32_t cb) {
+    DPRINT_ALWAYS_ tapped_pages(uint32_t cb, dprint_place_kind kind) {
         dprint_wire_tile &tile = head.tile;
         tile = dprint_blank_tile_(DPRINT_WHOLE_TILE_, true, true);
         tile.flags |= DPRINT_TILE_IN_BUFFER;
@@ -75,10 +80,10 @@ struct pushed_pages {
         format = is_tile || has_elements ? tile.format : uint32_t{DPRINT_UInt8};
         elements = is_tile ? tile.rows * tile.columns : buffer.page_bytes * 8 / (has_elements ? bits : 8);
         bytes = is_tile ? dprint_bytes_of_tile_(&tile) : buffer.page_bytes;
-        address = buffer.write;
+        address = kind == DPRINT_PLACE_POP ? buffer.read : buffer.write;
         stride = buffer.page_bytes;
         fifo = buffer.fifo;
-        head.place = {DPRINT_PLACE_TAP, static_cast<uint8_t>(cb), 0, !is_tile, 0};
+        head.place = {static_cast<uint8_t>(kind), static_cast<uint8_t>(cb), 0, !is_tile, 0};
     }
 
     // A kernel that pushes more than it may goes past the buffer's end, and is told so.
@@ -104,7 +109,7 @@ struct pushed_pages {
     }
 };
 
-DPRINT_SMALL_ void send_pushed_page(uint32_t id, pushed_pages &page) {
+DPRINT_SMALL_ void send_tapped_page(uint32_t id, tapped_pages &page) {
     page.send(id);
 }
 
@@ -115,21 +120,19 @@ struct tap_state {
 };
 [[maybe_unused]] static tap_state tap_states[dprint_circular_buffers_()];
 
-// `pushed` is the buffer's count of pages so far, which has 16 bits.
-DPRINT_INLINE_ void tap_pages(uint32_t id, uint32_t cb, uint32_t pages, uint16_t pushed, bool is_shown) {
+DPRINT_SHARED_ void look_at_pages(uint32_t id, uint32_t cb, uint32_t pages, uint32_t first_number,
+                                  dprint_place_kind kind, bool is_shown) {
     tap_state &state = tap_states[cb];
-    const uint32_t first_number = uint32_t{state.count_wraps} << 16 | pushed;
-    state.count_wraps = static_cast<uint8_t>((first_number + pages) >> 16);
     if (dprint_is_muted_() || (!is_shown && state.found == DPRINT_FINDS_)) {
         return;
     }
     dprint_await_data_();
-    pushed_pages page(cb);
+    tapped_pages page(cb, kind);
     for (uint32_t index = 0; index < pages; index++, page.address += page.stride) {
         page.head.place.number = first_number + index;
         page.head.place.found = 0;
         if (is_shown) {
-            send_pushed_page(id, page);
+            send_tapped_page(id, page);
         }
         const uint32_t wanted = DPRINT_FINDS_ & ~uint32_t{state.found};
         if (wanted != 0 && page.is_readable() && page.address % 4 == 0) {
@@ -138,9 +141,20 @@ DPRINT_INLINE_ void tap_pages(uint32_t id, uint32_t cb, uint32_t pages, uint16_t
         }
         if (page.head.place.found != 0) {
             state.found |= page.head.place.found;
-            send_pushed_page(id, page);
+            send_tapped_page(id, page);
         }
     }
+}
+
+// Call these two before the push or the pop. `pushed` and `popped` are the buffer's counts so far, which have 16 bits.
+DPRINT_INLINE_ void tap_pages(uint32_t id, uint32_t cb, uint32_t pages, uint16_t pushed, bool is_shown) {
+    const uint32_t first_number = uint32_t{tap_states[cb].count_wraps} << 16 | pushed;
+    tap_states[cb].count_wraps = static_cast<uint8_t>((first_number + pages) >> 16);
+    look_at_pages(id, cb, pages, first_number, DPRINT_PLACE_TAP, is_shown);
+}
+
+DPRINT_INLINE_ void scan_popped_pages(uint32_t cb, uint32_t pages, uint16_t popped) {
+    look_at_pages(register_site_without_place(), cb, pages, popped, DPRINT_PLACE_POP, false);
 }
 
 } // namespace dprint_
