@@ -19,7 +19,7 @@
 namespace dprint_ {
 
 // A compute RISC's own count reaches the shared register late.
-DPRINT_SMALL_ void tap_push(uint32_t id, uint32_t cb, uint32_t pages) {
+DPRINT_SHARED_ void tap_push(uint32_t id, uint32_t cb, uint32_t pages) {
     if (cb < dprint_circular_buffers_()) {
         const uint32_t pushed = DPRINT_IS_COMPUTE_ ? get_local_cb_interface(cb).tiles_received
                                                    : *get_cb_tiles_received_ptr(static_cast<int>(cb));
@@ -28,7 +28,7 @@ DPRINT_SMALL_ void tap_push(uint32_t id, uint32_t cb, uint32_t pages) {
     }
 }
 
-DPRINT_SMALL_ void scan_pop(uint32_t cb, uint32_t pages) {
+DPRINT_SHARED_ void scan_pop(uint32_t cb, uint32_t pages) {
     if (cb < dprint_circular_buffers_()) {
         const uint32_t popped =
             DPRINT_IS_COMPUTE_ ? get_local_cb_interface(cb).tiles_acked : *get_cb_tiles_acked_ptr(static_cast<int>(cb));

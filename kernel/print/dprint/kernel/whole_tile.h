@@ -87,7 +87,8 @@ DPRINT_SHARED_ void dprint_print_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t s
     dprint_finish_usual_tile_(DPRINT_TILE_ARGUMENTS_, shape, bytes);
 }
 
-DPRINT_SMALL_ void dprint_print_any_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
+/* A site may call this on its only path. Were it cold, GCC would take the rest of the kernel for cold too. */
+DPRINT_SHARED_ void dprint_print_any_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
     if (dprint_send_head_(id)) {
         dprint_finish_any_tile_(DPRINT_TILE_ARGUMENTS_);
     }
