@@ -327,10 +327,10 @@ static void take_unknown_words(struct decoder *decoder) {
         return;
     }
     decoder->batch.at += length_at(decoder, at);
+    report_unknown_site(decoder, *at & ~DPRINT_LENGTH_MASK);
     if (record_kind_of(*at) == RECORD_HEAD) {
         begin_long_print(decoder, at);
     } else {
-        report_unknown_site(decoder, *at & ~DPRINT_LENGTH_MASK);
         queue_undecoded(decoder, at, length_at(decoder, at));
     }
 }

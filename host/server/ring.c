@@ -266,8 +266,9 @@ void ring_check_end(struct dprint_server *server, struct block *block, struct ri
         return;
     }
     /* A RISC may have been stopped after a record's last store, and before its write word moved. */
+    const bool has_ended = ring->status.launch != 0 && ring->status.state == DPRINT_RISC_IDLE;
     uint32_t bytes = 4 * record_length(block->layout.version, first_word);
-    bool is_record = bytes != 0 && bytes + 4 < extent->capacity;
+    bool is_record = !has_ended && bytes != 0 && bytes + 4 < extent->capacity;
     struct ring_words words = {.words = server->batch_words,
                                .end = (ring->consumed.offset + bytes + 4) % extent->capacity};
     uint32_t write_word = 0;
