@@ -17,7 +17,7 @@ static void check_common(struct costs costs) {
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 20);
     expect_at_most(costs.muted.least, 10);
     expect_at_most(costs.filtered.least, 4);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 2050);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 1750);
     cr_expect_eq(costs.record_bytes, 16);
 }
 
@@ -28,14 +28,14 @@ Test(cost, in_c) {
 Test(cost, in_cpp) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-cpp"));
     check_common(costs);
-    expect_at_most(costs.stream.least, 32);
+    expect_at_most(costs.stream.least, 31);
 }
 
 Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
     expect_at_most(costs.two_integers.least, 20);
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 37);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 8700);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 8300);
 }
 
 Test(cost, in_bytes) {

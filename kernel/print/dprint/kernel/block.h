@@ -70,7 +70,7 @@ DPRINT_INLINE_ bool dprint_is_sealed_(uint32_t placement, uint32_t write, uint32
  * Clears some bits of a sealed word, and then adds to it. The seal moves by the same amount, so a stray store before or
  * after this still shows.
  */
-DPRINT_SMALL_ void dprint_change_(dprint_word_ *word, uint32_t cleared, uint32_t added) {
+DPRINT_SHARED_ void dprint_change_(dprint_word_ *word, uint32_t cleared, uint32_t added) {
     uint32_t seal = DPRINT_HEADER_->seal;
     uint32_t before = *word;
     uint32_t after = (before & ~cleared) + added;

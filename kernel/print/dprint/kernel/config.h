@@ -34,7 +34,8 @@
 
 #define DPRINT_INLINE_ static inline __attribute__((always_inline, unused))
 #define DPRINT_SHARED_ static __attribute__((noinline, unused))
-#define DPRINT_SMALL_ static __attribute__((noinline, unused, cold)) /* cold code is compiled for size */
+/* Compiled for size. So is all that follows a call of one, so only a rare path may call it. */
+#define DPRINT_SMALL_ static __attribute__((noinline, unused, cold))
 
 #if DPRINT_ARCH == DPRINT_GRAYSKULL
 #define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \

@@ -207,15 +207,18 @@ DPRINT_INLINE_ void dprint_send_short_(uint32_t id, const uint32_t *w, uint32_t 
         return;
     }
 #endif
+    /* If a sender has only one site, GCC would build the header both here and there. */
+    uint32_t header = id | count;
+    DPRINT_OPAQUE_(header);
     switch (count) {
-    case 0: dprint_send_0_(id); break;
-    case 1: dprint_send_1_(id | 1, w[0]); break;
-    case 2: dprint_send_2_(id | 2, w[0], w[1]); break;
-    case 3: dprint_send_3_(id | 3, w[0], w[1], w[2]); break;
-    case 4: dprint_send_4_(id | 4, w[0], w[1], w[2], w[3]); break;
-    case 5: dprint_send_5_(id | 5, w[0], w[1], w[2], w[3], w[4]); break;
-    case 6: dprint_send_6_(id | 6, w[0], w[1], w[2], w[3], w[4], w[5]); break;
-    default: dprint_send_7_(id | 7, w[0], w[1], w[2], w[3], w[4], w[5], w[6]); break;
+    case 0: dprint_send_0_(header); break;
+    case 1: dprint_send_1_(header, w[0]); break;
+    case 2: dprint_send_2_(header, w[0], w[1]); break;
+    case 3: dprint_send_3_(header, w[0], w[1], w[2]); break;
+    case 4: dprint_send_4_(header, w[0], w[1], w[2], w[3]); break;
+    case 5: dprint_send_5_(header, w[0], w[1], w[2], w[3], w[4]); break;
+    case 6: dprint_send_6_(header, w[0], w[1], w[2], w[3], w[4], w[5]); break;
+    default: dprint_send_7_(header, w[0], w[1], w[2], w[3], w[4], w[5], w[6]); break;
     }
 }
 /* clang-format on */
