@@ -18,15 +18,16 @@ struct sighting {
     struct dprint_record *first; /* a copy */
 };
 
-struct op_finds {
-    uint32_t op;
-    VECTOR(struct sighting) sightings;
-};
-
 /* What an op was given and what it made: each as bits of enum dprint_found, with the first record. */
 struct verdict {
     uint32_t given, made;
     const struct dprint_record *first_given, *first_made;
+};
+
+struct op_finds {
+    uint32_t op;
+    VECTOR(struct sighting) sightings;
+    struct verdict verdict; /* once the finder is sifted */
 };
 
 struct dprint_finder {
@@ -126,6 +127,7 @@ bool dprint_finder_take(struct dprint_finder *finder, const struct dprint_record
     if (!open_find(record, &elements)) {
         return false;
     }
+    finder->is_sifted = false;
     struct op_finds *entry = entry_for(finder, record->op);
     bool kept = entry != NULL;
     for (uint32_t kind = DPRINT_FOUND_NAN; kept && kind <= DPRINT_FOUND_INFINITY; kind <<= 1) {
@@ -182,8 +184,8 @@ static void free_entry(struct op_finds *entry) {
 static void sift(struct dprint_finder *finder) {
     size_t kept = 0;
     VECTOR_FOR(entry, &finder->ops) {
-        struct verdict verdict = judge(entry);
-        if ((verdict.given | verdict.made) == 0) {
+        entry->verdict = judge(entry);
+        if ((entry->verdict.given | entry->verdict.made) == 0) {
             free_entry(entry);
         } else {
             finder->ops.items[kept++] = *entry;
@@ -236,7 +238,7 @@ bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint
     if (index >= finder->ops.count) {
         return false;
     }
-    const struct verdict verdict = judge(&finder->ops.items[index]);
+    const struct verdict verdict = finder->ops.items[index].verdict;
     const struct dprint_record *record = verdict.made != 0 ? verdict.first_made : verdict.first_given;
     char op[NAME_BYTES];
     finder->text.size = 0;

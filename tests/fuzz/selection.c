@@ -7,7 +7,7 @@
 
 static void use_as_flags(const char *text) {
     struct dprint_error error;
-    struct bytes buffers = {0};
+    struct buffers buffers = {0};
     uint64_t number = 0;
     /* After '=' comes a file to read. */
     if (strchr(text, '=') == NULL && buffers_add(&buffers, text, arch_get(DPRINT_BLACKHOLE), &error)) {

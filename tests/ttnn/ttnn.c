@@ -7,7 +7,8 @@ void require_ttnn(void) {
         skip_without("TTNN_PYTHON, a Python with ttnn and its compiler, and TTSIM_DIR");
     }
     enter_test_folder();
-    setenv("TT_METAL_CACHE", getenv("TTNN_CACHE") != NULL ? getenv("TTNN_CACHE") : BUILD_FOLDER "/tests/ttnn-cache", 1);
+    const char *cache = getenv("TTNN_CACHE");
+    setenv("TT_METAL_CACHE", cache != NULL ? cache : BUILD_FOLDER "/tests/ttnn-cache", 1);
     setenv("TT_METAL_DISABLE_SFPLOADMACRO", "1", 1); /* ttsim lacks that instruction */
     setenv("TT_METAL_INSPECTOR_RPC", "0", 1);        /* it would open a port */
     setenv("TT_LOGGER_LEVEL", "error", 1);
