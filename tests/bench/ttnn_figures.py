@@ -56,6 +56,8 @@ def measure_block(rounds: int) -> None:
         Way("exec", EXEC, ONE_CORE),
         Way("exec, all cores", EXEC),
         Way("exec --hang-after 0", (*EXEC, "--hang-after", "0"), ONE_CORE),
+        Way("exec --find nan,inf", (*EXEC, "--find", "nan,inf")),
+        Way("exec --tap all", (*EXEC, "--tap", "all", "--tiles", "stats")),
     ]
     checksums = {re.findall(r"checksum \d+", way.run(BLOCK)[0])[0] for way in ways}
     if len(checksums) != 1:
