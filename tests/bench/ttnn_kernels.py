@@ -13,7 +13,7 @@ import ttnn
 from programs import DATAFLOW_HEADERS, run
 
 SERVER = os.environ.get("TT_DPRINT_SERVER")
-SLOW_CLOCKS = 1000 if SERVER else 200  # a print that takes longer has waited for the host
+SLOW_CLOCKS = 1000  # a print that takes longer has waited for the host
 ROWS = 'for (uint8_t r = 0; r < 32; r++) { DPRINT("{}", TSLICE(0, 0, (SliceRange{r, uint8_t(r + 1), 1, 0, 32, 1}), '
 ROWS += "TSLICE_INPUT_CB, TSLICE_RD_PTR)); }"
 PRELUDE = """
@@ -25,6 +25,7 @@ LOOP = "const uint32_t start = now();\nfor (uint32_t i = 0; i < 500; i++) {{ {} 
 BODIES = {
     "loop": LOOP.format('asm volatile("" :: "r"(i));'),
     "prints": LOOP.format('DPRINT("{} {}\\n", i, start);'),
+    "first": 'const uint32_t start = now();\nDPRINT("{} {}\\n", start, start);\nresult() = now() - start;',
     "burst": f"""
         uint32_t count = 0;
         for (uint32_t start = now(); count < 5000; count++, start = now()) {{
@@ -35,6 +36,7 @@ BODIES = {
     "tile": f"""
         cb_reserve_back(0, 1);
         cb_push_back(0, 1);
+        DPRINT("the first print of a launch also sends a mark\\n");
         const uint32_t start = now();
         {"DPRINT_TILE(0, 0);" if SERVER else ROWS}
         result() = now() - start;""",
@@ -56,7 +58,6 @@ def main() -> None:
     device = ttnn.open_device(device_id=0)
     for name in sys.argv[1:]:
         if name == "burst" and SERVER:
-            # Stock's server is a thread, and cannot be stopped like this. Its figure is the least of several.
             os.kill(int(SERVER), signal.SIGSTOP)
             subprocess.Popen(["sh", "-c", f"sleep 12; kill -CONT {SERVER}"])
         launch(device, name, BODIES[name])

@@ -44,6 +44,21 @@ DPRINT_INLINE_ bool dprint_launch_is_muted_(void) {
     return (int32_t)dprint_cursor_ < 0;
 }
 
+/*
+ * The same as one branch at a site, where the cursor is a register: a launch that is filtered out does not even load a
+ * print's arguments. Given this in C, GCC moves the print out of line.
+ */
+DPRINT_INLINE_ bool dprint_site_is_skipped_(void) {
+#ifdef DPRINT_OWNS_TP_
+    __asm__ goto("bltz %0, %l1" : : "r"(dprint_cursor_) : : muted);
+    return false;
+muted:
+    return true;
+#else
+    return false;
+#endif
+}
+
 DPRINT_INLINE_ bool dprint_host_has_muted_(void) {
     return (int32_t)DPRINT_HEADER_->reported < 0;
 }

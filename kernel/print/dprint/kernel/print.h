@@ -76,9 +76,8 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
     _Static_assert((int)dprint_type_##n != DPRINT_TYPE_NONE, DPRINT_UNPRINTABLE_TEXT);
 
 #define DPRINT_STORE_(n, next, a) \
-    if (DPRINT_IS_INTEGER_(dprint_value_##n)) { \
-        const uint64_t dprint_wide_ = (uint64_t)DPRINT_INTEGER_(dprint_value_##n); \
-        __builtin_memcpy(dprint_words_ + dprint_offset_##n, &dprint_wide_, dprint_size_##n == 2 ? 8 : 4); \
+    if (DPRINT_IS_INTEGER_(dprint_value_##n) && dprint_size_##n == 1) { \
+        dprint_words_[dprint_offset_##n] = (uint32_t)DPRINT_INTEGER_(dprint_value_##n); \
     } else { \
         __builtin_memcpy(dprint_words_ + dprint_offset_##n, (const void *)&dprint_value_##n, \
                          sizeof(__typeof__(dprint_value_##n))); \

@@ -201,12 +201,9 @@ DPRINT_DEFINE_SENDER_(7, (DPRINT_U_ header, DPRINT_U_ a, DPRINT_U_ b, DPRINT_U_ 
 
 /* `count` is a constant, so one call remains. */
 DPRINT_INLINE_ void dprint_send_short_(uint32_t id, const uint32_t *w, uint32_t count) {
-#ifdef DPRINT_OWNS_TP_
-    /* One branch at the site, so that a launch which is filtered out does not even load its arguments. */
-    if (__builtin_expect(dprint_launch_is_muted_(), 0)) {
+    if (dprint_site_is_skipped_()) {
         return;
     }
-#endif
     /* If a sender has only one site, GCC would build the header both here and there. */
     uint32_t header = id | count;
     DPRINT_OPAQUE_(header);
