@@ -16,6 +16,11 @@ bool options_copy(void *ours, size_t our_size, const void *theirs, struct dprint
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For qsort(). */
+static inline int compare_numbers(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }

@@ -43,7 +43,3 @@ void difference_add(struct difference *total, const struct difference *part);
 double difference_correlation(const struct difference *difference);
 
 bool difference_passes(const struct difference *difference, const struct tolerance *tolerance);
-
-static inline int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}

@@ -1,38 +1,16 @@
 #include <dprint/find.h>
 
+#include "decoder/analysis/op_finds.h"
 #include "decoder/arch/arch.h"
 #include "decoder/tile/elements_text.h"
 #include "decoder/tile/found_text.h"
-#include "util/vector.h"
 
 #define NAME_BYTES 512
 
-/* Who saw the value. */
-enum witness { READER_PUSH, PACKER_PUSH, COMPUTE_POP, WRITER_POP };
-
-/* One kind of value in one buffer, on any core. */
-struct sighting {
-    enum witness witness;
-    uint32_t buffer;
-    enum dprint_found kind;
-    struct dprint_record *first; /* a copy */
-};
-
-/* What an op was given and what it made: each as bits of enum dprint_found, with the first record. */
-struct verdict {
-    uint32_t given, made;
-    const struct dprint_record *first_given, *first_made;
-};
-
-struct op_finds {
-    uint32_t op;
-    VECTOR(struct sighting) sightings;
-    struct verdict verdict; /* once the finder is sifted */
-};
-
 struct dprint_finder {
-    VECTOR(struct op_finds) ops; /* by rising id */
-    bool has_gaps, is_sifted;
+    VECTOR(struct op_finds) ops;     /* by rising id */
+    VECTOR(struct op_finds *) found; /* those with a verdict, in the order of the report */
+    bool has_gaps, is_judged;
     struct bytes text;
 };
 
@@ -68,52 +46,6 @@ static struct op_finds *entry_for(struct dprint_finder *finder, uint32_t op) {
     return entry;
 }
 
-/* The cores' clocks differ, so cores go in the order in which ops deal out their work, and only then by time. */
-static bool comes_before(const struct dprint_record *a, const struct dprint_record *b) {
-    const uint64_t keys[][2] = {
-        {a->source->rank, b->source->rank},
-        {a->source->core.chip, b->source->core.chip},
-        {a->source->core.y, b->source->core.y},
-        {a->source->core.x, b->source->core.x},
-        {a->cycle, b->cycle},
-    };
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (keys[i][0] != keys[i][1]) {
-            return keys[i][0] < keys[i][1];
-        }
-    }
-    return false;
-}
-
-static struct sighting *find_sighting(const struct op_finds *entry, enum witness witness, const struct sighting *like) {
-    VECTOR_FOR(sighting, &entry->sightings) {
-        if (sighting->witness == witness && sighting->buffer == like->buffer && sighting->kind == like->kind) {
-            return sighting;
-        }
-    }
-    return NULL;
-}
-
-/* Returns false if memory ran out. */
-static bool add_sighting(struct op_finds *entry, struct sighting seen, const struct dprint_record *record) {
-    struct sighting *known = find_sighting(entry, seen.witness, &seen);
-    if (known != NULL && !comes_before(record, known->first)) {
-        return true;
-    }
-    seen.first = dprint_record_copy(record);
-    if (seen.first == NULL) {
-        return false;
-    }
-    if (known != NULL) {
-        dprint_record_free(known->first);
-        *known = seen;
-    } else if (!VECTOR_PUSH(&entry->sightings, seen)) {
-        dprint_record_free(seen.first);
-        return false;
-    }
-    return true;
-}
-
 static enum witness witness_of(const struct dprint_record *record, const struct elements_place *place) {
     if (place->popped) {
         return record->source->risc == DPRINT_TRISC0 ? COMPUTE_POP : WRITER_POP;
@@ -127,75 +59,79 @@ bool dprint_finder_take(struct dprint_finder *finder, const struct dprint_record
     if (!open_find(record, &elements)) {
         return false;
     }
-    finder->is_sifted = false;
+    finder->is_judged = false;
     struct op_finds *entry = entry_for(finder, record->op);
     bool kept = entry != NULL;
     for (uint32_t kind = DPRINT_FOUND_NAN; kept && kind <= DPRINT_FOUND_INFINITY; kind <<= 1) {
-        struct sighting seen = {witness_of(record, &elements.place), elements.place.buffer, (enum dprint_found)kind,
-                                NULL};
-        kept = (elements.place.found & kind) == 0 || add_sighting(entry, seen, record);
+        struct sighting seen = {.witness = witness_of(record, &elements.place),
+                                .buffer = elements.place.buffer,
+                                .kind = (enum dprint_found)kind};
+        kept = (elements.place.found & kind) == 0 || op_finds_add(entry, seen, record);
     }
     return kept;
 }
 
-/* A page that is popped and was never pushed is an input too: a sharded tensor. */
-static bool is_input(const struct op_finds *entry, const struct sighting *seen) {
-    if (seen->witness == READER_PUSH || seen->witness == PACKER_PUSH) {
-        return seen->witness == READER_PUSH;
+void dprint_finder_leave_out(struct dprint_finder *finder, const struct dprint_record *record) {
+    struct elements elements;
+    struct op_finds *entry = open_find(record, &elements) ? entry_for(finder, record->op) : NULL;
+    if (entry != NULL) {
+        entry->is_partial = true;
+        finder->is_judged = false;
     }
-    return find_sighting(entry, PACKER_PUSH, seen) == NULL && find_sighting(entry, READER_PUSH, seen) == NULL;
 }
 
-/* What only the compute kernel reads back is its scratch. */
-static bool is_result(const struct op_finds *entry, const struct sighting *seen) {
-    return seen->witness == PACKER_PUSH &&
-           (find_sighting(entry, COMPUTE_POP, seen) == NULL || find_sighting(entry, WRITER_POP, seen) != NULL);
+static int by_start(const void *a, const void *b) {
+    const struct op_finds *left = *(struct op_finds *const *)a;
+    const struct op_finds *right = *(struct op_finds *const *)b;
+    int order = compare_numbers(left->verdict.earliest->cycle, right->verdict.earliest->cycle);
+    return order != 0 ? order : compare_numbers(left->op, right->op);
 }
 
-static const struct dprint_record *earlier_of(const struct dprint_record *first, const struct dprint_record *other) {
-    return first == NULL || comes_before(other, first) ? other : first;
-}
-
-static struct verdict judge(const struct op_finds *entry) {
-    struct verdict verdict = {0};
-    VECTOR_FOR(seen, &entry->sightings) {
-        if (is_input(entry, seen)) {
-            verdict.given |= seen->kind;
-            verdict.first_given = earlier_of(verdict.first_given, seen->first);
+/* When the next op on its chip first held a value. By then this one's launch was over. */
+static uint64_t start_of_next(const struct dprint_finder *finder, size_t index) {
+    const struct dprint_record *own = finder->found.items[index]->verdict.earliest;
+    for (size_t i = index + 1; i < finder->found.count; i++) {
+        const struct dprint_record *next = finder->found.items[i]->verdict.earliest;
+        if (records_are_of_one_chip(own, next)) {
+            return next->cycle;
         }
     }
-    VECTOR_FOR(seen, &entry->sightings) {
-        if ((verdict.given & seen->kind) == 0 && is_result(entry, seen)) {
-            verdict.made |= seen->kind;
-            verdict.first_made = earlier_of(verdict.first_made, seen->first);
-        }
-    }
-    return verdict;
+    return UINT64_MAX;
 }
 
-static void free_entry(struct op_finds *entry) {
-    VECTOR_FOR(seen, &entry->sightings) {
-        dprint_record_free(seen->first);
+/*
+ * A replayed trace repeats its op ids, and a value that one round has made may be an input of the next. So each op is
+ * judged by the first launch in which it held a value, and the ops go by time.
+ */
+static void judge_first_launches(struct dprint_finder *finder) {
+    qsort(finder->found.items, finder->found.count, sizeof(struct op_finds *), by_start);
+    for (size_t i = 0; i < finder->found.count; i++) {
+        op_finds_judge_until(finder->found.items[i], start_of_next(finder, i));
     }
-    VECTOR_FREE(&entry->sightings);
 }
 
-/* Drops the ops that had such values in their scratch alone. */
-static void sift(struct dprint_finder *finder) {
-    size_t kept = 0;
+static void judge(struct dprint_finder *finder) {
+    bool has_repeats = false;
+    finder->found.count = 0;
     VECTOR_FOR(entry, &finder->ops) {
-        entry->verdict = judge(entry);
-        if ((entry->verdict.given | entry->verdict.made) == 0) {
-            free_entry(entry);
-        } else {
-            finder->ops.items[kept++] = *entry;
+        op_finds_judge(entry);
+        if (entry->verdict.earliest != NULL && VECTOR_PUSH(&finder->found, entry)) {
+            has_repeats |= entry->is_repeated;
         }
     }
-    finder->ops.count = kept;
-    finder->is_sifted = true;
+    if (has_repeats) {
+        judge_first_launches(finder);
+    }
+    finder->is_judged = true;
 }
 
-static void append_verdict(struct bytes *text, struct verdict verdict, bool is_first_op, bool has_gaps) {
+static void append_verdict(struct bytes *text, const struct op_finds *entry, bool is_first_op, bool has_gaps) {
+    const struct verdict verdict = entry->verdict;
+    if (entry->is_partial) {
+        bytes_printf(text, " held %s; the filters hide some of its finds, so it may or may not have made that",
+                     found_name(verdict.given | verdict.made));
+        return;
+    }
     if (verdict.made == 0) {
         bytes_printf(text, " was given %s in its inputs", found_name(verdict.given));
         if (is_first_op) {
@@ -232,20 +168,22 @@ static void append_place(struct bytes *text, const struct dprint_record *record)
 }
 
 bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint_find *find) {
-    if (!finder->is_sifted) {
-        sift(finder);
+    if (!finder->is_judged) {
+        judge(finder);
     }
-    if (index >= finder->ops.count) {
+    if (index >= finder->found.count) {
         return false;
     }
-    const struct verdict verdict = finder->ops.items[index].verdict;
-    const struct dprint_record *record = verdict.made != 0 ? verdict.first_made : verdict.first_given;
+    const struct op_finds *entry = finder->found.items[index];
+    const struct dprint_record *record =
+        entry->verdict.made != 0 ? entry->verdict.first_made : entry->verdict.first_given;
     char op[NAME_BYTES];
     finder->text.size = 0;
     bytes_append_string(&finder->text, dprint_record_op_text(record, op, sizeof op) != 0 ? op : "the program");
-    append_verdict(&finder->text, verdict, index == 0, finder->has_gaps);
+    append_verdict(&finder->text, entry, index == 0, finder->has_gaps);
     append_place(&finder->text, record);
-    *find = (struct dprint_find){.record = record, .text = bytes_string(&finder->text), .made = verdict.made != 0};
+    *find = (struct dprint_find){
+        .record = record, .text = bytes_string(&finder->text), .made = entry->verdict.made != 0 && !entry->is_partial};
     return true;
 }
 
@@ -254,9 +192,10 @@ void dprint_finder_destroy(struct dprint_finder *finder) {
         return;
     }
     VECTOR_FOR(entry, &finder->ops) {
-        free_entry(entry);
+        op_finds_free(entry);
     }
     VECTOR_FREE(&finder->ops);
+    VECTOR_FREE(&finder->found);
     bytes_free(&finder->text);
     free(finder);
 }

@@ -20,7 +20,3 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record);
 void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *out);
 
 void stats_rows_free(struct stats_rows *rows);
-
-static inline int compare_numbers(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}

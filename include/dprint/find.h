@@ -32,7 +32,13 @@ DPRINT_API struct dprint_finder *dprint_finder_create(struct dprint_error *error
  */
 DPRINT_API bool dprint_finder_take(struct dprint_finder *finder, const struct dprint_record *record);
 
-/* Call it after the last record. Gives the op with this index, in the order of the ops' ids, or returns false. */
+/* Give it each record that a filter rules out. If that is a find, its op is not said to have made the value. */
+DPRINT_API void dprint_finder_leave_out(struct dprint_finder *finder, const struct dprint_record *record);
+
+/*
+ * Call it after the last record. Gives the op with this index, or returns false. The ops go by their ids, or by time if
+ * ids repeat.
+ */
 DPRINT_API bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint_find *find);
 
 /* It takes null. */

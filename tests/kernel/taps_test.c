@@ -97,3 +97,40 @@ Test(taps, of_many_cores_one_is_named_and_a_capture_says_the_same) {
     expect_has(live.err, "padding may hold anything");
     expect_result(sh("tt-dprint decode --prefix none c.dplog"), 0, live.out, live.err);
 }
+
+/* Three ops, run twice as a trace would be. Op 2 makes a NaN, and in the second round it is every op's input. */
+static struct result find_in_two_rounds(const char *flags) {
+    const char *body = CODE({
+        const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 2;
+        const uint32_t start = dprint_clock_();
+        for (uint32_t launch = 0; launch < 6; launch++) {
+            while (dprint_clock_() - start < 100000 * (launch + 1)) {
+            }
+            dprint_kernel_end();
+            DPRINT_OP_ID_() = launch % 3 + 1;
+            dprint_kernel_begin();
+            dprint_::tap_states[cb].found = 0;
+            memset((void *)get_write_ptr(cb), launch > 1 || (launch == 1 && cb == 2) ? 255 : 0, 4);
+            push(cb, 1, false);
+        }
+    });
+    return run_tapped(
+        text_of("--riscs BR,TR2 --cb 0:Float32:1:1x16 --cb 2:Float32:1:1x16 -D DPRINT_FINDS_=1 -D "
+                "'DPRINT_OP_ID_()=(((volatile uint32_t *)0x80000)[DPRINT_RISC])' -D 'DPRINT_KERNEL_ID_()=0' %s",
+                flags),
+        body);
+}
+
+Test(taps, a_replayed_op_is_judged_by_its_first_launch_with_the_value) {
+    struct result result = find_in_two_rounds("");
+    expect_failure(result, 1, "tt-dprint: op 3 was given NaN");
+    cr_expect_eq(strstr(result.err, "tt-dprint: error: op 2 made NaN; its inputs were clean"), result.err, "%s",
+                 result.err);
+    expect_has(result.err, "tt-dprint: op 1 was given NaN in its inputs. ");
+}
+
+Test(taps, an_op_whose_inputs_a_filter_hides_is_not_blamed) {
+    struct result result = find_in_two_rounds("--buffer 2");
+    expect_failure(result, 1, "op 3 held NaN; the filters hide some of its finds");
+    expect_lacks(result.err, "were clean");
+}
