@@ -283,6 +283,11 @@ bool diff_runs(const struct diff_input inputs[2], const struct tolerance *tolera
     for (size_t i = 0; ok && i < comparison.pairs.count; i++) {
         ok = finish_pair(&comparison, comparison.pairs.items[i], error);
     }
+    if (ok && comparison.pairs.count == 0 && inputs[SIDE_A].filter != NULL &&
+        !dprint_filter_is_empty(inputs[SIDE_A].filter)) {
+        ok = dprint_fail(error, DPRINT_ERROR_DATA, "neither %s nor %s has a print that the filter keeps",
+                         inputs[SIDE_A].name, inputs[SIDE_B].name);
+    }
     if (ok) {
         report(&comparison, diff);
     }

@@ -1,24 +1,17 @@
 #include "decoder/analysis/taps.h"
 
-#include <inttypes.h>
 #include <search.h>
 
 #include "decoder/analysis/elements_pair.h"
 #include "decoder/arch/arch.h"
 
 #define MAX_BUFFER_ID 255u
-#define LISTED_OPS 8u
 
-/* One buffer in one op, on all cores. */
-struct op_buffer {
-    uint32_t op, buffer;
-    bool is_input; /* a data-movement RISC fills it */
-    uint64_t tiles, differing;
-
-    /* The earliest tile that differs. */
-    struct record *first;
-    struct dprint_finding finding;
-    struct bytes details;
+/* How often one RISC has run one op, in one of the runs. */
+struct op_launches {
+    uint32_t op;
+    enum side side;
+    uint32_t latest, repeats;
 };
 
 static bool open_tap(const struct record *record, struct elements *elements) {
@@ -55,12 +48,51 @@ static bool is_compute_risc(const struct dprint_source *source) {
 static int by_op_then_buffer(const void *a, const void *b) {
     const struct op_buffer *left = a;
     const struct op_buffer *right = b;
-    return left->op != right->op ? compare_numbers(left->op, right->op) : compare_numbers(left->buffer, right->buffer);
+    int order = compare_launches(left, right);
+    return order != 0 ? order : compare_numbers(left->buffer, right->buffer);
+}
+
+static int by_op_then_side(const void *a, const void *b) {
+    const struct op_launches *left = a;
+    const struct op_launches *right = b;
+    return left->op != right->op ? compare_numbers(left->op, right->op) : compare_numbers(left->side, right->side);
+}
+
+/* How often this RISC had run the tile's op before. Returns false if memory ran out. */
+static bool count_repeats(struct tap_streams *streams, enum side side, const struct record *tap, uint32_t *repeats) {
+    const struct op_launches first = {.op = tap->view.op, .side = side, .latest = tap->view.launch};
+    struct op_launches **known = tfind(&first, &streams->launches, by_op_then_side);
+    if (known != NULL) {
+        if (tap->view.launch > (*known)->latest) {
+            (*known)->latest = tap->view.launch;
+            (*known)->repeats++;
+        }
+        *repeats = (*known)->repeats;
+        return true;
+    }
+    struct op_launches *added = malloc(sizeof *added);
+    if (added == NULL) {
+        return false;
+    }
+    *added = first;
+    *repeats = 0;
+    if (tsearch(added, &streams->launches, by_op_then_side) == NULL) {
+        free(added);
+        return false;
+    }
+    return true;
 }
 
 /* Null if memory ran out. */
-static struct op_buffer *find_op_buffer(struct taps *taps, const struct record *tap) {
-    struct op_buffer wanted = {.op = tap->view.op, .buffer = place_of(tap).buffer};
+static struct op_buffer *find_op_buffer(struct taps *taps, struct tap_streams *streams, enum side side,
+                                        const struct record *tap) {
+    struct op_buffer wanted = {.op = tap->view.op,
+                               .buffer = place_of(tap).buffer,
+                               .start_cycle = side == SIDE_A ? tap->view.cycle : UINT64_MAX};
+    if (!count_repeats(streams, side, tap, &wanted.repeat)) {
+        return NULL;
+    }
+    taps->has_repeats |= wanted.repeat != 0;
     struct op_buffer **known = tfind(&wanted, &taps->tree, by_op_then_buffer);
     if (known != NULL) {
         return *known;
@@ -123,8 +155,10 @@ static bool keep_as_first(struct taps *taps, struct op_buffer *buffer, const str
 }
 
 /* One of the two may be null. The op goes by its id in run A. */
-static bool compare_tiles(struct taps *taps, const struct record *const tiles[2], struct dprint_error *error) {
-    struct op_buffer *buffer = find_op_buffer(taps, tiles[SIDE_A] != NULL ? tiles[SIDE_A] : tiles[SIDE_B]);
+static bool compare_tiles(struct taps *taps, struct tap_streams *streams, const struct record *const tiles[2],
+                          struct dprint_error *error) {
+    const enum side naming = tiles[SIDE_A] != NULL ? SIDE_A : SIDE_B;
+    struct op_buffer *buffer = find_op_buffer(taps, streams, naming, tiles[naming]);
     struct elements_pair pair = {0};
     for (enum side side = SIDE_A; side <= SIDE_B; side++) {
         if (tiles[side] != NULL) {
@@ -136,6 +170,9 @@ static bool compare_tiles(struct taps *taps, const struct record *const tiles[2]
         return fail_memory(error);
     }
     buffer->tiles++;
+    if (naming == SIDE_A) {
+        buffer->start_cycle = min_u64(buffer->start_cycle, tiles[SIDE_A]->view.cycle);
+    }
     if (outcome == PAIR_PASSES) {
         return true;
     }
@@ -143,39 +180,65 @@ static bool compare_tiles(struct taps *taps, const struct record *const tiles[2]
     return keep_as_first(taps, buffer, tiles, &pair, outcome) || fail_memory(error);
 }
 
-static bool take_alone(struct taps *taps, enum side side, const struct record *tap, struct dprint_error *error) {
+static bool take_alone(struct taps *taps, struct tap_streams *streams, enum side side, const struct record *tap,
+                       struct dprint_error *error) {
     const struct record *tiles[2] = {NULL, NULL};
     tiles[side] = tap;
-    return compare_tiles(taps, tiles, error);
+    return compare_tiles(taps, streams, tiles, error);
 }
 
-/* Numbers start again with each launch. So the tile with the higher number is one more than the other run pushed. */
+static bool have_one_name(const char *a, const char *b) {
+    return a != NULL && b != NULL && strcmp(a, b) == 0;
+}
+
+/* Negative if the tile of run A has no partner in run B, positive for the opposite, and zero if the two are partners.
+ */
+static int compare_places(const struct tap_stream *stream, const struct record *const tiles[2]) {
+    const struct dprint_record *a = &tiles[SIDE_A]->view;
+    const struct dprint_record *b = &tiles[SIDE_B]->view;
+    /* The runs' ids may differ by a constant, which also changes where one run has an op more. */
+    if (stream->has_pair && !have_one_name(a->op_name, b->op_name)) {
+        int order = compare_numbers(a->op - stream->paired_ops[SIDE_A], b->op - stream->paired_ops[SIDE_B]);
+        if (order != 0) {
+            return order;
+        }
+    }
+    /* Numbers start again with each launch. So the tile with the higher number is one more than the other run pushed.
+     */
+    return compare_numbers(place_of(tiles[SIDE_B]).number, place_of(tiles[SIDE_A]).number);
+}
+
 bool taps_take(struct taps *taps, struct tap_streams *streams, enum side side, const struct record *record,
                struct dprint_error *error) {
-    const struct elements_place place = place_of(record);
-    struct backlog *backlog = VECTOR_SLOT(&streams->by_buffer, place.buffer);
-    if (backlog == NULL) {
+    struct tap_stream *stream = VECTOR_SLOT(&streams->by_buffer, place_of(record).buffer);
+    if (stream == NULL) {
         return fail_memory(error);
     }
     if (streams->has_gap[side]) {
         return true;
     }
+    struct backlog *backlog = &stream->backlog;
     while (backlog_answers(backlog, side)) {
-        const struct record *waiting = backlog_first(backlog);
-        const uint32_t waiting_number = place_of(waiting).number;
-        if (place.number > waiting_number) {
-            return take_alone(taps, side, record, error);
-        }
-        const struct record *tiles[2] = {NULL, NULL};
-        tiles[backlog->side] = waiting;
-        if (place.number == waiting_number) {
-            tiles[side] = record;
-        }
-        bool ok = compare_tiles(taps, tiles, error);
-        backlog_pop(backlog, taps->totals);
-        if (!ok || tiles[side] != NULL) {
+        const struct record *tiles[2];
+        tiles[side] = record;
+        tiles[other_side(side)] = backlog_first(backlog);
+        const int order = compare_places(stream, tiles);
+        if (order == 0) {
+            stream->has_pair = true;
+            stream->paired_ops[SIDE_A] = tiles[SIDE_A]->view.op;
+            stream->paired_ops[SIDE_B] = tiles[SIDE_B]->view.op;
+            bool ok = compare_tiles(taps, streams, tiles, error);
+            backlog_pop(backlog, taps->totals);
             return ok;
         }
+        const enum side alone = order < 0 ? SIDE_A : SIDE_B;
+        if (!take_alone(taps, streams, alone, tiles[alone], error)) {
+            return false;
+        }
+        if (alone == side) {
+            return true;
+        }
+        backlog_pop(backlog, taps->totals);
     }
     if (streams->has_gap[other_side(side)]) {
         return true;
@@ -184,12 +247,13 @@ bool taps_take(struct taps *taps, struct tap_streams *streams, enum side side, c
 }
 
 bool taps_finish_streams(struct taps *taps, struct tap_streams *streams, struct dprint_error *error) {
-    VECTOR_FOR(backlog, &streams->by_buffer) {
+    VECTOR_FOR(stream, &streams->by_buffer) {
+        struct backlog *backlog = &stream->backlog;
         if (streams->has_gap[other_side(backlog->side)]) {
             continue;
         }
         for (const struct record *tap = NULL; (tap = backlog_first(backlog)) != NULL;) {
-            if (!take_alone(taps, backlog->side, tap, error)) {
+            if (!take_alone(taps, streams, backlog->side, tap, error)) {
                 return false;
             }
             backlog_pop(backlog, taps->totals);
@@ -198,118 +262,11 @@ bool taps_finish_streams(struct taps *taps, struct tap_streams *streams, struct 
     return true;
 }
 
-/* ---- The report. ---- */
-
-/* Within an op, data flows from the inputs through the buffers that were filled first. */
-static int in_order_of_flow(const void *a, const void *b) {
-    const struct op_buffer *left = *(struct op_buffer *const *)a;
-    const struct op_buffer *right = *(struct op_buffer *const *)b;
-    if (left->op != right->op) {
-        return compare_numbers(left->op, right->op);
-    }
-    if (left->is_input != right->is_input) {
-        return left->is_input ? -1 : 1;
-    }
-    const int64_t left_ns = left->first != NULL ? dprint_record_time_ns(&left->first->view) : INT64_MAX;
-    const int64_t right_ns = right->first != NULL ? dprint_record_time_ns(&right->first->view) : INT64_MAX;
-    if (left_ns != right_ns) {
-        return left_ns < right_ns ? -1 : 1;
-    }
-    return compare_numbers(left->buffer, right->buffer);
-}
-
-/* One line with the op's buffers of one sort. Returns false, and adds nothing, if it has none. */
-static bool append_buffers(struct bytes *out, const struct taps *taps, uint32_t op, bool inputs, bool differing,
-                           const char *title) {
-    bool any = false;
-    VECTOR_FOR(item, &taps->buffers) {
-        const struct op_buffer *buffer = *item;
-        if (buffer->op != op || buffer->is_input != inputs || (buffer->differing != 0) != differing) {
-            continue;
-        }
-        bytes_printf(out, "%sCB %u (", any ? ", " : title, buffer->buffer);
-        if (differing) {
-            bytes_printf(out, "%" PRIu64 " of ", buffer->differing);
-        }
-        bytes_printf(out, "%" PRIu64 " tile%s)", buffer->tiles, plural(buffer->tiles));
-        any = true;
-    }
-    if (any) {
-        bytes_append_char(out, '\n');
-    }
-    return any;
-}
-
-static void append_parting(struct bytes *out, const struct taps *taps, const struct op_buffer *buffer) {
-    bytes_append_string(out, "The runs part in ");
-    record_append_op_name(out, buffer->first);
-    bytes_printf(out, ", in CB %u on core %s, at tile #%" PRIu64 ":\n", buffer->buffer,
-                 core_name(buffer->first->view.source->core).text, buffer->finding.tile);
-    bytes_append(out, buffer->details.data, buffer->details.size);
-    bool some_agree = append_buffers(out, taps, buffer->op, true, false, "Its inputs that still agree: ");
-    bool some_differ = append_buffers(out, taps, buffer->op, true, true, "Its inputs that differ: ");
-    if (!some_agree && !some_differ) {
-        bytes_append_string(out, "None of its inputs was tapped, so the cause may lie before it.\n");
-    }
-    append_buffers(out, taps, buffer->op, false, false, "Its results that agree: ");
-    append_buffers(out, taps, buffer->op, false, true, "Its results that differ: ");
-}
-
-struct tap_counts {
-    uint64_t tiles, differing_tiles;
-    size_t ops, differing_ops;
-};
-
-static struct tap_counts add_findings(const struct taps *taps, struct dprint_diff *diff, struct bytes *later_ops) {
-    struct tap_counts counts = {0};
-    const struct op_buffer *last_differing = NULL;
-    VECTOR_FOR(item, &taps->buffers) {
-        const struct op_buffer *buffer = *item;
-        counts.tiles += buffer->tiles;
-        counts.differing_tiles += buffer->differing;
-        counts.ops += item == taps->buffers.items || item[-1]->op != buffer->op ? 1 : 0;
-        if (buffer->first == NULL) {
-            continue;
-        }
-        diff_add_finding(diff, buffer->finding, buffer->first);
-        if (last_differing == NULL) {
-            append_parting(&diff->text, taps, buffer);
-            counts.differing_ops++;
-        } else if (last_differing->op != buffer->op && ++counts.differing_ops <= LISTED_OPS) {
-            bytes_printf(later_ops, "%s%u", later_ops->size == 0 ? "" : ", ", buffer->op);
-        }
-        last_differing = buffer;
-    }
-    return counts;
-}
-
-bool taps_report(struct taps *taps, struct dprint_diff *diff) {
-    if (taps->buffers.count == 0) {
-        return true;
-    }
-    struct bytes later_ops = {0};
-    qsort(taps->buffers.items, taps->buffers.count, sizeof(struct op_buffer *), in_order_of_flow);
-    struct tap_counts counts = add_findings(taps, diff, &later_ops);
-    if (later_ops.size != 0) {
-        bytes_printf(&diff->text, "Later ops that differ: %s%s\n", bytes_string(&later_ops),
-                     counts.differing_ops > LISTED_OPS ? " and more" : "");
-    }
-    bytes_free(&later_ops);
-    if (counts.differing_tiles == 0) {
-        bytes_printf(&diff->text, "No tapped tile differs: %" PRIu64 " compared, of %zu op%s.\n", counts.tiles,
-                     counts.ops, plural(counts.ops));
-        return true;
-    }
-    bytes_printf(&diff->text, "The taps differ in %" PRIu64 " of %" PRIu64 " tile%s, in %zu of %zu op%s.\n",
-                 counts.differing_tiles, counts.tiles, plural(counts.tiles), counts.differing_ops, counts.ops,
-                 plural(counts.ops));
-    return false;
-}
-
 void tap_streams_free(struct tap_streams *streams, struct backlog_totals *totals) {
-    VECTOR_FOR(backlog, &streams->by_buffer) {
-        backlog_clear(backlog, totals);
+    VECTOR_FOR(stream, &streams->by_buffer) {
+        backlog_clear(&stream->backlog, totals);
     }
+    tdestroy(streams->launches, free);
     VECTOR_FREE(&streams->by_buffer);
 }
 

@@ -26,7 +26,7 @@ struct comparison {
     VECTOR(struct fault) faults;
     size_t fault_counts[DPRINT_FINDING_EXTRA + 1];
     struct difference total;
-    size_t compared, guessed;
+    size_t compared, guessed, without_page;
     size_t largest_place; /* of the total's largest error */
 };
 
@@ -51,6 +51,7 @@ static void judge_tile(struct comparison *comparison, const struct printed_tile 
     }
     difference_add(&comparison->total, &difference);
     comparison->compared++;
+    comparison->without_page += tile->elements.place.has_page ? 0 : 1;
     comparison->guessed += tile->guessed ? 1 : 0;
     if (tile->repeated) {
         fault.type = DPRINT_FINDING_REPEATED;
@@ -280,6 +281,10 @@ static void report_verdict(struct dprint_diff *diff, const struct comparison *co
     const char *verdict = "differs";
     if (diff->agrees) {
         verdict = comparison->total.mismatches == 0 ? "matches" : "passes by PCC, in spite of the mismatches above";
+    }
+    if (diff->agrees && comparison->without_page > 1 && comparison->golden.tile_count > 1) {
+        bytes_append_string(&diff->text,
+                            "Places:        found by content, so tiles that have changed places pass too\n");
     }
     bytes_printf(&diff->text, "Verdict:       %s\n", verdict);
 }

@@ -44,6 +44,7 @@ Test(diff, any_order_matches_with_a_batch_and_padding) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         print_tiles(formats[i], RAGGED, "random.shuffle(tiles)");
         expect_has(diff("", 0), "Tiles:         40 compared, 0 with mismatches\nElements:      0 of 28000 beyond");
+        expect_has(diff("", 0), "Places:        found by content");
     }
 }
 
@@ -256,4 +257,43 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
     expect_has(result.out, "The runs part in op 2, in CB 0 on core 0:0-0, at tile #2:\n  A: (no such tile)\n");
     expect_has(result.out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
     expect_has(sh("tt-dprint diff longer good").out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
+}
+
+/* Four ops, twice. Each has its own value. The arguments are the launch, from 1, that pushes nothing, and the one from
+ * which on the value is wrong. */
+static void tap_two_rounds(const char *capture, const char *arguments) {
+    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>", CODE(for (uint32_t launch = 1; launch <= 8; launch++) {
+                   dprint_kernel_end();
+                   DPRINT_OP_ID_() = (launch - 1) % 4 + 1;
+                   dprint_kernel_begin();
+                   *(volatile float *)get_write_ptr(0) = launch < get_arg_val<uint32_t>(1) ? launch : 0;
+                   if (launch != get_arg_val<uint32_t>(0)) {
+                       dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), 0,
+                                          1, 0, true);
+                   }
+               }));
+    sh_ok("tt-dprint run --cb 0:Float32:1:1x16@0x90000 --stats -D 'DPRINT_OP_ID_()=(*(volatile uint32_t *)0x80000)' "
+          "-D 'DPRINT_KERNEL_ID_()=0' --capture %s --args %s k.cpp",
+          capture, arguments);
+}
+
+Test(diff, replayed_ops_are_compared_launch_by_launch) {
+    tap_two_rounds("good", "0,9");
+    tap_two_rounds("early", "0,3");
+    tap_two_rounds("late", "0,6");
+    expect_has(sh("tt-dprint diff good early").out, "The runs part in op 3, in CB 0");
+    expect_has(sh("tt-dprint diff good late").out, "The runs part in op 2, in its launch 2, in CB 0");
+}
+
+Test(diff, a_core_that_sits_one_op_out_leaves_the_later_ops_in_step) {
+    tap_two_rounds("all", "0,9");
+    tap_two_rounds("fewer", "2,9");
+    const char *const orders[] = {"all fewer", "fewer all"};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        struct result result = sh("tt-dprint diff %s", orders[i]);
+        expect_has(result.out, "The runs part in op 2, in CB 0");
+        expect_has(result.out, "The taps differ in 1 of 8 tiles");
+    }
+    expect_failure(sh("tt-dprint diff --op 99 all fewer"), 1,
+                   "neither all nor fewer has a print that the filter keeps");
 }
