@@ -105,9 +105,12 @@ static const char *name_of(const struct op_names *names, uint32_t id) {
     return id < names->ops.count ? names->ops.items[id] : NULL;
 }
 
+uint32_t op_names_plain_id(const struct op_names *names, uint32_t op) {
+    return names->numbering == OPS_WITH_CHIP ? op >> CHIP_BITS : op;
+}
+
 const char *op_names_find(struct op_names *names, uint32_t op) {
-    uint32_t id = names->numbering == OPS_WITH_CHIP ? op >> CHIP_BITS : op;
-    if (name_of(names, id) == NULL) {
+    if (name_of(names, op_names_plain_id(names, op)) == NULL) {
         read_new_entries(names);
     }
     /* The first op tells the two forms apart: later, a number can be valid in both. */
@@ -115,9 +118,8 @@ const char *op_names_find(struct op_names *names, uint32_t op) {
         names->numbering = OPS_PLAIN;
     } else if (names->numbering == OPS_UNSEEN && name_of(names, op >> CHIP_BITS) != NULL) {
         names->numbering = OPS_WITH_CHIP;
-        id = op >> CHIP_BITS;
     }
-    return name_of(names, id);
+    return name_of(names, op_names_plain_id(names, op));
 }
 
 void op_names_free(struct op_names *names) {

@@ -24,4 +24,7 @@ void op_names_follow(struct op_names *names, const process_vector *processes);
 /* `op` is as a kernel finds it in its launch message. Returns null if the log does not have it. */
 const char *op_names_find(struct op_names *names, uint32_t op);
 
+/* ttnn's own number for an op that has been looked up. A build with the profiler adds the chip to the kernels' one. */
+uint32_t op_names_plain_id(const struct op_names *names, uint32_t op);
+
 void op_names_free(struct op_names *names);

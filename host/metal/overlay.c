@@ -104,6 +104,11 @@ uint64_t overlay_hash(const struct overlay *overlay) {
     struct bytes flags = {0};
     overlay_append_flags(overlay, "", &flags);
     hash = hash_part(hash, flags.data, flags.size);
+    /* The server learns the block's place from the cached firmware, before tt-metal would build that again. */
+    struct bytes layout = {0};
+    tree_append_layout(overlay->tree, &layout);
+    hash = hash_part(hash, layout.data, layout.size);
+    bytes_free(&layout);
     VECTOR_FOR(entry, &overlay->entries) {
         hash = hash_part(hash, entry->path, strlen(entry->path));
         hash = hash_part(hash, entry->contents.data, entry->contents.size);

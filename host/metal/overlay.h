@@ -1,6 +1,6 @@
 /*
  * What differs between the user's tt-metal and the one that the command sees: a few files, and compiler flags.
- * Everything else in the overlay is a link to the real install, which is never written.
+ * Everything else in the overlay is a link to the real install, whose files are never changed.
  */
 #pragma once
 
@@ -27,7 +27,7 @@ bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dpr
 /* Puts a copy of `contents` at `path`, which starts at the root. Of two files with one path, the later wins. */
 void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents);
 
-/* A hash of the tree's place, the entries and the flags. */
+/* A hash of the tree's place and its layout of L1, the entries and the flags. */
 uint64_t overlay_hash(const struct overlay *overlay);
 
 /* Makes the new folder `root`. */

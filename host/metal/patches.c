@@ -1,6 +1,5 @@
 #include "host/metal/patches.h"
 
-#include <glob.h>
 #include <regex.h>
 
 #include "host/metal/tap_patches.h"
@@ -86,33 +85,21 @@ static struct copy *find_or_load(copy_vector *copies, const char *path, const ch
     return file_load(path, MAX_HEADER_BYTES, &copy->text, error) ? copy : NULL;
 }
 
-static void find_files(const char *root, const char *files, glob_t *found) {
-    struct bytes pattern = {0};
-    for (const char *at = root; *at != 0; at++) {
-        if (strchr("\\*?[]{},", *at) != NULL) {
-            bytes_append_char(&pattern, '\\');
-        }
-        bytes_append_char(&pattern, *at);
-    }
-    bytes_printf(&pattern, "/%s", files);
-    glob(bytes_string(&pattern), GLOB_BRACE, NULL, found);
-    bytes_free(&pattern);
-}
-
-static bool apply_patch(const char *root, const struct patch *patch, size_t set, copy_vector *copies,
-                        struct dprint_error *error) {
+static bool apply_patch(const struct tree *tree, const struct patch *patch, size_t set, copy_vector *copies,
+                        bool *has_matched, struct dprint_error *error) {
     regex_t pattern;
     if (regcomp(&pattern, patch->pattern, REG_EXTENDED) != 0) {
         return dprint_fail(error, DPRINT_ERROR_SYSTEM, "cannot compile the pattern %s", patch->pattern);
     }
     glob_t found = {0};
-    find_files(root, patch->files, &found);
+    tree_find_files(tree, patch->files, &found);
     bool ok = true;
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        struct copy *copy = find_or_load(copies, found.gl_pathv[i], found.gl_pathv[i] + strlen(root) + 1, error);
+        struct copy *copy = find_or_load(copies, found.gl_pathv[i], found.gl_pathv[i] + strlen(tree->root) + 1, error);
         ok = copy != NULL;
         if (ok && replace_all(&copy->text, &pattern, patch->replacement)) {
             copy->changed_by |= 1u << set;
+            *has_matched = true;
         }
     }
     globfree(&found);
@@ -133,12 +120,16 @@ static void add_copy(struct overlay *overlay, struct copy *copy) {
     bytes_free(&text);
 }
 
-bool patches_apply(struct overlay *overlay, struct dprint_error *error) {
+bool patches_apply(struct overlay *overlay, struct bytes *missing, struct dprint_error *error) {
     copy_vector copies = {0};
     bool ok = true;
     for (size_t set = 0; set < COUNT_OF(sets); set++) {
         for (size_t i = 0; ok && i < sets[set]->count; i++) {
-            ok = apply_patch(overlay->tree->root, &sets[set]->patches[i], set, &copies, error);
+            bool has_matched = false;
+            ok = apply_patch(overlay->tree, &sets[set]->patches[i], set, &copies, &has_matched, error);
+            if (!has_matched && i < sets[set]->hooked_count) {
+                bytes_printf(missing, "%s`%s`", missing->size == 0 ? "" : ", ", sets[set]->hooked_functions[i]);
+            }
         }
     }
     VECTOR_FOR(copy, &copies) {

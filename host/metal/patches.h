@@ -20,7 +20,11 @@ struct patch_set {
     const char *header; /* defines the macros that the replacements call. Each changed file includes it first */
     const struct patch *patches;
     size_t count;
+
+    /* The feature cannot do without the first patches. These are the functions that they change. */
+    const char *const *hooked_functions;
+    size_t hooked_count;
 };
 
-/* Adds each file of the overlay's tree that a patch changes. */
-bool patches_apply(struct overlay *overlay, struct dprint_error *error);
+/* Adds each file of the overlay's tree that a patch changes. It lists the hooked functions not found. */
+bool patches_apply(struct overlay *overlay, struct bytes *missing, struct dprint_error *error);

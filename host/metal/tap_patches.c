@@ -36,4 +36,6 @@ static const struct patch patches[] = {
      "\\0 DPRINT_TAP_ARGUMENT_"},
 };
 
-const struct patch_set tap_patches = {"dprint/tt_metal_taps.hpp", patches, COUNT_OF(patches)};
+static const char *const hooked[] = {"cb_pop_front", "llk_pop_tiles", "cb_push_back", "llk_push_tiles"};
+
+const struct patch_set tap_patches = {"dprint/tt_metal_taps.hpp", patches, COUNT_OF(patches), hooked, COUNT_OF(hooked)};

@@ -6,6 +6,9 @@
 
 #define MAX_HEADER_BYTES (4u << 20)
 #define SYSTEM_COMPILER_ROOT "/opt/tenstorrent/sfpi"
+#define LAYOUT_HEADERS \
+    "tt_metal/{hostdevcommon/api/hostdevcommon,hw/inc,hw/inc/*,hw/inc/internal/*/*}/" \
+    "{dev_msgs,core_config,dev_mem_map,eth_l1_address_map,*print_common,profiler_common}.h"
 
 static const struct tree_kind kinds[] = {
     {
@@ -45,6 +48,29 @@ bool tree_read(const struct tree *tree, const char *relative, struct bytes *text
     bool ok = file_load(path_of(&path, "%s/%s", tree->root, relative), MAX_HEADER_BYTES, text, &ignored);
     bytes_free(&path);
     return ok;
+}
+
+void tree_find_files(const struct tree *tree, const char *files, glob_t *found) {
+    struct bytes pattern = {0};
+    for (const char *at = tree->root; *at != 0; at++) {
+        if (strchr("\\*?[]{},", *at) != NULL) {
+            bytes_append_char(&pattern, '\\');
+        }
+        bytes_append_char(&pattern, *at);
+    }
+    bytes_printf(&pattern, "/%s", files);
+    glob(bytes_string(&pattern), GLOB_BRACE, NULL, found);
+    bytes_free(&pattern);
+}
+
+void tree_append_layout(const struct tree *tree, struct bytes *text) {
+    glob_t found = {0};
+    struct dprint_error ignored;
+    tree_find_files(tree, LAYOUT_HEADERS, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        file_load(found.gl_pathv[i], MAX_HEADER_BYTES, text, &ignored);
+    }
+    globfree(&found);
 }
 
 static bool check_needs(const struct tree *tree, struct dprint_error *error) {

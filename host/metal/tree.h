@@ -1,6 +1,8 @@
 /* A tt-metal install: which of the two known layouts it has, and where its compiler is. */
 #pragma once
 
+#include <glob.h>
+
 #include "util/bytes.h"
 #include "util/error.h"
 
@@ -35,5 +37,11 @@ bool tree_open(struct tree *tree, const char *root, struct dprint_error *error);
 
 /* Appends a file's text. `relative` starts at the root. Returns false if it cannot be read. */
 bool tree_read(const struct tree *tree, const char *relative, struct bytes *text);
+
+/* `files` starts at the root, and is a glob pattern that may have {a,b}. The caller frees `found` with globfree(). */
+void tree_find_files(const struct tree *tree, const char *files, glob_t *found);
+
+/* Appends the headers that decide where the print block and the launch message lie. */
+void tree_append_layout(const struct tree *tree, struct bytes *text);
 
 void tree_free(struct tree *tree);

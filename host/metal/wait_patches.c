@@ -76,4 +76,4 @@ static const struct patch patches[] = {
     {"tt_metal/tt-llk/common/llk_assert.h", "asm volatile\\(\"ebreak\"\\);", "DPRINT_TRAP_(({ \\0 }));"},
 };
 
-const struct patch_set wait_patches = {"dprint/tt_metal_waits.hpp", patches, COUNT_OF(patches)};
+const struct patch_set wait_patches = {"dprint/tt_metal_waits.hpp", patches, COUNT_OF(patches), NULL, 0};

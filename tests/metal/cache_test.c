@@ -23,6 +23,12 @@ Test(cache, the_key_changes_with_what_changes_the_binaries) {
     cr_expect_str_neq(version_line("", ""), first);
 }
 
+Test(cache, a_tree_whose_mailbox_has_changed_gets_a_new_folder) {
+    sh_ok(EXEC "true");
+    sh_ok("echo a_new_member >> metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true");
+    expect_output(sh(FOLDERS), "2\n");
+}
+
 Test(cache, firmware_reaches_the_server_on_a_warm_run_too) {
     put_kernel("k.c", "", "DPRINT(\"a site {}\\n\", 1);");
     put_file("build.sh", COMPILER " $(tt-dprint cflags) k.c -o k.elf\n");
