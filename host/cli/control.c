@@ -146,7 +146,7 @@ static void accept_client(struct control *control) {
     }
 }
 
-static void tell_watchers(struct control *control) {
+void control_tell_watchers(struct control *control) {
     const struct bytes *failures = &control->service->show.failures;
     VECTOR_FOR(client, &control->clients) {
         if (failures->size != 0 && client->watches && !client->was_told) {
@@ -168,11 +168,9 @@ void control_step(struct control *control) {
             drop_client(control, i);
         }
     }
-    tell_watchers(control);
 }
 
-bool control_is_reporting(struct control *control) {
-    tell_watchers(control);
+bool control_is_reporting(const struct control *control) {
     VECTOR_FOR(client, &control->clients) {
         if (client->was_told) {
             return monotonic_ns() - control->told_ns < REPORTING_LIMIT_NS;
@@ -181,8 +179,8 @@ bool control_is_reporting(struct control *control) {
     return false;
 }
 
-void control_label_op(struct control *control, uint32_t op) {
-    struct op_label found = op_labels_find(&control->labels, op);
+void control_label_op(struct control *control, uint32_t op, uint32_t plain_id) {
+    struct op_label found = op_labels_find(&control->labels, plain_id);
     server_label_op(control->service->server, op, found.call, found.label);
 }
 

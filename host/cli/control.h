@@ -7,7 +7,7 @@
  *   socket    A stream socket. A request is one byte. Each gets a reply: a 64-bit size, and that much text.
  *               H   Hold all output back, until this connection ends. What is still held is shown then.
  *               F   Take all that the kernels have printed, and write the capture up to here. Reply with what is held.
- *               W   Send a second reply when the run fails, with the hang report or the errors.
+ *               W   Send a second reply at a hang, a failed assertion or a timeout, with the reports and errors so far.
  */
 #pragma once
 
@@ -37,10 +37,13 @@ bool control_open(struct control *control, struct service *service, const char *
 void control_step(struct control *control);
 
 /* Gives the server what the command has said about this op. It is for the hook `on_op`. */
-void control_label_op(struct control *control, uint32_t op);
+void control_label_op(struct control *control, uint32_t op, uint32_t plain_id);
+
+/* Sends the second reply of W to each client that has not had it. */
+void control_tell_watchers(struct control *control);
 
 /* Whether a client is reporting the run's failure itself. Then the command should not be ended yet. */
-bool control_is_reporting(struct control *control);
+bool control_is_reporting(const struct control *control);
 
 /* Shows what is still held. Call it before service_finish(). It may be called again, and on one that never opened. */
 void control_end(struct control *control);

@@ -92,7 +92,7 @@ static void find_kernel(void *context, uint32_t id) {
 static void name_op(void *context, uint32_t op) {
     struct exec *exec = context;
     server_name_op(exec->service.server, op, op_names_find(&exec->op_names, op));
-    control_label_op(&exec->control, op);
+    control_label_op(&exec->control, op, op_names_plain_id(&exec->op_names, op));
 }
 
 /* A script may have started another Python than the one that we asked, or have changed the environment. */
@@ -168,6 +168,9 @@ static int serve(struct exec *exec) {
             timed_out = true;
             server_notice(service->server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
         }
+        if (timed_out || exec->hangs.has_verdict) {
+            control_tell_watchers(&exec->control);
+        }
         if (((timed_out || exec->hangs.ends_command) && !control_is_reporting(&exec->control)) ||
             nobody_listens(service)) {
             supervisor_end(supervisor);
@@ -175,13 +178,14 @@ static int serve(struct exec *exec) {
         serve_one_round(exec);
     }
     control_end(&exec->control);
-    hang_watch_finish(&exec->hangs, supervisor);
+    service->has_stuck_kernel = hang_watch_finish(&exec->hangs, supervisor);
     if (!exec->inbox.used && supervisor->status == 0 && !timed_out) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->tree.root);
     }
     service->command_status = &supervisor->status;
     int own_status = service_finish(service);
-    return supervisor->status == 0 || own_status == STATUS_USAGE ? own_status : supervisor->status;
+    bool is_ours = supervisor->status == 0 || exec->hangs.ends_command || own_status == STATUS_USAGE;
+    return is_ours ? own_status : supervisor->status;
 }
 
 static int run_command(struct exec *exec) {

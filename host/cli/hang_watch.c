@@ -2,7 +2,6 @@
 
 #include <signal.h>
 
-#include "host/cli/commands.h"
 #include "host/cli/stop.h"
 #include "util/clock.h"
 
@@ -52,6 +51,7 @@ bool hang_watch_add_flags(struct words *flags, const struct arguments *arguments
 
 bool hang_watch_step(struct hang_watch *watch) {
     enum verdict verdict = watchdog_step(&watch->watchdog);
+    watch->has_verdict |= verdict != VERDICT_NONE;
     return verdict == VERDICT_ASSERTION || (verdict == VERDICT_HANG && watch->stops);
 }
 
@@ -76,12 +76,11 @@ void hang_watch_supervise(struct hang_watch *watch, struct supervisor *superviso
     }
 }
 
-void hang_watch_finish(struct hang_watch *watch, struct supervisor *supervisor) {
-    if (watch->ends_command) {
-        supervisor->status = STATUS_FAILED;
-    } else if (supervisor->ending_ns == 0) {
+bool hang_watch_finish(struct hang_watch *watch, const struct supervisor *supervisor) {
+    if (!watch->ends_command && supervisor->ending_ns == 0) {
         watchdog_report(&watch->watchdog, supervisor->interrupted ? HANG_INTERRUPT : HANG_EXIT);
     }
+    return watch->ends_command || watch->watchdog.has_reported_failure;
 }
 
 /* Kernels on our own runtime have no id, so only a file that the user names can be told to belong to a RISC. */

@@ -9,6 +9,7 @@
 struct hang_watch {
     struct watchdog watchdog;
     bool stops;        /* --on-hang stop */
+    bool has_verdict;  /* a hang or a failed assertion, and not only a report that a signal has asked for */
     bool ends_command; /* of `exec`: it is to be ended, and the status is 1 */
 };
 
@@ -30,8 +31,8 @@ bool hang_watch_report_signal(struct hang_watch *watch, int signal_number);
 /* All of the above for `exec`, between polls. It sets `ends_command`. */
 void hang_watch_supervise(struct hang_watch *watch, struct supervisor *supervisor);
 
-/* After the command: reports the work that it has left, or sets the status if it was we who ended it. */
-void hang_watch_finish(struct hang_watch *watch, struct supervisor *supervisor);
+/* After the command: reports the work that it has left. Returns whether a hang or an assertion has failed the run. */
+bool hang_watch_finish(struct hang_watch *watch, const struct supervisor *supervisor);
 
 void hang_watch_close(struct hang_watch *watch);
 

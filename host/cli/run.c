@@ -185,15 +185,14 @@ static int serve(struct run *run) {
         has_hung = hang_watch_step(&run->hangs);
     }
     launch_stop(&run->launch);
-    has_hung |= report_unfinished(run);
+    service->has_stuck_kernel = report_unfinished(run) || has_hung;
 
     const char *image = option_value(service->arguments, OPTION_SAVE_L1);
     struct dprint_error error;
     if (image != NULL && !l1_image_save(service->device, run->saved_core, image, &error)) {
         service_fail(service, &error);
     }
-    int status = service_finish(service);
-    return status == STATUS_DONE && has_hung ? STATUS_FAILED : status;
+    return service_finish(service);
 }
 
 int command_run(const struct arguments *arguments) {

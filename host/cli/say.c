@@ -27,6 +27,12 @@ static const char *label_of(enum dprint_severity severity) {
     return severity == DPRINT_WARNING ? "warning: " : "error: ";
 }
 
+void say_append(struct bytes *out, enum dprint_severity severity, const char *text) {
+    bytes_printf(out, "tt-dprint: %s", label_of(severity));
+    utf8_append_printable(out, text);
+    bytes_append_char(out, '\n');
+}
+
 void say(enum dprint_severity severity, const char *format, ...) {
     char text[4096];
     struct bytes printable = {0};
@@ -34,9 +40,7 @@ void say(enum dprint_severity severity, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    bytes_printf(&printable, "tt-dprint: %s", label_of(severity));
-    utf8_append_printable(&printable, text);
-    bytes_append_char(&printable, '\n');
+    say_append(&printable, severity, text);
     say_progress(1);
     file_write_all(STDERR_FILENO, printable.data, printable.size, "standard error", &(struct dprint_error){0});
     bytes_free(&printable);

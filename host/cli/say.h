@@ -8,6 +8,9 @@
 /* Control bytes in it are escaped, since it may quote a kernel or a file. */
 void say(enum dprint_severity severity, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Appends the line that say() would write. */
+void say_append(struct bytes *out, enum dprint_severity severity, const char *text);
+
 /* Each has its NUL. */
 void say_warnings(const struct bytes *warnings);
 

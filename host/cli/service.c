@@ -182,8 +182,10 @@ static void note_ending(struct service *service) {
         reason = "timed out";
     } else if (stop_signal() != 0 && command_status == NULL) {
         reason = stop_reason();
+    } else if (service->has_stuck_kernel) {
+        reason = "stopped after a hang report";
     }
-    char text[64];
+    char text[96];
     if (command_status != NULL) {
         snprintf(text, sizeof text, "%s; the command's status was %d", reason, *command_status);
         reason = text;
@@ -201,7 +203,8 @@ int service_finish(struct service *service) {
         dprint_printer_flush(service->show.printer, &error);
         return say_failure(&service->failure);
     }
-    return service->show.run_failed || service->show.data_failed ? STATUS_FAILED : STATUS_DONE;
+    return service->has_stuck_kernel || service->show.run_failed || service->show.data_failed ? STATUS_FAILED
+                                                                                              : STATUS_DONE;
 }
 
 void service_close(struct service *service) {

@@ -15,6 +15,7 @@ struct service {
     struct show show;
     uint64_t timeout_ns;
     uint64_t flushed_ns, pause_ns;
+    bool has_stuck_kernel;       /* a hang report has been given, and the run ends with it */
     const int *command_status;   /* of `exec`, once its command has ended */
     struct dprint_error failure; /* the first since the start */
 };

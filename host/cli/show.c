@@ -44,14 +44,14 @@ static bool write_lines(void *context, const struct dprint_source *source, const
 static void notify(void *context, enum dprint_severity severity, const char *message) {
     struct show *show = context;
     if (severity == DPRINT_RUN_FAILED && show->failures.size < MAX_FAILURE_BYTES) {
-        bytes_printf(&show->failures, "tt-dprint: error: %s\n", message);
+        say_append(&show->failures, severity, message);
     }
-    if (!show->holds) {
+    if (show->holds) {
+        say_append(&show->held, severity, message);
+    }
+    /* The holder may never show what it holds: pytest shows nothing of a test that passes. */
+    if (!show->holds || severity != DPRINT_NOTE) {
         say(severity, "%s", message);
-    } else if (severity == DPRINT_NOTE) {
-        bytes_printf(&show->held, "tt-dprint: %s\n", message);
-    } else {
-        bytes_printf(&show->held, "tt-dprint: %s: %s\n", severity == DPRINT_WARNING ? "warning" : "error", message);
     }
 }
 
@@ -178,8 +178,6 @@ static void count_record(struct show *show, const struct dprint_record *record, 
     if (record->site != NULL) {
         show->prints++;
         show->kept_prints += kept ? 1 : 0;
-    } else if (record->type == DPRINT_RECORD_HANG) {
-        show->hang_reports++;
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
         show->run_failed = true;
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_DATA_FAILED) {
@@ -194,6 +192,9 @@ bool show_watched_record(struct show *show, const struct dprint_record *record, 
     count_record(show, record, kept);
     if (kept && show->tile_files.folder != NULL && !tile_files_add(&show->tile_files, record, error)) {
         return false;
+    }
+    if (!kept) {
+        dprint_finder_leave_out(show->finder, record);
     }
     return (kept && dprint_finder_take(show->finder, record)) || dprint_printer_put(show->printer, record, error);
 }

@@ -21,11 +21,13 @@ struct show {
     bool watches_prints; /* something besides the printer needs to see each one */
     uint64_t prints, kept_prints;
     bool run_failed, data_failed; /* a notice has said so */
-    uint32_t hang_reports;
-    char *capture;         /* the first one's path, or null */
-    struct bytes failures; /* the first hang reports and errors of the run, as they were shown */
+    char *capture;                /* the first one's path, or null */
+    struct bytes failures;        /* the first hang reports and errors of the run, as they were shown */
 
-    /* While `holds` is set, messages and what would go to standard output gather in `held`, for the caller to take. */
+    /*
+     * While `holds` is set, messages and what would go to standard output gather in `held`, for the caller to take.
+     * Warnings and errors are also said at once.
+     */
     bool holds;
     struct bytes held;
 };

@@ -35,5 +35,5 @@ struct wait_ranges group_wait_ranges(const struct snapshot *snapshot, const stru
 /* Appends as in "2" or "0 to 5". */
 void value_range_append(struct bytes *out, struct value_range range);
 
-/* Appends as in "Core 2,2" or "63 cores (0,0-7,1 3,2-7,2 ...)". */
+/* Appends as in "Core 2,2". Of several cores, it gives their number and the rectangles that they fill. */
 void group_append_cores(struct bytes *out, const struct group *group, bool with_chips);

@@ -58,7 +58,7 @@ struct hang_core {
 
 /* It starts zeroed. */
 struct snapshot {
-    VECTOR(struct hang_core) cores; /* chip by chip, and row by row */
+    VECTOR(struct hang_core) cores; /* the busy ones first */
     VECTOR(struct hang_risc) riscs;
     uint64_t motion; /* a hash of all that changes while kernels make progress */
 };

@@ -23,11 +23,11 @@ static uint64_t read_cycle(const struct watchdog *watchdog, struct dprint_core c
 }
 
 static void note_motion(struct watchdog *watchdog) {
-    if (watchdog->is_reported && watchdog->still_ns >= watchdog->after_ns && watchdog->after_ns != 0) {
+    if (watchdog->is_hang) {
         server_notice(watchdog->reader.server, DPRINT_NOTE, "the kernels have moved since the hang report");
     }
     watchdog->still_ns = watchdog->still_cycles = 0;
-    watchdog->is_reported = false;
+    watchdog->is_reported = watchdog->is_hang = false;
 }
 
 /* Time counts only while the chip's clock runs, and time in which we were stopped ourselves counts little. */
@@ -132,9 +132,12 @@ enum verdict watchdog_step(struct watchdog *watchdog) {
     bool is_whole = take_sample(watchdog, &snapshot);
     if (report_failure(watchdog, &snapshot)) {
         verdict = VERDICT_ASSERTION;
-    } else if (is_whole && !watchdog->is_reported && watchdog->after_ns != 0 &&
+    } else if (is_whole && !watchdog->is_hang && watchdog->after_ns != 0 &&
                proven_still_ns(watchdog) >= watchdog->after_ns) {
-        give_report(watchdog, &snapshot, HANG_NO_PROGRESS);
+        if (!watchdog->is_reported) {
+            give_report(watchdog, &snapshot, HANG_NO_PROGRESS);
+        }
+        watchdog->is_hang = true;
         verdict = VERDICT_HANG;
     }
     snapshot_free(&snapshot);

@@ -13,7 +13,8 @@ struct watchdog {
     uint64_t motion, cycle;                  /* of the latest sample */
     uint64_t still_ns, still_cycles;         /* for which the chips have run, and nothing has moved */
 
-    bool is_reported; /* the present standstill */
+    bool is_reported; /* the present standstill. A signal may have brought that about early */
+    bool is_hang;     /* it has lasted for `after_ns` */
     bool has_seen_halt, has_reported_failure;
 };
 

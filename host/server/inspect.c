@@ -22,7 +22,6 @@ static void add_wait_slot(struct risc_report *report, const struct dprint_layout
                           uint32_t ring) {
     const char *wait_slot = context_wait_slot(layout, front, ring);
     memcpy(report->wait_slot, wait_slot, sizeof report->wait_slot);
-    report->wait_slot_address = layout->address + (uint32_t)(wait_slot - (const char *)front);
 }
 
 static void add_status(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
@@ -54,7 +53,6 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
             add_wait_slot(risc, &block->layout, copy.front, ring->index);
         }
         if (ring_is_signed(&status)) {
-            report->riscs |= 1u << ring->risc;
             add_status(risc, &block->layout, copy.front, ring->index, &status);
         }
     }

@@ -96,14 +96,12 @@ struct risc_report {
     uint32_t launch;     /* how many kernels it has started; zero if none */
     uint32_t op, kernel; /* of the latest launch, or zero */
     uint32_t progress;   /* changes when it sends or drops a print */
-    /* These two are set also for a RISC that has not set its part of the block up. */
+    /* This is set also for a RISC that has not set its part of the block up. */
     uint32_t wait_slot[DPRINT_WAIT_SLOT_BYTES / 4];
-    uint32_t wait_slot_address; /* zero if the block has no wait slots */
 };
 
 struct core_report {
     struct dprint_core core;
-    uint32_t riscs; /* a mask of those that have set their part of the block up, selected or not */
     struct risc_report reports[DPRINT_MAX_RISCS]; /* by RISC */
 };
 

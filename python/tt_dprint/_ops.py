@@ -159,7 +159,9 @@ def synchronize() -> None:
     while _used_devices:
         _, device = _used_devices.popitem()
         ttnn = sys.modules["ttnn"]
+        # ttnn 0.75 cannot tell. It refuses to wait for a device that records a trace, which does no harm.
+        records_trace = getattr(ttnn, "is_trace_capture_active", lambda _: False)
         # A device that has failed raises here. It has done so in the user's own call too, or will in the next.
         with contextlib.suppress(RuntimeError):
-            if not ttnn.is_trace_capture_active(device):
+            if not records_trace(device):
                 ttnn.synchronize_device(device)

@@ -35,7 +35,8 @@ Test(run_hang, a_wait_in_a_helper_has_the_line_of_its_only_caller) {
 Test(run_hang, a_producer_in_a_loop_of_its_own_is_found_after_the_limit) {
     put_kernel("a.c", "", "cb_wait_front(0, 1);");
     put_kernel("b.c", "static volatile int flag;", "while (flag == 0) {}\ncb_push_back(0, 1);");
-    struct result result = sh("tt-dprint run --hang-after 50ms --on-hang stop " CBS "BR=a.c NC=b.c");
+    struct result result = sh("tt-dprint run --hang-after 50ms --on-hang stop --capture c " CBS "BR=a.c NC=b.c");
+    expect_has(sh("tt-dprint info c").out, "Ending:    stopped after a hang report\n");
     expect_failure(result, 1, "tt-dprint: hang: nothing has moved for ");
     expect_has(result.err, "its producer, b.c on NC, is running, in no known wait.");
     cr_expect_eq(count_of(result.err, "tt-dprint"), 1);
