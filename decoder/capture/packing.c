@@ -1,18 +1,9 @@
 #include "decoder/capture/packing.h"
 
-#include "decoder/capture/lanes.h"
+#include "decoder/capture/column.h"
 #include "decoder/values/event.h"
 #include "decoder/wire/framing.h"
 #include "util/error.h"
-
-#define SHORTEST_RUN 8u
-#define LONGEST_RUN 1024u
-
-/* Records that each repeat the first word of the one before. */
-struct run {
-    uint32_t count;
-    uint32_t stride; /* the words of one record */
-};
 
 static void pack_records(struct delta_history *history, uint32_t source, const uint32_t *from, const uint32_t *to,
                          struct bytes *out) {
@@ -22,42 +13,6 @@ static void pack_records(struct delta_history *history, uint32_t source, const u
     if (room != NULL) {
         delta_encode(history, source, from, room, size);
         out->size += size;
-    }
-}
-
-/* `deviations` has the column's in the same lane as `step` and `used_bits`. */
-static void pack_column(const lanes *deviations, uint32_t count, uint32_t lane, uint32_t step, uint32_t used_bits,
-                        struct bytes *out) {
-    const uint32_t planes = used_bits == 0 ? 0 : 4 - (uint32_t)__builtin_clz(used_bits) / 8;
-    bytes_append_varint(out, zigzag(step));
-    bytes_append_varint(out, planes);
-    uint8_t *room = (uint8_t *)bytes_reserve(out, (size_t)planes * count);
-    if (room == NULL) {
-        return;
-    }
-    for (uint32_t plane = 0; plane < planes; plane++) {
-        const uint8_t *bytes = (const uint8_t *)deviations + sizeof(uint32_t) * lane + plane;
-        for (uint32_t i = 0; i < count; i++) {
-            *room++ = bytes[i * sizeof(lanes)];
-        }
-    }
-    out->size += (size_t)planes * count;
-}
-
-/* Packs up to LANES columns at once. `first` is a word of the record before the run. */
-static void pack_columns(const uint32_t *first, uint32_t columns, struct run run, struct bytes *out) {
-    lanes deviations[LONGEST_RUN];
-    lanes previous = lanes_load(first);
-    const lanes steps = lanes_load(first + run.stride) - previous;
-    lanes used_bits = {0};
-    for (uint32_t i = 0; i < run.count; i++) {
-        const lanes words = lanes_load(first + (size_t)(i + 1) * run.stride);
-        deviations[i] = lanes_zigzag(words - previous - steps);
-        used_bits |= deviations[i];
-        previous = words;
-    }
-    for (uint32_t lane = 0; lane < columns; lane++) {
-        pack_column(deviations, run.count, lane, steps[lane], used_bits[lane], out);
     }
 }
 
@@ -82,8 +37,8 @@ void batch_pack(struct delta_history *history, uint32_t source, const uint32_t *
             pack_records(history, source, unpacked, rest.at, out);
             bytes_append_varint(out, run.count);
             bytes_append_varint(out, run.stride);
-            for (uint32_t word = 1; word < run.stride; word += LANES) {
-                pack_columns(record + word, min_u32(run.stride - word, LANES), run, out);
+            for (uint32_t word = 1; word < run.stride; word++) {
+                column_pack(record + word, run, out);
             }
             unpacked = rest.at + (size_t)run.count * run.stride;
         }
@@ -92,27 +47,6 @@ void batch_pack(struct delta_history *history, uint32_t source, const uint32_t *
     if (unpacked != rest.end) {
         pack_records(history, source, unpacked, rest.end, out);
     }
-}
-
-/* `column` is a word of the record before the run. */
-static bool unpack_column(struct cursor *packed, struct run run, uint32_t *column) {
-    const uint32_t step = unzigzag((uint32_t)cursor_take_varint(packed));
-    const uint64_t planes = cursor_take_varint(packed);
-    const uint8_t *bytes = planes > 4 ? NULL : cursor_take(packed, planes * run.count);
-    if (bytes == NULL || packed->failed) {
-        return false;
-    }
-    uint32_t value = *column;
-    for (uint32_t i = 0; i < run.count; i++) {
-        uint32_t deviation = 0;
-        for (uint32_t plane = 0; plane < planes; plane++) {
-            deviation |= (uint32_t)bytes[plane * run.count + i] << 8 * plane;
-        }
-        value += step + unzigzag(deviation);
-        column += run.stride;
-        *column = value;
-    }
-    return true;
 }
 
 /* Adds a run to the `*size` words that are there. */
@@ -128,7 +62,7 @@ static bool unpack_run(struct cursor *packed, uint32_t *words, size_t *size, siz
         before[i * run.stride] = *before;
     }
     for (uint32_t word = 1; word < run.stride; word++) {
-        if (!unpack_column(packed, run, before + word)) {
+        if (!column_unpack(packed, run, before + word)) {
             return false;
         }
     }

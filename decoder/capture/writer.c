@@ -17,7 +17,7 @@
 #define FULL_FRAME_BYTES (256u << 10)
 
 /* A level below zero does no entropy coding. Random values hardly shrink by it, and decode at half the speed. */
-#define COMPRESSION_LEVEL (-1)
+#define COMPRESSION_LEVEL (-3)
 
 struct capture_writer {
     int fd;

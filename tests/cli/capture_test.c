@@ -132,7 +132,7 @@ Test(capture, a_line_without_an_end_is_cut_at_its_limit) {
     feed_close(&feed);
 }
 
-/* Runs of every length, records of several sites, steps of every size, and words that are no record. */
+/* Runs of every length, records of several sites, steps of every size, rare jumps, and words that are no record. */
 static size_t make_batch(uint64_t *random, uint32_t *words, size_t capacity) {
     size_t size = 0;
     for (uint32_t piece = random_below(random, 6); piece != 0; piece--) {
@@ -140,10 +140,12 @@ static size_t make_batch(uint64_t *random, uint32_t *words, size_t capacity) {
         const uint32_t header = random_below(random, 20) == 0 ? (uint32_t)random_next(random) : 0x1230 | arguments;
         const uint32_t noise = (uint32_t)((1ull << random_below(random, 33)) - 1);
         const uint32_t step = (uint32_t)random_next(random);
+        uint32_t jumps = 0;
         for (uint32_t i = random_below(random, 1u << random_below(random, 12)); i != 0 && size + 9 < capacity; i--) {
             words[size++] = header;
+            jumps += random_below(random, 30) == 0 ? (uint32_t)random_next(random) : 0;
             for (uint32_t word = 0; word <= arguments; word++) {
-                words[size++] = (i + word) * step + ((uint32_t)random_next(random) & noise);
+                words[size++] = (i + word) * step + ((uint32_t)random_next(random) & noise) + jumps;
             }
         }
     }
