@@ -7,7 +7,7 @@
 #include "tests/bench/measure.h"
 #include "util/file.h"
 
-/* tt-metal's figures are quoted; docs/performance.md says from what. */
+/* ttnn_figures.py measures tt-metal's own prints, on ttsim. */
 static void bench_device(void) {
     struct costs costs;
     struct costs in_mailbox;
@@ -15,16 +15,16 @@ static void bench_device(void) {
     require(costs_measure(BENCH_KERNEL("costs-cpp"), &costs, &failure) &&
             costs_measure(BENCH_KERNEL("costs-mailbox"), &in_mailbox, &failure) &&
             footprint_measure(&footprint, &failure));
-    print_heading("On the device", "tt-metal");
-    print_row("two integers", "instructions", costs.two_integers.least, 89);
-    print_row("  on average, with the slow path", "instructions", (double)costs.two_integers.total / COST_ROUNDS, 89);
-    print_row("  the same, five RISCs in 1,020 bytes", "instructions",
-              (double)in_mailbox.two_integers.total / COST_ROUNDS, 89);
-    print_row("  in the stream style", "instructions", costs.stream.least, 282);
-    print_row("  on a muted RISC", "instructions", costs.muted.least, 105);
-    print_row("32x32 bfloat16 tile", "instructions", (double)costs.tile.total / COST_ROUNDS, 49480);
-    print_row("  five RISCs in 1,020 bytes", "instructions", (double)in_mailbox.tile.total / COST_ROUNDS, 49480);
-    print_row("shared code", "bytes", (double)footprint.shared_code, 664);
+    print_heading("On the emulator", "");
+    print_row("two integers", "instructions", costs.two_integers.least, 0);
+    print_row("  on average, with the slow path", "instructions", (double)costs.two_integers.total / COST_ROUNDS, 0);
+    print_row("  the same in tt-metal's mailbox", "instructions", (double)in_mailbox.two_integers.total / COST_ROUNDS,
+              0);
+    print_row("  in the stream style", "instructions", costs.stream.least, 0);
+    print_row("  on a muted RISC", "instructions", costs.muted.least, 0);
+    print_row("32x32 bfloat16 tile", "instructions", (double)costs.tile.total / COST_ROUNDS, 0);
+    print_row("  in tt-metal's mailbox", "instructions", (double)in_mailbox.tile.total / COST_ROUNDS, 0);
+    print_row("shared code", "bytes", (double)footprint.shared_code, 0);
     print_row("code of a site", "bytes", (double)footprint.site_code, 0);
     print_row("data, strings included", "bytes", (double)footprint.data, 0);
     print_row("record", "bytes", costs.record_bytes, 0);

@@ -8,7 +8,7 @@
 #define TOOL BUILD_FOLDER "/bin/tt-dprint"
 #define PEER BUILD_FOLDER "/tests/bench/fmt-loop"
 #define WORMHOLE_CORES 80u
-#define REPEATS 7u /* a time is the least CPU time of this many, taken in turn with its peer's */
+#define REPEATS 15u /* a time is the least CPU time of this many, taken in turn with its peer's */
 
 /* The argument of every call that may fail. */
 extern struct dprint_error failure;

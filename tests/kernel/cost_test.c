@@ -13,8 +13,8 @@ static struct costs costs_of(const char *elf) {
 #define expect_at_most(count, most) cr_expect((count) > 0 && (count) <= (most), #count " is %d", (int)(count))
 
 static void check_common(struct costs costs) {
-    expect_at_most(costs.two_integers.least, 20);
-    expect_at_most(costs.two_integers.total / COST_ROUNDS, 20);
+    expect_at_most(costs.two_integers.least, 18);
+    expect_at_most(costs.two_integers.total / COST_ROUNDS, 19);
     expect_at_most(costs.muted.least, 10);
     expect_at_most(costs.filtered.least, 4);
     expect_at_most(costs.tile.total / COST_ROUNDS, 1750);
@@ -28,13 +28,13 @@ Test(cost, in_c) {
 Test(cost, in_cpp) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-cpp"));
     check_common(costs);
-    expect_at_most(costs.stream.least, 31);
+    expect_at_most(costs.stream.least, 30);
 }
 
 Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
-    expect_at_most(costs.two_integers.least, 20);
-    expect_at_most(costs.two_integers.total / COST_ROUNDS, 37);
+    expect_at_most(costs.two_integers.least, 18);
+    expect_at_most(costs.two_integers.total / COST_ROUNDS, 36);
     expect_at_most(costs.tile.total / COST_ROUNDS, 8300);
 }
 
