@@ -1,7 +1,6 @@
 #include "host/metal/op_names.h"
 
-#include <stdio.h>
-
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/scanner.h"
 
@@ -11,6 +10,7 @@
 #define ID_KEY "    runtime_id: "
 #define NAME_KEY "    name: "
 #define MAX_OP (1u << 26)
+#define REOPEN_PERIOD_NS (200 * NS_PER_MS)
 
 /* A tt-metal that was built with Tracy may send `id << CHIP_BITS | chip`. */
 #define CHIP_BITS 10u
@@ -26,20 +26,48 @@ void op_names_add_variables(const char *const *inherited, struct words *environm
     }
 }
 
+/* Keeps the log that it has, if the process has ended. */
+static void open_latest_log(struct op_names *names) {
+    struct bytes path = {0};
+    FILE *log = NULL;
+    if (names->process != 0 && processes_find_open_file(names->process, LOG_NAME, &path)) {
+        log = fopen(bytes_string(&path), "re");
+    }
+    if (log != NULL) {
+        if (names->log != NULL) {
+            fclose(names->log);
+        }
+        names->log = log;
+    }
+    names->opened_ns = monotonic_ns();
+    bytes_free(&path);
+}
+
 void op_names_follow(struct op_names *names, const process_vector *processes) {
+    struct bytes first = {0};
     struct bytes found = {0};
     op_names_free(names);
     VECTOR_FOR(process, processes) {
         if (!processes_find_open_file(*process, LOG_NAME, &found)) {
             continue;
         }
-        if (names->path.size != 0 && !file_is_same(bytes_string(&names->path), bytes_string(&found))) {
-            names->path.size = 0;
+        if (names->process == 0) {
+            names->process = *process;
+            path_of(&first, "%s", bytes_string(&found));
+        } else if (!file_is_same(bytes_string(&first), bytes_string(&found))) {
+            names->process = 0;
             break;
         }
-        path_of(&names->path, "%s", bytes_string(&found));
     }
+    open_latest_log(names);
+    bytes_free(&first);
     bytes_free(&found);
+}
+
+void op_names_step(struct op_names *names) {
+    if (monotonic_ns() - names->opened_ns >= REOPEN_PERIOD_NS) {
+        open_latest_log(names);
+    }
 }
 
 static const char *keep_name(struct op_names *names, const char *name) {
@@ -83,7 +111,8 @@ static void seek_to_unread(struct op_names *names, FILE *log) {
 }
 
 static void read_new_entries(struct op_names *names) {
-    FILE *log = fopen(bytes_string(&names->path), "re");
+    open_latest_log(names);
+    FILE *log = names->log;
     if (log == NULL) {
         return;
     }
@@ -98,7 +127,6 @@ static void read_new_entries(struct op_names *names) {
         take_line(names, line);
     }
     free(line);
-    fclose(log);
 }
 
 static const char *name_of(const struct op_names *names, uint32_t id) {
@@ -128,7 +156,9 @@ void op_names_free(struct op_names *names) {
     }
     VECTOR_FREE(&names->names);
     VECTOR_FREE(&names->ops);
-    bytes_free(&names->path);
+    if (names->log != NULL) {
+        fclose(names->log);
+    }
     bytes_free(&names->tail);
     *names = (struct op_names){0};
 }

@@ -1,12 +1,17 @@
 /* The names of ttnn's ops, from the log in which tt-metal's inspector enters each op before it is queued. */
 #pragma once
 
+#include <stdio.h>
+
 #include "host/metal/processes.h"
 #include "util/process.h"
 
 /* It starts zeroed. */
 struct op_names {
-    struct bytes path; /* of the log, or empty */
+    /* The log is reached through its writer, since another run in the same folder puts its own at that path. */
+    pid_t process; /* or zero */
+    FILE *log;     /* or null */
+    uint64_t opened_ns;
     uint64_t offset;   /* up to which it has been read */
     struct bytes tail; /* the line that ends there, by which a rewritten log is noticed */
     uint32_t entry_op; /* of the entry that is being read */
@@ -20,6 +25,9 @@ void op_names_add_variables(const char *const *inherited, struct words *environm
 
 /* Follows the log that these processes have open. If they have several, ids are ambiguous and no op gets a name. */
 void op_names_follow(struct op_names *names, const process_vector *processes);
+
+/* Call it between polls. It takes hold of a new log while its writer lives. */
+void op_names_step(struct op_names *names);
 
 /* `op` is as a kernel finds it in its launch message. Returns null if the log does not have it. */
 const char *op_names_find(struct op_names *names, uint32_t op);

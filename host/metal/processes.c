@@ -73,6 +73,10 @@ bool processes_find_library(pid_t process, const char *name, struct bytes *path)
     return found;
 }
 
+static bool is_deleted(const char *target, const char *name) {
+    return strncmp(target, name, strlen(name)) == 0 && strcmp(target + strlen(name), " (deleted)") == 0;
+}
+
 bool processes_find_open_file(pid_t process, const char *name, struct bytes *path) {
     DIR *entries = opendir(path_of(path, "/proc/%d/fd", process));
     if (entries == NULL) {
@@ -82,8 +86,8 @@ bool processes_find_open_file(pid_t process, const char *name, struct bytes *pat
     for (const struct dirent *entry = NULL; !found && (entry = readdir(entries)) != NULL;) {
         char target[PATH_MAX] = "";
         found = readlinkat(dirfd(entries), entry->d_name, target, sizeof target - 1) > 0 &&
-                strcmp(basename(target), name) == 0;
-        path_of(path, "%s", target);
+                (strcmp(basename(target), name) == 0 || is_deleted(basename(target), name));
+        path_of(path, "/proc/%d/fd/%s", process, entry->d_name);
     }
     closedir(entries);
     return found;

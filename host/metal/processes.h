@@ -17,7 +17,7 @@ void processes_list(pid_t command, const char *mark, process_vector *processes);
 /* Replaces `path` with that of a file of this name that the process has mapped. Returns false if it has none. */
 bool processes_find_library(pid_t process, const char *name, struct bytes *path);
 
-/* The same for a file that it has open. */
+/* Finds a file of this name that it has open. The path is in /proc, and so works also if the file has been deleted. */
 bool processes_find_open_file(pid_t process, const char *name, struct bytes *path);
 
 /* Whether the process was started with a variable whose entry, NAME=VALUE, begins like this. */

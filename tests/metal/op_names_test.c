@@ -33,3 +33,15 @@ Test(op_names, ids_that_carry_the_chip_are_known_by_the_first) {
     cr_expect_str_eq(op_names_find(&names, 1025), "Add");
     cr_expect_str_eq(op_names_find(&names, 2048), "Sum");
 }
+
+Test(op_names, a_log_that_another_run_has_replaced_is_still_the_one_that_is_read) {
+    put_file(LOG, ENTRY(1, "Ours"));
+    const int writer = open(LOG, O_WRONLY | O_APPEND | O_CLOEXEC);
+    op_names_follow(&names, &(process_vector){.items = &(pid_t){getpid()}, .count = 1});
+    cr_assert_eq(unlink(LOG), 0);
+    put_file(LOG, ENTRY(1, "Theirs") ENTRY(2, "Theirs"));
+    dprintf(writer, ENTRY(2, "Later"));
+    cr_expect_str_eq(op_names_find(&names, 1), "Ours");
+    cr_expect_str_eq(op_names_find(&names, 2), "Later");
+    close(writer);
+}
