@@ -1,6 +1,6 @@
 #include "decoder/analysis/collect.h"
 
-#define LISTED_ORIGINS 8u
+#define LISTED_ORIGINS 24u
 
 static bool is_comparable(const struct elements *elements) {
     return elements_are_whole_tile(elements) ||

@@ -128,7 +128,7 @@ static void judge(struct dprint_finder *finder) {
 static void append_verdict(struct bytes *text, const struct op_finds *entry, bool is_first_op, bool has_gaps) {
     const struct verdict verdict = entry->verdict;
     if (entry->is_partial) {
-        bytes_printf(text, " held %s; the filters hide some of its finds, so it may or may not have made that",
+        bytes_printf(text, " held %s; with these filters, it is not known whether it made that",
                      found_name(verdict.given | verdict.made));
         return;
     }
@@ -182,6 +182,9 @@ bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint
     bytes_append_string(&finder->text, dprint_record_op_text(record, op, sizeof op) != 0 ? op : "the program");
     append_verdict(&finder->text, entry, index == 0, finder->has_gaps);
     append_place(&finder->text, record);
+    if (entry->has_several_cores) {
+        bytes_append_string(&finder->text, ". Other cores have such values too");
+    }
     *find = (struct dprint_find){
         .record = record, .text = bytes_string(&finder->text), .made = entry->verdict.made != 0 && !entry->is_partial};
     return true;

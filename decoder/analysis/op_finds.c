@@ -60,6 +60,7 @@ bool op_finds_add(struct op_finds *entry, struct sighting seen, const struct dpr
     if (record->source->index == known->first->source->index && record->launch != known->first->launch) {
         entry->is_repeated = true;
     }
+    entry->has_several_cores |= record->source->index != known->first->source->index;
     if (comes_before(record, known->first) && !keep_copy(&known->first, record)) {
         return false;
     }

@@ -29,6 +29,7 @@ struct verdict {
 struct op_finds {
     uint32_t op;
     VECTOR(struct sighting) sightings;
+    bool has_several_cores;
     bool is_repeated; /* a RISC has seen the value in two launches */
     bool is_partial;  /* a filter has left some of its finds out */
     struct verdict verdict;

@@ -248,6 +248,10 @@ static void report(struct comparison *comparison, struct dprint_diff *diff) {
         bytes_printf(out, "In both runs, %zu RISC%s with the same warning or failure.\n", counts.troubled,
                      counts.troubled == 1 ? " ends" : "s end");
     }
+    if (counts.agreed == 0 && comparison->taps.buffers.count != 0) {
+        bytes_append_string(out, "The captures agree.\n");
+        return;
+    }
     bytes_printf(out, "The captures agree: %" PRIu64 " print%s of %zu RISC%s.\n", counts.agreed, plural(counts.agreed),
                  riscs, plural(riscs));
 }

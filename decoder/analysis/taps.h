@@ -1,4 +1,4 @@
-/* Compares what passed through the tapped buffers of two runs, and finds the op in which they part. */
+/* Compares what passed through the tapped buffers of two runs, and finds the op in which they first differ. */
 #pragma once
 
 #include "decoder/analysis/backlog.h"

@@ -1,4 +1,4 @@
-/* Says in which op two tapped runs part, and which of that op's buffers still agreed. */
+/* Says in which op two tapped runs first differ, and which of that op's buffers still agreed. */
 #include <inttypes.h>
 
 #include "decoder/analysis/taps.h"
@@ -72,7 +72,7 @@ static bool append_buffers(struct bytes *out, const struct taps *taps, const str
 }
 
 static void append_parting(struct bytes *out, const struct taps *taps, const struct op_buffer *buffer) {
-    bytes_append_string(out, "The runs part in ");
+    bytes_append_string(out, "The runs first differ in ");
     record_append_op_name(out, buffer->first);
     if (buffer->repeat != 0) {
         bytes_printf(out, ", in its launch %u", buffer->repeat + 1);

@@ -259,7 +259,8 @@ static void append_totals(struct bytes *out, const struct comparison *comparison
     if (total->unlike_specials != 0) {
         bytes_printf(out, "; %" PRIu64 " with a NaN or infinity on one side", total->unlike_specials);
     }
-    bytes_printf(out, "\nLargest error: %g", total->largest_error);
+    const char *scope = total->unlike_specials != 0 ? " among the finite elements" : "";
+    bytes_printf(out, "\nLargest error: %g%s", total->largest_error, scope);
     if (total->largest_error != 0) {
         bytes_printf(out, ", in golden tile %zu at ", comparison->largest_place);
         golden_append_position(
@@ -271,7 +272,7 @@ static void append_totals(struct bytes *out, const struct comparison *comparison
         bytes_append_string(
             out, "\nPCC:           undefined, since a side is constant or has no finite values; the elements decide\n");
     } else {
-        bytes_printf(out, "\nPCC:           %.6f\n", correlation);
+        bytes_printf(out, "\nPCC:           %.6f%s\n", correlation, scope);
     }
 }
 

@@ -13,8 +13,9 @@ bool finds_report(struct dprint_finder *finder, struct dprint_printer *printer, 
     }
     if (count != 0) {
         *any = true;
-        say(DPRINT_NOTE, "padding may hold anything, so check that these positions lie inside the tensor. An input "
-                         "that is neither pushed nor popped, as some sharded ones are, is not scanned");
+        say(DPRINT_NOTE, "padding may hold anything, and only the first such tile is shown. So positions outside the "
+                         "tensor prove neither a fault nor its absence");
+        say(DPRINT_NOTE, "an input that is neither pushed nor popped, as some sharded ones are, is not scanned");
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "host/cli/info_capture.h"
 
+#include <dprint/find.h>
 #include <dprint/printer.h>
 #include <dprint/reader.h>
 #include <inttypes.h>
@@ -18,9 +19,10 @@ struct table {
 
 struct survey {
     struct dprint_reader *reader;
+    struct dprint_finder *finder;
     struct table ops, kernels;
     bool has_ops;
-    uint64_t failures; /* hang reports and errors */
+    uint64_t failures; /* hang reports, errors, and ops that --find has named */
     struct bytes first_failure;
     struct dprint_error damage;
 };
@@ -61,9 +63,19 @@ static void note_failure(struct survey *survey, const struct dprint_record *reco
     bytes_append_string(&survey->first_failure, text);
 }
 
+static void note_finds(struct survey *survey) {
+    struct dprint_find find;
+    for (size_t i = 0; dprint_finder_get(survey->finder, i, &find); i++) {
+        if (survey->failures++ == 0) {
+            bytes_append_string(&survey->first_failure, find.text);
+        }
+    }
+}
+
 static bool read_records(struct survey *survey, struct dprint_error *error) {
     const struct dprint_record *record = NULL;
     while (dprint_reader_next(survey->reader, &record, &survey->damage) == DPRINT_NEXT_RECORD) {
+        dprint_finder_take(survey->finder, record);
         survey->has_ops = survey->has_ops || record->op != 0;
         if (record->type == DPRINT_RECORD_HANG ||
             (record->type == DPRINT_RECORD_NOTICE && record->severity >= DPRINT_RUN_FAILED)) {
@@ -74,6 +86,7 @@ static bool read_records(struct survey *survey, struct dprint_error *error) {
             return false;
         }
     }
+    note_finds(survey);
     return dprint_printer_finish(survey->ops.printer, error) && dprint_printer_finish(survey->kernels.printer, error);
 }
 
@@ -157,7 +170,8 @@ static void print_survey(struct survey *survey, const struct dprint_origin *orig
 static int describe(struct survey *survey, const char *path) {
     struct dprint_error error;
     survey->reader = dprint_reader_open(&path, 1, NULL, &error);
-    if (survey->reader == NULL || !open_table(&survey->ops, DPRINT_BY_OP, &error) ||
+    survey->finder = survey->reader != NULL ? dprint_finder_create(&error) : NULL;
+    if (survey->finder == NULL || !open_table(&survey->ops, DPRINT_BY_OP, &error) ||
         !open_table(&survey->kernels, DPRINT_BY_KERNEL, &error) || !read_records(survey, &error)) {
         return say_failure(&error);
     }
@@ -191,6 +205,7 @@ int info_describe_captures(char *const *paths) {
         close_table(&survey.ops);
         close_table(&survey.kernels);
         bytes_free(&survey.first_failure);
+        dprint_finder_destroy(survey.finder);
         dprint_reader_close(survey.reader);
     }
     return worst;

@@ -235,7 +235,7 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
     tap_three_ops("bad", "41,2,0");
     struct result result = sh("tt-dprint diff good bad");
     cr_expect_eq(result.status, 1);
-    expect_has(result.out, "The runs part in op 2, in CB 2 on core 0:1-0, at tile #1:\n  A: 0:1-0:TR2, op 2, ");
+    expect_has(result.out, "The runs first differ in op 2, in CB 2 on core 0:1-0, at tile #1:\n  A: 0:1-0:TR2, op 2, ");
     expect_has(result.out, "  B: 0:1-0:TR2, op 42, ");
     expect_has(result.out, "    [0, 5]: A 2, B 2.5\nIts inputs that still agree: CB 0 (4 tiles)\n"
                            "Its results that differ: CB 2 (1 of 4 tiles)\nLater ops that differ: 3\n"
@@ -254,7 +254,7 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
 
     tap_three_ops("longer", "1,9,2");
     result = sh("tt-dprint diff good longer");
-    expect_has(result.out, "The runs part in op 2, in CB 0 on core 0:0-0, at tile #2:\n  A: (no such tile)\n");
+    expect_has(result.out, "The runs first differ in op 2, in CB 0 on core 0:0-0, at tile #2:\n  A: (no such tile)\n");
     expect_has(result.out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
     expect_has(sh("tt-dprint diff longer good").out, "The taps differ in 4 of 28 tiles, in 1 of 3 ops.\n");
 }
@@ -281,8 +281,8 @@ Test(diff, replayed_ops_are_compared_launch_by_launch) {
     tap_two_rounds("good", "0,9");
     tap_two_rounds("early", "0,3");
     tap_two_rounds("late", "0,6");
-    expect_has(sh("tt-dprint diff good early").out, "The runs part in op 3, in CB 0");
-    expect_has(sh("tt-dprint diff good late").out, "The runs part in op 2, in its launch 2, in CB 0");
+    expect_has(sh("tt-dprint diff good early").out, "The runs first differ in op 3, in CB 0");
+    expect_has(sh("tt-dprint diff good late").out, "The runs first differ in op 2, in its launch 2, in CB 0");
 }
 
 Test(diff, a_core_that_sits_one_op_out_leaves_the_later_ops_in_step) {
@@ -291,7 +291,7 @@ Test(diff, a_core_that_sits_one_op_out_leaves_the_later_ops_in_step) {
     const char *const orders[] = {"all fewer", "fewer all"};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         struct result result = sh("tt-dprint diff %s", orders[i]);
-        expect_has(result.out, "The runs part in op 2, in CB 0");
+        expect_has(result.out, "The runs first differ in op 2, in CB 0");
         expect_has(result.out, "The taps differ in 1 of 8 tiles");
     }
     expect_failure(sh("tt-dprint diff --op 99 all fewer"), 1,

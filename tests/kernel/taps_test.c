@@ -95,6 +95,8 @@ Test(taps, of_many_cores_one_is_named_and_a_capture_says_the_same) {
                   "[0, 6], [0, 7] and 24 more, all in [0:2, 0:16]\n",
                   ":0-2:BR");
     expect_has(live.err, "padding may hold anything");
+    expect_has(live.err, ". Other cores have such values too\n");
+    expect_has(sh("tt-dprint info c.dplog").out, "Failure:   the program was given NaN");
     expect_result(sh("tt-dprint decode --prefix none c.dplog"), 0, live.out, live.err);
 }
 
@@ -131,6 +133,6 @@ Test(taps, a_replayed_op_is_judged_by_its_first_launch_with_the_value) {
 
 Test(taps, an_op_whose_inputs_a_filter_hides_is_not_blamed) {
     struct result result = find_in_two_rounds("--buffer 2");
-    expect_failure(result, 1, "op 3 held NaN; the filters hide some of its finds");
+    expect_failure(result, 1, "op 3 held NaN; with these filters, it is not known");
     expect_lacks(result.err, "were clean");
 }

@@ -48,13 +48,13 @@ static void check_chain(const char *chip) {
 
     result = sh("tt-dprint diff good.dplog planted.dplog");
     cr_expect_eq(result.status, 1);
-    expect_has(result.out, text_of("The runs part in op %s ", copy));
+    expect_has(result.out, text_of("The runs first differ in op %s ", copy));
     expect_has(result.out, ", in CB 0 on core 0:3-0, at tile #4:\n");
     expect_has(result.out, text_of("Later ops that differ: %s\n", sh_ok("cat last.op")));
 
     tap("subtracting.dplog", "chain subtracting");
     result = sh("tt-dprint diff --pcc 0.99 good.dplog subtracting.dplog");
-    expect_has(result.out, text_of("The runs part in op %s ", sh_ok("cat last.op")));
+    expect_has(result.out, text_of("The runs first differ in op %s ", sh_ok("cat last.op")));
     expect_has(result.out, "Its inputs that still agree: CB 0 (40 tiles), CB 1 (40 tiles)\n"
                            "Its results that differ: CB 2 (40 of 40 tiles)\n");
 }
