@@ -84,9 +84,9 @@ def code_bytes(kernel: str) -> int:
 
 def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
     one, five = Way("one RISC", prefix, ONE_RISC), Way("five RISCs", prefix, ONE_CORE)
-    loop, *_ = one.results("loop", "size0", "size1", "size11")
-    none, first, eleven = (code_bytes(f"size{count}") for count in (0, 1, 11))
-    site = (eleven - first) / 10
+    loop, *_ = one.results("loop", "size0", "size1", "size11", "size21")
+    none, first, fewer, more = (code_bytes(f"size{count}") for count in (0, 1, 11, 21))
+    site = (more - fewer) / 10  # the second site also makes the kernel save registers
     figures = {
         "Two-integer print, clocks, mean of 500": (min(one.results("prints")[0] for _ in range(3)) - loop) / PRINTS,
         "The first print of a launch, clocks": min(one.results("first")[0] for _ in range(3)),

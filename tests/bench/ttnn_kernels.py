@@ -43,7 +43,7 @@ BODIES = {
     **{
         f"size{count}": "const uint32_t a = now(), b = now();\n"
         + "".join(f'DPRINT("{site}: {{}} {{}}\\n", a, b);\n' for site in range(count))
-        for count in (0, 1, 11)
+        for count in (0, 1, 11, 21)
     },
 }
 
