@@ -27,6 +27,9 @@ static bool take_option(struct arguments *arguments, int code, char **argv, stru
     for (size_t id = 0; id < OPTION_COUNT; id++) {
         if (code == code_of(id)) {
             const char *value = optarg != NULL ? optarg : "";
+            if (optarg == argv[optind - 1] && strcmp(value, "--") == 0) {
+                return dprint_fail(error, DPRINT_ERROR_USAGE, "%s needs a value: %s", rows[id].name, rows[id].value);
+            }
             return VECTOR_PUSH(&arguments->values[id], value) || fail_memory(error);
         }
         if (optopt == code_of(id) && (rows[id].commands & (int)arguments->command) != 0) {

@@ -80,10 +80,10 @@ static bool reply(const struct control_client *client, const char *text, uint64_
     return send_all(client, &size, sizeof size) && send_all(client, text, size);
 }
 
-static void release_output(struct service *service) {
+void control_release_output(struct control *control) {
     struct dprint_error error;
-    if (!show_stop_holding(&service->show, &error)) {
-        service_fail(service, &error);
+    if (!show_stop_holding(&control->service->show, &error)) {
+        service_fail(control->service, &error);
     }
 }
 
@@ -130,7 +130,7 @@ static void drop_client(struct control *control, size_t index) {
     control->clients.items[index] = control->clients.items[--control->clients.count];
     close(client.socket);
     if (client.holds) {
-        release_output(control->service);
+        control_release_output(control);
     }
 }
 

@@ -5,7 +5,7 @@
  *   labels    A file for the command to append to; see op_labels.h.
  *   capture   A link to the capture, if there is one.
  *   socket    A stream socket. A request is one byte. Each gets a reply: a 64-bit size, and that much text.
- *               H   Hold all output back, until this connection ends. What is still held is shown then.
+ *               H   Hold all output back, until this connection ends or Ctrl-C comes. What is still held is shown then.
  *               F   Take all that the kernels have printed, and write the capture up to here. Reply with what is held.
  *               W   Send a second reply at a hang, a failed assertion or a timeout, with the reports and errors so far.
  */
@@ -38,6 +38,9 @@ void control_step(struct control *control);
 
 /* Gives the server what the command has said about this op. It is for the hook `on_op`. */
 void control_label_op(struct control *control, uint32_t op, uint32_t plain_id);
+
+/* Ends the holding of H, and shows what is held. */
+void control_release_output(struct control *control);
 
 /* Sends the second reply of W to each client that has not had it. */
 void control_tell_watchers(struct control *control);

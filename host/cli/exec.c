@@ -34,11 +34,18 @@ struct exec {
     struct words environment; /* the command's */
 };
 
+static bool mention_simulator(const struct arguments *arguments, struct dprint_error *error) {
+    if (option_value(arguments, OPTION_DEVICE) == NULL) {
+        fail_within(error, "TT_METAL_SIMULATOR is not set, so the command needs a card");
+    }
+    return false;
+}
+
 static bool open_device(struct exec *exec, struct dprint_error *error) {
     const struct arguments *arguments = exec->service.arguments;
     const char *library = exec_simulator_library(option_value(arguments, OPTION_DEVICE), arguments->environment);
     if (library == NULL) {
-        return service_open_device(&exec->service, "pcie", error);
+        return service_open_device(&exec->service, "pcie", error) || mention_simulator(arguments, error);
     }
     exec->service.device =
         exec_simulator_open(library, &exec->resources, exec->scratch.data, &exec->environment, error);
@@ -145,11 +152,21 @@ static void serve_one_round(struct exec *exec) {
     inbox_collect(&exec->inbox, exec->service.server, on_opening_chips, exec);
     service_step(&exec->service);
     control_step(&exec->control);
+    op_names_step(&exec->op_names);
 }
 
 /* As with `| head`, where tt-metal's own server would have ended the command too. A capture is worth completing. */
 static bool nobody_listens(const struct service *service) {
     return service->failure.system_error == EPIPE && option_value(service->arguments, OPTION_CAPTURE) == NULL;
+}
+
+/* These filters act on the device, so a mistyped one leaves no print to count. */
+static void say_if_filters_kept_nothing(const struct service *service) {
+    const struct arguments *arguments = service->arguments;
+    const bool filters = option_value(arguments, OPTION_OP) != NULL || option_value(arguments, OPTION_KERNEL) != NULL;
+    if (filters && service->show.prints == 0 && !taps_are_on(arguments)) {
+        say(DPRINT_NOTE, "nothing was printed in the ops and kernels that --op and --kernel choose");
+    }
 }
 
 /* Serving goes on whatever fails, so that no kernel waits. */
@@ -163,6 +180,9 @@ static int serve(struct exec *exec) {
     hang_watch_start(&exec->hangs, service);
     while (supervisor_step(supervisor)) {
         bool is_late = !timed_out && stop_timed_out();
+        if (supervisor->interrupted) {
+            control_release_output(&exec->control); /* the user wants the report now */
+        }
         hang_watch_supervise(&exec->hangs, supervisor);
         if (is_late) {
             timed_out = true;
@@ -184,6 +204,8 @@ static int serve(struct exec *exec) {
     }
     service->command_status = &supervisor->status;
     int own_status = service_finish(service);
+    taps_say_limits(service);
+    say_if_filters_kept_nothing(service);
     bool is_ours = supervisor->status == 0 || exec->hangs.ends_command || own_status == STATUS_USAGE;
     return is_ours ? own_status : supervisor->status;
 }

@@ -33,6 +33,15 @@ struct dprint_filter *filter_from_arguments(const struct arguments *arguments, c
     return filter;
 }
 
+bool variables_narrow(const struct dprint_selection *selection) {
+    struct dprint_error ignored;
+    struct dprint_filter *filter = dprint_filter_create(&ignored);
+    bool narrows =
+        filter != NULL && dprint_filter_add_selection(filter, selection, &ignored) && !dprint_filter_is_empty(filter);
+    dprint_filter_destroy(filter);
+    return narrows;
+}
+
 void say_selection_warnings(const struct dprint_selection *selection) {
     const char *warning = NULL;
     for (size_t i = 0; (warning = dprint_selection_warning(selection, i)) != NULL; i++) {

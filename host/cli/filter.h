@@ -10,3 +10,6 @@ struct dprint_filter *filter_from_arguments(const struct arguments *arguments, c
                                             struct dprint_error *error);
 
 void say_selection_warnings(const struct dprint_selection *selection);
+
+/* Whether the variables leave any RISC out. */
+bool variables_narrow(const struct dprint_selection *selection);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "host/cli/say.h"
 #include "host/cli/stop.h"
 #include "util/clock.h"
 
@@ -70,7 +71,10 @@ void hang_watch_supervise(struct hang_watch *watch, struct supervisor *superviso
         hang_watch_report_signal(watch, SIGALRM);
     } else if (supervisor->interrupted) {
         supervisor->interrupted = false;
-        hang_watch_report_signal(watch, SIGINT);
+        if (hang_watch_report_signal(watch, SIGINT)) {
+            say(DPRINT_NOTE,
+                "ttnn does not answer Ctrl-C while it waits for the chip. If the command goes on, Ctrl-\\ ends it");
+        }
     } else {
         watch->ends_command = hang_watch_step(watch);
     }

@@ -128,15 +128,6 @@ static bool open_tile_files(struct tile_files *files, struct dprint_error *error
     return false;
 }
 
-static bool variables_narrow(const struct dprint_selection *selection) {
-    struct dprint_error ignored;
-    struct dprint_filter *filter = dprint_filter_create(&ignored);
-    bool narrows =
-        filter != NULL && dprint_filter_add_selection(filter, selection, &ignored) && !dprint_filter_is_empty(filter);
-    dprint_filter_destroy(filter);
-    return narrows;
-}
-
 bool show_open(struct show *show, const struct arguments *arguments, const struct show_context *context,
                struct dprint_error *error) {
     struct dprint_printer_options options = {
@@ -177,6 +168,7 @@ bool show_open(struct show *show, const struct arguments *arguments, const struc
 static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
     if (record->site != NULL) {
         show->prints++;
+        show->tiles += record->type == DPRINT_RECORD_TILE ? 1 : 0;
         show->kept_prints += kept ? 1 : 0;
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
         show->run_failed = true;

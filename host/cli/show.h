@@ -19,7 +19,7 @@ struct show {
     bool show_rank, has_pattern, is_text, obeys_variables;
     bool wants_launches;
     bool watches_prints; /* something besides the printer needs to see each one */
-    uint64_t prints, kept_prints;
+    uint64_t prints, kept_prints, tiles;
     bool run_failed, data_failed; /* a notice has said so */
     char *capture;                /* the first one's path, or null */
     struct bytes failures;        /* the first hang reports and errors of the run, as they were shown */

@@ -3,6 +3,8 @@
 #include <dprint/wire/arguments.h>
 
 #include "decoder/arch/lists.h"
+#include "host/cli/filter.h"
+#include "host/cli/say.h"
 #include "util/scanner.h"
 
 static bool parse_buffers(const char *text, const struct arch *arch, uint64_t *buffers, struct dprint_error *error) {
@@ -41,6 +43,10 @@ static bool parse_finds(const char *text, uint32_t *finds, struct dprint_error *
     return true;
 }
 
+bool taps_are_on(const struct arguments *arguments) {
+    return option_value(arguments, OPTION_TAP) != NULL || option_value(arguments, OPTION_FIND) != NULL;
+}
+
 bool taps_add_flags(const struct service *service, struct words *flags, struct dprint_error *error) {
     const char *tap = option_value(service->arguments, OPTION_TAP);
     const char *find = option_value(service->arguments, OPTION_FIND);
@@ -50,7 +56,7 @@ bool taps_add_flags(const struct service *service, struct words *flags, struct d
         (find != NULL && !parse_finds(find, &finds, error))) {
         return false;
     }
-    if (tap != NULL || find != NULL) {
+    if (taps_are_on(service->arguments)) {
         words_add(flags, "-DDPRINT_TAPS_");
         words_add(flags, "-DDPRINT_FINDS_=%u", finds);
     }
@@ -65,4 +71,15 @@ bool taps_start(const struct service *service, struct dprint_error *error) {
     }
     server_set_tap(service->server, buffers);
     return true;
+}
+
+void taps_say_limits(const struct service *service) {
+    const bool is_narrowed = !dprint_filter_is_empty(service->show.filter) || variables_narrow(service->selection);
+    if (option_value(service->arguments, OPTION_FIND) != NULL && is_narrowed) {
+        say(DPRINT_NOTE, "--find has looked only where the filters and the " VARIABLE_PREFIX "* variables let it");
+    }
+    if (option_value(service->arguments, OPTION_TAP) != NULL && service->show.tiles == 0) {
+        say(DPRINT_NOTE, "--tap saw no page pushed to those buffers%s",
+            is_narrowed ? ", where the filters and the " VARIABLE_PREFIX "* variables let it look" : "");
+    }
 }

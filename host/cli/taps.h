@@ -9,3 +9,8 @@ bool taps_add_flags(const struct service *service, struct words *flags, struct d
 
 /* Tells the server which buffers to show. Call it before the first poll. */
 bool taps_start(const struct service *service, struct dprint_error *error);
+
+bool taps_are_on(const struct arguments *arguments);
+
+/* After the run. Silence from a tap that saw little or nothing must not pass for a clean result. */
+void taps_say_limits(const struct service *service);

@@ -180,12 +180,13 @@ static void append_cause(struct bytes *out, const struct cause *cause) {
     }
 }
 
+static bool can_never_end(const struct cause *cause) {
+    const struct hang_buffer *buffer = buffer_of(cause);
+    return buffer != NULL && cause->risc->wait.wanted > buffer->pages;
+}
+
 /* Whether its suppliers are only held up in turn. */
 static bool is_consequence(const struct cause *cause) {
-    const struct hang_buffer *buffer = buffer_of(cause);
-    if (buffer != NULL && cause->risc->wait.wanted > buffer->pages) {
-        return false;
-    }
     VECTOR_FOR(supplier, &cause->suppliers.riscs) {
         if ((*supplier)->state != RISC_WAITING && !risc_may_await_coprocessor(*supplier)) {
             return false;
@@ -255,9 +256,10 @@ static void append_coprocessor_cause(struct bytes *out, const struct snapshot *s
 void causes_append(struct bytes *out, const struct snapshot *snapshot, const struct group *group,
                    bool with_consequences) {
     const struct hang_core *core = group->cores.items[0];
+    struct bytes causes = {0};
     struct bytes consequences = {0};
-    append_deadlock(out, snapshot, core);
-    append_coprocessor_cause(out, snapshot, core);
+    append_deadlock(&causes, snapshot, core);
+    append_coprocessor_cause(&causes, snapshot, core);
     for (uint32_t i = 0; i < core->risc_count; i++) {
         struct cause cause = {.snapshot = snapshot, .risc = core_risc(snapshot, core, i)};
         if (cause.risc->state != RISC_WAITING) {
@@ -265,9 +267,15 @@ void causes_append(struct bytes *out, const struct snapshot *snapshot, const str
         }
         cause.ranges = group_wait_ranges(snapshot, group, i);
         find_suppliers(snapshot, cause.risc, &cause.suppliers);
-        append_cause(is_consequence(&cause) ? &consequences : out, &cause);
+        if (can_never_end(&cause)) {
+            append_cause(out, &cause);
+        } else {
+            append_cause(is_consequence(&cause) ? &consequences : &causes, &cause);
+        }
         VECTOR_FREE(&cause.suppliers.riscs);
     }
+    bytes_append(out, causes.data, causes.size);
+    bytes_free(&causes);
     if (with_consequences) {
         bytes_append(out, consequences.data, consequences.size);
     }

@@ -147,9 +147,9 @@ Test(report, a_wait_that_cannot_end_says_why) {
     put_wait(DPRINT_NCRISC, &reader, 5, room(0, 3));
     put_wait(DPRINT_TRISC0, &math, 7, pages(5, 1));
     expect_has(text(), "CB 16 needs 1 page and has -1; it has no producer: no kernel on this core pushes to it.\n"
-                       "    More pages of CB 16 have been popped than pushed.\n");
-    expect_has(text(), "CB 0 holds only 2 pages, so that wait can never end.");
-    expect_has(text(), "CB 5 is not configured on this core.");
+                       "    More pages of CB 16 have been popped than pushed.");
+    expect_has(text(), "CB 0 holds only 2 pages, so that wait can never end.\n"
+                       "    CB 5 is not configured on this core.\n    CB 16 needs");
 }
 
 Test(report, a_packer_whose_pushes_are_queued_does_not_blame_its_consumer) {

@@ -22,6 +22,11 @@ Test(exec, the_command_sees_our_header_in_a_copy_and_none_of_the_print_variables
     expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "DEVICE_PRINT\n");
 }
 
+Test(exec, a_filter_that_lets_nothing_through_says_so) {
+    expect_has(sh(EXEC "--kernel raeder true").err, "nothing was printed in the ops and kernels that --op and");
+    expect_lacks(sh(EXEC "true").err, "nothing was printed");
+}
+
 Test(exec, kernels_are_not_sent_to_a_compile_server) {
     expect_result(sh("TT_METAL_JIT_SERVER_ENABLE=1 " EXEC "-- sh -c 'echo ${TT_METAL_JIT_SERVER_ENABLE-unset}'"), 0,
                   "unset\n", "TT_METAL_JIT_SERVER_ENABLE is left out");
@@ -69,6 +74,7 @@ Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
                    "TT_METAL_HOME is '.', which has no tt_metal/hw/inc");
     expect_failure(sh("TT_METAL_RECORD_NOC_TRANSFER_DATA=1 " EXEC "true"), 2, "write where the print block is");
     expect_failure(sh(EXEC "-- tt-dprint exec true"), 2, "already runs under");
+    expect_failure(sh(EXEC "--capture -- true"), 2, "--capture needs a value");
     expect_failure(sh(EXEC "--find nan true"), 2, "lack the known form of `cb_pop_front`, `llk_pop_tiles`, `cb_push");
     expect_failure(sh("TT_METAL_DPRINT_CORES=dispatch " EXEC "--tap 0 true"), 2, "names only dispatch cores");
     expect_failure(sh("rm metal/runtime/sfpi/compiler/bin/*; " EXEC "true"), 2, "riscv-tt-elf-g++, is in neither");

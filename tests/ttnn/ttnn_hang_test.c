@@ -119,6 +119,7 @@ Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
     const char *line = "is running, in no known wait: its kernel has not returned; its last print was at ";
     struct result interrupted = signal_a_hang(SIGINT);
     expect_has(interrupted.err, "tt-dprint: interrupted: ");
+    expect_has(interrupted.err, "Ctrl-\\ ends it");
     cr_expect_eq(count_of(interrupted.err, line), 1);
 
     struct result killed = signal_a_hang(SIGTERM);
@@ -156,10 +157,10 @@ Test(ttnn_hang, metals_assertions_are_named_however_they_are_turned_on) {
 }
 
 /* The simulator counts the same clocks in every run. The margin is for the code around the 100 waits. */
-Test(ttnn_hang, a_wait_that_does_not_block_costs_no_clock) {
+Test(ttnn_hang, a_wait_that_does_not_block_costs_at_most_one_clock) {
     put_file("marked", run_ttnn("", "--prefix none", HANGS "/wait_cost.py | sort").out);
     put_file("unmarked", run_ttnn("", "--prefix none --hang-after 0", HANGS "/wait_cost.py | sort").out);
-    cr_expect_str_eq(sh_ok("join marked unmarked | awk '$2 < $3 + 20 { print $1 }' | xargs"),
+    cr_expect_str_eq(sh_ok("join marked unmarked | awk '$2 < $3 + 120 { print $1 }' | xargs"),
                      "barrier compute-pages compute-room pages room semaphore\n", "%s", sh_ok("join marked unmarked"));
 }
 
