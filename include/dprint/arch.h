@@ -1,4 +1,4 @@
-/* The architecture table. Kernels and the host take every chip-specific number from here. */
+/* The architecture table. Kernels and the host take a chip's memory map, its RISCs and its clock from here. */
 #ifndef DPRINT_ARCH_H
 #define DPRINT_ARCH_H
 
