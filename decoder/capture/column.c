@@ -12,11 +12,15 @@ struct deviations {
     uint32_t beyond[2]; /* how many do not fit into no plane, and into one */
 };
 
+static uint32_t step_after(const uint32_t *column, struct run run, size_t record) {
+    return column[(record + 1) * run.stride] - column[record * run.stride];
+}
+
 /* The median of three, since a wait for the host or the end of a circular buffer makes a step of its own. */
-static uint32_t usual_step(const uint32_t *words, uint32_t count) {
-    const uint32_t a = words[2] - words[1];
-    const uint32_t b = words[count / 2 + 1] - words[count / 2];
-    const uint32_t c = words[count] - words[count - 1];
+static uint32_t usual_step(const uint32_t *column, struct run run) {
+    const uint32_t a = step_after(column, run, 1);
+    const uint32_t b = step_after(column, run, run.count / 2);
+    const uint32_t c = step_after(column, run, run.count - 1);
     const uint32_t least = min_u32(a, b);
     const uint32_t most = a + b - least;
     return c < least ? least : min_u32(c, most);
@@ -33,7 +37,7 @@ static uint32_t find_deviations(struct deviations *found, const uint32_t *column
     for (size_t i = 0; i <= run.count; i++) {
         words[i] = column[i * run.stride];
     }
-    const uint32_t step = usual_step(words, run.count);
+    const uint32_t step = usual_step(column, run);
     for (size_t i = run.count; i < run.count + LANES; i++) {
         words[i + 1] = words[i] + step;
     }

@@ -106,7 +106,8 @@ inline constexpr bool may_have_data = (dprint_type_category(wire_type<T>) &
 // Returns the place of the next argument.
 template <class T>
 DPRINT_ALWAYS_ uint32_t *store(uint32_t *words, const T &value) {
-    if constexpr ((__is_enum(T) || is_integer<T> || one_of<T, bool, char>) && words_of<T> == 1) {
+    constexpr bool is_whole_number = __is_enum(T) || is_integer<T> || one_of<T, bool, char>;
+    if constexpr (is_whole_number && words_of<T> == 1) {
         *words = static_cast<uint32_t>(value); // by way of 64 bits, GCC would widen a loop's counter too
     } else if constexpr (same<T, decltype(nullptr)>) {
         __builtin_memset(words, 0, 4 * words_of<T>);
