@@ -6,7 +6,7 @@
 #define SAMPLES_PER_LIMIT 16u
 #define SHORTEST_PERIOD_NS (5 * NS_PER_MS)
 #define LONGEST_PERIOD_NS NS_PER_SECOND
-#define PERIOD_PER_SAMPLE 10u /* so that sampling takes a tenth of the time, unless that would delay a report */
+#define PERIOD_PER_SAMPLE 50u /* so that sampling takes 2% of the time, unless that would delay a report */
 
 /* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
 #define FEWEST_STILL_CYCLES 2000u

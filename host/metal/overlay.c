@@ -6,6 +6,7 @@
 
 #include "host/metal/mirror.h"
 #include "util/file.h"
+#include "util/hash.h"
 
 #define COMPILER_FOLDER METAL_COMPILER_ROOT "/compiler/bin"
 #define OUR_HEADERS "tt-dprint"
@@ -90,17 +91,13 @@ bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dpr
     return ok;
 }
 
-/* FNV-1a. The size keeps one part from running into the next. */
+/* The size keeps one part from running into the next. */
 static uint64_t hash_part(uint64_t hash, const char *data, size_t size) {
-    const uint64_t prime = 0x100000001B3u;
-    for (size_t i = 0; i < size; i++) {
-        hash = (hash ^ (uint8_t)data[i]) * prime;
-    }
-    return (hash ^ size) * prime;
+    return hash_bytes(hash_bytes(hash, data, size), &size, sizeof size);
 }
 
 uint64_t overlay_hash(const struct overlay *overlay) {
-    uint64_t hash = hash_part(0xCBF29CE484222325u, dprint_version(), strlen(dprint_version()));
+    uint64_t hash = hash_part(HASH_START, dprint_version(), strlen(dprint_version()));
     struct bytes flags = {0};
     overlay_append_flags(overlay, "", &flags);
     hash = hash_part(hash, flags.data, flags.size);

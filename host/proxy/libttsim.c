@@ -11,6 +11,7 @@
 
 #include "host/chips/sim_wire.h"
 #include "util/error.h"
+#include "util/hash.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -23,9 +24,18 @@
 /* The server has its turn between two packets, so a long run of the clock is cut up. */
 #define CLOCKS_PER_PACKET 2000u
 
+/*
+ * While its firmware starts or ends, tt-metal polls the cores in turn, with one tick for each read. A read that brings
+ * no news is followed by this many more ticks, which saves as many round trips.
+ */
+#define POLL_CLOCKS 15u
+#define REPEATS_OF_A_POLL 3u
+#define REMEMBERED_POLLS 1024u
+
 static int host = -1;
 static struct sim_packet held;
 static uint32_t held_clocks;
+static size_t clocks_end; /* in `held`, of tt-metal's last ticks, if there are any */
 static void (*dma_read)(uint64_t address, void *bytes, uint32_t size);
 static void (*dma_write)(uint64_t address, const void *bytes, uint32_t size);
 
@@ -73,9 +83,33 @@ static void hold(struct sim_message request, const void *bytes) {
     }
 }
 
+/* Whether these same requests keep getting this same answer. A wrong guess only moves a few ticks. */
+static bool is_no_news(uint64_t requests_hash, uint32_t answer) {
+    static struct polled_word {
+        uint64_t requests_hash;
+        uint32_t answer, repeats;
+    } polls[REMEMBERED_POLLS];
+    struct polled_word *poll = &polls[(requests_hash >> 32) % REMEMBERED_POLLS];
+    if (poll->requests_hash != requests_hash || poll->answer != answer) {
+        *poll = (struct polled_word){requests_hash, answer, 0};
+        return false;
+    }
+    return ++poll->repeats >= REPEATS_OF_A_POLL;
+}
+
 static void ask(struct sim_message request, void *answer) {
     hold(request, NULL);
-    memcpy(answer, send_held(), request.size);
+    if (held_clocks != 1 || request.size != sizeof(uint32_t)) {
+        memcpy(answer, send_held(), request.size);
+        return;
+    }
+    const uint64_t requests_hash = hash_bytes(HASH_START, held.bytes + clocks_end, held.size - clocks_end);
+    uint32_t word = 0;
+    memcpy(&word, send_held(), sizeof word);
+    memcpy(answer, &word, sizeof word);
+    if (is_no_news(requests_hash, word)) {
+        hold((struct sim_message){SIM_CLOCK, 0, POLL_CLOCKS}, NULL);
+    }
 }
 
 /* The chips keep their state from one init to the next, as cards do. */
@@ -132,6 +166,7 @@ EXPORT void libttsim_clock(uint32_t clocks) {
         uint32_t step = min_u32(clocks - (uint32_t)done, CLOCKS_PER_PACKET);
         hold((struct sim_message){SIM_CLOCK, 0, step}, NULL);
         held_clocks += step;
+        clocks_end = held.size;
         if (held_clocks >= HELD_CLOCKS) {
             send_held();
         }
