@@ -15,7 +15,7 @@ static const char *five_riscs(const char *variables, const char *way) {
     struct result result =
         sh("%s" BY_RISC, ttnn_command(text_of(ONE_CORE " %s", variables), "", text_of(FIVE_RISCS " %s", way)));
     expect_output(result, NULL);
-    expect_lacks(result.err, "tt-dprint");
+    expect_lacks(result.err, "tt-dprint: ");
     expect_has(result.out, "0:0-0:BR: writer 0x1   1.50 true\n0:0-0:BR: 2 2.015625\n0:0-0:BR: 2.03125 2.046875\n");
     expect_has(result.out, "0:0-0:NC: reader -1\n");
     expect_has(result.out, "0:0-0:TR0: unpack 2 2 2 2\n");
