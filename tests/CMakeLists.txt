@@ -9,7 +9,8 @@ set(sources ${DPRINT_LIBRARY_SOURCES} ${DPRINT_PROGRAM_SOURCES} support/driver_m
 list(FILTER sources EXCLUDE REGEX "/(driver|main)\\.c$")
 add_library(checked OBJECT ${sources})
 target_link_libraries(checked PUBLIC dprint_settings)
-target_compile_options(checked PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# Line tables are enough for a sanitizer's report, and full debug information would take a third of the build.
+target_compile_options(checked PUBLIC -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 target_link_options(checked PUBLIC -fsanitize=address,undefined)
 
 add_executable(checked-program ../host/cli/main.c)
@@ -21,6 +22,9 @@ add_executable(dprint-tests ${suites} bench/costs.c support/feed.c support/rig.c
 target_link_libraries(dprint-tests PRIVATE checked PkgConfig::TEST_NEEDS)
 target_compile_definitions(dprint-tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CHECKED_FOLDER="${checked_dir}" PYTHON="${DPRINT_PYTHON}")
+# It is not our code that is tested there, and {fmt} takes half a minute to compile with our usual flags.
+set(oracle_options -O0 -g0 -fno-sanitize=all)
+set_source_files_properties(decoder/fmt_oracle.cpp PROPERTIES COMPILE_OPTIONS "${oracle_options}")
 add_dependencies(dprint-tests checked-program tt-dprint dprint dprint_static)
 
 # A file is a suite. One that needs something from outside skips all of its tests, or none.
@@ -50,6 +54,9 @@ add_test(NAME fuzz COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOU
   --build-generator ${CMAKE_GENERATOR} --build-target fuzzers --build-noclean
   --build-options -DDPRINT_FUZZ=ON -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
   --test-command ${CMAKE_CTEST_COMMAND} --output-on-failure)
+
+# The longest start first, so that no core is idle at the end.
+set_tests_properties(fuzz cases flood metal_build ring-model PROPERTIES COST 100)
 
 if(TT_METALIUM_PREFIX)
   add_subdirectory(metal)

@@ -12,6 +12,7 @@ add_custom_target(metal-install ALL DEPENDS install/ready)
 
 # The package has the very {fmt} that tt-metal formats with, which is a witness for more specs than Debian's.
 add_executable(format-tests ../decoder/format_test.c ../decoder/fmt_oracle.cpp ../support/feed.c)
-set_source_files_properties(../decoder/fmt_oracle.cpp PROPERTIES COMPILE_OPTIONS "-isystem${TT_METALIUM_PREFIX}/include")
+set_source_files_properties(../decoder/fmt_oracle.cpp PROPERTIES COMPILE_OPTIONS
+  "${oracle_options};-isystem${TT_METALIUM_PREFIX}/include")
 target_link_libraries(format-tests PRIVATE checked PkgConfig::TEST_NEEDS)
 add_test(NAME format-11 COMMAND format-tests)
