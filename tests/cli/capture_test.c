@@ -112,7 +112,7 @@ Test(capture, other_files_and_newer_versions_are_named) {
     sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\3'; tail -c +18 c.dplog) > newer.dplog; "
           ": > empty.dplog");
     expect_failure(sh("tt-dprint decode newer.dplog"), 1,
-                   "has format version 3, and tt-dprint 1.0.0 reads versions 1 to 2. Use a newer tt-dprint");
+                   "has format version 3, and tt-dprint 1.1.0 reads versions 1 to 2. Use a newer tt-dprint");
     expect_failure(sh("tt-dprint decode k.c"), 1, "k.c is not a tt-dprint capture");
     expect_failure(sh("tt-dprint decode empty.dplog"), 1, "empty.dplog");
     expect_failure(sh("tt-dprint decode missing.dplog"), 2, "cannot open missing.dplog");
