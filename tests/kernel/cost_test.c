@@ -34,15 +34,15 @@ Test(cost, in_cpp) {
 Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
     expect_at_most(costs.two_integers.least, 18);
-    expect_at_most(costs.two_integers.total / COST_ROUNDS, 36);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 8300);
+    expect_at_most(costs.two_integers.total / COST_ROUNDS, 34);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 8500);
 }
 
 Test(cost, in_bytes) {
     struct footprint footprint;
     struct dprint_error error;
     cr_assert(footprint_measure(&footprint, &error), "%s", error.message);
-    expect_at_most(footprint.shared_code, 1172);
+    expect_at_most(footprint.shared_code, 636);
     expect_at_most(footprint.site_code, 24);
-    cr_expect_eq(footprint.data, 16);
+    cr_expect_eq(footprint.data, 8);
 }

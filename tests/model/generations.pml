@@ -1,6 +1,6 @@
 /*
- * A ring's header is cleared once, at any moment, and its RISC sets it up again: dprint_set_up_() in the kernel's
- * block.h against host/server/ring.c and visit.c. Each access to L1 is one step.
+ * A ring's header is cleared once, at any moment, and its RISC sets it up again: dprint_open_() in the kernel's
+ * cursor.h against host/server/ring.c and visit.c. Each access to L1 is one step.
  *
  * A record is one word that holds its number. The host must never show one twice or out of order. In the end it has
  * shown them all, or it has reported damage.

@@ -23,7 +23,6 @@
 #define NUMBER(word) ((word) % 16)
 #define ROOM(from, to) (((from) + WORDS - (to) - 1) % WORDS)
 #define NEXT(offset) (((offset) + 1) % WORDS)
-#define LARGEST_NEED 3
 
 byte ring[WORDS];
 byte write, read;
@@ -58,7 +57,8 @@ inline make_room() {
         seen = read;
         room = ROOM(seen, write);
         if
-        :: room >= LARGEST_NEED -> gave_up = false
+        :: gave_up && seen == write -> gave_up = false
+        :: gave_up && seen != write -> room = 0
         :: else
         fi;
         if

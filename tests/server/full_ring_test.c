@@ -12,7 +12,7 @@ Test(full_ring, without_a_server_a_kernel_waits_once_and_goes_on) {
     cr_expect_lt(device_now_ns(rig.emulator), 3000000, "one wait of 1 ms, and not a thousand");
     rig_serve(&rig, elf);
     cr_expect_str_eq(rig_finish(&rig), "0\n1\n2\n3\n[996 prints lost]\n");
-    cr_expect(rig.waited >= 1000000 && rig.waited < 1001000);
+    cr_expect(rig.waited >= 1000000 && rig.waited < 1070000);
     expect_has(rig_notices(&rig), "0:0-0: the print block already holds prints");
     rig_close(&rig);
 }
@@ -123,24 +123,48 @@ Test(full_ring, a_look_at_a_running_recorder_is_never_torn) {
     rig_close(&rig);
 }
 
-static uint64_t losses_on_blackhole(const char *const *elves) {
+static const char *text_on_blackhole(const char *elf) {
     struct rig rig = {.corner_only = true};
-    struct dprint_error error;
     rig_open(&rig, "blackhole");
-    rig_serve(&rig, elves[0]);
-    cr_assert(dprint_device_launch(rig.emulator, FIRST_CORE, elves, 1, &error));
+    rig_serve(&rig, elf);
+    rig_launch(&rig, FIRST_CORE, elf);
     rig_run(&rig, UNTIL_DONE);
-    rig_finish(&rig);
+    const char *text = text_of("%s", rig_finish(&rig));
     rig_close(&rig);
-    return rig.lost;
+    return text;
 }
 
-Test(full_ring, on_blackhole_the_wait_needs_its_fence) {
-    const char *elf =
-        build_kernel("k.c", "--device emu:blackhole --riscs all --buffer-size 1040 --wait-limit 1ms TR0", NUMBERS(300));
+/* A whole round of a wait loads more lines than the cache has, which would hide a missing fence. */
+Test(full_ring, on_blackhole_only_a_fence_shows_the_room_that_the_host_has_freed) {
+    const char *elf = build_kernel("k.c", "--device emu:blackhole", CODE({
+                                       bool is_empty = false;
+                                       DPRINT("empty: ");
+                                       for (int i = 0; i < 10000 && !is_empty; i++) {
+                                           is_empty = dprint_host_has_freed_(dprint_capacity_() - 4);
+                                       }
+                                       DPRINT("{}\n", is_empty);
+                                   }));
     put_file("unfence.py", "import sys\nopen('unfenced.elf', 'wb').write(open(sys.argv[1], "
                            "'rb').read().replace(bytes.fromhex('0f00f00f'), bytes.fromhex('13000000')))\n");
     sh_ok(PYTHON " unfence.py %s", elf);
-    cr_expect_eq(losses_on_blackhole(&elf), 0);
-    cr_expect_gt(losses_on_blackhole((const char *[]){"unfenced.elf"}), 0);
+    cr_expect_str_eq(text_on_blackhole(elf), "empty: true\n");
+    cr_expect_str_eq(text_on_blackhole("unfenced.elf"), "empty: false\n");
+}
+
+Test(full_ring, a_risc_that_has_given_up_does_not_wait_again_for_a_print_that_would_fit) {
+    struct rig rig = {0};
+    const char *elf = build_kernel("k.c", "--buffer-size 3000 --wait-limit 1ms", CODE({
+                                       DPRINT_TILE_AT(0x20000, DPRINT_Float16_b, 32, 32);
+                                       for (int i = 0; i < 20; i++) {
+                                           DPRINT_TILE_AT(0x20000, DPRINT_Float16_b, 32, 32);
+                                           DPRINT("small\n");
+                                       }
+                                   }));
+    rig_open(&rig, "wormhole");
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, UNTIL_DONE);
+    rig_serve(&rig, elf);
+    expect_has(rig_finish(&rig), "0\n[40 prints lost]\n");
+    cr_expect(rig.waited >= 1000000 && rig.waited < 1070000);
+    rig_close(&rig);
 }

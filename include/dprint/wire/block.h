@@ -39,7 +39,7 @@
 enum dprint_risc_state { DPRINT_RISC_IDLE, DPRINT_RISC_RUNNING, DPRINT_RISC_HALTED };
 #define DPRINT_STATE_MASK 3u
 #define DPRINT_MARK_DUE 4u     /* the launch or `dropped` has changed since the last mark */
-#define DPRINT_GAVE_UP 8u      /* the RISC has waited in vain, and drops at once until the host frees room */
+#define DPRINT_GAVE_UP 8u      /* the RISC has waited in vain, and drops at once until the host empties the ring */
 #define DPRINT_WAS_DAMAGED 16u /* the RISC set the ring up because something had written over the one before */
 #define DPRINT_LAUNCH_SHIFT 5
 

@@ -23,7 +23,8 @@ static __attribute__((noinline)) void add(struct cost *cost, uint32_t instructio
 
 static __attribute__((noinline)) void empty_ring(void) {
     uint32_t write = DPRINT_WRITE_WORD_;
-    uint32_t start = DPRINT_RINGS_ADDRESS + (dprint_own_placement_(0) >> 16);
+    uint32_t start =
+        DPRINT_RINGS_ADDRESS + (dprint_placement(0, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_) >> 16);
     DPRINT_HEADER_->read = dprint_read_word(DPRINT_GENERATION(write), (write - start) & 0xFFFF);
 }
 

@@ -53,10 +53,6 @@ DPRINT_INLINE_ uint32_t dprint_placement_word_(void) {
     return DPRINT_HAS_CONTEXT_ ? *DPRINT_AT_(dprint_word_, DPRINT_PLACEMENT_OFFSET(DPRINT_RINGS_, DPRINT_RING_)) : 0;
 }
 
-DPRINT_SMALL_ uint32_t dprint_own_placement_(uint32_t word) {
-    return dprint_placement(word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
-}
-
 DPRINT_INLINE_ bool dprint_is_signed_(void) {
     return DPRINT_HEADER_->signature == DPRINT_OWN_SIGNATURE_;
 }
@@ -79,18 +75,12 @@ DPRINT_SHARED_ void dprint_change_(dprint_word_ *word, uint32_t cleared, uint32_
     DPRINT_HEADER_->seal = seal + (after - before);
 }
 
-/* Starts a new generation of the ring. `was_in_use`: the caller knows that there has been a sound one. */
-DPRINT_SMALL_ void dprint_set_up_(bool was_in_use) {
+/* Starts a new generation of the ring at `start`, and returns its write word. */
+DPRINT_INLINE_ uint32_t dprint_set_up_(uint32_t placement, uint32_t start, uint32_t old_write, bool was_damaged) {
     volatile struct dprint_ring_header *header = DPRINT_HEADER_;
-    uint32_t placement = dprint_placement_word_();
-    uint32_t old_write = DPRINT_WRITE_WORD_;
-    /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */
-    bool damaged = was_in_use || dprint_is_signed_() ||
-                   dprint_is_sealed_(placement, old_write, DPRINT_LAUNCH_WORD_, header->dropped);
-    uint32_t launch = DPRINT_MARK_DUE + (damaged ? DPRINT_WAS_DAMAGED : 0);
+    uint32_t launch = DPRINT_MARK_DUE + (was_damaged ? DPRINT_WAS_DAMAGED : 0);
     /* Never zero or the last one, and most likely unlike any that a host remembers. */
     uint32_t generation = ((DPRINT_GENERATION(old_write) + 2 + (dprint_clock_() & 0x7FFE)) | 1) & 0xFFFF;
-    uint32_t start = DPRINT_RINGS_ADDRESS + (dprint_own_placement_(placement) >> 16);
     uint32_t write = generation << 16 | (start & 0xFFFF);
 
     header->seal = DPRINT_SEAL_OPEN;
@@ -108,6 +98,7 @@ DPRINT_SMALL_ void dprint_set_up_(bool was_in_use) {
     }
     header->signature = DPRINT_OWN_SIGNATURE_;
     header->seal = dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, 0);
+    return write;
 }
 
 #pragma GCC diagnostic pop

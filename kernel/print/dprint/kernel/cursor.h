@@ -12,12 +12,15 @@
  * thread-local storage defines DPRINT_OWNS_TP_, which keeps the cursor in the register that such storage would use.
  */
 #ifdef DPRINT_NO_FAST_PATH_
+#define DPRINT_HAS_FAST_PATH_ false
 #define DPRINT_STATE_ static __attribute__((unused))
 #else
+#define DPRINT_HAS_FAST_PATH_ true
 #define DPRINT_STATE_ __attribute__((weak))
 #endif
 
-/* The address of the next record, or one of these two values, which lie above every limit. */
+/* The address of the next record, or one of these values, with which no record passes the limit. */
+#define DPRINT_CURSOR_NEW_ 0u /* the RISC has not seen a sound header yet */
 #define DPRINT_CURSOR_CLOSED_ 0x40000000u
 #define DPRINT_CURSOR_MUTED_ 0x80000000u
 #ifdef DPRINT_OWNS_TP_
@@ -29,15 +32,16 @@ DPRINT_STATE_ uint32_t dprint_cursor_;
 /* The fast path may write a record of up to DPRINT_LIMIT_BYTES while the cursor is below this. */
 DPRINT_STATE_ uint32_t dprint_limit_;
 
-/* All three are zero until the program's first print. */
-struct dprint_ring_ {
-    uint32_t start, end;
-    uint32_t generation;
-};
-DPRINT_STATE_ struct dprint_ring_ dprint_own_ring_;
+/* The ring's addresses, and its generation. All are zero until the ring is first opened. */
+DPRINT_STATE_ uint32_t dprint_ring_start_;
+DPRINT_STATE_ uint32_t dprint_ring_end_;
+DPRINT_STATE_ uint32_t dprint_generation_;
+
+/* The address of the oldest unread record, when the RISC last looked. */
+DPRINT_STATE_ uint32_t dprint_oldest_;
 
 DPRINT_INLINE_ uint32_t dprint_capacity_(void) {
-    return dprint_own_ring_.end - dprint_own_ring_.start;
+    return dprint_ring_end_ - dprint_ring_start_;
 }
 
 DPRINT_INLINE_ bool dprint_launch_is_muted_(void) {
@@ -68,30 +72,42 @@ DPRINT_INLINE_ bool dprint_is_muted_(void) {
     return dprint_launch_is_muted_() || dprint_host_has_muted_();
 }
 
+/* While the ring is open, the cursor is sound and no mark is due. */
+DPRINT_INLINE_ bool dprint_is_open_(void) {
+    return dprint_cursor_ < dprint_ring_end_;
+}
+
+DPRINT_INLINE_ void dprint_close_(void) {
+    dprint_cursor_ = DPRINT_CURSOR_CLOSED_;
+}
+
 /*
  * Takes the ring and the cursor from the header, after setting it up if any of its words is wrong. Returns the count of
  * drops as it passed that check.
  */
 DPRINT_SMALL_ uint32_t dprint_open_(void) {
-    uint32_t placement = dprint_placement_word_();
-    uint32_t own = dprint_own_placement_(placement);
-    uint32_t start = DPRINT_RINGS_ADDRESS + (own >> 16);
-    uint32_t capacity = (uint16_t)own;
+    const uint32_t placement = dprint_placement_word_();
+    const uint32_t own = dprint_placement(placement, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
+    const uint32_t start = DPRINT_RINGS_ADDRESS + (own >> 16);
+    const uint32_t capacity = (uint16_t)own;
     uint32_t write = DPRINT_WRITE_WORD_;
     uint32_t offset = (uint16_t)(write - start);
     uint32_t dropped = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : DPRINT_HEADER_->dropped;
-    bool is_sound = dprint_is_signed_() && dprint_is_sealed_(placement, write, DPRINT_LAUNCH_WORD_, dropped) &&
-                    offset < capacity && offset % 4 == 0 &&
-                    (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR);
+    const bool is_signed = dprint_is_signed_();
+    const bool is_sealed = dprint_is_sealed_(placement, write, DPRINT_LAUNCH_WORD_, dropped);
+    const bool is_sound =
+        is_signed && is_sealed && offset < capacity && offset % 4 == 0 &&
+        (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR);
     if (!is_sound) {
-        dprint_set_up_(dprint_own_ring_.end != 0);
-        write = DPRINT_WRITE_WORD_;
+        /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */
+        const bool was_damaged = dprint_cursor_ != DPRINT_CURSOR_NEW_ || is_signed || is_sealed;
+        write = dprint_set_up_(placement, start, write, was_damaged);
         offset = 0;
         dropped = 0;
     }
-    dprint_own_ring_.start = start;
-    dprint_own_ring_.end = start + capacity;
-    dprint_own_ring_.generation = DPRINT_GENERATION(write);
+    dprint_ring_start_ = start;
+    dprint_ring_end_ = start + capacity;
+    dprint_generation_ = DPRINT_GENERATION(write);
     dprint_cursor_ = start + offset;
     return dropped;
 }

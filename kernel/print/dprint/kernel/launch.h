@@ -65,7 +65,8 @@ DPRINT_INLINE_ void dprint_kernel_begin(void) {
     }
     dprint_refresh_l1_();
     if (__builtin_expect(!dprint_is_signed_(), 0)) {
-        dprint_set_up_(false);
+        dprint_cursor_ = DPRINT_CURSOR_NEW_;
+        dprint_open_();
     }
     bool may_print = !DPRINT_HAS_CONTEXT_ || dprint_log_launch_();
     dprint_cursor_ = may_print ? DPRINT_CURSOR_CLOSED_ : DPRINT_CURSOR_MUTED_;
@@ -76,8 +77,9 @@ DPRINT_INLINE_ void dprint_kernel_begin(void) {
 DPRINT_INLINE_ void dprint_set_state_(enum dprint_risc_state state) {
     /* The fast path does not notice that the header is gone. */
     if (__builtin_expect(!dprint_is_signed_(), 0)) {
-        dprint_set_up_(true);
+        dprint_open_();
     }
+    dprint_close_();
     dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK, state);
 }
 
@@ -89,15 +91,20 @@ DPRINT_INLINE_ void dprint_kernel_end(void) {
     if (DPRINT_HAS_CONTEXT_) {
         dprint_log_entry_(DPRINT_LAUNCH_WORD_)->end = dprint_clock_();
     }
-    dprint_cursor_ = DPRINT_CURSOR_CLOSED_;
     dprint_set_state_(DPRINT_RISC_IDLE);
 }
 
 /* A RISC about to halt has time, so even in `drop` mode its last words wait for the host. */
 DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
     if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_()) {
-        dprint_open_();
-        dprint_wait_(dprint_capacity_() - 4, DPRINT_WAIT_LIMIT_TICKS_);
+        struct dprint_wait_ wait = dprint_begin_wait_();
+        do {
+            dprint_wait_a_round_(&wait);
+            dprint_open_();
+        } while (!dprint_find_room_(dprint_capacity_() - 4) && wait.ticks < DPRINT_WAIT_LIMIT_TICKS_ &&
+                 !dprint_host_has_muted_());
+        dprint_close_();
+        dprint_end_wait_(&wait);
     }
 }
 

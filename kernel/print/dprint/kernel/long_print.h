@@ -60,7 +60,8 @@ DPRINT_SMALL_ bool dprint_send_rest_(const dprint_word_ *from, uint32_t count) {
     while (count != 0) {
         uint32_t sent = count < 4 ? count : 4;
         uint32_t following = count == sent ? 0 : 8 + 4 * (count - sent);
-        if (!dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, sent), from, sent, following)) {
+        dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, sent), from, sent, following);
+        if (!dprint_is_open_()) {
             return false;
         }
         if (sent != count) {
@@ -92,7 +93,8 @@ DPRINT_SHARED_ bool dprint_begin_long_(uint32_t id, const uint32_t *words, uint3
 
 DPRINT_SHARED_ bool dprint_end_long_(void) {
     if (!dprint_fits_(4)) {
-        return dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 0, 0, 0);
+        dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 0, 0, 0);
+        return dprint_is_open_();
     }
     dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 4);
     return true;

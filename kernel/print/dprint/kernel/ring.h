@@ -17,113 +17,106 @@ DPRINT_INLINE_ void dprint_count_sent_(uint32_t header) {
     }
 }
 
-/* Writes and publishes a record that may wrap around the ring's end. */
-DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, uint32_t count) {
-    const uint32_t end = dprint_own_ring_.end;
-    dprint_word_ *first = DPRINT_WORD_AT_(dprint_cursor_);
+/* Writes and publishes a record that may wrap around the ring's end, and opens the fast path for the room left. */
+DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, const dprint_word_ *words_end) {
+    const uint32_t end = dprint_ring_end_;
     uint32_t at = dprint_cursor_;
-    for (const dprint_word_ *last = words + count;; words++) {
+    for (;; words++) {
         at += 4;
         if (__builtin_expect(at == end, 0)) {
-            at = dprint_own_ring_.start;
+            at = dprint_ring_start_;
         }
-        if (words == last) {
+        if (words == words_end) {
             break;
         }
         *DPRINT_WORD_AT_(at) = *words;
     }
     *DPRINT_WORD_AT_(at) = DPRINT_TERMINATOR;
-    *first = header;
+    *DPRINT_WORD_AT_(dprint_cursor_) = header;
     dprint_cursor_ = at;
     dprint_publish_(at);
+    if (DPRINT_HAS_FAST_PATH_) {
+        dprint_limit_ = (dprint_oldest_ > at ? dprint_oldest_ : end) - DPRINT_LIMIT_BYTES;
+    }
 }
 
+DPRINT_INLINE_ void dprint_append_mark_(uint32_t launch, uint32_t dropped) {
 #ifdef DPRINT_OP_ID_
-#define DPRINT_MARK_WORDS_ DPRINT_OP_MARK_WORDS
-#else
-#define DPRINT_MARK_WORDS_ DPRINT_LAUNCH_MARK_WORDS
-#endif
-
-DPRINT_INLINE_ void dprint_append_mark_(void) {
-    uint32_t dropped = dprint_open_();
-#ifdef DPRINT_OP_ID_
-    const uint32_t words[] = {DPRINT_LAUNCH_WORD_, dropped, DPRINT_OP_ID_(), DPRINT_KERNEL_ID_()};
+    const uint32_t words[] = {launch, dropped, DPRINT_OP_ID_(), DPRINT_KERNEL_ID_()};
     uint32_t header =
         DPRINT_CONTROL_WORD(DPRINT_CONTROL_OP_MARK, dprint_mark_check(words[0] + words[1] + words[2] + words[3]));
 #else
-    const uint32_t words[] = {DPRINT_LAUNCH_WORD_, dropped};
+    const uint32_t words[] = {launch, dropped};
     uint32_t header = DPRINT_CONTROL_WORD(DPRINT_CONTROL_LAUNCH_MARK, dprint_mark_check(words[0] + words[1]));
 #endif
     __asm__ volatile("" : : "r"(words) : "memory");
-    dprint_append_(header, words, DPRINT_MARK_WORDS_ - 1);
-    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_MARK_DUE, 0);
+    dprint_append_(header, words, words + DPRINT_MARK_WORDS_ - 1);
+    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_GAP_FLAGS_, 0);
 }
 
-/* Whether the cursor has to be taken from the header. Only a wait would notice that an `overwrite` header is gone. */
-DPRINT_INLINE_ bool dprint_must_open_(void) {
-#ifdef DPRINT_NO_FAST_PATH_
-    return true;
+/* A program's first print has a mark also where no runtime counts the launches. One that owns `tp` counts them. */
+DPRINT_INLINE_ bool dprint_lacks_first_mark_(void) {
+#ifdef DPRINT_OWNS_TP_
+    return false;
 #else
-    return dprint_cursor_ >= dprint_own_ring_.end || (DPRINT_WHEN_FULL == DPRINT_OVERWRITE && !dprint_is_signed_());
+    return dprint_ring_end_ == 0;
 #endif
 }
 
 /*
- * All that a record may need first: the header's check, room, and a mark. Returns the room that is left for the record,
- * or zero if it is not to be sent.
+ * Opens the ring once it has room for a record, and sends a mark if one is due. The ring ends closed if the print is
+ * muted or is counted as dropped. Each round checks the header: no host frees room in a ring that it does not
+ * recognise.
  */
-DPRINT_SMALL_ uint32_t dprint_prepare_(uint32_t bytes, uint32_t following) {
-    if (dprint_is_muted_()) {
-        return 0;
-    }
-    /* A program's first print has a mark also where no runtime counts the launches. */
-    bool is_first = dprint_own_ring_.end == 0;
-    if (dprint_must_open_()) {
-        dprint_open_();
-    }
-    const uint32_t mark_bytes = is_first || (DPRINT_LAUNCH_WORD_ & DPRINT_MARK_DUE) != 0 ? 4 * DPRINT_MARK_WORDS_ : 0;
-    uint32_t wanted = mark_bytes + bytes;
-    if (following != 0 && wanted < dprint_capacity_() / 2) {
-        wanted = wanted + following < dprint_capacity_() / 2 ? wanted + following : dprint_capacity_() / 2;
-    }
-    dprint_limit_ = 0;
-    uint32_t room = dprint_make_room_(wanted);
-    if (room != 0 && mark_bytes != 0) {
-        dprint_append_mark_();
-        room -= mark_bytes;
-    }
-    return room;
-}
-
-/* Opens the fast path for this much room, as far as the ring's end. */
-DPRINT_INLINE_ void dprint_set_limit_(uint32_t room) {
-#ifdef DPRINT_NO_FAST_PATH_
-    (void)room;
-#else
-    uint32_t free_end = dprint_cursor_ + room + 4;
-    dprint_limit_ = (free_end < dprint_own_ring_.end ? free_end : dprint_own_ring_.end) - DPRINT_LIMIT_BYTES;
-#endif
-}
-
-/*
- * The slow path. It sends a record, and opens the fast path for the room that is left. `following` is how many bytes
- * the caller will send next: it also waits for those, up to half the ring.
- */
-DPRINT_SMALL_ bool dprint_send_slowly_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t following) {
-    const uint32_t bytes = 4 + 4 * count;
-    /* Mostly the fast path has only reached the ring's end, or has not seen yet that the host has freed room. */
-    bool was_open = DPRINT_WHEN_FULL != DPRINT_OVERWRITE && dprint_limit_ != 0 && dprint_cursor_ < dprint_own_ring_.end;
-    uint32_t room = was_open ? dprint_room_() : 0;
-    if (room < bytes + following) {
-        room = dprint_prepare_(bytes, following);
-        if (room == 0) {
-            return false;
+DPRINT_INLINE_ void dprint_prepare_(uint32_t bytes, uint32_t following) {
+    const bool is_first = dprint_lacks_first_mark_();
+    struct dprint_wait_ wait = dprint_begin_wait_();
+    for (;; dprint_wait_a_round_(&wait)) {
+        if (dprint_host_has_muted_()) {
+            if (!is_first) {
+                dprint_close_();
+            }
+            break;
+        }
+        const uint32_t dropped = dprint_open_();
+        const bool has_room = dprint_find_room_(dprint_wanted_(4 * DPRINT_MARK_WORDS_ + bytes, following));
+        const uint32_t launch = DPRINT_LAUNCH_WORD_;
+        /* A RISC that has given up sends nothing until an empty ring shows that the host is back. */
+        const bool gave_up = DPRINT_WHEN_FULL == DPRINT_WAIT && (launch & DPRINT_GAVE_UP) != 0;
+        if (has_room && (!gave_up || dprint_oldest_ == dprint_cursor_)) {
+            if (is_first || (launch & DPRINT_MARK_DUE) != 0) {
+                dprint_append_mark_(launch, dropped);
+            }
+            break;
+        }
+        if (DPRINT_WHEN_FULL != DPRINT_WAIT || gave_up || wait.ticks >= DPRINT_WAIT_LIMIT_TICKS_) {
+            dprint_count_drop_();
+            dprint_close_();
+            break;
         }
     }
-    dprint_append_(header, words, count);
-    dprint_count_sent_(header);
-    dprint_set_limit_(room - bytes);
-    return true;
+    if (DPRINT_WHEN_FULL == DPRINT_WAIT) {
+        dprint_end_wait_(&wait);
+    }
+}
+
+/*
+ * The slow path. The ring is open afterwards if the record was sent. `following` is how many bytes the caller will send
+ * next: it also waits for those, up to half the ring.
+ */
+DPRINT_SMALL_ void dprint_send_slowly_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t following) {
+    const uint32_t bytes = 4 + 4 * count;
+    /* Mostly the fast path has only reached the ring's end, or has not seen yet that the host has freed room. */
+    const bool has_room = DPRINT_HAS_FAST_PATH_ && dprint_find_room_(dprint_wanted_(bytes, following));
+    if (!has_room && !dprint_launch_is_muted_()) {
+        dprint_prepare_(bytes, following);
+    }
+    if (dprint_is_open_()) {
+        dprint_append_(header, words, words + count);
+        dprint_count_sent_(header);
+    }
+    /* For a tail call, GCC would write the epilogue twice. */
+    __asm__ volatile("");
 }
 
 /* Whether the fast path may write this many bytes at the cursor, and a terminator after them. */
@@ -160,7 +153,8 @@ DPRINT_INLINE_ bool dprint_spill_(uint32_t header, const uint32_t *words, uint32
     for (uint32_t i = 0; i < count; i++) {
         record[1 + i] = words[i];
     }
-    return dprint_send_slowly_(header, record, 1 + count, following);
+    dprint_send_slowly_(header, record, 1 + count, following);
+    return dprint_is_open_();
 }
 
 /* Two functions for each record length: a site only loads registers and calls, and the fast path has no frame. */

@@ -10,85 +10,53 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 
+/* Rounded up, by less than 70 microseconds, to a number that one instruction loads. */
 #define DPRINT_WAIT_LIMIT_TICKS_ \
-    ((uint32_t)((uint64_t)DPRINT_WAIT_LIMIT_MS * dprint_clock_mhz_() * 1000 >> DPRINT_TICK_SHIFT))
+    (((uint32_t)((uint64_t)DPRINT_WAIT_LIMIT_MS * dprint_clock_mhz_() * 1000 >> DPRINT_TICK_SHIFT) + 0xFFFu) & ~0xFFFu)
+
+#ifdef DPRINT_OP_ID_
+#define DPRINT_MARK_WORDS_ DPRINT_OP_MARK_WORDS
+#else
+#define DPRINT_MARK_WORDS_ DPRINT_LAUNCH_MARK_WORDS
+#endif
+
+/* The bytes that the host has not read. A closed ring has more than it can hold. */
+DPRINT_INLINE_ uint32_t dprint_unread_(void) {
+    const uint32_t gap = dprint_cursor_ - dprint_oldest_;
+    return (int32_t)gap >= 0 ? gap : gap + dprint_capacity_();
+}
 
 /* The word of the terminator always stays free, or a full ring would look empty. */
-DPRINT_INLINE_ uint32_t dprint_room_before_(uint32_t offset) {
-    uint32_t gap = dprint_own_ring_.start + offset - dprint_cursor_;
-    return ((int32_t)gap > 0 ? gap : gap + dprint_capacity_()) - 4;
+DPRINT_INLINE_ bool dprint_has_room_(uint32_t unread, uint32_t bytes) {
+    return unread + bytes < dprint_capacity_();
 }
 
 /* A read word that is not sound gives no room, until the host mends it. */
-DPRINT_SHARED_ uint32_t dprint_room_(void) {
+DPRINT_SHARED_ bool dprint_host_has_freed_(uint32_t bytes) {
     dprint_refresh_l1_();
-    uint32_t read = dprint_read_offset(dprint_own_ring_.generation, DPRINT_HEADER_->read) & ~3u;
-    return read < dprint_capacity_() ? dprint_room_before_(read) : 0;
+    const uint32_t read = dprint_read_offset(dprint_generation_, DPRINT_HEADER_->read);
+    dprint_oldest_ = dprint_ring_start_ + read;
+    const bool has_room = dprint_has_room_(dprint_unread_(), bytes);
+    return read < dprint_capacity_() && has_room;
 }
 
-/* Returns the room once `bytes` fit, or once the RISC has waited `patience` ticks or has been muted. */
-DPRINT_INLINE_ uint32_t dprint_wait_(uint32_t bytes, uint32_t patience) {
-    uint32_t since = dprint_clock_();
-    uint32_t waited = 0;
-    uint32_t room = 0;
-    do {
-        DPRINT_WAIT_HOOK();
-        uint32_t ticks = (dprint_clock_() - since) >> DPRINT_TICK_SHIFT;
-        since += ticks << DPRINT_TICK_SHIFT;
-        waited += ticks;
-        room = dprint_room_();
-        /* No host mends the read word of a header that it does not recognise. */
-        if (room == 0) {
-            dprint_open_();
-        }
-    } while (room < bytes && waited < patience && !dprint_host_has_muted_());
-    dprint_change_(&DPRINT_HEADER_->waited, 0, waited);
-    return room;
-}
-
-/* Returns the room once `bytes` fit, or zero if the print is muted or has been counted as dropped. */
-DPRINT_INLINE_ uint32_t dprint_await_room_(uint32_t bytes) {
-    uint32_t room = dprint_room_();
-    if (DPRINT_WHEN_FULL == DPRINT_WAIT) {
-        if ((DPRINT_LAUNCH_WORD_ & DPRINT_GAVE_UP) == 0) {
-            room = room < bytes ? dprint_wait_(bytes, DPRINT_WAIT_LIMIT_TICKS_) : room;
-        } else if (room >= dprint_capacity_() / 2 + 28) {
-            /* No print asks for this much, so there was less when the RISC gave up, and the host has come back. */
-            dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_GAVE_UP, 0);
-        }
-    }
-    if (room >= bytes) {
-        return room;
-    }
-    if (room == 0) {
-        dprint_open_();
-    }
-    if (!dprint_host_has_muted_()) {
-        const uint32_t flags = DPRINT_MARK_DUE | (DPRINT_WHEN_FULL == DPRINT_WAIT ? DPRINT_GAVE_UP : 0);
-        dprint_change_(&DPRINT_LAUNCH_WORD_, flags, flags);
-        dprint_change_(&DPRINT_HEADER_->dropped, 0, 1);
-    }
-    return 0;
-}
-
-/* Frees the oldest records until `bytes` fit, and returns the room. */
-DPRINT_INLINE_ uint32_t dprint_evict_(uint32_t bytes) {
+/* Frees the oldest records of an open ring until `bytes` fit. */
+DPRINT_SHARED_ void dprint_evict_(uint32_t bytes) {
     volatile struct dprint_ring_header *header = DPRINT_HEADER_;
     const uint32_t capacity = dprint_capacity_();
     uint32_t oldest = header->read & 0xFFFCu;
     if (oldest >= capacity) {
-        oldest = dprint_cursor_ - dprint_own_ring_.start;
+        oldest = dprint_cursor_ - dprint_ring_start_;
     }
-    uint32_t room = dprint_room_before_(oldest);
-    while (room < bytes) {
-        uint32_t first_word = *DPRINT_WORD_AT_(dprint_own_ring_.start + oldest);
-        uint32_t used = capacity - 4 - room;
+    dprint_oldest_ = dprint_ring_start_ + oldest;
+    for (uint32_t unread = dprint_unread_(); !dprint_has_room_(unread, bytes);) {
+        uint32_t first_word = *DPRINT_WORD_AT_(dprint_ring_start_ + oldest);
         uint32_t freed = 4 * dprint_record_length(first_word);
-        if (freed == 0 || freed > used) {
-            freed = used;
+        if (freed == 0 || freed > unread) {
+            freed = unread;
         }
         uint32_t dropped = header->dropped + (dprint_is_control(first_word) ? 0 : 1);
-        room += freed;
+        unread -= freed;
         oldest += freed;
         if (oldest >= capacity) {
             oldest -= capacity;
@@ -97,12 +65,58 @@ DPRINT_INLINE_ uint32_t dprint_evict_(uint32_t bytes) {
         header->read = dropped << 16 | oldest;
         header->dropped = dropped;
     }
-    return room;
+    dprint_oldest_ = dprint_ring_start_ + oldest;
 }
 
-/* Makes room for at least `bytes`. Returns the room, or zero if nothing is to be written. */
-DPRINT_INLINE_ uint32_t dprint_make_room_(uint32_t bytes) {
-    return DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? dprint_evict_(bytes) : dprint_await_room_(bytes);
+/* Returns whether the ring is open, and has this much room without a wait. */
+DPRINT_INLINE_ bool dprint_find_room_(uint32_t bytes) {
+    if (DPRINT_WHEN_FULL != DPRINT_OVERWRITE) {
+        return dprint_host_has_freed_(bytes);
+    }
+    /* This ring never waits, so here is where it notices that its header is gone. */
+    if (!dprint_is_open_() || !dprint_is_signed_()) {
+        return false;
+    }
+    dprint_evict_(bytes);
+    return true;
+}
+
+/* The room to ask for: a record's, and as much for the bytes that follow it as makes half the ring. */
+DPRINT_INLINE_ uint32_t dprint_wanted_(uint32_t bytes, uint32_t following) {
+    const uint32_t half = dprint_capacity_() / 2;
+    if (following == 0 || bytes >= half) {
+        return bytes;
+    }
+    return bytes + following < half ? bytes + following : half;
+}
+
+/* A drop sets these flags of the launch word, and the next mark clears them. */
+#define DPRINT_GAP_FLAGS_ (DPRINT_MARK_DUE | (DPRINT_WHEN_FULL == DPRINT_WAIT ? DPRINT_GAVE_UP : 0))
+
+DPRINT_INLINE_ void dprint_count_drop_(void) {
+    dprint_change_(&DPRINT_HEADER_->dropped, 0, 1);
+    dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_GAP_FLAGS_, DPRINT_GAP_FLAGS_);
+}
+
+/* Counts in ticks, because a wait may be longer than the clock's low word. */
+struct dprint_wait_ {
+    uint32_t since, ticks;
+};
+
+DPRINT_INLINE_ struct dprint_wait_ dprint_begin_wait_(void) {
+    const struct dprint_wait_ wait = {dprint_clock_(), 0};
+    return wait;
+}
+
+DPRINT_INLINE_ void dprint_wait_a_round_(struct dprint_wait_ *wait) {
+    DPRINT_WAIT_HOOK();
+    const uint32_t ticks = (dprint_clock_() - wait->since) >> DPRINT_TICK_SHIFT;
+    wait->since += ticks << DPRINT_TICK_SHIFT;
+    wait->ticks += ticks;
+}
+
+DPRINT_INLINE_ void dprint_end_wait_(const struct dprint_wait_ *wait) {
+    dprint_change_(&DPRINT_HEADER_->waited, 0, wait->ticks);
 }
 
 #pragma GCC diagnostic pop
