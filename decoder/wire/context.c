@@ -64,6 +64,28 @@ void settings_set_filter(struct dprint_settings *settings, const struct launch_f
     settings->filter = filters_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
 }
 
+/* A bfloat16 tile with its place, its framing, a mark, a terminator, and a short print that introduces it. */
+static uint32_t bytes_for_a_tile(void) {
+    const uint32_t framing_words = 4 + DPRINT_OP_MARK_WORDS + 1 + 4;
+    return dprint_tile_bytes(DPRINT_Float16_b, DPRINT_TILE_SIDE, DPRINT_TILE_SIDE) +
+           (uint32_t)sizeof(struct dprint_wire_placed_tile) + 4 * framing_words;
+}
+
+/*
+ * The sharers get equal rings. But if those just miss holding a tile, the math RISC gives up the difference: it has no
+ * circular buffers to print.
+ */
+static uint32_t ring_bytes(const struct dprint_layout *layout, uint32_t sharers, uint32_t risc) {
+    const uint32_t count = (uint32_t)__builtin_popcount(sharers);
+    const uint32_t share = layout->rings_bytes / count & ~3u;
+    const uint32_t tile = bytes_for_a_tile();
+    const bool has_math = layout->core_type == DPRINT_TENSIX && (sharers >> DPRINT_TRISC1 & 1) != 0;
+    if (!has_math || share >= tile || (count - 1) * (tile - share) > share / 4) {
+        return share;
+    }
+    return risc == DPRINT_TRISC1 ? share - (count - 1) * (tile - share) : tile;
+}
+
 void context_make_front(const struct dprint_layout *layout, uint32_t selected, const struct dprint_settings *settings,
                         uint32_t *front) {
     memset(front, 0, layout_front_bytes(layout));
@@ -71,15 +93,14 @@ void context_make_front(const struct dprint_layout *layout, uint32_t selected, c
         return;
     }
     const uint32_t rings = layout_ring_count(layout);
-    const uint32_t sharing = (uint32_t)__builtin_popcount(layout->risc_mask & selected);
-    const uint32_t share = sharing == 0 ? 0 : layout->rings_bytes / sharing & ~3u;
     uint32_t ring = 0;
     uint32_t offset = 0;
     FOR_EACH_RISC(risc, layout->risc_mask) {
         uint32_t *placement = &front[DPRINT_PLACEMENT_OFFSET(rings, ring) / 4];
         if ((selected >> risc & 1) != 0) {
-            *placement = DPRINT_PLACEMENT(offset, share);
-            offset += share;
+            const uint32_t bytes = ring_bytes(layout, layout->risc_mask & selected, risc);
+            *placement = DPRINT_PLACEMENT(offset, bytes);
+            offset += bytes;
         } else {
             struct store mute = wire_version2.mute(layout, ring);
             front[(mute.address - layout->address) / 4] = mute.value;

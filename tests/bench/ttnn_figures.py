@@ -92,6 +92,7 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
         "The first print of a launch, clocks": min(one.results("first")[0] for _ in range(3)),
         "32x32 bfloat16 tile, clocks": min(one.results("tile")[0] for _ in range(3)),
         "The same with all five RISCs selected": min(five.results("tile")[0] for _ in range(3)),
+        "The same where it wraps around the ring's end": min(five.results("wrapped")[0] for _ in range(3)),
         "Code at a site, bytes": site,
         "Shared code, bytes": first - none - site,
         "Code of that kernel with no print, bytes": none,

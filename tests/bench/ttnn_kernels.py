@@ -14,8 +14,10 @@ from programs import DATAFLOW_HEADERS, run
 
 SERVER = os.environ.get("TT_DPRINT_SERVER")
 SLOW_CLOCKS = 1000  # a print that takes longer has waited for the host
+DRAIN_CLOCKS = 50000  # in which the host empties a ring
 ROWS = 'for (uint8_t r = 0; r < 32; r++) { DPRINT("{}", TSLICE(0, 0, (SliceRange{r, uint8_t(r + 1), 1, 0, 32, 1}), '
 ROWS += "TSLICE_INPUT_CB, TSLICE_RD_PTR)); }"
+TILE = "DPRINT_TILE(0, 0);" if SERVER else ROWS
 PRELUDE = """
 static uint32_t now() { return *reinterpret_cast<volatile uint32_t *>(RISCV_DEBUG_REG_WALL_CLOCK_L); }
 static volatile uint32_t &result() { return *reinterpret_cast<volatile uint32_t *>(get_write_ptr(1)); }
@@ -38,7 +40,15 @@ BODIES = {
         cb_push_back(0, 1);
         DPRINT("the first print of a launch also sends a mark\\n");
         const uint32_t start = now();
-        {"DPRINT_TILE(0, 0);" if SERVER else ROWS}
+        {TILE}
+        result() = now() - start;""",
+    "wrapped": f"""
+        cb_reserve_back(0, 1);
+        cb_push_back(0, 1);
+        for (uint32_t i = 0; i < 64; i++) {{ DPRINT("{{}} {{}}\\n", i, i); }}
+        for (const uint32_t since = now(); now() - since < {DRAIN_CLOCKS};) {{}}
+        const uint32_t start = now();
+        {TILE}
         result() = now() - start;""",
     **{
         f"size{count}": "const uint32_t a = now(), b = now();\n"

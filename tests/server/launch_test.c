@@ -117,9 +117,26 @@ static uint64_t prints_kept(const char *elf, const char *variable) {
 Test(launch, the_selected_riscs_share_all_the_room) {
     const char *elf = build_model("--riscs all --buffer-size 10400 --when-full drop BR", 1,
                                   "for (uint32_t i = 0; i < 1000; i++) { DPRINT(\"{} {}\\n\", i, op); }");
-    cr_expect_eq(prints_kept(elf, NULL), 126);
+    cr_expect_eq(prints_kept(elf, NULL), 133);
     cr_expect_eq(prints_kept(elf, "TT_METAL_DPRINT_RISCVS=BR+TR1"), 318);
     cr_expect_eq(prints_kept(elf, "TT_METAL_DPRINT_RISCVS=BR"), 638);
+}
+
+Test(launch, with_five_riscs_the_math_risc_makes_room_for_the_tiles_of_the_others) {
+    const char *options = "--riscs all --buffer-size 10400 --when-full drop";
+    const char *elf = build_model(text_of("%s TR1", options), 1,
+                                  "for (uint32_t i = 0; i < 1000; i++) { DPRINT(\"{} {}\\n\", i, op); }");
+    cr_expect_eq(prints_kept(elf, NULL), 100);
+
+    struct rig rig = {.corner_only = true};
+    elf = build_model(text_of("%s TR2", options), 1,
+                      "DPRINT(\"{} {}\\n\", op, op); DPRINT_TILE_AT(0x20000, DPRINT_Float16_b, 32, 32);");
+    prepare(&rig, elf, &(struct launch_filter){0});
+    while (dprint_device_advance(rig.emulator)) {
+    }
+    cr_expect_eq(count_of(rig_finish(&rig), "\n"), 34);
+    cr_expect_eq(rig.lost, 0);
+    rig_close(&rig);
 }
 
 Test(launch, a_runtime_that_keeps_tp_and_has_no_context_prints_the_same) {
