@@ -36,6 +36,7 @@ static struct {
     int guest;             /* whose request is being served; -1 for the owner, which has no memory for DMA */
     uint64_t await_end_ns; /* zero unless the owner waits */
     uint32_t await_clocks; /* that it still waits for */
+    bool has_written_by_dma;
     struct sim_packet requests;
     char answer[SIM_MAX_BYTES];
 } sim;
@@ -75,6 +76,7 @@ static void read_by_dma(uint64_t address, void *bytes, uint32_t size) {
 }
 
 static void write_by_dma(uint64_t address, const void *bytes, uint32_t size) {
+    sim.has_written_by_dma = true;
     for (uint32_t done = 0; done < size; done += SIM_MAX_BYTES) {
         sim_send(sim.guest, (struct sim_message){SIM_DMA_WRITE, min_u32(size - done, SIM_MAX_BYTES), address + done},
                  (const char *)bytes + done);
@@ -112,45 +114,62 @@ static bool load(const char *path) {
     return !sim.stopped;
 }
 
-static void call_library(const struct sim_message *request, const uint8_t *written) {
+static void run_clock(uint32_t clocks) {
+    if (!sim.stopped) {
+        sim.clock(clocks);
+        sim.await_clocks -= min_u32(sim.await_clocks, clocks);
+    }
+}
+
+static void run_clock_until_dma(uint32_t most) {
+    sim.has_written_by_dma = false;
+    for (uint32_t done = 0; done < most && !sim.has_written_by_dma; done++) {
+        run_clock(1);
+        if (sim.await_end_ns != 0 && sim.await_clocks == 0) {
+            return;
+        }
+    }
+}
+
+static void call_library(const struct sim_message *request, const uint8_t *written, char *answer) {
     uint32_t device = (uint32_t)(request->address >> 32);
     uint32_t word = 0;
     switch (request->kind) {
     case SIM_READ:
-        sim.read(request->address, sim.answer, request->size);
+        sim.read(request->address, answer, request->size);
         break;
     case SIM_WRITE:
         sim.write(request->address, written, request->size);
         break;
     case SIM_READ_CONFIG:
         word = sim.read_config(device, (uint32_t)request->address);
-        memcpy(sim.answer, &word, sizeof word);
+        memcpy(answer, &word, min_u32(request->size, sizeof word));
         break;
     case SIM_WRITE_CONFIG:
         memcpy(&word, written, min_u32(request->size, sizeof word));
         sim.write_config(device, (uint32_t)request->address, word);
         break;
     case SIM_READ_MESSAGE:
-        memcpy(sim.answer, sim.message, sizeof sim.message);
+        memcpy(answer, sim.message, min_u32(request->size, sizeof sim.message));
         break;
     case SIM_EXIT:
         sim.exit();
         fflush(stdout);
         break;
+    case SIM_CLOCK_UNTIL_DMA:
+        run_clock_until_dma((uint32_t)request->address);
+        break;
     default:
-        if (!sim.stopped) {
-            sim.clock((uint32_t)request->address);
-            sim.await_clocks -= min_u32(sim.await_clocks, (uint32_t)request->address);
-        }
+        run_clock((uint32_t)request->address);
     }
 }
 
-static bool carry_out(const struct sim_message *request, const uint8_t *written) {
+static bool carry_out(const struct sim_message *request, const uint8_t *written, char *answer) {
     if (setjmp(sim.on_error) != 0) {
         catch_output();
         return false;
     }
-    call_library(request, written);
+    call_library(request, written, answer);
     return true;
 }
 
@@ -170,7 +189,7 @@ static bool serve(int socket, bool is_guest) {
         memcpy(&request, header, sizeof request);
         bool writes = request.kind == SIM_WRITE || request.kind == SIM_WRITE_CONFIG;
         const uint8_t *written = cursor_take(&left, writes ? request.size : 0);
-        if (written == NULL || request.size > SIM_MAX_BYTES) {
+        if (written == NULL || request.size > SIM_MAX_BYTES - (writes ? 0 : answer.size)) {
             return false;
         }
         if (request.kind == SIM_AWAIT && !is_guest) {
@@ -178,10 +197,10 @@ static bool serve(int socket, bool is_guest) {
             sim.await_end_ns = monotonic_ns() + (request.address >> 32) * NS_PER_US;
             return true;
         }
-        if (!carry_out(&request, written)) {
+        if (!carry_out(&request, written, sim.answer + answer.size)) {
             return sim_send(socket, (struct sim_message){.kind = SIM_FAILED}, NULL);
         }
-        answer.size = writes ? 0 : request.size;
+        answer.size += writes ? 0 : request.size;
     }
     answer.kind = sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE;
     return sim_send(socket, answer, sim.answer);

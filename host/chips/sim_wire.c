@@ -36,8 +36,14 @@ bool sim_send(int socket, struct sim_message message, const void *bytes) {
 }
 
 bool sim_receive(int socket, struct sim_message *message, void *bytes, size_t room) {
-    struct iovec parts[] = {{message, sizeof *message}, {bytes, room}};
-    struct msghdr header = {.msg_iov = parts, .msg_iovlen = 2};
+    return sim_receive_parts(socket, message, &(struct iovec){bytes, room}, 1);
+}
+
+bool sim_receive_parts(int socket, struct sim_message *message, const struct iovec *parts, size_t count) {
+    struct iovec all[1 + SIM_MAX_READS];
+    all[0] = (struct iovec){message, sizeof *message};
+    memcpy(all + 1, parts, count * sizeof *parts);
+    struct msghdr header = {.msg_iov = all, .msg_iovlen = 1 + count};
     return TEMP_FAILURE_RETRY(recvmsg(socket, &header, 0)) >= (ssize_t)sizeof *message &&
            (header.msg_flags & MSG_TRUNC) == 0;
 }

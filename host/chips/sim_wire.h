@@ -9,18 +9,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 #define SIM_SOCKET_VARIABLE "TT_DPRINT_SIMULATOR_SOCKET"
-#define SIM_MAX_BYTES 65536u /* of one read or write */
+#define SIM_MAX_BYTES 65536u /* of one write, and of a packet's reads together */
+#define SIM_MAX_READS 512u   /* in one packet */
 #define SIM_MESSAGE_BYTES 256u
 
 enum sim_kind {
-    /* Requests. A write is followed by its bytes. A read comes last in its packet, and the answer has its bytes. */
+    /* Requests. A write is followed by its bytes. The answer has the bytes of all the reads, in order. */
     SIM_READ,
     SIM_WRITE,
     SIM_READ_CONFIG, /* address: bus, device and function << 32 | offset */
     SIM_WRITE_CONFIG,
-    SIM_CLOCK, /* address: how many */
+    SIM_CLOCK,           /* address: how many */
+    SIM_CLOCK_UNTIL_DMA, /* the same, but it ends when the chip writes to the client, or the owner's turn has come */
     SIM_READ_MESSAGE,
     SIM_AWAIT, /* answered when the guests have run so many clocks. address: microseconds at most << 32 | clocks */
     SIM_EXIT,
@@ -57,3 +60,6 @@ bool sim_receive_packet(int socket, struct sim_packet *packet);
 /* The same for a packet of one message. Bytes beyond `room` are a failure. */
 bool sim_send(int socket, struct sim_message message, const void *bytes);
 bool sim_receive(int socket, struct sim_message *message, void *bytes, size_t room);
+
+/* Spreads the bytes over up to SIM_MAX_READS parts. */
+bool sim_receive_parts(int socket, struct sim_message *message, const struct iovec *parts, size_t count);

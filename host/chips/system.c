@@ -30,6 +30,19 @@ static bool write_core(void *context, struct dprint_core core, uint32_t address,
     return chip_write(chip_of(context, core.chip), core, address, bytes, size, error);
 }
 
+static bool read_together(void *context, const struct device_read *reads, size_t count) {
+    const struct simulation *simulation = &((const struct system *)context)->simulation;
+    struct dprint_error ignored; /* the port keeps it */
+    bool ok = true;
+    simulation->begin_batch(simulation->context);
+    for (const struct device_read *read = reads; ok && read < reads + count; read++) {
+        /* A port looks at the bytes that it takes to have been read. */
+        memset(read->bytes, 0, read->size);
+        ok = read_core(context, read->core, read->address, read->bytes, read->size, &ignored);
+    }
+    return simulation->end_batch(simulation->context) && ok;
+}
+
 static struct register_access registers_of(struct system *system, struct dprint_core core) {
     static const struct dprint_device_ops ops = {.read = read_core, .write = write_core};
     return (struct register_access){&ops, system, chip_of(system, core.chip)->port->arch};
@@ -223,6 +236,8 @@ struct dprint_device *system_create(port_vector *ports, const struct simulation 
     struct dprint_device *device = device_create(&ops, system, error);
     if (device != NULL) {
         device->node_descriptor = node_descriptor;
+        /* A read of a remote chip is a dialogue, which cannot wait for the end of a batch. */
+        device->read_together = system->simulation.begin_batch != NULL && !with_remote ? read_together : NULL;
     }
     return device;
 }

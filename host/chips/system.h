@@ -9,6 +9,9 @@ struct simulation {
     bool (*advance)(void *context);
     uint64_t (*now_ns)(void *context);
     bool (*next_fault)(void *context, struct dprint_fault *fault);
+    /* May be null. Between these two, a read of a port returns at once, and its bytes arrive by the end. */
+    void (*begin_batch)(void *context);
+    bool (*end_batch)(void *context);
     void (*close)(void *context);
     void *context;
 };

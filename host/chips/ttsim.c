@@ -19,7 +19,8 @@
 #define CLOCKS_PER_ROUND 100u
 #define BUSY_AWAIT_CLOCKS 500u
 #define IDLE_AWAIT_CLOCKS 1000u /* a kernel that prints without a pause needs twice as many to fill its ring */
-#define AWAIT_CLOCKS_PER_EXCHANGE 40u
+#define AWAIT_CLOCKS_PER_EXCHANGE 30u
+#define AWAIT_CLOCKS_PER_READ 10u
 #define SHORTEST_AWAIT_US 20000u
 #define AWAIT_US_PER_EXCHANGE 1000u
 #define LONGEST_AWAIT_US 100000u
@@ -35,9 +36,14 @@ struct simulator {
     uint32_t clock_mhz;
     bool shared; /* with a program that runs the clock */
     bool stopped, stop_reported, gone;
-    uint64_t exchanges; /* since the guest was last awaited */
-    bool has_written;   /* in that time */
+    uint64_t exchanges, reads; /* since the guest was last awaited */
+    bool has_written;          /* in that time */
     struct sim_packet requests;
+
+    /* Where the answer's bytes go, for each read among the requests. */
+    struct iovec answers[SIM_MAX_READS];
+    size_t answer_count, answer_bytes;
+    bool in_batch;
 };
 
 struct simulated_chip {
@@ -46,12 +52,15 @@ struct simulated_chip {
     uint64_t bar;
 };
 
-/* Sends the requests so far. `bytes` takes the answer of a last one that reads. */
-static bool exchange(struct simulator *simulator, void *bytes, uint32_t size, struct dprint_error *error) {
+/* Sends the requests so far, and takes their answers. */
+static bool exchange(struct simulator *simulator, struct dprint_error *error) {
     struct sim_message answer = {.kind = SIM_DONE};
+    const size_t answer_count = simulator->answer_count;
     simulator->exchanges++;
+    simulator->reads += answer_count;
+    simulator->answer_count = simulator->answer_bytes = 0;
     if (simulator->gone || !sim_send_packet(simulator->socket, &simulator->requests) ||
-        !sim_receive(simulator->socket, &answer, bytes, size)) {
+        !sim_receive_parts(simulator->socket, &answer, simulator->answers, answer_count)) {
         simulator->gone = true;
         return dprint_fail(error, DPRINT_ERROR_DEVICE, "the simulator has crashed, or has not answered for %d s",
                            PATIENCE_SECONDS);
@@ -64,11 +73,29 @@ static bool exchange(struct simulator *simulator, void *bytes, uint32_t size, st
 static bool post(struct simulator *simulator, struct sim_message request, const void *bytes,
                  struct dprint_error *error) {
     return sim_add(&simulator->requests, request, bytes) ||
-           (exchange(simulator, NULL, 0, error) && sim_add(&simulator->requests, request, bytes));
+           (exchange(simulator, error) && sim_add(&simulator->requests, request, bytes));
 }
 
 static bool call(struct simulator *simulator, struct sim_message request, void *answer, struct dprint_error *error) {
-    return post(simulator, request, NULL, error) && exchange(simulator, answer, request.size, error);
+    const bool is_full =
+        simulator->answer_count == SIM_MAX_READS || simulator->answer_bytes + request.size > SIM_MAX_BYTES;
+    if ((is_full && !exchange(simulator, error)) || !post(simulator, request, NULL, error)) {
+        return false;
+    }
+    simulator->answers[simulator->answer_count++] = (struct iovec){answer, request.size};
+    simulator->answer_bytes += request.size;
+    return simulator->in_batch || exchange(simulator, error);
+}
+
+static void begin_batch(void *context) {
+    ((struct simulator *)context)->in_batch = true;
+}
+
+static bool end_batch(void *context) {
+    struct simulator *simulator = context;
+    struct dprint_error ignored;
+    simulator->in_batch = false;
+    return simulator->requests.size == 0 || exchange(simulator, &ignored);
 }
 
 /* The last window that tt-metal would take, since under `exec` the two share the chip. */
@@ -114,7 +141,7 @@ static bool write_window(void *context, uint32_t offset, const void *bytes, uint
             (const char *)bytes + done, error);
     }
     chip->simulator->has_written = true;
-    return ok && exchange(chip->simulator, NULL, 0, error);
+    return ok && exchange(chip->simulator, error);
 }
 
 static bool read_bar(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error) {
@@ -143,11 +170,11 @@ static bool await_guest(void *context) {
     struct simulator *simulator = context;
     struct dprint_error ignored;
     uint64_t clocks = simulator->has_written ? BUSY_AWAIT_CLOCKS : IDLE_AWAIT_CLOCKS;
-    clocks += (uint64_t)simulator->exchanges * AWAIT_CLOCKS_PER_EXCHANGE;
+    clocks += simulator->exchanges * AWAIT_CLOCKS_PER_EXCHANGE + simulator->reads * AWAIT_CLOCKS_PER_READ;
     uint64_t microseconds = min_u64(SHORTEST_AWAIT_US + simulator->exchanges * AWAIT_US_PER_EXCHANGE, LONGEST_AWAIT_US);
     struct sim_message request = {.kind = SIM_AWAIT, .address = microseconds << 32 | min_u64(clocks, UINT32_MAX)};
     bool ok = call(simulator, request, NULL, &ignored);
-    simulator->exchanges = 0;
+    simulator->exchanges = simulator->reads = 0;
     simulator->has_written = false;
     return ok && !simulator->stopped;
 }
@@ -277,8 +304,13 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
     }
     bool shared = listener >= 0;
     simulator->shared = shared;
-    struct simulation simulation = {shared ? await_guest : advance, shared ? NULL : now_ns, next_fault, close_simulator,
-                                    simulator};
+    struct simulation simulation = {.advance = shared ? await_guest : advance,
+                                    .now_ns = shared ? NULL : now_ns,
+                                    .next_fault = next_fault,
+                                    .begin_batch = begin_batch,
+                                    .end_batch = end_batch,
+                                    .close = close_simulator,
+                                    .context = simulator};
     /* A guest would use the Ethernet queue at the same time, and under no lock. */
     return system_create(&ports, &simulation, !shared, error);
 }

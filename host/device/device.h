@@ -8,12 +8,21 @@
 #include "util/bytes.h"
 #include "util/error.h"
 
+struct device_read {
+    struct dprint_core core;
+    uint32_t address;
+    void *bytes;
+    uint32_t size;
+};
+
 struct dprint_device {
     struct dprint_device_ops ops;
     void *context;
     VECTOR(struct dprint_chip) chips;
     bool served;
     int (*node_descriptor)(void *context, uint32_t chip); /* of the driver's node; null or -1 where there is none */
+    /* Null unless that is much faster than one read after another. After a failure, no bytes are of use. */
+    bool (*read_together)(void *context, const struct device_read *reads, size_t count);
 };
 
 /* As dprint_device_create(), for a built-in back end, whose callbacks need no checking. It must have `close`. */

@@ -234,6 +234,15 @@ static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapsh
     return is_whole;
 }
 
+static void add_motion_of_all_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
+    for (size_t block = 0; block < server_block_count(reader->server); block++) {
+        struct core_launches launches;
+        if (read_launches(reader, block, &launches)) {
+            add_motion(snapshot, &launches);
+        }
+    }
+}
+
 static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *snapshot) {
     bool is_whole = true;
     VECTOR_FOR(core, &reader->cores) {
@@ -250,12 +259,7 @@ static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *sn
         read_runtime_core(&access, kernels, faulted);
         is_whole &= !access.failed;
     }
-    for (size_t block = 0; block < server_block_count(reader->server); block++) {
-        struct core_launches launches;
-        if (read_launches(reader, block, &launches)) {
-            add_motion(snapshot, &launches); /* a print is progress too */
-        }
-    }
+    add_motion_of_all_blocks(reader, snapshot); /* a print is progress too */
     return is_whole;
 }
 
@@ -263,9 +267,19 @@ bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot) {
     if (reader->opened.count > MAX_OPENED_KERNELS) {
         close_kernels(reader);
     }
+    server_begin_reading_blocks(reader->server);
     bool is_whole =
         reader->own.find_core != NULL ? take_from_own_launch(reader, snapshot) : take_from_blocks(reader, snapshot);
+    server_end_reading_blocks(reader->server);
     return is_whole && !snapshot->cores.failed && !snapshot->riscs.failed;
+}
+
+uint64_t hang_reader_glance(struct hang_reader *reader) {
+    struct snapshot snapshot = {0};
+    server_begin_reading_blocks(reader->server);
+    add_motion_of_all_blocks(reader, &snapshot);
+    server_end_reading_blocks(reader->server);
+    return snapshot.motion;
 }
 
 void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot) {

@@ -31,6 +31,9 @@ void hang_reader_start(struct hang_reader *reader, struct dprint_device *device,
  */
 bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot);
 
+/* A hash of what all RISCs say of themselves in their print blocks. It costs far less than a snapshot. */
+uint64_t hang_reader_glance(struct hang_reader *reader);
+
 void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot);
 struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op);
 

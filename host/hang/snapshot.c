@@ -1,5 +1,7 @@
 #include "host/hang/snapshot.h"
 
+#include "util/hash.h"
+
 struct hang_core *snapshot_add_core(struct snapshot *snapshot, struct dprint_core core, uint32_t op) {
     struct hang_core added = {.core = core, .op = op, .first_risc = (uint32_t)snapshot->riscs.count};
     return VECTOR_PUSH(&snapshot->cores, added) ? &snapshot->cores.items[snapshot->cores.count - 1] : NULL;
@@ -19,9 +21,8 @@ struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch
 
 /* FNV-1a. */
 void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++) {
-        snapshot->motion = ((snapshot->motion + 1) ^ ((const uint8_t *)data)[i]) * 0x100000001B3u;
-    }
+    /* The one makes zeros count, also at the start. */
+    snapshot->motion = hash_bytes(snapshot->motion + 1, data, size);
 }
 
 void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *core) {

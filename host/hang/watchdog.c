@@ -8,6 +8,10 @@
 #define LONGEST_PERIOD_NS NS_PER_SECOND
 #define PERIOD_PER_SAMPLE 50u /* so that sampling takes 2% of the time, unless that would delay a report */
 
+/* While glances show motion, they stand in for samples. Dispatch kernels move in a hang too, so only for a while. */
+#define GLANCES_PER_LIMIT 256u
+#define FEWEST_SAMPLES_PER_LIMIT 8u
+
 /* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
 #define FEWEST_STILL_CYCLES 2000u
 
@@ -45,18 +49,14 @@ static void account(struct watchdog *watchdog, const struct snapshot *snapshot, 
     watchdog->cycle = cycle;
 }
 
-static uint64_t max_ns(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 /* Samples are closer at first, so that the report of a short run can say for how long it has stood still. */
 static void plan_next_sample(struct watchdog *watchdog, uint64_t start_ns) {
     uint64_t cost_ns = monotonic_ns() - start_ns;
     uint64_t horizon_ns = min_u64(watchdog->after_ns, start_ns - watchdog->started_ns);
     uint64_t period_ns = min_u64(SHORTEST_PERIOD_NS + horizon_ns / SAMPLES_PER_LIMIT, LONGEST_PERIOD_NS);
-    period_ns = max_ns(period_ns, cost_ns * PERIOD_PER_SAMPLE);
+    period_ns = max_u64(period_ns, cost_ns * PERIOD_PER_SAMPLE);
     if (watchdog->still_ns < watchdog->after_ns) {
-        period_ns = min_u64(period_ns, max_ns(watchdog->after_ns - watchdog->still_ns, 2 * cost_ns));
+        period_ns = min_u64(period_ns, max_u64(watchdog->after_ns - watchdog->still_ns, 2 * cost_ns));
     }
     watchdog->sampled_ns = start_ns;
     watchdog->due_ns = start_ns + period_ns;
@@ -73,6 +73,22 @@ static bool take_sample(struct watchdog *watchdog, struct snapshot *snapshot) {
     }
     plan_next_sample(watchdog, start_ns);
     return is_whole;
+}
+
+static bool glance_shows_motion(struct watchdog *watchdog) {
+    const uint64_t start_ns = monotonic_ns();
+    const bool is_overdue = start_ns - watchdog->sampled_ns >= watchdog->after_ns / FEWEST_SAMPLES_PER_LIMIT;
+    if (is_overdue || watchdog->still_ns != 0 || watchdog->is_reported) {
+        return false;
+    }
+    const uint64_t before = watchdog->glance;
+    watchdog->glance = hang_reader_glance(&watchdog->reader);
+    if (watchdog->glance == before) {
+        return false;
+    }
+    const uint64_t cost_ns = monotonic_ns() - start_ns;
+    watchdog->due_ns = start_ns + max_u64(watchdog->after_ns / GLANCES_PER_LIMIT, cost_ns * PERIOD_PER_SAMPLE);
+    return true;
 }
 
 static uint64_t proven_still_ns(const struct watchdog *watchdog) {
@@ -125,6 +141,9 @@ enum verdict watchdog_step(struct watchdog *watchdog) {
     bool halt_is_new = has_halt && !watchdog->has_seen_halt;
     watchdog->has_seen_halt = has_halt;
     if (watchdog->has_reported_failure || !(halt_is_new || (is_due && (watchdog->after_ns != 0 || has_halt)))) {
+        return VERDICT_NONE;
+    }
+    if (!has_halt && glance_shows_motion(watchdog)) {
         return VERDICT_NONE;
     }
     struct snapshot snapshot = {0};

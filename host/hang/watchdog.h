@@ -11,6 +11,7 @@ struct watchdog {
 
     uint64_t started_ns, sampled_ns, due_ns; /* on the host's clock */
     uint64_t motion, cycle;                  /* of the latest sample */
+    uint64_t glance;                         /* the latest */
     uint64_t still_ns, still_cycles;         /* for which the chips have run, and nothing has moved */
 
     bool is_reported; /* the present standstill. A signal may have brought that about early */

@@ -18,9 +18,10 @@
 
 /* Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. */
 #define FIND_TTNN \
-    "import importlib.util, os, sys\n" \
+    "import os, sys\n" \
     "sys.path = [folder for folder in sys.path if folder]\n" \
-    "package = os.path.dirname(os.path.realpath(importlib.util.find_spec('ttnn').origin))\n" \
+    "spec = next(filter(None, (finder.find_spec('ttnn', None) for finder in sys.meta_path)))\n" \
+    "package = os.path.dirname(os.path.realpath(spec.origin))\n" \
     "root = package if os.path.isdir(package + '/tt_metal') else os.path.dirname(os.path.dirname(package))\n" \
     "open(sys.argv[1], 'wb').write(os.fsencode(root))\n"
 

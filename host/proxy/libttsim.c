@@ -25,11 +25,17 @@
 #define CLOCKS_PER_PACKET 2000u
 
 /*
+ * If ticks alone have brought tt-metal nothing, it waits for the chip to write to its memory. The chip then runs ahead
+ * to that write, as a card would.
+ */
+static bool only_waits;
+
+/*
  * While its firmware starts or ends, tt-metal polls the cores in turn, with one tick for each read. A read that brings
  * no news is followed by this many more ticks, which saves as many round trips.
  */
 #define POLL_CLOCKS 15u
-#define REPEATS_OF_A_POLL 3u
+#define REPEATS_OF_A_POLL 2u
 #define REMEMBERED_POLLS 1024u
 
 static int host = -1;
@@ -52,6 +58,7 @@ static bool serve_dma(const struct sim_message *request, char *bytes) {
     }
     if (request->kind == SIM_DMA_WRITE) {
         dma_write(request->address, bytes, request->size);
+        only_waits = false;
         return true;
     }
     dma_read(request->address, bytes, request->size);
@@ -77,6 +84,9 @@ static const char *send_held(void) {
 }
 
 static void hold(struct sim_message request, const void *bytes) {
+    if (request.kind != SIM_CLOCK && request.kind != SIM_CLOCK_UNTIL_DMA) {
+        only_waits = false;
+    }
     if (!sim_add(&held, request, bytes)) {
         send_held();
         sim_add(&held, request, bytes);
@@ -162,12 +172,18 @@ EXPORT void libttsim_pci_mem_wr_bytes(uint64_t address, const void *bytes, uint3
 }
 
 EXPORT void libttsim_clock(uint32_t clocks) {
+    if (only_waits && clocks == 1) {
+        hold((struct sim_message){SIM_CLOCK_UNTIL_DMA, 0, CLOCKS_PER_PACKET}, NULL);
+        send_held();
+        return;
+    }
     for (uint64_t done = 0; done < clocks; done += CLOCKS_PER_PACKET) {
         uint32_t step = min_u32(clocks - (uint32_t)done, CLOCKS_PER_PACKET);
         hold((struct sim_message){SIM_CLOCK, 0, step}, NULL);
         held_clocks += step;
         clocks_end = held.size;
         if (held_clocks >= HELD_CLOCKS) {
+            only_waits = held.size == held_clocks * sizeof(struct sim_message); /* single ticks, and nothing else */
             send_held();
         }
     }

@@ -25,7 +25,7 @@ void server_access_failed(struct dprint_server *server, uint32_t index, const st
                 index, error->message);
 }
 
-static bool may_access(const struct dprint_server *server, const struct block *block) {
+bool block_may_be_accessed(const struct dprint_server *server, const struct block *block) {
     const struct served_chip *chip = &server->chips[block->core.chip];
     return !chip->lost && !chip->unused && server->now.poll >= chip->resume_poll;
 }
@@ -42,8 +42,11 @@ static bool note_outcome(struct dprint_server *server, const struct block *block
 }
 
 bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size) {
-    if (!may_access(server, block)) {
+    if (!block_may_be_accessed(server, block)) {
         return false;
+    }
+    if (block_take_early_read(block, address, bytes, size)) {
+        return true;
     }
     struct dprint_error error;
     bool ok = server->device->ops.read(server->device->context, block->core, address, bytes, size, &error);
@@ -52,9 +55,10 @@ bool block_read(struct dprint_server *server, const struct block *block, uint32_
 
 bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
                  uint32_t size) {
-    if (!may_access(server, block)) {
+    if (!block_may_be_accessed(server, block)) {
         return false;
     }
+    block_forget_early_read(block);
     struct dprint_error error;
     bool ok = server->device->ops.write(server->device->context, block->core, address, bytes, size, &error);
     return note_outcome(server, block, ok, &error);
@@ -165,7 +169,7 @@ void block_sample_clock(struct dprint_server *server, const struct block *block)
     uint64_t before = device_now_ns(device);
     server->now.device_ns = before;
     bool is_fresh = chip->clock_sampled && before - chip->clock_sampled_ns < CLOCK_PERIOD_NS;
-    if (is_fresh || device->ops.read_clock == NULL || !may_access(server, block)) {
+    if (is_fresh || device->ops.read_clock == NULL || !block_may_be_accessed(server, block)) {
         return;
     }
     uint64_t cycles = 0;

@@ -97,6 +97,7 @@ struct block {
     bool audit_due;
     struct moment audited;
     struct schedule schedule;
+    struct early_read *early; /* see read_ahead.c; may be null */
 
     uint32_t ring_count;
     struct ring rings[];

@@ -36,6 +36,19 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
     }
 }
 
+static uint32_t front_to_read(const struct dprint_server *server, const struct block *block) {
+    (void)server;
+    return block->stage == BLOCK_TO_CLEAR ? 0 : layout_front_bytes(&block->layout);
+}
+
+void server_begin_reading_blocks(struct dprint_server *server) {
+    server_read_ahead(server, front_to_read);
+}
+
+void server_end_reading_blocks(struct dprint_server *server) {
+    server_forget_early_reads(server);
+}
+
 bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report) {
     const struct block *block = server->blocks.items[index];
     union {

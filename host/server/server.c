@@ -89,6 +89,7 @@ void dprint_server_destroy(struct dprint_server *server) {
         server->device->served = false;
     }
     VECTOR_FOR(block, &server->blocks) {
+        free((*block)->early);
         free(*block);
     }
     sink_close(&server->sink);

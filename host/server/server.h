@@ -111,6 +111,10 @@ size_t server_block_count(const struct dprint_server *server);
 /* Reads a block with one access to the chip. False if it cannot be read now; `report->core` is always set. */
 bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report);
 
+/* Around a pass over all blocks. A shared simulator then reads them together. */
+void server_begin_reading_blocks(struct dprint_server *server);
+void server_end_reading_blocks(struct dprint_server *server);
+
 /* Whether a poll has seen a RISC, selected or not, that a failed assertion has halted. */
 bool server_has_halt(const struct dprint_server *server);
 

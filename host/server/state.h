@@ -67,6 +67,7 @@ static inline bool block_is_recorder(const struct dprint_server *server, const s
 
 /* ---- access.c. A failure has been dealt with; the caller only gives up for now. ---- */
 
+bool block_may_be_accessed(const struct dprint_server *server, const struct block *block);
 bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size);
 bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
                  uint32_t size);
@@ -87,6 +88,17 @@ bool ring_read_words(struct dprint_server *server, const struct block *block, co
 
 /* Call it after reading stamps and before showing them: they are taken to lie before the sample. */
 void block_sample_clock(struct dprint_server *server, const struct block *block);
+
+/* ---- read_ahead.c ---- */
+
+/* How many bytes from a block's start its next read will want, or zero if none is coming. */
+typedef uint32_t early_size_function(const struct dprint_server *server, const struct block *block);
+
+/* An early read serves its block's next access only, so a read that checks another is always made after it. */
+void server_read_ahead(struct dprint_server *server, early_size_function *size_of);
+bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size);
+void block_forget_early_read(const struct block *block);
+void server_forget_early_reads(struct dprint_server *server);
 
 /* ---- kernels.c ---- */
 
@@ -182,6 +194,9 @@ void ring_read_once(struct dprint_server *server, struct block *block, struct ri
 
 /* Returns whether there was anything new. */
 bool block_visit(struct dprint_server *server, struct block *block);
+
+/* False if a visit would read nothing now. */
+bool block_needs_visit(const struct dprint_server *server, const struct block *block);
 
 /* ---- sweep.c ---- */
 

@@ -45,18 +45,29 @@ static bool visit_in_turn(struct dprint_server *server, struct block *block) {
     return has_news;
 }
 
+static bool is_swept(const struct dprint_server *server, const struct block *block) {
+    return block->stage == BLOCK_SERVED && !block_is_recorder(server, block);
+}
+
+static uint32_t header_to_visit(const struct dprint_server *server, const struct block *block) {
+    return is_swept(server, block) && block_needs_visit(server, block) ? block->format->header_bytes(&block->layout)
+                                                                       : 0;
+}
+
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
+    server_read_ahead(server, header_to_visit);
     /* A hook may add blocks meanwhile. */
     for (size_t turn = 0; turn < server->blocks.count; turn++) {
         struct block *block = server->blocks.items[turn];
-        if (block->stage == BLOCK_SERVED && !block_is_recorder(server, block)) {
+        if (is_swept(server, block)) {
             has_news |= visit_in_turn(server, block);
         }
         if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.count != 0) {
             has_news |= visit_hot_block(server);
         }
     }
+    server_forget_early_reads(server);
     return has_news;
 }
 

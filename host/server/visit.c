@@ -39,6 +39,10 @@ static bool is_all_muted(const struct block *block) {
     return true;
 }
 
+bool block_needs_visit(const struct dprint_server *server, const struct block *block) {
+    return audit_is_due(block, &server->now) || !is_all_muted(block);
+}
+
 /* Whether the write words show anything but more records in a ring that the server follows. */
 static bool has_surprise(const struct dprint_server *server, const struct block *block, const struct header *header) {
     FOR_EACH_RING(ring, block) {
@@ -154,7 +158,7 @@ static bool visit_once(struct dprint_server *server, struct block *block) {
     struct visit visit;
     visit.needs_audit = audit_is_due(block, &server->now);
     visit.has_words = false;
-    if (!visit.needs_audit && is_all_muted(block)) {
+    if (!block_needs_visit(server, block)) {
         return false;
     }
     if (!read_header(server, block, &visit) || !read_new_words(server, block, &visit)) {

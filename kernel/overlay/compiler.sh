@@ -76,6 +76,12 @@ kind_flags() {
     esac
 }
 
+# tt-metal checks each dependency at every start. Our headers and the compiler's cannot change within one cache.
+forget_fixed_headers() {
+    [ ! -f "$dependencies" ] ||
+        sed -i -E 's,(\\ |[^ ])*/([0-9a-f]{16}/root/tt-dprint|compiler/bin/\.\./lib/gcc)/(\\ |[^ ])*,,g' "$dependencies"
+}
+
 # tt-metal builds in kernels/NAME/HASH/RISC.
 compile() {
     for word; do
@@ -93,7 +99,7 @@ compile() {
         set -- "$@" "-DDPRINT_KERNEL_NAME_=\"${name##*/}\"" "-fmacro-prefix-map=../=${parent##*/kernels/}/"
         ;;
     esac
-    compile_in_either_dialect "$@" "@$cache/flags"
+    compile_in_either_dialect "$@" "@$cache/flags" && forget_fixed_headers
 }
 
 # Ids lie above L1 and below the RISC's own memory, so neither the linker nor the loader takes one for an address.
@@ -117,6 +123,7 @@ link_firmware() {
 
 action=
 output=
+dependencies=
 previous=
 for word; do
     case $word in
@@ -126,6 +133,7 @@ for word; do
     *--just-symbols*) action=${action:-link_kernel} ;;
     esac
     [ "$previous" = -o ] && output=$word
+    [ "$previous" = -MF ] && dependencies=$word
     previous=$word
 done
 case $action,$output in

@@ -52,10 +52,11 @@ Test(cache, only_a_kernels_link_gets_an_id) {
                   "2\n1\n1\n1\n");
 }
 
-Test(cache, an_edit_of_a_header_that_ours_include_is_a_dependency) {
-    put_file("k.c", "#include <dprint/arch.h>\n");
-    sh_ok(EXEC "-- sh -c '" COMPILER " -ffreestanding -c -MMD k.c -o k.o'");
-    sh_ok("grep -q include/dprint/arch.h k.d");
+Test(cache, a_header_that_ours_include_is_a_dependency_and_ours_are_not) {
+    put_file("k.c", "#include <dprint/wire/language.h>\n");
+    sh_ok("mkdir -p 'my root/tt-dprint'; echo '#include_next <stdint.h>' > 'my root/tt-dprint/stdint.h'");
+    sh_ok(EXEC "-- sh -c '" COMPILER " -ffreestanding -I\"./my root/tt-dprint\" -c -MMD -MF k.dep k.c -o k.o'");
+    expect_output(sh("grep -cF 'my\\ root/tt-dprint/stdint.h' k.dep; grep -c language.h k.dep; true"), "1\n0\n");
 }
 
 Test(cache, a_file_that_the_tree_gains_is_seen_without_a_new_cache) {
