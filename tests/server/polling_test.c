@@ -1,4 +1,5 @@
 /* What a poll costs, and when output appears. */
+#include "host/device/device.h"
 #include "tests/support/sequence.h"
 
 Test(polling, an_idle_core_takes_one_read_and_no_write) {
@@ -118,5 +119,42 @@ Test(polling, a_kernel_for_another_chip_or_block_is_refused) {
     expect_has(error.message, "overlaps an earlier file's");
     cr_expect_not(dprint_server_add_elf(rig.server, build_kernel("k.c", " -- -DDPRINT_OFF", ""), &error));
     expect_has(error.message, "with printing off");
+    rig_close(&rig);
+}
+
+static struct rig *batching_rig;
+
+/* The kernels go on afterwards, so what a visit gets from here is already out of date. */
+static bool read_together(void *context, const struct device_read *reads, size_t count) {
+    struct dprint_error error;
+    (void)context;
+    for (const struct device_read *read = reads; read < reads + count; read++) {
+        cr_assert(
+            dprint_device_read(batching_rig->emulator, read->core, read->address, read->bytes, read->size, &error));
+    }
+    dprint_device_advance(batching_rig->emulator);
+    return true;
+}
+
+Test(polling, where_reads_can_travel_together_an_idle_core_takes_none_of_its_own) {
+    struct sequence sequence = {0};
+    struct rig rig = {.on_record = sequence_take, .context = &sequence};
+    const char *elf = build_kernel("k.c", "--buffer-size 256 -- -DCOUNT=2000", COUNTING_KERNEL);
+    rig_open(&rig, "wormhole");
+    batching_rig = &rig;
+    rig.device->read_together = read_together;
+    rig_serve(&rig, elf);
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_launch(&rig, CORE(0, 3, 4), elf);
+    rig_run(&rig, UNTIL_DONE);
+    rig_run(&rig, 300);
+    cr_expect(sequence.faults == 0 && rig.lost == 0 && sequence_count_complete(&sequence, 0, 2000) == 2);
+    rig.reads = 0;
+    for (int poll = 0; poll < 100; poll++) {
+        struct dprint_error error;
+        cr_assert_eq(dprint_server_poll(rig.server, &error), DPRINT_POLL_IDLE);
+    }
+    cr_expect_eq(rig.reads, 0);
+    sequence_clear(&sequence);
     rig_close(&rig);
 }
