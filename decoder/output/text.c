@@ -2,12 +2,12 @@
 #include <inttypes.h>
 
 #include "decoder/output/output.h"
+#include "decoder/render/group.h"
 #include "decoder/render/line.h"
 #include "util/utf8.h"
 
 #define MAX_LINE_BYTES (1u << 20)        /* that a RISC may leave unfinished */
 #define MAX_UNFINISHED_BYTES (64u << 20) /* all RISCs together */
-#define PREFIX_ROOM 80u
 
 /* The line that a source is writing. */
 struct line {
@@ -303,22 +303,12 @@ bool text_put_bundle(struct output *output, const struct record *record) {
         return false;
     }
     const struct bundle *bundle = record->bundle;
-    const size_t prefix_size = line->prefix_size;
     for (const struct print_group *group = bundle->groups; group < bundle->groups + bundle->group_count; group++) {
-        const struct site *site = group->site;
-        const size_t stride = group->stride;
-        const uint32_t *const last = group_arguments(group, group->count - 1);
-        char *at = bytes_reserve(&output->lines, (size_t)group->count * (PREFIX_ROOM + site->line_room));
+        char *at = bytes_reserve(&output->lines, group_room(group));
         if (at == NULL) {
             break;
         }
-        for (const uint32_t *arguments = group->arguments;; arguments += stride) {
-            at = line_write(copy_padded(at, line->prefix, prefix_size), site, arguments);
-            if (arguments == last) {
-                break;
-            }
-        }
-        output->lines.size = (size_t)(at - output->lines.data);
+        output->lines.size = (size_t)(group_write(at, line->prefix, line->prefix_size, group) - output->lines.data);
     }
     return true;
 }

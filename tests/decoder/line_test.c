@@ -103,3 +103,22 @@ Test(line, runs_of_plain_lines_among_other_prints) {
     expect_has(fast.err, "last 1");
     expect_result(sh("tt-dprint decode --grep '' c.dplog"), 0, fast.out, fast.err);
 }
+
+Test(line, long_groups_with_any_number_of_fields_and_any_length_of_text) {
+    put_kernel("k.c", "#define TIMES(...) for (int i = 0; i < 20; i++) { DPRINT(__VA_ARGS__); }", CODE({
+                   TIMES("none\n");
+                   TIMES("{}\n", i * 77777u);
+                   TIMES("a {1} b {0}\n", -i, 1e30f * (float)i);
+                   TIMES("{}{} {:.3f}.\n", i, ~0u, -0.37f * (float)i);
+                   TIMES("{} {} {} {}\n", i, -i, i * i, 7);
+                   TIMES("{} {} {} {} {}\n", i, -i, i * i, 7, 8);
+                   TIMES("{} thirty-two bytes to the next one{}\n", i, i);
+                   TIMES("{} thirty-three bytes to a next one {}\n", i, i);
+                   TIMES("the end and the start {} fit\n", i);
+               }));
+    struct result fast = sh("tt-dprint run --capture c.dplog k.c");
+    cr_expect_eq(count_of(fast.out, "\n"), 180);
+    expect_output(sh("tt-dprint decode --grep '' c.dplog"), fast.out);
+    const char *bare = "TT_METAL_DPRINT_PREPEND_DEVICE_CORE_RISC=0 tt-dprint decode";
+    expect_output(sh("%s c.dplog", bare), sh_ok("%s --grep '' c.dplog", bare));
+}
