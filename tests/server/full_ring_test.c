@@ -168,3 +168,24 @@ Test(full_ring, a_risc_that_has_given_up_does_not_wait_again_for_a_print_that_wo
     cr_expect(rig.waited >= 1000000 && rig.waited < 1070000);
     rig_close(&rig);
 }
+
+/* The kernel plays the host: it spoils the read word, and mutes itself while its first print waits. */
+Test(full_ring, a_risc_that_is_muted_in_its_first_wait_sends_nothing) {
+    struct rig rig = {.corner_only = true};
+    const char *elf = build_kernel(
+        "k.c", "--buffer-size 96 -- -UDPRINT_OWNS_TP_ '-DDPRINT_WAIT_HOOK()=(DPRINT_HEADER_->reported = DPRINT_MUTED)'",
+        CODE({
+            dprint_ring_start_ = dprint_ring_end_ = 0; /* as without a runtime */
+            DPRINT_HEADER_->read = 7;
+            const uint32_t before = DPRINT_WRITE_WORD_;
+            for (int i = 0; i < 200; i++) {
+                DPRINT("{}\n", i);
+            }
+            *(volatile uint32_t *)0x30000 = DPRINT_WRITE_WORD_ == before ? 1 : 2;
+        }));
+    rig_open(&rig, "wormhole");
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, UNTIL_DONE);
+    cr_expect_eq(*rig_l1(&rig, FIRST_CORE, 0x30000), 1);
+    rig_close(&rig);
+}

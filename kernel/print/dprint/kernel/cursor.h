@@ -19,7 +19,7 @@
 #define DPRINT_STATE_ __attribute__((weak))
 #endif
 
-/* The address of the next record, or one of these values, with which no record passes the limit. */
+/* The address of the next record, or one of these values. The last two lie above every limit. */
 #define DPRINT_CURSOR_NEW_ 0u /* the RISC has not seen a sound header yet */
 #define DPRINT_CURSOR_CLOSED_ 0x40000000u
 #define DPRINT_CURSOR_MUTED_ 0x80000000u
@@ -72,7 +72,7 @@ DPRINT_INLINE_ bool dprint_is_muted_(void) {
     return dprint_launch_is_muted_() || dprint_host_has_muted_();
 }
 
-/* While the ring is open, the cursor is sound and no mark is due. */
+/* An open ring has a sound cursor. Only dprint_prepare_() leaves one open, after any mark that was due. */
 DPRINT_INLINE_ bool dprint_is_open_(void) {
     return dprint_cursor_ < dprint_ring_end_;
 }

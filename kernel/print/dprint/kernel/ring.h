@@ -54,8 +54,8 @@ DPRINT_INLINE_ void dprint_append_mark_(uint32_t launch, uint32_t dropped) {
     dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_GAP_FLAGS_, 0);
 }
 
-/* A program's first print has a mark also where no runtime counts the launches. One that owns `tp` counts them. */
-DPRINT_INLINE_ bool dprint_lacks_first_mark_(void) {
+/* Without a runtime that counts the launches, such a ring needs a mark too. A runtime that owns `tp` counts them. */
+DPRINT_INLINE_ bool dprint_was_never_opened_(void) {
 #ifdef DPRINT_OWNS_TP_
     return false;
 #else
@@ -69,11 +69,12 @@ DPRINT_INLINE_ bool dprint_lacks_first_mark_(void) {
  * recognise.
  */
 DPRINT_INLINE_ void dprint_prepare_(uint32_t bytes, uint32_t following) {
-    const bool is_first = dprint_lacks_first_mark_();
+    const bool is_first = dprint_was_never_opened_();
     struct dprint_wait_ wait = dprint_begin_wait_();
     for (;; dprint_wait_a_round_(&wait)) {
         if (dprint_host_has_muted_()) {
-            if (!is_first) {
+            /* A new cursor must stay so, or the set-up after an unmute would tell of damage. */
+            if (!dprint_was_never_opened_()) {
                 dprint_close_();
             }
             break;
