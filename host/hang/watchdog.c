@@ -11,6 +11,7 @@
 /* While glances show motion, they stand in for samples. Dispatch kernels move in a hang too, so only for a while. */
 #define GLANCES_PER_LIMIT 256u
 #define FEWEST_SAMPLES_PER_LIMIT 8u
+#define LONGEST_GLANCING_NS (4 * NS_PER_SECOND)
 
 /* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
 #define FEWEST_STILL_CYCLES 2000u
@@ -77,8 +78,9 @@ static bool take_sample(struct watchdog *watchdog, struct snapshot *snapshot) {
 
 static bool glance_shows_motion(struct watchdog *watchdog) {
     const uint64_t start_ns = monotonic_ns();
-    const bool is_overdue = start_ns - watchdog->sampled_ns >= watchdog->after_ns / FEWEST_SAMPLES_PER_LIMIT;
-    if (is_overdue || watchdog->still_ns != 0 || watchdog->is_reported) {
+    const uint64_t next_sample_ns =
+        watchdog->sampled_ns + min_u64(watchdog->after_ns / FEWEST_SAMPLES_PER_LIMIT, LONGEST_GLANCING_NS);
+    if (start_ns >= next_sample_ns || watchdog->still_ns != 0 || watchdog->is_reported) {
         return false;
     }
     const uint64_t before = watchdog->glance;
@@ -87,7 +89,8 @@ static bool glance_shows_motion(struct watchdog *watchdog) {
         return false;
     }
     const uint64_t cost_ns = monotonic_ns() - start_ns;
-    watchdog->due_ns = start_ns + max_u64(watchdog->after_ns / GLANCES_PER_LIMIT, cost_ns * PERIOD_PER_SAMPLE);
+    const uint64_t period_ns = max_u64(watchdog->after_ns / GLANCES_PER_LIMIT, cost_ns * PERIOD_PER_SAMPLE);
+    watchdog->due_ns = min_u64(start_ns + period_ns, next_sample_ns);
     return true;
 }
 
