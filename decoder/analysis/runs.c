@@ -256,12 +256,8 @@ static void report(struct comparison *comparison, struct dprint_diff *diff) {
                  riscs, plural(riscs));
 }
 
-static void keep_node(void *node) {
-    (void)node;
-}
-
 static void comparison_free(struct comparison *comparison) {
-    tdestroy(comparison->tree, keep_node);
+    tdestroy(comparison->tree, free_nothing);
     VECTOR_FOR(pair, &comparison->pairs) {
         print_stream_free(&(*pair)->prints, &comparison->totals);
         tap_streams_free(&(*pair)->taps, &comparison->totals);

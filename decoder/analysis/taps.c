@@ -270,12 +270,8 @@ void tap_streams_free(struct tap_streams *streams, struct backlog_totals *totals
     VECTOR_FREE(&streams->by_buffer);
 }
 
-static void keep_node(void *node) {
-    (void)node;
-}
-
 void taps_free(struct taps *taps) {
-    tdestroy(taps->tree, keep_node);
+    tdestroy(taps->tree, free_nothing);
     VECTOR_FOR(buffer, &taps->buffers) {
         free((*buffer)->first);
         bytes_free(&(*buffer)->details);

@@ -17,10 +17,6 @@ static void *signal_of(const struct record *record) {
     return (void *)(uintptr_t)record->view.count; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static void keep_signal(void *signal) {
-    (void)signal;
-}
-
 static bool is_signal(const struct record *record) {
     return record->view.type == DPRINT_RECORD_RAISE || record->view.type == DPRINT_RECORD_WAIT;
 }
@@ -125,6 +121,6 @@ void gate_free(struct gate *gate) {
         VECTOR_FREE(&queue->records);
     }
     VECTOR_FREE(&gate->queues);
-    tdestroy(gate->raised, keep_signal);
+    tdestroy(gate->raised, free_nothing);
     free(gate->taken);
 }

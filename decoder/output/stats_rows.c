@@ -226,12 +226,8 @@ void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *ou
     }
 }
 
-static void keep_row(void *row) {
-    (void)row;
-}
-
 void stats_rows_free(struct stats_rows *rows) {
-    tdestroy(rows->tree, keep_row);
+    tdestroy(rows->tree, free_nothing);
     VECTOR_FOR(row, &rows->rows) {
         VECTOR_FREE(&(*row)->kernels);
         free((*row)->label);

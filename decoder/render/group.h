@@ -3,7 +3,7 @@
 
 #include "decoder/values/bundle.h"
 
-#define PREFIX_ROOM 80u /* with LITERAL_PADDING */
+#define PREFIX_ROOM 80u /* includes LITERAL_PADDING */
 
 /* The room that group_write() needs. */
 static inline size_t group_room(const struct print_group *group) {

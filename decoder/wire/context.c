@@ -64,11 +64,12 @@ void settings_set_filter(struct dprint_settings *settings, const struct launch_f
     settings->filter = filters_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
 }
 
-/* A bfloat16 tile with its place, its framing, a mark, a terminator, and a short print that introduces it. */
+/* A mark, a print of two words, and a bfloat16 tile with its place. */
 static uint32_t bytes_for_a_tile(void) {
-    const uint32_t framing_words = 4 + DPRINT_OP_MARK_WORDS + 1 + 4;
-    return dprint_tile_bytes(DPRINT_Float16_b, DPRINT_TILE_SIDE, DPRINT_TILE_SIDE) +
-           (uint32_t)sizeof(struct dprint_wire_placed_tile) + 4 * framing_words;
+    enum { SHORT_PRINT = 4, HEAD = 2, FRAGMENT = 1, END = 1, TERMINATOR = 1 }; /* in words */
+    return 4 * (DPRINT_OP_MARK_WORDS + SHORT_PRINT + HEAD + FRAGMENT + END + TERMINATOR) +
+           (uint32_t)sizeof(struct dprint_wire_placed_tile) +
+           dprint_tile_bytes(DPRINT_Float16_b, DPRINT_TILE_SIDE, DPRINT_TILE_SIDE);
 }
 
 /*

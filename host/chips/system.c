@@ -32,11 +32,11 @@ static bool write_core(void *context, struct dprint_core core, uint32_t address,
 
 static bool read_together(void *context, const struct device_read *reads, size_t count) {
     const struct simulation *simulation = &((const struct system *)context)->simulation;
-    struct dprint_error ignored; /* the port keeps it */
+    struct dprint_error ignored; /* the port remembers a failure, and gives it to the next access */
     bool ok = true;
     simulation->begin_batch(simulation->context);
     for (const struct device_read *read = reads; ok && read < reads + count; read++) {
-        /* A port looks at the bytes that it takes to have been read. */
+        /* The port checks for all ones before the bytes have arrived. */
         memset(read->bytes, 0, read->size);
         ok = read_core(context, read->core, read->address, read->bytes, read->size, &ignored);
     }

@@ -19,7 +19,6 @@ struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch
     return &snapshot->riscs.items[snapshot->riscs.count - 1];
 }
 
-/* FNV-1a. */
 void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size) {
     /* The one makes zeros count, also at the start. */
     snapshot->motion = hash_bytes(snapshot->motion + 1, data, size);

@@ -79,7 +79,7 @@ kind_flags() {
 # tt-metal checks each dependency at every start. Our headers and the compiler's cannot change within one cache.
 forget_fixed_headers() {
     [ ! -f "$dependencies" ] ||
-        sed -i -E 's,(\\ |[^ ])*/([0-9a-f]{16}/root/tt-dprint|compiler/bin/\.\./lib/gcc)/(\\ |[^ ])*,,g' "$dependencies"
+        LC_ALL=C sed -i -E 's,(\\ |[^ ])*/([0-9a-f]{16}/root/tt-dprint|compiler/bin/\.\./lib/gcc)/(\\ |[^ ])*,,g' "$dependencies"
 }
 
 # tt-metal builds in kernels/NAME/HASH/RISC.
