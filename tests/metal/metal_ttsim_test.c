@@ -46,9 +46,10 @@ Test(metal_ttsim, launches_count_across_a_reopened_device_and_a_crash_loses_noth
 }
 
 Test(metal_ttsim, a_signal_reaches_the_command_and_the_hung_risc_is_named) {
-    struct child child = child_start(text_of("exec %s --cb 0:Float16_b:2 BR=" KERNELS "/stuck.cpp", on_wormhole("")));
-    child_await(&child, "about to wait\n");
-    expect_result(child_finish(&child, SIGTERM), 128 + SIGTERM, "0:0-0:BR: about to wait\n",
+    struct child child = child_start(
+        text_of("exec %s --cb 0:Float16_b:2 BR=" KERNELS "/stuck.cpp NC=" KERNELS "/witness.cpp", on_wormhole("")));
+    child_await(&child, "BR waits\n");
+    expect_result(child_finish(&child, SIGTERM), 128 + SIGTERM, "0:0-0:BR: about to wait\n0:0-0:NC: BR waits\n",
                   "stuck.cpp:6  waits in cb_wait_front for 1 filled page of CB 0");
 }
 
