@@ -25,11 +25,6 @@ void server_access_failed(struct dprint_server *server, uint32_t index, const st
                 index, error->message);
 }
 
-bool block_may_be_accessed(const struct dprint_server *server, const struct block *block) {
-    const struct served_chip *chip = &server->chips[block->core.chip];
-    return !chip->lost && !chip->unused && server->now.poll >= chip->resume_poll;
-}
-
 static bool note_outcome(struct dprint_server *server, const struct block *block, bool ok,
                          const struct dprint_error *error) {
     if (ok) {

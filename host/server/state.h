@@ -1,17 +1,18 @@
 /*
  * A server's state, and the calls between its parts. Each part uses only those before it:
  *
- *     access.c     reads and writes a block's bytes, and gives up a chip that fails
- *     kernels.c    knows the ELF files and the names of ops
- *     report.c     turns what has been read into events
- *     blocks.c     makes, clears and surveys the blocks
- *     launches.c   reads the logs of launches
- *     ring.c       follows one ring through its states
- *     recorder.c   reads a ring once, without writing
- *     visit.c      orders the reads and writes of one visit to a block
- *     sweep.c      chooses the block to visit next
- *     inspect.c    answers questions about the RISCs
- *     server.c     has the public calls
+ *     read_ahead.c  reads many blocks at once, where a device can
+ *     access.c      reads and writes a block's bytes, and gives up a chip that fails
+ *     kernels.c     knows the ELF files and the names of ops
+ *     report.c      turns what has been read into events
+ *     blocks.c      makes, clears and surveys the blocks
+ *     launches.c    reads the logs of launches
+ *     ring.c        follows one ring through its states
+ *     recorder.c    reads a ring once, without writing
+ *     visit.c       orders the reads and writes of one visit to a block
+ *     sweep.c       chooses the block to visit next
+ *     inspect.c     answers questions about the RISCs
+ *     server.c      has the public calls
  */
 #pragma once
 
@@ -65,9 +66,24 @@ static inline bool block_is_recorder(const struct dprint_server *server, const s
     return server->sink.options.read_only || block->layout.when_full == DPRINT_OVERWRITE;
 }
 
+static inline bool block_may_be_accessed(const struct dprint_server *server, const struct block *block) {
+    const struct served_chip *chip = &server->chips[block->core.chip];
+    return !chip->lost && !chip->unused && server->now.poll >= chip->resume_poll;
+}
+
+/* ---- read_ahead.c ---- */
+
+/* How many bytes from a block's start its next read will want, or zero if none is coming. */
+typedef uint32_t early_size_function(const struct dprint_server *server, const struct block *block);
+
+/* An early read serves its block's next access only, so a read that checks another is always made after it. */
+void server_read_ahead(struct dprint_server *server, early_size_function *size_of);
+bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size);
+void block_forget_early_read(const struct block *block);
+void server_forget_early_reads(struct dprint_server *server);
+
 /* ---- access.c. A failure has been dealt with; the caller only gives up for now. ---- */
 
-bool block_may_be_accessed(const struct dprint_server *server, const struct block *block);
 bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size);
 bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
                  uint32_t size);
@@ -88,17 +104,6 @@ bool ring_read_words(struct dprint_server *server, const struct block *block, co
 
 /* Call it after reading stamps and before showing them: they are taken to lie before the sample. */
 void block_sample_clock(struct dprint_server *server, const struct block *block);
-
-/* ---- read_ahead.c ---- */
-
-/* How many bytes from a block's start its next read will want, or zero if none is coming. */
-typedef uint32_t early_size_function(const struct dprint_server *server, const struct block *block);
-
-/* An early read serves its block's next access only, so a read that checks another is always made after it. */
-void server_read_ahead(struct dprint_server *server, early_size_function *size_of);
-bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size);
-void block_forget_early_read(const struct block *block);
-void server_forget_early_reads(struct dprint_server *server);
 
 /* ---- kernels.c ---- */
 
