@@ -73,6 +73,13 @@ def measure_block(rounds: int) -> None:
         print(f"{way.name:22}{seconds:12.2f}{ratio:8.2f}{clocks:13.0f}", flush=True)
 
 
+def measure_edit(rounds: int) -> None:
+    ways = [Way("stock DPRINT", variables=ONE_CORE), Way("exec", EXEC, ONE_CORE)]
+    _, *runs = [[way.run(KERNELS, "edited")[1] for way in ways] for _ in range(rounds + 1)]
+    stock, ours = (statistics.median(seconds) for seconds in zip(*runs, strict=True))
+    print(f"\nA small script after its kernel was edited, CPU seconds: stock DPRINT {stock:.2f}, exec {ours:.2f}")
+
+
 def code_bytes(kernel: str) -> int:
     """Of a kernel of the latest run, whose folder tt-metal's inspector has logged."""
     log = Path("generated/inspector/kernels.yaml").read_text()
@@ -108,12 +115,14 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["block", "prints"], help="measure only this")
-    parser.add_argument("--rounds", type=int, default=9, help="runs of the block in each way")
+    parser.add_argument("part", nargs="?", choices=["block", "edit", "prints"], help="measure only this")
+    parser.add_argument("--rounds", type=int, default=9, help="runs of a script in each way")
     options = parser.parse_args()
-    if options.part != "prints":
+    if options.part in (None, "block"):
         measure_block(options.rounds)
-    if options.part != "block":
+    if options.part in (None, "edit"):
+        measure_edit(options.rounds)
+    if options.part in (None, "prints"):
         stock = measure_prints(())
         print(f"\n{'BRISC of core 0,0; the least of 3 runs':54}{'stock':>8}{'exec':>8}")
         for name, figure in measure_prints(EXEC).items():

@@ -28,6 +28,7 @@ BODIES = {
     "loop": LOOP.format('asm volatile("" :: "r"(i));'),
     "prints": LOOP.format('DPRINT("{} {}\\n", i, start);'),
     "first": 'const uint32_t start = now();\nDPRINT("{} {}\\n", start, start);\nresult() = now() - start;',
+    "edited": f'DPRINT("{{}}\\n", now() + {os.getpid()});\nresult() = 0;',
     "burst": f"""
         uint32_t count = 0;
         for (uint32_t start = now(); count < 5000; count++, start = now()) {{
