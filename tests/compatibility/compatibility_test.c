@@ -3,7 +3,8 @@
 
 #include "tests/support/rig.h"
 
-#define FIRST "$SOURCE/tests/compatibility/1"
+#define FIRST SOURCE_FOLDER "/tests/compatibility/1"
+#define SECOND SOURCE_FOLDER "/tests/compatibility/2"
 
 Test(compatibility, every_capture_decodes_to_its_text) {
     expect_output(sh("for capture in $SOURCE/tests/compatibility/*/*.dplog; do "
@@ -23,18 +24,29 @@ Test(compatibility, every_member_of_the_json_is_still_there) {
 }
 
 #define SAME_AS_RUN_TXT " | sort -s -k1,1 | sed 's/[0-9]* cycles/N cycles/' | diff - " FIRST "/run.txt"
-#define SAME_AS_HOST_TXT " " FIRST "/kernels.dplog | diff - " FIRST "/host.txt"
 #define COUNTED_PRINTS 500 /* by the ELF files that were built from count.c */
 
-Test(compatibility, the_first_releases_kernel_sources) {
-    expect_output(sh("cd " FIRST " && tt-dprint run --args 7 $(cat run.args)" SAME_AS_RUN_TXT), "");
+static void for_each_release(void (*check)(const char *folder)) {
+    check(FIRST);
+    check(SECOND);
 }
 
-Test(compatibility, the_first_releases_elf_files_are_served_and_captured) {
-    expect_output(sh("tt-dprint run --args 7 --capture c.dplog $(sed 's/BR=.*//' " FIRST "/run.args) " FIRST
-                     "/elf/kernel-*.elf | tee live.txt" SAME_AS_RUN_TXT),
+Test(compatibility, released_kernel_sources) {
+    expect_output(sh("cd " FIRST " && tt-dprint run --args 7 $(cat run.args)" SAME_AS_RUN_TXT), "");
+    expect_output(sh("tt-dprint run --prefix none " SECOND "/kernels/repeats.c"),
+                  "once 0\nevery 0\nevery 2\nevery 4\n");
+}
+
+static void check_elf_files(const char *folder) {
+    expect_output(sh("tt-dprint run --args 7 --capture c.dplog $(sed 's/BR=.*//' " FIRST "/run.args) "
+                     "%s/elf/kernel-*.elf | tee live.txt" SAME_AS_RUN_TXT,
+                     folder),
                   "");
     expect_output(sh("tt-dprint decode c.dplog | diff - live.txt"), "");
+}
+
+Test(compatibility, released_elf_files_are_served_and_captured) {
+    for_each_release(check_elf_files);
 }
 
 /* Checks that each number of count.c is shown in order, or is counted as lost in its place. Returns the lost ones. */
@@ -62,57 +74,88 @@ static const char *serve(const char *arguments, const char *risc) {
     return sh_ok("tt-dprint decode --prefix none --risc %s c.dplog", risc);
 }
 
-Test(compatibility, the_first_releases_waiting_rings_lose_nothing) {
-    cr_expect_eq(check_counting(serve(FIRST "/elf/wait.elf", "BR")), 0);
-    cr_expect_eq(check_counting(serve(FIRST "/elf/ethernet.elf", "ER")), 0);
-    cr_expect_eq(check_counting(serve("--device emu:blackhole " FIRST "/elf/blackhole-*.elf", "BR")), 0);
+static void check_waiting_rings(const char *folder) {
+    cr_expect_eq(check_counting(serve(text_of("%s/elf/wait.elf", folder), "BR")), 0);
+    cr_expect_eq(check_counting(serve(text_of("%s/elf/ethernet.elf", folder), "ER")), 0);
+    cr_expect_eq(check_counting(serve(text_of("--device emu:blackhole %s/elf/blackhole-*.elf", folder), "BR")), 0);
     cr_expect_eq(check_counting(sh_ok("tt-dprint decode --prefix none --risc TR2 c.dplog")), 0);
 }
 
-Test(compatibility, the_first_releases_lossy_rings_count_every_loss) {
-    cr_expect_gt(check_counting(serve(FIRST "/elf/overwrite.elf", "BR")), 0);
+Test(compatibility, released_waiting_rings_lose_nothing) {
+    for_each_release(check_waiting_rings);
+}
+
+static void check_lossy_rings(const char *folder) {
+    cr_expect_gt(check_counting(serve(text_of("%s/elf/overwrite.elf", folder), "BR")), 0);
 
     /* No server runs until the kernel has returned, so the ring must drop. */
+    const char *dropping = text_of("%s/elf/drop.elf", folder);
     struct rig rig = {.corner_only = true};
     rig_open(&rig, "wormhole");
-    rig_launch(&rig, FIRST_CORE, SOURCE_FOLDER "/tests/compatibility/1/elf/drop.elf");
+    rig_launch(&rig, FIRST_CORE, dropping);
     rig_run(&rig, UNTIL_DONE);
-    rig_serve(&rig, SOURCE_FOLDER "/tests/compatibility/1/elf/drop.elf");
+    rig_serve(&rig, dropping);
     put_file("late.txt", rig_finish(&rig));
     cr_expect_gt(check_counting(sh_ok("sed 's/^0:0-0:BR: //' late.txt")), 0);
     rig_close(&rig);
 
-    check_counting(serve(FIRST "/elf/drop.elf", "BR"));
+    check_counting(serve(dropping, "BR"));
 }
 
-Test(compatibility, the_first_releases_riscs_can_be_muted) {
-    const char *shown = sh_ok("TT_METAL_DPRINT_RISCVS=TR2 tt-dprint run --prefix none --device emu:blackhole " FIRST
-                              "/elf/blackhole-*");
+Test(compatibility, released_lossy_rings_count_every_loss) {
+    for_each_release(check_lossy_rings);
+}
+
+static void check_muting(const char *folder) {
+    const char *shown = sh_ok(
+        "TT_METAL_DPRINT_RISCVS=TR2 tt-dprint run --prefix none --device emu:blackhole %s/elf/blackhole-*", folder);
     cr_expect_eq(check_counting(shown), 0);
 }
 
-Test(compatibility, the_first_releases_l1_image) {
-    struct result dump = sh("zcat " FIRST "/hang.l1.gz > l1 && tt-dprint dump --image l1 --location " FIRST
-                            "/elf/hang.elf | diff - " FIRST "/hang.txt");
-    expect_result(dump, 0, "", "0:0-0:BR: its kernel has not returned");
+Test(compatibility, released_riscs_can_be_muted) {
+    for_each_release(check_muting);
 }
 
-static void check_host_program(const char *program, const char *elf) {
-    expect_output(sh("LD_LIBRARY_PATH=$BUILD %s %s" SAME_AS_HOST_TXT, program, elf), "");
+static struct result dump_differences(const char *folder) {
+    return sh("zcat %s/hang.l1.gz > l1 && tt-dprint dump --image l1 --location %s/elf/hang.elf | diff - %s/hang.txt",
+              folder, folder, folder);
 }
 
-Test(compatibility, the_first_releases_host_source_builds_with_todays_headers) {
-    sh_ok("cc -std=c11 -Wall -Wextra -Werror -I$SOURCE/include " FIRST "/host.c -L$BUILD -ldprint -o host");
-    check_host_program("./host", build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);"));
+Test(compatibility, released_l1_images) {
+    expect_result(dump_differences(FIRST), 0, "", "0:0-0:BR: its kernel has not returned");
+    expect_result(dump_differences(SECOND), 0, "", "its kernel has not returned");
 }
 
-Test(compatibility, the_first_releases_host_program_runs_with_todays_library) {
-    const char *todays_elf = build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);");
-    sh_ok("cc -std=c11 -I" FIRST "/include " FIRST "/host.c -L$BUILD -ldprint -o host");
-    check_host_program("./host", FIRST "/elf/hello.elf");
-    check_host_program("./host", todays_elf);
+/* It runs in the release's folder. Release 1's program is also told which capture to read. */
+static void check_host_program(const char *folder, const char *program, const char *elf) {
+    const char *capture = strcmp(folder, FIRST) == 0 ? "kernels.dplog" : "";
+    expect_output(sh("program=$(realpath %s) elf=$(realpath %s) && cd %s && "
+                     "LD_LIBRARY_PATH=$BUILD $program $elf %s | diff - host.txt",
+                     program, elf, folder, capture),
+                  "");
+}
+
+static void check_host_source(const char *folder) {
+    sh_ok("cc -std=c11 -Wall -Wextra -Werror -I$SOURCE/include %s/host.c -L$BUILD -ldprint -o host", folder);
+    check_host_program(folder, "host", build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);"));
+}
+
+Test(compatibility, released_host_sources_build_with_todays_headers) {
+    for_each_release(check_host_source);
+}
+
+static void check_host_binary(const char *folder) {
+    const char *elf_files[] = {text_of("%s/elf/hello.elf", folder),
+                               build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);")};
+    sh_ok("cc -std=c11 -I%s/include %s/host.c -L$BUILD -ldprint -o host", folder, folder);
+    for (size_t i = 0; i < COUNT_OF(elf_files); i++) {
+        check_host_program(folder, "host", elf_files[i]);
 #ifdef __x86_64__
-    check_host_program(FIRST "/host.x86_64", FIRST "/elf/hello.elf");
-    check_host_program(FIRST "/host.x86_64", todays_elf);
+        check_host_program(folder, text_of("%s/host.x86_64", folder), elf_files[i]);
 #endif
+    }
+}
+
+Test(compatibility, released_host_programs_run_with_todays_library) {
+    for_each_release(check_host_binary);
 }

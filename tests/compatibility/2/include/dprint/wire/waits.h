@@ -1,0 +1,111 @@
+/*
+ * How a kernel tells the host where it waits. docs/hangs.md explains the scheme.
+ *
+ * A wait that has to block puts its own address into its RISC's slot in L1, and takes it out when it ends. All that is
+ * known at compile time stays in the ELF file, in one entry for each wait.
+ */
+#ifndef DPRINT_WIRE_WAITS_H
+#define DPRINT_WIRE_WAITS_H
+
+#include <dprint/wire/language.h>
+
+/* The numbers are in ELF files, so a new kind goes at the end of its group. */
+enum dprint_wait_kind {
+    /* A RISC blocks at these. */
+    DPRINT_WAIT_PAGES = 1,       /* key: the circular buffer. Wanted: filled pages */
+    DPRINT_WAIT_ROOM,            /* the same, for free pages */
+    DPRINT_WAIT_SEMAPHORE_EQUAL, /* key: its address. Wanted: its value */
+    DPRINT_WAIT_SEMAPHORE_LEAST,
+    DPRINT_WAIT_NOC_READS, /* key: the NoC. Wanted: its count of responses */
+    DPRINT_WAIT_NOC_WRITES,
+    DPRINT_WAIT_NOC_ATOMICS,
+    DPRINT_WAIT_NOC,          /* key: the NoC. There is no count */
+    DPRINT_WAIT_REMOTE_PAGES, /* key: a buffer that another core fills or empties. Wanted: pages */
+    DPRINT_WAIT_REMOTE_ROOM,
+    DPRINT_WAIT_FABRIC,
+    DPRINT_WAIT_COPROCESSOR,
+    DPRINT_WAIT_MAILBOX, /* for a word from another compute RISC */
+    DPRINT_WAIT_ASSERT,  /* wanted: the line */
+
+    /* The RISC queues a wait for the destination registers in the co-processor, and runs on. */
+    DPRINT_WAIT_QUEUED = 32,
+
+    /* These have no code. They tell which kernel could end another's wait. */
+    DPRINT_USE_PUSH = 64,    /* key: the circular buffer */
+    DPRINT_USE_POP,          /* key: the circular buffer */
+    DPRINT_USE_SEMAPHORE,    /* key: its id */
+    DPRINT_USE_SIGNAL,       /* changes a semaphore, on any core */
+    DPRINT_USE_LOCAL_SIGNAL, /* changes one on its own core */
+    DPRINT_USE_LISTED,       /* the file has an entry for every use, so one that it lacks does not happen */
+};
+
+#define DPRINT_WAITS_SECTION ".dprint_waits" /* an array of struct dprint_wait_site; never loaded */
+
+/* In place of a value that is known only at run time. A wait stores that value in the slot. */
+#define DPRINT_WAIT_VARIES 0xFFFFFD59u
+
+struct dprint_wait_site {
+    uint32_t address; /* of the mark */
+    uint32_t kind;    /* enum dprint_wait_kind */
+    uint32_t key, wanted;
+};
+
+/* In place of an address: the kernel has returned, and the RISC waits until the co-processor has caught up. */
+#define DPRINT_WAIT_AFTER_RETURN 1u
+
+/* In place of an address: a kernel that has no room to log its launch. The slot's member `bare` tells which it is. */
+#define DPRINT_WAIT_BARE_RUNNING 2u
+#define DPRINT_WAIT_BARE_ENDED 3u
+
+struct dprint_wait_slot {
+    uint32_t address; /* zero unless the RISC waits */
+    /* The low three bytes of the register `ra`. The high byte counts waits, so that a busy kernel never looks still. */
+    uint32_t caller;
+    union {
+        struct {
+            uint32_t key, wanted;
+        } data_movement;
+        struct {
+            uint16_t key, wanted;
+            uint32_t queued; /* the address of the launch's latest DPRINT_WAIT_QUEUED, or zero */
+        } compute;
+        struct {
+            uint32_t op, kernel;
+        } bare;
+    };
+};
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_slot) == 16, "the slot has no padding");
+
+#define DPRINT_WAIT_CALLER_MASK 0xFFFFFFu
+
+#define DPRINT_METAL_SECTION ".dprint_metal" /* a struct dprint_metal_map; never loaded */
+
+enum dprint_metal_flag {
+    DPRINT_METAL_MARKED = 1,         /* its waits are marked */
+    DPRINT_METAL_TOO_LARGE = 2,      /* they are not, because the kernel would not have fitted */
+    DPRINT_METAL_SERVICE = 4,        /* it is one of tt-metal's own, which run for as long as the device is open */
+    DPRINT_METAL_IN_PLACE = 8,       /* it runs at the address that it was linked for */
+    DPRINT_METAL_JOINT_COMPUTE = 16, /* the bit of the first compute RISC in `enables` stands for all of them */
+};
+
+/* Where tt-metal keeps what a hang report needs, taken from its own headers when the kernel was compiled. */
+struct dprint_metal_map {
+    uint32_t flags; /* enum dprint_metal_flag */
+
+    /* The ring of launch messages. */
+    uint32_t launch_index_address, launches_address, launch_bytes, launch_count;
+
+    /* Offsets of members in a launch message. The last three members are offsets from `config_base` in turn. */
+    uint32_t config_base, enables;
+    uint32_t buffer_mask, buffer_mask_bytes; /* with no bytes, it is one byte that counts the buffers from 0 */
+    uint32_t text_offset, buffers_offset, semaphores_offset;
+
+    uint32_t buffer_config_bytes, buffer_pages_offset; /* of each buffer's entry there */
+    uint32_t semaphore_bytes, semaphore_count;
+
+    /* Registers: those of buffer 0 and NoC 0, and the distance to the next. */
+    uint32_t pushed_address, popped_address, buffer_stride;
+    uint32_t reads_address, writes_address, atomics_address, noc_stride, noc_count;
+};
+
+#endif
