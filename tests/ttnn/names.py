@@ -21,6 +21,8 @@ THEIR_TRANSPORT = re.compile(r"device_print_detail|__device_print_|DEVICE_PRINT_
 OUR_PREFIX = re.compile(r"dprint_|DPRINT_")
 # Namespaces that tt-metal opens elsewhere, and macros of its own that the overlay defines again or ahead of their time.
 ALREADY_THEIRS = {"ckernel", "WAYPOINT", "DEVICE_PRINT_FORCE_NOINLINE"}
+# One set of headers serves every release, so it has names that ttnn 0.75 does not have yet.
+FROM_LATER_RELEASES = {"dp_type_name_t"}
 
 
 def preprocess(source, flags, stubs):
@@ -82,7 +84,7 @@ def main():
     for name in sorted(theirs - ours - ours_on_a_second_try):
         if not THEIR_TRANSPORT.match(name):
             print("only theirs:", name)
-    for name in sorted(ours - theirs - ALREADY_THEIRS):
+    for name in sorted(ours - theirs - ALREADY_THEIRS - FROM_LATER_RELEASES):
         if not OUR_PREFIX.match(name):
             print("only ours:", name)
     print("both:", *sorted(theirs & ours))
