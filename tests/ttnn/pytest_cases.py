@@ -53,5 +53,14 @@ def test_hangs_in_a_read(device):
     tensors[1].to_list()
 
 
+def test_awaits_ctrl_c(device, capfd):
+    run(device, br=COUNT, args=[5])
+    with capfd.disabled():
+        print("ready", flush=True)
+    # A signal that came just before a blocking call would not end it.
+    while True:
+        pass
+
+
 def test_asserts(device):
     run(device, br=FAILING, args=[7])

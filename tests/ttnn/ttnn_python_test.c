@@ -1,4 +1,5 @@
 /* The Python package with the real ttnn: the pytest plugin, and ops by their Python line. */
+#include <signal.h>
 #include <stdlib.h>
 
 #include "tests/ttnn/ttnn.h"
@@ -12,8 +13,10 @@ static void require_package(void) {
 TestSuite(ttnn_python, .init = require_package);
 
 /* The package is not installed, so no entry point names the plugin. */
+#define PYTEST "\"$TTNN_PYTHON\" -m pytest -p tt_dprint.plugin --dprint --tb=short "
+
 static struct result pytest(const char *variables, const char *options) {
-    return sh("env %s \"$TTNN_PYTHON\" -m pytest -p tt_dprint.plugin --dprint --tb=short %s", variables, options);
+    return sh("env %s " PYTEST "%s", variables, options);
 }
 
 Test(ttnn_python, a_failed_tests_report_has_all_of_its_prints_and_no_others) {
@@ -44,6 +47,15 @@ Test(ttnn_python, a_hang_fails_its_test_with_the_report) {
         expect_has(result.out, "CB 0");
         expect_has(result.out, "0:0-0:BR: before the wait\n");
     }
+}
+
+Test(ttnn_python, ctrl_c_loses_no_print_of_the_running_test) {
+    struct child child = child_start("exec " PYTEST "-k test_awaits_ctrl_c");
+    child_await(&child, "ready\n");
+    struct result result = child_finish(&child, SIGINT);
+    cr_expect_eq(result.status, 2, "%s", result.out);
+    expect_has(result.out, "KeyboardInterrupt");
+    cr_expect_eq(count_of(result.out, "0:0-0:BR: test 5 line "), 300, "%s", result.out);
 }
 
 Test(ttnn_python, a_failed_assertion_fails_its_test) {
