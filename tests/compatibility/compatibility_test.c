@@ -26,9 +26,21 @@ Test(compatibility, every_member_of_the_json_is_still_there) {
 #define SAME_AS_RUN_TXT " | sort -s -k1,1 | sed 's/[0-9]* cycles/N cycles/' | diff - " FIRST "/run.txt"
 #define COUNTED_PRINTS 500 /* by the ELF files that were built from count.c */
 
-static void for_each_release(void (*check)(const char *folder)) {
-    check(FIRST);
-    check(SECOND);
+struct release {
+    const char *folder;
+    const char *host_arguments; /* what its host program takes after the ELF file */
+    const char *hang_message;   /* what `dump` says of its L1 image */
+};
+
+static const struct release releases[] = {
+    {FIRST, "kernels.dplog", "0:0-0:BR: its kernel has not returned"},
+    {SECOND, "", "its kernel has not returned"},
+};
+
+static void for_each_release(void (*check)(const struct release *)) {
+    for (size_t i = 0; i < COUNT_OF(releases); i++) {
+        check(&releases[i]);
+    }
 }
 
 Test(compatibility, released_kernel_sources) {
@@ -37,10 +49,10 @@ Test(compatibility, released_kernel_sources) {
                   "once 0\nevery 0\nevery 2\nevery 4\n");
 }
 
-static void check_elf_files(const char *folder) {
+static void check_elf_files(const struct release *release) {
     expect_output(sh("tt-dprint run --args 7 --capture c.dplog $(sed 's/BR=.*//' " FIRST "/run.args) "
                      "%s/elf/kernel-*.elf | tee live.txt" SAME_AS_RUN_TXT,
-                     folder),
+                     release->folder),
                   "");
     expect_output(sh("tt-dprint decode c.dplog | diff - live.txt"), "");
 }
@@ -74,10 +86,11 @@ static const char *serve(const char *arguments, const char *risc) {
     return sh_ok("tt-dprint decode --prefix none --risc %s c.dplog", risc);
 }
 
-static void check_waiting_rings(const char *folder) {
-    cr_expect_eq(check_counting(serve(text_of("%s/elf/wait.elf", folder), "BR")), 0);
-    cr_expect_eq(check_counting(serve(text_of("%s/elf/ethernet.elf", folder), "ER")), 0);
-    cr_expect_eq(check_counting(serve(text_of("--device emu:blackhole %s/elf/blackhole-*.elf", folder), "BR")), 0);
+static void check_waiting_rings(const struct release *release) {
+    cr_expect_eq(check_counting(serve(text_of("%s/elf/wait.elf", release->folder), "BR")), 0);
+    cr_expect_eq(check_counting(serve(text_of("%s/elf/ethernet.elf", release->folder), "ER")), 0);
+    cr_expect_eq(check_counting(serve(text_of("--device emu:blackhole %s/elf/blackhole-*.elf", release->folder), "BR")),
+                 0);
     cr_expect_eq(check_counting(sh_ok("tt-dprint decode --prefix none --risc TR2 c.dplog")), 0);
 }
 
@@ -85,11 +98,11 @@ Test(compatibility, released_waiting_rings_lose_nothing) {
     for_each_release(check_waiting_rings);
 }
 
-static void check_lossy_rings(const char *folder) {
-    cr_expect_gt(check_counting(serve(text_of("%s/elf/overwrite.elf", folder), "BR")), 0);
+static void check_lossy_rings(const struct release *release) {
+    cr_expect_gt(check_counting(serve(text_of("%s/elf/overwrite.elf", release->folder), "BR")), 0);
 
     /* No server runs until the kernel has returned, so the ring must drop. */
-    const char *dropping = text_of("%s/elf/drop.elf", folder);
+    const char *dropping = text_of("%s/elf/drop.elf", release->folder);
     struct rig rig = {.corner_only = true};
     rig_open(&rig, "wormhole");
     rig_launch(&rig, FIRST_CORE, dropping);
@@ -106,9 +119,10 @@ Test(compatibility, released_lossy_rings_count_every_loss) {
     for_each_release(check_lossy_rings);
 }
 
-static void check_muting(const char *folder) {
-    const char *shown = sh_ok(
-        "TT_METAL_DPRINT_RISCVS=TR2 tt-dprint run --prefix none --device emu:blackhole %s/elf/blackhole-*", folder);
+static void check_muting(const struct release *release) {
+    const char *shown =
+        sh_ok("TT_METAL_DPRINT_RISCVS=TR2 tt-dprint run --prefix none --device emu:blackhole %s/elf/blackhole-*",
+              release->folder);
     cr_expect_eq(check_counting(shown), 0);
 }
 
@@ -116,42 +130,42 @@ Test(compatibility, released_riscs_can_be_muted) {
     for_each_release(check_muting);
 }
 
-static struct result dump_differences(const char *folder) {
-    return sh("zcat %s/hang.l1.gz > l1 && tt-dprint dump --image l1 --location %s/elf/hang.elf | diff - %s/hang.txt",
-              folder, folder, folder);
+static void check_l1_image(const struct release *release) {
+    struct result dump = sh("folder=%s && zcat $folder/hang.l1.gz > l1 && "
+                            "tt-dprint dump --image l1 --location $folder/elf/hang.elf | diff - $folder/hang.txt",
+                            release->folder);
+    expect_result(dump, 0, "", release->hang_message);
 }
 
 Test(compatibility, released_l1_images) {
-    expect_result(dump_differences(FIRST), 0, "", "0:0-0:BR: its kernel has not returned");
-    expect_result(dump_differences(SECOND), 0, "", "its kernel has not returned");
+    for_each_release(check_l1_image);
 }
 
-/* It runs in the release's folder. Release 1's program is also told which capture to read. */
-static void check_host_program(const char *folder, const char *program, const char *elf) {
-    const char *capture = strcmp(folder, FIRST) == 0 ? "kernels.dplog" : "";
+/* It runs in the release's folder, where its captures are. */
+static void check_host_program(const struct release *release, const char *program, const char *elf) {
     expect_output(sh("program=$(realpath %s) elf=$(realpath %s) && cd %s && "
                      "LD_LIBRARY_PATH=$BUILD $program $elf %s | diff - host.txt",
-                     program, elf, folder, capture),
+                     program, elf, release->folder, release->host_arguments),
                   "");
 }
 
-static void check_host_source(const char *folder) {
-    sh_ok("cc -std=c11 -Wall -Wextra -Werror -I$SOURCE/include %s/host.c -L$BUILD -ldprint -o host", folder);
-    check_host_program(folder, "host", build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);"));
+static void check_host_source(const struct release *release) {
+    sh_ok("cc -std=c11 -Wall -Wextra -Werror -I$SOURCE/include %s/host.c -L$BUILD -ldprint -o host", release->folder);
+    check_host_program(release, "host", build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);"));
 }
 
 Test(compatibility, released_host_sources_build_with_todays_headers) {
     for_each_release(check_host_source);
 }
 
-static void check_host_binary(const char *folder) {
-    const char *elf_files[] = {text_of("%s/elf/hello.elf", folder),
+static void check_host_binary(const struct release *release) {
+    const char *elf_files[] = {text_of("%s/elf/hello.elf", release->folder),
                                build_kernel("k.c", "", "DPRINT(\"served {}\\n\", 1);")};
-    sh_ok("cc -std=c11 -I%s/include %s/host.c -L$BUILD -ldprint -o host", folder, folder);
+    sh_ok("cc -std=c11 -I%s/include %s/host.c -L$BUILD -ldprint -o host", release->folder, release->folder);
     for (size_t i = 0; i < COUNT_OF(elf_files); i++) {
-        check_host_program(folder, "host", elf_files[i]);
+        check_host_program(release, "host", elf_files[i]);
 #ifdef __x86_64__
-        check_host_program(folder, text_of("%s/host.x86_64", folder), elf_files[i]);
+        check_host_program(release, text_of("%s/host.x86_64", release->folder), elf_files[i]);
 #endif
     }
 }
