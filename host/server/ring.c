@@ -257,6 +257,25 @@ void ring_review(struct dprint_server *server, struct block *block, struct ring 
     }
 }
 
+/* A RISC publishes one record at a time, or one whole long print. Returns its bytes if a terminator follows, or zero.
+ */
+static uint32_t unpublished_bytes(uint32_t version, const struct ring_words *words) {
+    struct batch rest = {.at = words->words, .end = words->words + words->size / 4};
+    const uint32_t *first = batch_take_record(&rest, version);
+    if (first == NULL) {
+        return 0;
+    }
+    for (bool is_open = record_kind_of(*first) == RECORD_HEAD;
+         is_open && rest.at != rest.end && *rest.at != DPRINT_TERMINATOR;) {
+        const uint32_t *part = batch_take_record(&rest, version);
+        is_open = part != NULL && record_kind_of(*part) == RECORD_FRAGMENT;
+        if (!is_open && (part == NULL || record_kind_of(*part) != RECORD_END)) {
+            return 0;
+        }
+    }
+    return rest.at != rest.end && *rest.at == DPRINT_TERMINATOR ? 4 * (uint32_t)(rest.at - first) : 0;
+}
+
 void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {
     const struct extent *extent = &ring->status.extent;
     uint32_t first_word = 0;
@@ -265,25 +284,23 @@ void ring_check_end(struct dprint_server *server, struct block *block, struct ri
         first_word == DPRINT_TERMINATOR) {
         return;
     }
-    /* A RISC may have been stopped after a record's last store, and before its write word moved. */
-    const bool has_ended = ring->status.launch != 0 && ring->status.state == DPRINT_RISC_IDLE;
-    uint32_t bytes = 4 * record_length(block->layout.version, first_word);
-    bool is_record = !has_ended && bytes != 0 && bytes + 4 < extent->capacity;
     struct ring_words words = {.words = server->batch_words,
-                               .end = (ring->consumed.offset + bytes + 4) % extent->capacity};
+                               .end = (ring->consumed.offset + extent->capacity - 4) % extent->capacity};
     uint32_t write_word = 0;
-    if ((is_record && !ring_read_words(server, block, extent, ring->consumed.offset, &words)) ||
+    if (!ring_read_words(server, block, extent, ring->consumed.offset, &words) ||
         !ring_read_write_word(server, block, ring, &write_word) || !ring_continues_at(ring, write_word) ||
         extent_position(extent, write_word).offset != ring->consumed.offset) {
         return;
     }
-    if (!is_record || words.words[bytes / 4] != DPRINT_TERMINATOR) {
+    /* A RISC may have been stopped after a record's last store, and before its write word moved. */
+    const bool has_ended = ring->status.launch != 0 && ring->status.state == DPRINT_RISC_IDLE;
+    words.size = has_ended ? 0 : unpublished_bytes(block->layout.version, &words);
+    if (words.size == 0) {
         ring_report_damage(server, block, ring, NULL, DPRINT_DATA_FAILED,
                            "its ring goes on after its write position. Something has written over the print block; "
                            "prints may be missing");
         return;
     }
-    words.size = bytes;
     block_sample_clock(server, block);
     if (ring->state == RING_STATE_FOUND) {
         ring_announce(server, block, ring, &words, NULL);

@@ -99,13 +99,13 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
         "The first print of a launch, clocks": min(one.results("first")[0] for _ in range(3)),
         "32x32 bfloat16 tile, clocks": min(one.results("tile")[0] for _ in range(3)),
         "The same with all five RISCs selected": min(five.results("tile")[0] for _ in range(3)),
-        "The same where it wraps around the ring's end": min(five.results("wrapped")[0] for _ in range(3)),
         "Code at a site, bytes": site,
         "Shared code, bytes": first - none - site,
         "Code of that kernel with no print, bytes": none,
     }
     # Stock has no filters, and its server is a thread, which cannot be stopped from outside.
     if prefix:
+        figures["A tile at the worst place of one of five rings, clocks"] = five.results("wrapped")[0]
         figures["Prints kept with nobody reading, one RISC selected"] = one.results("burst")[0]
         figures["Prints kept with all five selected"] = five.results("burst")[0]
         filtered = Way("filtered", (*prefix, "--kernel", "report"), ONE_RISC)

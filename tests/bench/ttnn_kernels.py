@@ -14,10 +14,10 @@ from programs import DATAFLOW_HEADERS, run
 
 SERVER = os.environ.get("TT_DPRINT_SERVER")
 SLOW_CLOCKS = 1000  # a print that takes longer has waited for the host
-DRAIN_CLOCKS = 50000  # in which the host empties a ring
 ROWS = 'for (uint8_t r = 0; r < 32; r++) { DPRINT("{}", TSLICE(0, 0, (SliceRange{r, uint8_t(r + 1), 1, 0, 32, 1}), '
 ROWS += "TSLICE_INPUT_CB, TSLICE_RD_PTR)); }"
 TILE = "DPRINT_TILE(0, 0);" if SERVER else ROWS
+RING_PLACES = Path(__file__).resolve().parent.parent / "kernel/ring_places.h"
 PRELUDE = """
 static uint32_t now() { return *reinterpret_cast<volatile uint32_t *>(RISCV_DEBUG_REG_WALL_CLOCK_L); }
 static volatile uint32_t &result() { return *reinterpret_cast<volatile uint32_t *>(get_write_ptr(1)); }
@@ -43,14 +43,20 @@ BODIES = {
         const uint32_t start = now();
         {TILE}
         result() = now() - start;""",
-    "wrapped": f"""
+    # The slowest of the tiles that start at each word of the ring.
+    "wrapped": """
         cb_reserve_back(0, 1);
         cb_push_back(0, 1);
-        for (uint32_t i = 0; i < 64; i++) {{ DPRINT("{{}} {{}}\\n", i, i); }}
-        for (const uint32_t since = now(); now() - since < {DRAIN_CLOCKS};) {{}}
-        const uint32_t start = now();
-        {TILE}
-        result() = now() - start;""",
+        DPRINT("the first print of a launch opens the ring\\n");
+        uint32_t most = 0;
+        for (uint32_t place = 0; place < ring_words(); place++) {
+            ring_go_to(place);
+            const uint32_t start = now();
+            DPRINT_TILE(0, 0);
+            const uint32_t clocks = now() - start;
+            most = clocks > most ? clocks : most;
+        }
+        result() = most;""",
     **{
         f"size{count}": "const uint32_t a = now(), b = now();\n"
         + "".join(f'DPRINT("{site}: {{}} {{}}\\n", a, b);\n' for site in range(count))
@@ -61,7 +67,8 @@ BODIES = {
 
 def launch(device: ttnn.MeshDevice, name: str, body: str) -> None:
     path = Path(f"{name}.cpp").resolve()
-    path.write_text(f"{DATAFLOW_HEADERS}{PRELUDE}void kernel_main() {{\n{body}\n}}\n")
+    helpers = f'#include "{RING_PLACES}"\n' if name == "wrapped" else ""
+    path.write_text(f"{DATAFLOW_HEADERS}{helpers}{PRELUDE}void kernel_main() {{\n{body}\n}}\n")
     run(device, br=str(path), cbs={0: 1, 1: 1})
 
 

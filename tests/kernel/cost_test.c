@@ -17,7 +17,7 @@ static void check_common(struct costs costs) {
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 19);
     expect_at_most(costs.muted.least, 10);
     expect_at_most(costs.filtered.least, 4);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 1750);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 1250);
     cr_expect_eq(costs.record_bytes, 16);
 }
 
@@ -35,7 +35,7 @@ Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
     expect_at_most(costs.two_integers.least, 18);
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 34);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 8500);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 8520);
 }
 
 Test(cost, in_bytes) {

@@ -124,3 +124,51 @@ Test(tiles, a_tile_in_one_fragment_is_that_of_the_general_path) {
     expect_output(run_c(TWO_PAGES " --buffer-size 8000", body), general.out);
     expect_output(run_cpp(TWO_PAGES " --buffer-size 32000", body), general.out);
 }
+
+/* The ring holds little more than one such tile, so its end cuts each word of the print once. */
+static void expect_the_same_at_each_place(const char *buffer, unsigned block_bytes, const char *print) {
+    const char *fill =
+        "for (uint32_t i = 0; i < 1024; i++) { ((volatile uint32_t *)get_write_ptr(0))[i] = 0x7C7D7E7F + i; } "
+        "cb_push_back(0, 2);";
+    const char *general = run_cpp(text_of("--cb %s --buffer-size 204", buffer), text_of("%s %s;", fill, print)).out;
+    cr_assert_gt(count_of(general, "\n"), 16);
+    put_kernel("k.cpp", "#include \"" SOURCE_FOLDER "/tests/kernel/ring_places.h\"",
+               text_of("%s DPRINT(\"\"); for (uint32_t i = 0; i < ring_words(); i++) { ring_go_to(i); %s; } "
+                       "DPRINT(\"{} places\\n\", ring_words());",
+                       fill, print));
+    struct result result = run_file("k.cpp", text_of("--cb %s --buffer-size %u", buffer, block_bytes));
+    const size_t count = count_of(result.out, general);
+    const char *last_line = text_of("%zu places\n", count);
+    expect_result(result, 0, NULL, "");
+    cr_assert_eq(strlen(result.out), count * strlen(general) + strlen(last_line));
+    cr_expect_str_eq(result.out + count * strlen(general), last_line);
+}
+
+Test(tiles, a_tile_is_the_same_at_each_place_of_its_ring) {
+    expect_the_same_at_each_place("0:UInt16:2:16x32@0x110000", 1164, "DPRINT_TILE(0, 1)");
+    expect_the_same_at_each_place("0:Bfp8_b:2@0x110000", 1220, "DPRINT_TILE(0, 1, 7)");
+}
+
+Test(tiles, a_flight_recorder_keeps_its_last_tiles_whole) {
+    const char *body = FILLED(for (int i = 0; i < 40; i++) { DPRINT_TILE(0, 1); });
+    const char *tile = run_c(TWO_PAGES, FILLED(DPRINT_TILE(0, 1);)).out;
+    struct result result = run_c(TWO_PAGES " --buffer-size 7000 --when-full overwrite", body);
+    cr_expect_eq(count_of(result.out, tile), 3);
+    expect_has(text_of("%s%s", result.out, result.err), "37 ");
+}
+
+/* The kernel takes its last store back, and halts. */
+#define UNPUBLISHED(...) \
+    FILLED(DPRINT(""); uint32_t before = DPRINT_WRITE_WORD_; __VA_ARGS__; DPRINT_WRITE_WORD_ = before; \
+           __builtin_trap();)
+
+Test(tiles, a_tile_that_is_written_but_not_yet_published_is_shown) {
+    struct result result = run_c("--cb 0:UInt16:2:1x16@0x110000", UNPUBLISHED(DPRINT_TILE(0, 0)));
+    expect_has(result.out, "UInt16 1x16 at 0x110000\n0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15\n");
+    expect_lacks(result.err, "written over");
+}
+
+Test(tiles, two_tiles_after_the_write_position_are_damage) {
+    struct result result = run_c("--cb 0:UInt16:2:1x16@0x110000", UNPUBLISHED(DPRINT_TILE(0, 0); DPRINT_TILE(0, 0)));
+    expect_has(result.err, "its ring goes on after its write position");
+}

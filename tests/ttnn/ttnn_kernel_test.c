@@ -63,14 +63,11 @@ Test(ttnn_kernel, the_portable_header_builds_with_us_with_stock_prints_and_with_
 }
 
 /* The simulator counts instructions, so the figure is exact. The first print of a launch also sends a mark. */
-Test(ttnn_kernel, a_bfloat16_tile_takes_at_most_1200_clocks) {
-    const char *script = put_script(
-        "body = '''DPRINT(\"first\\\\n\"); volatile uint32_t *clock = (volatile uint32_t "
-        "*)RISCV_DEBUG_REG_WALL_CLOCK_L;\n"
-        "uint32_t start = *clock; DPRINT_TILE(0, 0); uint32_t end = *clock; DPRINT(\"took {}\\\\n\", end - start);'''\n"
-        "run(device, br=body, cbs={0: 1})");
-    struct result result = run_ttnn("TT_METAL_DPRINT_CORES=0,0 TT_METAL_DPRINT_RISCVS=BR", "--tiles stats", script);
-    const char *took = strstr(result.out, "took ");
+Test(ttnn_kernel, a_bfloat16_tile_takes_at_most_1200_clocks_wherever_it_wraps) {
+    struct result result =
+        run_ttnn("TT_METAL_DPRINT_CORES=0,0", "--tiles stats", SOURCE_FOLDER "/tests/bench/ttnn_kernels.py wrapped");
+    const char *took = strstr(result.out, "result ");
     cr_assert_not_null(took, "%s", result.err);
-    cr_expect_leq(strtoul(took + strlen("took "), NULL, 10), 1200, "%s", took);
+    const unsigned long clocks = strtoul(took + strlen("result "), NULL, 10);
+    cr_expect(clocks > 1024 && clocks <= 1200, "%s", took);
 }

@@ -92,8 +92,14 @@ DPRINT_INLINE_ uint32_t dprint_platform_current_page_(const dprint_wire_buffer *
     }
     const bool consumes = buffer->read != buffer->fifo.start;
     const bool produces = buffer->write != buffer->fifo.start;
+    if (!produces) {
+        return buffer->read;
+    }
+    if (__builtin_expect(!consumes, 1)) {
+        return buffer->write;
+    }
     const bool is_empty = static_cast<uint16_t>(buffer->pushed - buffer->popped) == 0;
-    return produces && (!consumes || is_empty) ? buffer->write : buffer->read;
+    return is_empty ? buffer->write : buffer->read;
 }
 
 // A kernel is linked to follow its firmware, and runs wherever there was room. Wormhole's NCRISC has a fixed place.

@@ -81,7 +81,7 @@ DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t co
 
 DPRINT_INLINE_ bool dprint_send_head_(uint32_t id) {
     if (!dprint_fits_(8)) {
-        return dprint_spill_(id | DPRINT_LONG, 0, 0, 0);
+        return dprint_spill_(id | DPRINT_LONG, 0, 0);
     }
     dprint_send_quickly_(id | DPRINT_LONG, 0, 0);
     return true;

@@ -17,20 +17,13 @@ DPRINT_INLINE_ void dprint_count_sent_(uint32_t header) {
     }
 }
 
-/* Writes and publishes a record that may wrap around the ring's end, and opens the fast path for the room left. */
-DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, const dprint_word_ *words_end) {
-    const uint32_t end = dprint_ring_end_;
-    uint32_t at = dprint_cursor_;
-    for (;; words++) {
-        at += 4;
-        if (__builtin_expect(at == end, 0)) {
-            at = dprint_ring_start_;
-        }
-        if (words == words_end) {
-            break;
-        }
-        *DPRINT_WORD_AT_(at) = *words;
-    }
+/* The ring goes on at its start. `end` is dprint_ring_end_, which the caller holds in a register. */
+DPRINT_INLINE_ uint32_t dprint_fold_(uint32_t at, uint32_t end) {
+    return __builtin_expect(at == end, 0) ? dprint_ring_start_ : at;
+}
+
+/* Completes the words from the cursor up to `at`, of which only the first is missing, and opens the fast path again. */
+DPRINT_INLINE_ void dprint_commit_up_to_(uint32_t header, uint32_t at, uint32_t end) {
     *DPRINT_WORD_AT_(at) = DPRINT_TERMINATOR;
     *DPRINT_WORD_AT_(dprint_cursor_) = header;
     dprint_cursor_ = at;
@@ -38,6 +31,20 @@ DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, c
     if (DPRINT_HAS_FAST_PATH_) {
         dprint_limit_ = (dprint_oldest_ > at ? dprint_oldest_ : end) - DPRINT_LIMIT_BYTES;
     }
+}
+
+/* Writes and publishes a record that may wrap around the ring's end. */
+DPRINT_SHARED_ void dprint_append_(uint32_t header, const dprint_word_ *words, const dprint_word_ *words_end) {
+    const uint32_t end = dprint_ring_end_;
+    uint32_t at = dprint_cursor_;
+    for (;; words++) {
+        at = dprint_fold_(at + 4, end);
+        if (words == words_end) {
+            break;
+        }
+        *DPRINT_WORD_AT_(at) = *words;
+    }
+    dprint_commit_up_to_(header, at, end);
 }
 
 DPRINT_INLINE_ void dprint_append_mark_(uint32_t launch, uint32_t dropped) {
@@ -102,16 +109,20 @@ DPRINT_INLINE_ void dprint_prepare_(uint32_t bytes, uint32_t following) {
 }
 
 /*
- * The slow path. The ring is open afterwards if the record was sent. `following` is how many bytes the caller will send
- * next: it also waits for those, up to half the ring.
+ * The ring is open afterwards if it has room for `bytes`. `following` is how many bytes the caller will send next: it
+ * also waits for those, up to half the ring.
  */
-DPRINT_SMALL_ void dprint_send_slowly_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t following) {
-    const uint32_t bytes = 4 + 4 * count;
+DPRINT_INLINE_ void dprint_make_room_(uint32_t bytes, uint32_t following) {
     /* Mostly the fast path has only reached the ring's end, or has not seen yet that the host has freed room. */
     const bool has_room = DPRINT_HAS_FAST_PATH_ && dprint_find_room_(dprint_wanted_(bytes, following));
     if (!has_room && !dprint_launch_is_muted_()) {
         dprint_prepare_(bytes, following);
     }
+}
+
+/* The slow path. The ring is open afterwards if the record was sent. */
+DPRINT_SMALL_ void dprint_send_slowly_(uint32_t header, const dprint_word_ *words, uint32_t count, uint32_t following) {
+    dprint_make_room_(4 + 4 * count, following);
     if (dprint_is_open_()) {
         dprint_append_(header, words, words + count);
         dprint_count_sent_(header);
@@ -147,14 +158,14 @@ DPRINT_INLINE_ void dprint_send_quickly_(uint32_t header, const uint32_t *words,
     dprint_count_sent_(0);
 }
 
-DPRINT_INLINE_ bool dprint_spill_(uint32_t header, const uint32_t *words, uint32_t count, uint32_t following) {
+DPRINT_INLINE_ bool dprint_spill_(uint32_t header, const uint32_t *words, uint32_t count) {
     dprint_word_ record[1 + DPRINT_SHORT_WORDS];
     record[0] = dprint_clock_();
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < count; i++) {
         record[1 + i] = words[i];
     }
-    dprint_send_slowly_(header, record, 1 + count, following);
+    dprint_send_slowly_(header, record, 1 + count, 0);
     return dprint_is_open_();
 }
 
@@ -163,7 +174,7 @@ DPRINT_INLINE_ bool dprint_spill_(uint32_t header, const uint32_t *words, uint32
 #define DPRINT_DEFINE_SENDER_(count, parameters, arguments) \
     DPRINT_SMALL_ DPRINT_NO_CLONE_ void dprint_spill_##count##_ parameters { \
         const uint32_t record[] = {DPRINT_LIST_ arguments}; \
-        dprint_spill_(header, record + 1, count, 0); \
+        dprint_spill_(header, record + 1, count); \
     } \
     DPRINT_SHARED_ DPRINT_NO_CLONE_ void dprint_send_##count##_ parameters { \
         const uint32_t record[] = {DPRINT_LIST_ arguments}; \

@@ -32,12 +32,16 @@ DPRINT_INLINE_ bool dprint_has_room_(uint32_t unread, uint32_t bytes) {
 }
 
 /* A read word that is not sound gives no room, until the host mends it. */
-DPRINT_SHARED_ bool dprint_host_has_freed_(uint32_t bytes) {
+DPRINT_INLINE_ bool dprint_look_for_freed_(uint32_t bytes) {
     dprint_refresh_l1_();
     const uint32_t read = dprint_read_offset(dprint_generation_, DPRINT_HEADER_->read);
     dprint_oldest_ = dprint_ring_start_ + read;
     const bool has_room = dprint_has_room_(dprint_unread_(), bytes);
     return read < dprint_capacity_() && has_room;
+}
+
+DPRINT_SHARED_ bool dprint_host_has_freed_(uint32_t bytes) {
+    return dprint_look_for_freed_(bytes);
 }
 
 /* Frees the oldest records of an open ring until `bytes` fit. */

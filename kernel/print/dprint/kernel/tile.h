@@ -95,10 +95,17 @@ DPRINT_INLINE_ bool dprint_has_index_(const struct dprint_wire_buffer *buffer, u
     return index <= UINT16_MAX && index * stride < buffer->fifo.end - buffer->fifo.start;
 }
 
+/* Makes a test a branch of its own. GCC would turn a chain of them into arithmetic, which takes twice as long. */
+DPRINT_INLINE_ bool dprint_as_branch_(bool holds) {
+    __asm__ volatile("");
+    return __builtin_expect(holds, 1) != 0;
+}
+
 DPRINT_INLINE_ bool dprint_may_read_(const struct dprint_wire_buffer *buffer, uint32_t valid_start, uint32_t address,
                                      uint32_t bytes) {
-    return address >= valid_start && address <= dprint_l1_end_() - bytes && address >= buffer->fifo.start &&
-           address + bytes <= buffer->fifo.end && address % 4 == 0;
+    return dprint_as_branch_(address >= valid_start) && dprint_as_branch_(address <= dprint_l1_end_() - bytes) &&
+           dprint_as_branch_(address >= buffer->fifo.start) && dprint_as_branch_(address + bytes <= buffer->fifo.end) &&
+           dprint_as_branch_(address % 4 == 0);
 }
 
 /* Completes a blank tile. */

@@ -1,10 +1,12 @@
 /*
  * DPRINT_TILE. A bfloat16 tile is 512 loads and 512 stores, and this path is there to add little to those: it builds
- * no description in memory, and sends the print as one fragment. Whatever is unusual takes the general path of tile.h.
+ * no description in memory, and sends the print as one fragment, which may wrap around the ring's end. Whatever is
+ * unusual takes the general path of tile.h.
  */
 #ifndef DPRINT_KERNEL_WHOLE_TILE_H
 #define DPRINT_KERNEL_WHOLE_TILE_H
 
+#include <dprint/kernel/copy.h>
 #include <dprint/kernel/tile.h>
 
 #pragma GCC diagnostic push
@@ -12,7 +14,6 @@
 
 #define DPRINT_TILE_WORDS_ ((uint32_t)sizeof(struct dprint_wire_tile) / 4)
 #define DPRINT_PLACED_TILE_WORDS_ ((uint32_t)sizeof(struct dprint_wire_placed_tile) / 4)
-#define DPRINT_LONG_RUN_ 64u /* words in a round of the copy */
 
 /* The arguments that each step passes on. `words` says whether the site has a page. */
 #define DPRINT_TILE_PARAMETERS_ uint32_t cb, uint32_t index, uint32_t page, uint32_t words
@@ -34,64 +35,105 @@ DPRINT_SMALL_ void dprint_finish_any_tile_(DPRINT_TILE_PARAMETERS_) {
     }
 }
 
-/* What follows the head, for a tile of whole runs. `shape` is the first word of its struct dprint_wire_tile. */
-DPRINT_SHARED_ void dprint_finish_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t shape, uint32_t bytes) {
-    dprint_await_data_();
-    const struct dprint_wire_buffer buffer = dprint_read_buffer_(cb, false);
-    const uint32_t valid_start = dprint_platform_valid_start_();
-    const uint32_t address = dprint_wrap_(&buffer, dprint_platform_current_page_(&buffer), index * bytes);
-    const uint32_t count = words + bytes / 4;
-    if (__builtin_expect(!dprint_has_index_(&buffer, index, bytes) ||
-                             !dprint_may_read_(&buffer, valid_start, address, bytes) ||
-                             dprint_cursor_ + (4 * count + 8 - DPRINT_LIMIT_BYTES) >= dprint_limit_,
-                         0)) {
-        dprint_finish_any_tile_(DPRINT_TILE_ARGUMENTS_);
-        return;
-    }
-    const uint32_t flags =
-        DPRINT_TILE_ROW_PER_LINE | DPRINT_TILE_UNTILIZED | DPRINT_TILE_IN_BUFFER | DPRINT_TILE_SENT_WHOLE;
-    /* The members of struct dprint_wire_tile in order. Its two ranges only explain a refusal. */
-    dprint_word_ *fragment = DPRINT_WORD_AT_(dprint_cursor_) + 1;
-    fragment[0] = shape;
-    fragment[1] = dprint_word_of_(0, DPRINT_TILE_SIDE, 1, 0);
-    fragment[2] = dprint_word_of_(DPRINT_TILE_SIDE, 1, flags, 0);
-    fragment[3] = cb;
-    fragment[4] = index;
-    fragment[5] = address;
-    fragment[6] = 0;
-    fragment[7] = 0;
-    fragment[8] = 0;
-    fragment[9] = 0;
-    /* Where the site has no page, the data overwrites these. */
-    fragment[DPRINT_TILE_WORDS_] = DPRINT_PLACE_PAGE;
-    fragment[DPRINT_TILE_WORDS_ + 1] = page;
-    fragment[count] = DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0);
-    dprint_copy_runs_(fragment + words, DPRINT_WORD_AT_(address), bytes / 4, DPRINT_LONG_RUN_);
-    dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, count), 4 * count + 8);
-}
-
-/* The slow path also waits for room for the rest, so that the rest can take the fast one. */
-DPRINT_SMALL_ void dprint_print_usual_tile_slowly_(DPRINT_TILE_PARAMETERS_, uint32_t shape, uint32_t bytes,
-                                                   uint32_t id) {
-    if (dprint_spill_(id | DPRINT_LONG, 0, 0, 4 * words + bytes + 8)) {
-        dprint_finish_usual_tile_(DPRINT_TILE_ARGUMENTS_, shape, bytes);
-    }
-}
-
-DPRINT_SHARED_ void dprint_print_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t shape, uint32_t bytes, uint32_t id) {
-    if (__builtin_expect(dprint_cursor_ + bytes + 4 * DPRINT_PLACED_TILE_WORDS_ >= dprint_limit_, 0)) {
-        dprint_print_usual_tile_slowly_(DPRINT_TILE_ARGUMENTS_, shape, bytes, id);
-        return;
-    }
-    dprint_send_quickly_(id | DPRINT_LONG, 0, 0);
-    dprint_finish_usual_tile_(DPRINT_TILE_ARGUMENTS_, shape, bytes);
-}
-
 /* A site may call this on its only path. Were it cold, GCC would take the rest of the kernel for cold too. */
 DPRINT_SHARED_ void dprint_print_any_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
     if (dprint_send_head_(id)) {
         dprint_finish_any_tile_(DPRINT_TILE_ARGUMENTS_);
     }
+}
+
+/* The bytes of the head, of the fragment's first word and of the description. */
+DPRINT_PURE uint32_t dprint_bytes_before_tile_(uint32_t words) {
+    return 8 + 4 + 4 * words;
+}
+
+/* The same with the data and the end. */
+DPRINT_PURE uint32_t dprint_bytes_of_print_(uint32_t words, uint32_t bytes) {
+    return dprint_bytes_before_tile_(words) + bytes + 4;
+}
+
+/* The bytes of empty fragments after the head, with which the ring's end cuts neither the description nor a group. */
+DPRINT_INLINE_ uint32_t dprint_padding_(uint32_t words) {
+    const uint32_t left = dprint_ring_end_ - dprint_cursor_;
+    if (__builtin_expect(left >= dprint_bytes_before_tile_(words), 1)) {
+        return (left - dprint_bytes_before_tile_(words)) % DPRINT_GROUP_BYTES_;
+    }
+    return left > 8 ? left - 8 : 0;
+}
+
+/* The ring must have room for the print and its padding. `shape` is the first word of a struct dprint_wire_tile. */
+DPRINT_SHARED_ void dprint_send_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id, uint32_t shape, uint32_t bytes,
+                                            uint32_t padding) {
+    dprint_await_data_();
+    const struct dprint_wire_buffer buffer = dprint_read_buffer_(cb, false);
+    const uint32_t address = dprint_wrap_(&buffer, dprint_platform_current_page_(&buffer), index * bytes);
+    if (__builtin_expect(!dprint_has_index_(&buffer, index, bytes) ||
+                             !dprint_may_read_(&buffer, dprint_platform_valid_start_(), address, bytes),
+                         0)) {
+        dprint_print_any_tile_(DPRINT_TILE_ARGUMENTS_, id);
+        return;
+    }
+    const uint32_t end = dprint_ring_end_;
+    uint32_t at = dprint_fold_(dprint_cursor_ + 4, end);
+    *DPRINT_WORD_AT_(at) = dprint_clock_();
+    for (const uint32_t last = at + padding; at != last;) {
+        at += 4;
+        *DPRINT_WORD_AT_(at) = DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, 0);
+    }
+    at = dprint_fold_(at + 4, end);
+    dprint_word_ *fragment = DPRINT_WORD_AT_(at);
+    fragment[0] = DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, words + bytes / 4);
+    const uint32_t flags =
+        DPRINT_TILE_ROW_PER_LINE | DPRINT_TILE_UNTILIZED | DPRINT_TILE_IN_BUFFER | DPRINT_TILE_SENT_WHOLE;
+    /* The members of struct dprint_wire_tile in order. Its two ranges only explain a refusal. */
+    fragment[1] = shape;
+    fragment[2] = dprint_word_of_(0, DPRINT_TILE_SIDE, 1, 0);
+    fragment[3] = dprint_word_of_(DPRINT_TILE_SIDE, 1, flags, 0);
+    fragment[4] = cb;
+    fragment[5] = index;
+    fragment[6] = address;
+    fragment[7] = 0;
+    fragment[8] = 0;
+    fragment[9] = 0;
+    fragment[10] = 0;
+    if (words == DPRINT_PLACED_TILE_WORDS_) {
+        fragment[11] = DPRINT_PLACE_PAGE;
+        fragment[12] = page;
+    }
+    at = dprint_copy_into_ring_(at + 4 + 4 * words, address, bytes, end);
+    *DPRINT_WORD_AT_(at) = DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0);
+    dprint_commit_up_to_(id | DPRINT_LONG, dprint_fold_(at + 4, end), end);
+    dprint_count_sent_(0);
+}
+
+/* Opens the ring, and waits for up to half of it. A tile that still lacks room goes in parts. */
+DPRINT_SMALL_ void dprint_print_usual_tile_slowly_(DPRINT_TILE_PARAMETERS_, uint32_t id, uint32_t shape,
+                                                   uint32_t bytes) {
+    dprint_make_room_(8, dprint_bytes_of_print_(words, bytes));
+    if (!dprint_is_open_()) {
+        return;
+    }
+    const uint32_t padding = dprint_padding_(words);
+    if (dprint_has_room_(dprint_unread_(), padding + dprint_bytes_of_print_(words, bytes))) {
+        dprint_send_usual_tile_(DPRINT_TILE_ARGUMENTS_, id, shape, bytes, padding);
+    } else {
+        dprint_print_any_tile_(DPRINT_TILE_ARGUMENTS_, id);
+    }
+}
+
+/* Where a ring holds one tile, nearly every tile wraps or passes the fast path's limit. So that case has no frame. */
+DPRINT_SHARED_ void dprint_print_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id, uint32_t shape, uint32_t bytes) {
+    const uint32_t all_bytes = dprint_bytes_of_print_(words, bytes);
+    uint32_t padding = 0;
+    if (!dprint_fits_(all_bytes)) {
+        padding = dprint_padding_(words);
+        const bool host_frees = DPRINT_HAS_FAST_PATH_ && DPRINT_WHEN_FULL != DPRINT_OVERWRITE;
+        if (__builtin_expect(!host_frees || !dprint_look_for_freed_(padding + all_bytes), 0)) {
+            dprint_print_usual_tile_slowly_(DPRINT_TILE_ARGUMENTS_, id, shape, bytes);
+            return;
+        }
+    }
+    dprint_send_usual_tile_(DPRINT_TILE_ARGUMENTS_, id, shape, bytes, padding);
 }
 
 DPRINT_INLINE_ void dprint_choose_path_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
@@ -101,10 +143,10 @@ DPRINT_INLINE_ void dprint_choose_path_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
         tile.face_height = 0;
         const uint32_t stride = dprint_platform_tile_(&tile, DPRINT_IS_RISC_(DPRINT_TRISC2));
         const uint32_t bytes = dprint_bytes_of_tile_(&tile);
-        if (bytes != 0 && bytes == stride && bytes % (4 * DPRINT_LONG_RUN_) == 0 && tile.face_height == 0 &&
-            dprint_tile_shape_is_valid(tile.rows, tile.columns)) {
+        if (bytes != 0 && bytes < DPRINT_RINGS_BYTES && bytes == stride && bytes % DPRINT_GROUP_BYTES_ == 0 &&
+            tile.face_height == 0 && dprint_tile_shape_is_valid(tile.rows, tile.columns)) {
             const uint32_t shape = dprint_word_of_(DPRINT_ACCEPTED, tile.format, tile.rows, tile.columns);
-            dprint_print_usual_tile_(DPRINT_TILE_ARGUMENTS_, shape, bytes, id);
+            dprint_print_usual_tile_(DPRINT_TILE_ARGUMENTS_, id, shape, bytes);
             return;
         }
     }

@@ -1,0 +1,26 @@
+/* For a kernel that prints something at each place of its ring. It must have printed once before. */
+#pragma once
+
+#include <stdint.h>
+
+static inline uint32_t ring_words(void) {
+    return dprint_capacity_() / 4;
+}
+
+static inline uint32_t ring_place(void) {
+    return (dprint_cursor_ - dprint_ring_start_) / 4;
+}
+
+/* Prints of two and of three words, which have no text, move the cursor. Then the host empties the ring. */
+static inline void ring_go_to(uint32_t place) {
+    while (ring_place() != place) {
+        if ((place + ring_words() - ring_place()) % ring_words() % 2 == 0) {
+            DPRINT("");
+        } else {
+            DPRINT("{}", "");
+        }
+    }
+    while (DPRINT_HEADER_->read != dprint_read_word(dprint_generation_, 4 * place)) {
+        dprint_refresh_l1_();
+    }
+}
