@@ -30,14 +30,20 @@ bool remote_find(struct port *port, struct tile gateway, struct remote *remote, 
     uint64_t own_id = 0;
     uint32_t peer_board = 0;
     uint32_t peer_place[2] = {0};
-    if (!port_read(port, gateway, ETHERNET_LINK_STATE, &link, sizeof link, error) ||
-        !port_read(port, gateway, ETHERNET_ROUTING_IS_OFF, &routing_is_off, sizeof routing_is_off, error) ||
+    *found = false;
+    if (!port_read(port, gateway, ETHERNET_LINK_STATE, &link, sizeof link, error)) {
+        return false;
+    }
+    if (link != ETHERNET_LINK_IS_UP) {
+        return true;
+    }
+    if (!port_read(port, gateway, ETHERNET_ROUTING_IS_OFF, &routing_is_off, sizeof routing_is_off, error) ||
         !port_read(port, gateway, ETHERNET_OWN_ID, &own_id, sizeof own_id, error) ||
         !port_read(port, gateway, ETHERNET_PEER_BOARD, &peer_board, sizeof peer_board, error) ||
         !port_read(port, gateway, ETHERNET_PEER_PLACE, peer_place, sizeof peer_place, error)) {
         return false;
     }
-    *found = link == ETHERNET_LINK_IS_UP && routing_is_off == 0 && (uint32_t)own_id == peer_board;
+    *found = routing_is_off == 0 && (uint32_t)own_id == peer_board;
     *remote = (struct remote){.port = port,
                               .gateway = gateway,
                               .gateway_id = own_id,

@@ -36,13 +36,15 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
     }
 }
 
-static uint32_t front_to_read(const struct dprint_server *server, const struct block *block) {
+static void plan_front(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
     (void)server;
-    return block->stage == BLOCK_TO_CLEAR ? 0 : layout_front_bytes(&block->layout);
+    if (block->stage != BLOCK_TO_CLEAR) {
+        plan_read(plan, block->layout.address, layout_front_bytes(&block->layout));
+    }
 }
 
 void server_begin_reading_blocks(struct dprint_server *server) {
-    server_read_ahead(server, front_to_read);
+    server_read_ahead(server, plan_front);
 }
 
 void server_end_reading_blocks(struct dprint_server *server) {

@@ -4,25 +4,39 @@
 #include "host/server/state.h"
 
 struct early_read {
-    uint32_t size; /* zero once it has been taken, or is out of date */
+    struct read_plan plan; /* empty once it is out of date */
+    uint32_t taken_reads, taken_words;
     uint32_t words[MAX_FRONT_BYTES / 4];
 };
+typedef VECTOR(struct device_read) read_vector;
 
-void server_read_ahead(struct dprint_server *server, early_size_function *size_of) {
+static void add_reads(struct block *block, const struct read_plan *plan, read_vector *reads) {
+    if (block->early == NULL && (block->early = calloc(1, sizeof *block->early)) == NULL) {
+        return;
+    }
+    struct early_read *early = block->early;
+    early->plan = *plan;
+    early->taken_reads = early->taken_words = 0;
+    uint32_t *words = early->words;
+    for (const struct planned_read *read = plan->reads; read != plan->reads + plan->count; read++) {
+        VECTOR_PUSH(reads, ((struct device_read){block->core, read->address, words, read->size}));
+        words += read->size / 4;
+    }
+}
+
+void server_read_ahead(struct dprint_server *server, read_planner *planner) {
     const struct dprint_device *device = server->device;
     if (device->read_together == NULL) {
         return;
     }
-    VECTOR(struct device_read) reads = {0};
-    VECTOR_FOR(slot, &server->blocks) {
-        struct block *block = *slot;
-        const uint32_t size = block_may_be_accessed(server, block) ? size_of(server, block) : 0;
-        if (size != 0 && block->early == NULL) {
-            block->early = calloc(1, sizeof *block->early);
+    read_vector reads = {0};
+    VECTOR_FOR(block, &server->blocks) {
+        struct read_plan plan = {0};
+        if (block_may_be_accessed(server, *block)) {
+            planner(server, *block, &plan);
         }
-        if (size != 0 && block->early != NULL) {
-            block->early->size = size;
-            VECTOR_PUSH(&reads, ((struct device_read){block->core, block->layout.address, block->early->words, size}));
+        if (plan.count != 0) {
+            add_reads(*block, &plan, &reads);
         }
     }
     /* Each block's own read will meet the failure again, and deal with it. */
@@ -43,15 +57,21 @@ void server_forget_early_reads(struct dprint_server *server) {
 
 void block_forget_early_read(const struct block *block) {
     if (block->early != NULL) {
-        block->early->size = 0;
+        block->early->plan.count = 0;
     }
 }
 
 bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size) {
-    const bool has_it = block->early != NULL && address == block->layout.address && size <= block->early->size;
-    if (has_it) {
-        memcpy(bytes, block->early->words, size);
+    struct early_read *early = block->early;
+    if (early == NULL || early->taken_reads >= early->plan.count) {
+        return false;
     }
-    block_forget_early_read(block);
-    return has_it;
+    const struct planned_read *read = &early->plan.reads[early->taken_reads++];
+    if (address != read->address || size > read->size) {
+        block_forget_early_read(block);
+        return false;
+    }
+    memcpy(bytes, early->words + early->taken_words, size);
+    early->taken_words += read->size / 4;
+    return true;
 }

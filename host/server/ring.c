@@ -1,7 +1,6 @@
 /* Follows one ring through the states of block.h. tests/model/ring.pml checks the protocol. */
 #include <stdio.h>
 
-#include "decoder/wire/framing.h"
 #include "host/server/state.h"
 #include "util/clock.h"
 
@@ -54,30 +53,26 @@ static void ask_for_set_up(struct dprint_server *server, const struct block *blo
     }
 }
 
-/* UNSEEN to FOUND. The words of the audit that showed a signature may be older than it, so all are read again. */
-static void adopt(struct dprint_server *server, struct block *block, struct ring *ring) {
-    struct audit audit;
-    if (!block_audit(server, block, &audit)) {
-        return;
-    }
-    const struct ring_status *status = &audit.rings[ring->index];
+/* UNSEEN to FOUND. */
+void ring_adopt(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit) {
+    const struct ring_status *status = &audit->rings[ring->index];
     const struct position write = extent_position(&status->extent, status->write_word);
     if (!ring_is_signed(status) || status->left_out) {
         return;
     }
     if (!extent_has(&status->extent, write.offset)) {
-        report_wild_position(server, block, ring, &audit);
+        report_wild_position(server, block, ring, audit);
         ask_for_set_up(server, block, ring, write.generation);
         return;
     }
     if (status->integrity == RING_BROKEN && !status->oldest_is_sound) {
-        ring_check_status(server, block, ring, &audit);
+        ring_check_status(server, block, ring, audit);
         ask_for_set_up(server, block, ring, write.generation);
         return;
     }
     /* Our own last release, if it came after the RISC had set the ring up again, leaves a word that is not sound. */
     const bool had_other_generation = ring->consumed.generation != 0;
-    const bool is_trusted = ring_check_status(server, block, ring, &audit);
+    const bool is_trusted = ring_check_status(server, block, ring, audit);
     *ring = (struct ring){
         .index = ring->index,
         .risc = ring->risc,
@@ -92,13 +87,15 @@ static void adopt(struct dprint_server *server, struct block *block, struct ring
         .active = server->now,
     };
     if (!status->reported_is_sound || (!status->oldest_is_sound && !had_other_generation)) {
-        report_moved_read(server, block, ring, &audit);
+        report_moved_read(server, block, ring, audit);
     }
     if (status->muted) {
         ring_warn(server, block, ring, "an earlier server left it muted, so its prints up to now are missing");
         ring->consumed = write;
     }
-    release(server, block, ring);
+    if (status->read_word != block->format->release(&block->layout, ring->index, ring->consumed).value) {
+        release(server, block, ring);
+    }
     if (status->muted || !status->reported_is_sound) {
         report_drops(server, block, ring);
     }
@@ -223,30 +220,23 @@ void ring_unmute(struct dprint_server *server, const struct block *block, struct
     ring->state = RING_STATE_IGNORED;
 }
 
-static void review_unseen(struct dprint_server *server, struct block *block, struct ring *ring,
-                          const struct audit *audit) {
-    const struct ring_status *status = &audit->rings[ring->index];
-    if (ring_is_signed(status) && !status->left_out) {
-        adopt(server, block, ring);
-    } else {
-        ring_check_status(server, block, ring, audit);
-    }
-}
-
-void ring_review(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
+bool ring_review(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
                  const struct ring_words *unshown) {
     const struct ring_status *status = &audit->rings[ring->index];
     server->has_halt |= status->integrity == RING_SOUND && status->state == DPRINT_RISC_HALTED;
     if (!ring_is_selected(ring)) {
         keep_muted(server, block, ring, status);
-        return;
+        return false;
     }
     if (ring_is_found(ring) && !ring_is_intact(ring, status)) {
         abandon(server, block, ring, audit, unshown);
     }
     if (!ring_is_found(ring)) {
-        review_unseen(server, block, ring, audit);
-        return;
+        const bool is_to_adopt = ring_is_signed(status) && !status->left_out;
+        if (!is_to_adopt) {
+            ring_check_status(server, block, ring, audit);
+        }
+        return is_to_adopt;
     }
     if (ring_check_status(server, block, ring, audit)) {
         take_status(server, block, ring, status);
@@ -255,55 +245,5 @@ void ring_review(struct dprint_server *server, struct block *block, struct ring 
         ring->status.state = DPRINT_RISC_IDLE; /* nothing is known against it */
         notice_silence(server, block, ring);
     }
-}
-
-/* A RISC publishes one record at a time, or one whole long print. Returns its bytes if a terminator follows, or zero.
- */
-static uint32_t unpublished_bytes(uint32_t version, const struct ring_words *words) {
-    struct batch rest = {.at = words->words, .end = words->words + words->size / 4};
-    const uint32_t *first = batch_take_record(&rest, version);
-    if (first == NULL) {
-        return 0;
-    }
-    for (bool is_open = record_kind_of(*first) == RECORD_HEAD;
-         is_open && rest.at != rest.end && *rest.at != DPRINT_TERMINATOR;) {
-        const uint32_t *part = batch_take_record(&rest, version);
-        is_open = part != NULL && record_kind_of(*part) == RECORD_FRAGMENT;
-        if (!is_open && (part == NULL || record_kind_of(*part) != RECORD_END)) {
-            return 0;
-        }
-    }
-    return rest.at != rest.end && *rest.at == DPRINT_TERMINATOR ? 4 * (uint32_t)(rest.at - first) : 0;
-}
-
-void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {
-    const struct extent *extent = &ring->status.extent;
-    uint32_t first_word = 0;
-    if (!block->format->is_guarded || block->layout.when_full == DPRINT_OVERWRITE ||
-        !block_read(server, block, extent->address + ring->consumed.offset, &first_word, sizeof first_word) ||
-        first_word == DPRINT_TERMINATOR) {
-        return;
-    }
-    struct ring_words words = {.words = server->batch_words,
-                               .end = (ring->consumed.offset + extent->capacity - 4) % extent->capacity};
-    uint32_t write_word = 0;
-    if (!ring_read_words(server, block, extent, ring->consumed.offset, &words) ||
-        !ring_read_write_word(server, block, ring, &write_word) || !ring_continues_at(ring, write_word) ||
-        extent_position(extent, write_word).offset != ring->consumed.offset) {
-        return;
-    }
-    /* A RISC may have been stopped after a record's last store, and before its write word moved. */
-    const bool has_ended = ring->status.launch != 0 && ring->status.state == DPRINT_RISC_IDLE;
-    words.size = has_ended ? 0 : unpublished_bytes(block->layout.version, &words);
-    if (words.size == 0) {
-        ring_report_damage(server, block, ring, NULL, DPRINT_DATA_FAILED,
-                           "its ring goes on after its write position. Something has written over the print block; "
-                           "prints may be missing");
-        return;
-    }
-    block_sample_clock(server, block);
-    if (ring->state == RING_STATE_FOUND) {
-        ring_announce(server, block, ring, &words, NULL);
-    }
-    ring_show_words(server, block, ring, &words);
+    return false;
 }

@@ -258,6 +258,7 @@ enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_
 static void empty_blocks(struct dprint_server *server, bool includes_recorders) {
     read_clocks(server);
     server_survey(server);
+    server_read_ahead(server, block_plan_drain);
     /* A hook may add blocks meanwhile. */
     for (size_t index = 0; index < server->blocks.count; index++) {
         struct block *block = server->blocks.items[index];
@@ -265,6 +266,7 @@ static void empty_blocks(struct dprint_server *server, bool includes_recorders) 
             empty_block(server, block);
         }
     }
+    server_forget_early_reads(server);
 }
 
 void server_drain(struct dprint_server *server) {
@@ -281,9 +283,7 @@ static void finish_block(struct dprint_server *server, struct block *block) {
         if (!server->sink.options.read_only) {
             ring_unmute(server, block, ring);
         }
-        if (ring_is_found(ring) && ring->status.extent.capacity != 0) {
-            ring_check_end(server, block, ring);
-        }
+        ring_check_end(server, block, ring);
     }
     block_show_launches(server, block);
 }
@@ -292,9 +292,11 @@ bool dprint_server_finish(struct dprint_server *server, struct dprint_error *err
     server->finishing = true;
     server_drain(server);
     report_faults(server);
+    server_read_ahead(server, block_plan_end_checks);
     for (size_t index = 0; index < server->blocks.count; index++) {
         finish_block(server, server->blocks.items[index]);
     }
+    server_forget_early_reads(server);
     /* After all output, so that these are the last lines on the screen. */
     VECTOR_FOR(block, &server->blocks) {
         FOR_EACH_RING(ring, *block) {

@@ -8,6 +8,7 @@
  *     blocks.c      makes, clears and surveys the blocks
  *     launches.c    reads the logs of launches
  *     ring.c        follows one ring through its states
+ *     ring_end.c    takes the last look at a ring
  *     recorder.c    reads a ring once, without writing
  *     visit.c       orders the reads and writes of one visit to a block
  *     sweep.c       chooses the block to visit next
@@ -73,11 +74,22 @@ static inline bool block_may_be_accessed(const struct dprint_server *server, con
 
 /* ---- read_ahead.c ---- */
 
-/* How many bytes from a block's start its next read will want, or zero if none is coming. */
-typedef uint32_t early_size_function(const struct dprint_server *server, const struct block *block);
+/* The reads that come next to a block, in their order. */
+struct read_plan {
+    uint32_t count;
+    struct planned_read {
+        uint32_t address, size;
+    } reads[DPRINT_MAX_RISCS];
+};
+typedef void read_planner(const struct dprint_server *server, const struct block *block, struct read_plan *plan);
 
-/* An early read serves its block's next access only, so a read that checks another is always made after it. */
-void server_read_ahead(struct dprint_server *server, early_size_function *size_of);
+/* Whole words. The reads of one plan together are no larger than MAX_FRONT_BYTES. */
+static inline void plan_read(struct read_plan *plan, uint32_t address, uint32_t size) {
+    plan->reads[plan->count++] = (struct planned_read){address, size};
+}
+
+/* Any other access ends a block's plan, so a read that checks another is always made after it. */
+void server_read_ahead(struct dprint_server *server, read_planner *planner);
 bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size);
 void block_forget_early_read(const struct block *block);
 void server_forget_early_reads(struct dprint_server *server);
@@ -180,16 +192,24 @@ void ring_consume(struct dprint_server *server, const struct block *block, struc
 void ring_check_own_words(struct dprint_server *server, struct block *block, struct ring *ring,
                           const struct audit *audit);
 
-/* Moves the ring on by what an audit says of it. `unshown`: words that were read just before it, and not shown. */
-void ring_review(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
+/*
+ * Moves the ring on by what an audit says of it. `unshown`: words that were read just before it, and not shown. Returns
+ * whether the ring is new, and so is to be adopted with a later audit.
+ */
+bool ring_review(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit,
                  const struct ring_words *unshown);
+void ring_adopt(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit);
 
 /* Shows the drops and the waiting that follow the ring's last record. */
 void ring_settle(struct dprint_server *server, const struct block *block, struct ring *ring);
 
-/* At the end: shows a record that lies beyond the write position, and reports anything else that does. */
-void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring);
 void ring_unmute(struct dprint_server *server, const struct block *block, struct ring *ring);
+
+/* ---- ring_end.c ---- */
+
+/* Shows a print that lies beyond the write position, and reports anything else that does. */
+void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring);
+read_planner block_plan_end_checks;
 
 /* ---- recorder.c ---- */
 
@@ -213,3 +233,4 @@ void block_await_chip(struct dprint_server *server, const struct block *block);
 
 /* Until a visit finds nothing, or so often that the kernel must still be printing. */
 void block_drain(struct dprint_server *server, struct block *block);
+read_planner block_plan_drain;

@@ -49,14 +49,21 @@ static bool is_swept(const struct dprint_server *server, const struct block *blo
     return block->stage == BLOCK_SERVED && !block_is_recorder(server, block);
 }
 
-static uint32_t header_to_visit(const struct dprint_server *server, const struct block *block) {
-    return is_swept(server, block) && block_needs_visit(server, block) ? block->format->header_bytes(&block->layout)
-                                                                       : 0;
+void block_plan_drain(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+    if (is_swept(server, block)) {
+        plan_read(plan, block->layout.address, block->format->header_bytes(&block->layout));
+    }
+}
+
+static void plan_visit(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+    if (block_needs_visit(server, block)) {
+        block_plan_drain(server, block, plan);
+    }
 }
 
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
-    server_read_ahead(server, header_to_visit);
+    server_read_ahead(server, plan_visit);
     /* A hook may add blocks meanwhile. */
     for (size_t turn = 0; turn < server->blocks.count; turn++) {
         struct block *block = server->blocks.items[turn];

@@ -143,12 +143,29 @@ static void show_rings(struct dprint_server *server, struct block *block, struct
     }
 }
 
+/* The words of the audit that showed a signature may be older than it, so all are read again. */
+static void adopt_rings(struct dprint_server *server, struct block *block, uint32_t new_rings) {
+    struct audit audit;
+    if (new_rings == 0 || !block_audit(server, block, &audit)) {
+        return;
+    }
+    FOR_EACH_RING(ring, block) {
+        if ((new_rings >> ring->index & 1) != 0) {
+            ring_adopt(server, block, ring, &audit);
+        }
+    }
+}
+
 static void review_rings(struct dprint_server *server, struct block *block, const struct visit *visit) {
     block->audit_due = false;
     block->audited = server->now;
+    uint32_t new_rings = 0;
     FOR_EACH_RING(ring, block) {
-        ring_review(server, block, ring, &visit->audit, &visit->words[ring->index]);
+        if (ring_review(server, block, ring, &visit->audit, &visit->words[ring->index])) {
+            new_rings |= 1u << ring->index;
+        }
     }
+    adopt_rings(server, block, new_rings);
     block_keep_plan(server, block, &visit->audit);
     block_show_launches(server, block);
 }
