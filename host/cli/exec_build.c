@@ -50,7 +50,7 @@ static bool add_full_ring_policy(struct words *flags, const struct arguments *ar
 
 /* A tap that sees nothing would look like a clean run. */
 static bool check_taps(const struct overlay *overlay, const struct arguments *arguments, uint32_t tensix_kernels,
-                       struct bytes *missing, struct dprint_error *error) {
+                       struct dprint_error *error) {
     const enum option_id option = option_value(arguments, OPTION_TAP) != NULL ? OPTION_TAP : OPTION_FIND;
     if (option_value(arguments, option) == NULL) {
         return true;
@@ -60,12 +60,15 @@ static bool check_taps(const struct overlay *overlay, const struct arguments *ar
                            "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
                            option_name(option));
     }
-    if (missing->size != 0) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           "%s does not work with the tt-metal in %s, whose headers lack the known form of %s",
-                           option_name(option), overlay->tree->root, bytes_string(missing));
+    struct bytes missing = {0};
+    bool ok = patches_list_missing_hooks(overlay->tree, &missing, error);
+    if (ok && missing.size != 0) {
+        ok = dprint_fail(error, DPRINT_ERROR_USAGE,
+                         "%s does not work with the tt-metal in %s, whose headers lack the known form of %s",
+                         option_name(option), overlay->tree->root, bytes_string(&missing));
     }
-    return true;
+    bytes_free(&missing);
+    return ok;
 }
 
 bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_error *error) {
@@ -75,13 +78,7 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     const uint32_t tensix_kernels = printing_kernels(service->selection, DPRINT_TENSIX);
     add_selection(overlay, service->selection);
     plain_build_silence_llk(overlay);
-    if (!add_full_ring_policy(flags, service->arguments, error)) {
-        return false;
-    }
-    struct bytes missing = {0};
-    bool ok = hang_watch_add_flags(flags, service->arguments, error) && taps_add_flags(service, flags, error) &&
-              patches_apply(overlay, &missing, error) &&
-              check_taps(overlay, service->arguments, tensix_kernels, &missing, error);
-    bytes_free(&missing);
-    return ok;
+    return add_full_ring_policy(flags, service->arguments, error) &&
+           hang_watch_add_flags(flags, service->arguments, error) && taps_add_flags(service, flags, error) &&
+           check_taps(overlay, service->arguments, tensix_kernels, error);
 }

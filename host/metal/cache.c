@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "host/metal/patches.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/scanner.h"
@@ -128,11 +129,11 @@ static bool take_lock(struct cache *cache, time_t *last_used) {
     return cache->lock != NULL;
 }
 
-static bool enter(struct cache *cache, const char *parent, const struct overlay *overlay, struct dprint_error *error) {
+static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, struct dprint_error *error) {
     const char *folder = path_of(&cache->folder, "%s/%016" PRIx64, parent, overlay_hash(overlay));
     time_t last_used = 0;
     bool is_new = !take_lock(cache, &last_used);
-    if (is_new && !create(folder, overlay, error)) {
+    if (is_new && !(patches_apply(overlay, error) && create(folder, overlay, error))) {
         return false;
     }
     if (is_new && !take_lock(cache, &last_used)) {
@@ -144,8 +145,11 @@ static bool enter(struct cache *cache, const char *parent, const struct overlay 
     return true;
 }
 
-bool cache_open(struct cache *cache, const struct overlay *overlay, const char *const *environment,
+bool cache_open(struct cache *cache, struct overlay *overlay, const char *const *environment,
                 struct dprint_error *error) {
+    if (!patches_add_to_key(overlay, error)) {
+        return false;
+    }
     struct bytes path = {0};
     if (strcmp(overlay->tree->kind->root_variable, "TT_METAL_HOME") == 0) {
         /* That release writes its logs under its root, and the user looks for them in the real one. */
@@ -153,7 +157,7 @@ bool cache_open(struct cache *cache, const struct overlay *overlay, const char *
     }
     bool ok = find_parent(environment, &path, error) && enter(cache, bytes_string(&path), overlay, error);
     if (ok) {
-        overlay_refresh(overlay, path_of(&path, "%s/root", cache->folder.data));
+        overlay_refresh(overlay->tree, path_of(&path, "%s/root", cache->folder.data));
     } else {
         fail_within(error, "the kernel cache, which " CACHE_VARIABLE " can move");
         error->status = DPRINT_ERROR_USAGE;

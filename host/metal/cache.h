@@ -21,8 +21,11 @@ struct cache {
     FILE *lock;
 };
 
-/* Finds the overlay's folder, or makes it. `cache` starts zeroed, and is the caller's to close, also on failure. */
-bool cache_open(struct cache *cache, const struct overlay *overlay, const char *const *environment,
+/*
+ * Finds the overlay's folder, or adds the patched headers to the overlay and makes the folder. `cache` starts zeroed,
+ * and is the caller's to close, also on failure.
+ */
+bool cache_open(struct cache *cache, struct overlay *overlay, const char *const *environment,
                 struct dprint_error *error);
 
 /*

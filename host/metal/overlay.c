@@ -96,8 +96,12 @@ static uint64_t hash_part(uint64_t hash, const char *data, size_t size) {
     return hash_bytes(hash_bytes(hash, data, size), &size, sizeof size);
 }
 
+void overlay_add_to_key(struct overlay *overlay, const char *text) {
+    overlay->key = hash_part(overlay->key, text, strlen(text));
+}
+
 uint64_t overlay_hash(const struct overlay *overlay) {
-    uint64_t hash = hash_part(HASH_START, dprint_version(), strlen(dprint_version()));
+    uint64_t hash = hash_part(HASH_START ^ overlay->key, dprint_version(), strlen(dprint_version()));
     struct bytes flags = {0};
     overlay_append_flags(overlay, "", &flags);
     hash = hash_part(hash, flags.data, flags.size);
@@ -139,24 +143,20 @@ bool overlay_write(const struct overlay *overlay, const char *root, struct dprin
     return ok;
 }
 
-void overlay_refresh(const struct overlay *overlay, const char *root) {
+void overlay_refresh(const struct tree *tree, const char *root) {
     struct bytes real = {0};
-    struct bytes folder = {0};
     struct dprint_error ignored;
-    const char *previous = "";
-    mirror_folder(overlay->tree->root, root, &ignored);
-    VECTOR_FOR(entry, &overlay->entries) {
-        for (const char *slash = strchr(entry->path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
-            int length = (int)(slash - entry->path);
-            if (strncmp(previous, entry->path, (size_t)length + 1) != 0) {
-                mirror_folder(path_of(&real, "%s/%.*s", overlay->tree->root, length, entry->path),
-                              path_of(&folder, "%s/%.*s", root, length, entry->path), &ignored);
-            }
-        }
-        previous = entry->path;
+    FTS *files = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    if (files == NULL) {
+        return;
     }
+    for (const FTSENT *file = NULL; (file = fts_read(files)) != NULL;) {
+        if (file->fts_info == FTS_D) {
+            mirror_folder(path_of(&real, "%s%s", tree->root, file->fts_path + strlen(root)), file->fts_path, &ignored);
+        }
+    }
+    fts_close(files);
     bytes_free(&real);
-    bytes_free(&folder);
 }
 
 void overlay_append_flags(const struct overlay *overlay, const char *root, struct bytes *text) {

@@ -69,8 +69,9 @@ static bool replace_all(struct bytes *text, const regex_t *pattern, const char *
     return true;
 }
 
-static struct copy *find_or_load(copy_vector *copies, const char *path, const char *relative,
+static struct copy *find_or_load(copy_vector *copies, const struct tree *tree, const char *path,
                                  struct dprint_error *error) {
+    const char *relative = path + strlen(tree->root) + 1;
     VECTOR_FOR(copy, copies) {
         if (strcmp(bytes_string(&copy->relative), relative) == 0) {
             return copy;
@@ -95,7 +96,7 @@ static bool apply_patch(const struct tree *tree, const struct patch *patch, size
     tree_find_files(tree, patch->files, &found);
     bool ok = true;
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        struct copy *copy = find_or_load(copies, found.gl_pathv[i], found.gl_pathv[i] + strlen(tree->root) + 1, error);
+        struct copy *copy = find_or_load(copies, tree, found.gl_pathv[i], error);
         ok = copy != NULL;
         if (ok && replace_all(&copy->text, &pattern, patch->replacement)) {
             copy->changed_by |= 1u << set;
@@ -105,6 +106,14 @@ static bool apply_patch(const struct tree *tree, const struct patch *patch, size
     globfree(&found);
     regfree(&pattern);
     return ok;
+}
+
+static void free_copies(copy_vector *copies) {
+    VECTOR_FOR(copy, copies) {
+        bytes_free(&copy->relative);
+        bytes_free(&copy->text);
+    }
+    VECTOR_FREE(copies);
 }
 
 static void add_copy(struct overlay *overlay, struct copy *copy) {
@@ -120,25 +129,68 @@ static void add_copy(struct overlay *overlay, struct copy *copy) {
     bytes_free(&text);
 }
 
-bool patches_apply(struct overlay *overlay, struct bytes *missing, struct dprint_error *error) {
+bool patches_apply(struct overlay *overlay, struct dprint_error *error) {
     copy_vector copies = {0};
     bool ok = true;
     for (size_t set = 0; set < COUNT_OF(sets); set++) {
         for (size_t i = 0; ok && i < sets[set]->count; i++) {
             bool has_matched = false;
             ok = apply_patch(overlay->tree, &sets[set]->patches[i], set, &copies, &has_matched, error);
-            if (!has_matched && i < sets[set]->hooked_count) {
-                bytes_printf(missing, "%s`%s`", missing->size == 0 ? "" : ", ", sets[set]->hooked_functions[i]);
-            }
         }
     }
     VECTOR_FOR(copy, &copies) {
         if (copy->changed_by != 0) {
             add_copy(overlay, copy);
         }
-        bytes_free(&copy->relative);
-        bytes_free(&copy->text);
     }
-    VECTOR_FREE(&copies);
+    free_copies(&copies);
+    return ok;
+}
+
+bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error) {
+    copy_vector copies = {0};
+    bool ok = true;
+    for (size_t set = 0; set < COUNT_OF(sets); set++) {
+        for (size_t i = 0; ok && i < sets[set]->hooked_count; i++) {
+            bool has_matched = false;
+            ok = apply_patch(tree, &sets[set]->patches[i], set, &copies, &has_matched, error);
+            if (!has_matched) {
+                bytes_printf(missing, "%s`%s`", missing->size == 0 ? "" : ", ", sets[set]->hooked_functions[i]);
+            }
+        }
+    }
+    free_copies(&copies);
+    return ok;
+}
+
+static bool load_files(const struct tree *tree, const char *files, copy_vector *copies, struct dprint_error *error) {
+    glob_t found = {0};
+    tree_find_files(tree, files, &found);
+    bool ok = true;
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        ok = find_or_load(copies, tree, found.gl_pathv[i], error) != NULL;
+    }
+    globfree(&found);
+    return ok;
+}
+
+bool patches_add_to_key(struct overlay *overlay, struct dprint_error *error) {
+    copy_vector copies = {0};
+    bool ok = true;
+    for (size_t set = 0; set < COUNT_OF(sets); set++) {
+        overlay_add_to_key(overlay, sets[set]->header);
+        for (const struct patch *patch = sets[set]->patches; ok && patch != sets[set]->patches + sets[set]->count;
+             patch++) {
+            overlay_add_to_key(overlay, patch->files);
+            overlay_add_to_key(overlay, patch->pattern);
+            overlay_add_to_key(overlay, patch->replacement);
+            ok = load_files(overlay->tree, patch->files, &copies, error);
+        }
+    }
+    VECTOR_FOR(copy, &copies) {
+        overlay_add_to_key(overlay, bytes_string(&copy->relative));
+        overlay_add_to_key(overlay, bytes_string(&copy->text));
+    }
+    free_copies(&copies);
     return ok;
 }

@@ -26,5 +26,12 @@ struct patch_set {
     size_t hooked_count;
 };
 
-/* Adds each file of the overlay's tree that a patch changes. It lists the hooked functions not found. */
-bool patches_apply(struct overlay *overlay, struct bytes *missing, struct dprint_error *error);
+/* Matching is slow, so only a new cache does it. The key has all that decides the result: the patches and their files.
+ */
+bool patches_add_to_key(struct overlay *overlay, struct dprint_error *error);
+
+/* Adds each file of the overlay's tree that a patch changes. */
+bool patches_apply(struct overlay *overlay, struct dprint_error *error);
+
+/* Appends the names of the hooked functions that the tree lacks. */
+bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error);

@@ -23,7 +23,8 @@
     "spec = next(filter(None, (finder.find_spec('ttnn', None) for finder in sys.meta_path)))\n" \
     "package = os.path.dirname(os.path.realpath(spec.origin))\n" \
     "root = package if os.path.isdir(package + '/tt_metal') else os.path.dirname(os.path.dirname(package))\n" \
-    "open(sys.argv[1], 'wb').write(os.fsencode(root))\n"
+    "open(sys.argv[1], 'wb', buffering=0).write(os.fsencode(root))\n" \
+    "os._exit(0)\n"
 
 static bool is_program(const char *path) {
     struct stat status;

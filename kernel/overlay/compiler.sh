@@ -12,13 +12,14 @@ hand_over() {
     [ -d "$TT_DPRINT_INBOX" ] || return 0
     ln -s "$2" "$TT_DPRINT_INBOX/$1.$$" || exit
     while [ -h "$TT_DPRINT_INBOX/$1.$$" ] && kill -0 "$TT_DPRINT_SERVER" 2> /dev/null; do
-        sleep 0.005
+        sleep 0.02
     done
 }
 
 # tt-metal's profilers take the L1 that the rings otherwise have, so their firmware is kept apart.
 firmware_folder() {
-    echo "$cache/firmware/$(env | grep -E '^TT_METAL_((DEVICE|STREAMING)_PROFILER|NOC_DEBUG_DUMP)' | sort | cksum | tr ' ' -)"
+    sum=$(export -p | grep -E '^export TT_METAL_((DEVICE|STREAMING)_PROFILER|NOC_DEBUG_DUMP)' | cksum)
+    echo "$cache/firmware/${sum%% *}"
 }
 
 # A script may have moved tt-metal's cache to another file system. The copy is read-only so that pruning keeps it.
