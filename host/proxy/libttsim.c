@@ -34,7 +34,7 @@ static bool only_waits;
  * While its firmware starts or ends, tt-metal polls the cores in turn, with one tick for each read. A read that brings
  * no news is followed by this many more ticks, which saves as many round trips.
  */
-#define POLL_CLOCKS 15u
+#define POLL_CLOCKS 23u
 #define REPEATS_OF_A_POLL 2u
 #define REMEMBERED_POLLS 1024u
 
