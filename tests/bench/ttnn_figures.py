@@ -7,6 +7,7 @@ each instruction.
 
 import argparse
 import os
+import random
 import re
 import resource
 import statistics
@@ -49,28 +50,42 @@ class Way:
         return [int(number) for number in re.findall(r"result (\d+)", self.run(KERNELS, *names)[0])]
 
 
-def measure_block(rounds: int) -> None:
-    ways = [
-        Way("plain"),
-        Way("stock DPRINT", variables=ONE_CORE),
-        Way("exec", EXEC, ONE_CORE),
-        Way("exec, all cores", EXEC),
-        Way("exec --hang-after 0", (*EXEC, "--hang-after", "0"), ONE_CORE),
-        Way("exec --find nan,inf", (*EXEC, "--find", "nan,inf")),
-        Way("exec --tap all", (*EXEC, "--tap", "all", "--tiles", "stats")),
-    ]
+QUIET_WAYS = [
+    Way("plain"),
+    Way("stock DPRINT", variables=ONE_CORE),
+    Way("exec", EXEC, ONE_CORE),
+    Way("exec, all cores", EXEC),
+    Way("exec --hang-after 0", (*EXEC, "--hang-after", "0"), ONE_CORE),
+]
+TAPPING_WAYS = [
+    Way("plain"),
+    Way("exec --find nan,inf", (*EXEC, "--find", "nan,inf")),
+    Way("exec --tap all", (*EXEC, "--tap", "all", "--tiles", "stats")),
+]
+
+
+def median_with_interval(values: list[float]) -> str:
+    """The 95% interval is that of medians of samples drawn from the values."""
+    draws = random.Random(1)
+    medians = sorted(statistics.median(draws.choices(values, k=len(values))) for _ in range(2000))
+    return f"{statistics.median(values):.2f} ({medians[50]:.2f} to {medians[-51]:.2f})"
+
+
+def measure_block(ways: list[Way], rounds: int) -> None:
+    """The first way is the one that the others are compared with."""
     checksums = {re.findall(r"checksum \d+", way.run(BLOCK)[0])[0] for way in ways}
     if len(checksums) != 1:
         sys.exit(f"the results differ: {checksums}")
-    # The ways take turns, so that a busy host slows them alike.
-    runs = [[way.run(BLOCK) for way in ways] for _ in range(rounds)]
-    print(f"A transformer block with no prints, warm; medians of {rounds} runs")
-    print(f"{'':22}{'CPU seconds':>12}{'ratio':>8}{'chip clocks':>13}")
-    for index, way in enumerate(ways):
-        seconds = statistics.median(turn[index][1] for turn in runs)
-        ratio = statistics.median(turn[index][1] / turn[0][1] for turn in runs)
-        clocks = statistics.median(int(re.findall(r"\[(\d+)\] [\d.]+ seconds", turn[index][0])[-1]) for turn in runs)
-        print(f"{way.name:22}{seconds:12.2f}{ratio:8.2f}{clocks:13.0f}", flush=True)
+    # The ways take turns in random order, so that a busy host slows them alike.
+    order = random.Random(1)
+    runs = [{way.name: way.run(BLOCK) for way in order.sample(ways, len(ways))} for _ in range(rounds)]
+    print(f"\nA transformer block with no prints, warm; medians of {rounds} runs")
+    print(f"{'':22}{'CPU seconds':>12}{'ratio (95% interval)':>24}{'chip clocks':>13}")
+    for way in ways:
+        seconds = statistics.median(turn[way.name][1] for turn in runs)
+        ratio = median_with_interval([turn[way.name][1] / turn[ways[0].name][1] for turn in runs])
+        clocks = statistics.median(int(re.findall(r"\[(\d+)\] [\d.]+ seconds", turn[way.name][0])[-1]) for turn in runs)
+        print(f"{way.name:22}{seconds:12.2f}{ratio:>24}{clocks:13.0f}", flush=True)
 
 
 def measure_edit(rounds: int) -> None:
@@ -115,13 +130,15 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["block", "edit", "prints"], help="measure only this")
-    parser.add_argument("--rounds", type=int, default=9, help="runs of a script in each way")
+    parser.add_argument("part", nargs="?", choices=["block", "taps", "edit", "prints"], help="measure only this")
+    parser.add_argument("--rounds", type=int, help="runs in each way (100 for block, and otherwise 9)")
     options = parser.parse_args()
     if options.part in (None, "block"):
-        measure_block(options.rounds)
+        measure_block(QUIET_WAYS, options.rounds or 100)
+    if options.part in (None, "taps"):
+        measure_block(TAPPING_WAYS, options.rounds or 9)
     if options.part in (None, "edit"):
-        measure_edit(options.rounds)
+        measure_edit(options.rounds or 9)
     if options.part in (None, "prints"):
         stock = measure_prints(())
         print(f"\n{'BRISC of core 0,0; the least of 3 runs':54}{'stock':>8}{'exec':>8}")
