@@ -29,6 +29,15 @@ Test(cache, a_tree_whose_mailbox_has_changed_gets_a_new_folder) {
     expect_output(sh(FOLDERS), "2\n");
 }
 
+Test(cache, an_edit_to_a_header_that_is_patched_reaches_the_kernels) {
+    const char *header = "tt_metal/hw/inc/dataflow_api.h";
+    sh_ok("echo 'void cb_push_back(int operand) {}' > metal/%s; " EXEC "true", header);
+    sh_ok("echo edited >> metal/%s", header);
+    const char *seen = sh_ok(EXEC "-- sh -c 'cat $TT_METAL_RUNTIME_ROOT/%s'", header);
+    expect_has(seen, "DPRINT_NOTE_USE_(PUSH, operand)");
+    expect_has(seen, "edited");
+}
+
 Test(cache, firmware_reaches_the_server_on_a_warm_run_too) {
     put_kernel("k.c", "", "DPRINT(\"a site {}\\n\", 1);");
     put_file("build.sh", COMPILER " $(tt-dprint cflags) k.c -o k.elf\n");
