@@ -53,7 +53,7 @@ static void ask_for_set_up(struct dprint_server *server, const struct block *blo
     }
 }
 
-/* UNSEEN to FOUND. */
+/* UNSEEN to FOUND. The audit must be later than the one that first showed the signature. */
 void ring_adopt(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit) {
     const struct ring_status *status = &audit->rings[ring->index];
     const struct position write = extent_position(&status->extent, status->write_word);

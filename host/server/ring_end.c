@@ -17,9 +17,13 @@ static bool take_kind(struct batch *rest, uint32_t version, enum record_kind kin
 static uint32_t unpublished_bytes(uint32_t version, const struct ring_words *words) {
     struct batch rest = {words->words, words->words + words->size / 4};
     if (take_kind(&rest, version, RECORD_HEAD)) {
+        bool has_fragments = false;
         while (take_kind(&rest, version, RECORD_FRAGMENT)) {
+            has_fragments = true;
         }
-        take_kind(&rest, version, RECORD_END);
+        if (has_fragments && !take_kind(&rest, version, RECORD_END)) {
+            return 0;
+        }
     } else {
         batch_take_record(&rest, version);
     }
@@ -40,6 +44,19 @@ void block_plan_end_checks(const struct dprint_server *server, const struct bloc
     }
 }
 
+/* From the host's position once around the ring. The last word is the terminator of a print that fills it. */
+static bool read_whole_ring(struct dprint_server *server, const struct block *block, const struct ring *ring,
+                            struct ring_words *words) {
+    const struct extent *extent = &ring->status.extent;
+    words->end = (ring->consumed.offset + extent->capacity - 4) % extent->capacity;
+    if (!ring_read_words(server, block, extent, ring->consumed.offset, words) ||
+        !block_read(server, block, extent->address + words->end, words->words + words->size / 4, 4)) {
+        return false;
+    }
+    words->size += 4;
+    return true;
+}
+
 void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {
     const struct extent *extent = &ring->status.extent;
     uint32_t first_word = 0;
@@ -48,12 +65,10 @@ void ring_check_end(struct dprint_server *server, struct block *block, struct ri
         first_word == DPRINT_TERMINATOR) {
         return;
     }
-    struct ring_words words = {.words = server->batch_words,
-                               .end = (ring->consumed.offset + extent->capacity - 4) % extent->capacity};
+    struct ring_words words = {.words = server->batch_words};
     uint32_t write_word = 0;
-    if (!ring_read_words(server, block, extent, ring->consumed.offset, &words) ||
-        !ring_read_write_word(server, block, ring, &write_word) || !ring_continues_at(ring, write_word) ||
-        extent_position(extent, write_word).offset != ring->consumed.offset) {
+    if (!read_whole_ring(server, block, ring, &words) || !ring_read_write_word(server, block, ring, &write_word) ||
+        !ring_continues_at(ring, write_word) || extent_position(extent, write_word).offset != ring->consumed.offset) {
         return;
     }
     /* A RISC may have been stopped after a record's last store, and before its write word moved. */

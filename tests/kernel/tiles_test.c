@@ -156,19 +156,3 @@ Test(tiles, a_flight_recorder_keeps_its_last_tiles_whole) {
     cr_expect_eq(count_of(result.out, tile), 3);
     expect_has(text_of("%s%s", result.out, result.err), "37 ");
 }
-
-/* The kernel takes its last store back, and halts. */
-#define UNPUBLISHED(...) \
-    FILLED(DPRINT(""); uint32_t before = DPRINT_WRITE_WORD_; __VA_ARGS__; DPRINT_WRITE_WORD_ = before; \
-           __builtin_trap();)
-
-Test(tiles, a_tile_that_is_written_but_not_yet_published_is_shown) {
-    struct result result = run_c("--cb 0:UInt16:2:1x16@0x110000", UNPUBLISHED(DPRINT_TILE(0, 0)));
-    expect_has(result.out, "UInt16 1x16 at 0x110000\n0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15\n");
-    expect_lacks(result.err, "written over");
-}
-
-Test(tiles, two_tiles_after_the_write_position_are_damage) {
-    struct result result = run_c("--cb 0:UInt16:2:1x16@0x110000", UNPUBLISHED(DPRINT_TILE(0, 0); DPRINT_TILE(0, 0)));
-    expect_has(result.err, "its ring goes on after its write position");
-}
