@@ -13,6 +13,9 @@ static inline uint32_t ring_place(void) {
 
 /* Prints of two and of three words, which have no text, move the cursor. Then the host empties the ring. */
 static inline void ring_go_to(uint32_t place) {
+    if (!dprint_is_open_()) {
+        return; /* on a chip that is not selected */
+    }
     while (ring_place() != place) {
         if ((place + ring_words() - ring_place()) % ring_words() % 2 == 0) {
             DPRINT("");
