@@ -129,11 +129,12 @@ static bool take_lock(struct cache *cache, time_t *last_used) {
     return cache->lock != NULL;
 }
 
-static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, struct dprint_error *error) {
+static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, header_vector *headers,
+                  struct dprint_error *error) {
     const char *folder = path_of(&cache->folder, "%s/%016" PRIx64, parent, overlay_hash(overlay));
     time_t last_used = 0;
     bool is_new = !take_lock(cache, &last_used);
-    if (is_new && !(patches_apply(overlay, error) && create(folder, overlay, error))) {
+    if (is_new && !(patches_apply(overlay, headers, error) && create(folder, overlay, error))) {
         return false;
     }
     if (is_new && !take_lock(cache, &last_used)) {
@@ -147,7 +148,9 @@ static bool enter(struct cache *cache, const char *parent, struct overlay *overl
 
 bool cache_open(struct cache *cache, struct overlay *overlay, const char *const *environment,
                 struct dprint_error *error) {
-    if (!patches_add_to_key(overlay, error)) {
+    header_vector headers = {0};
+    if (!patches_load(overlay, &headers, error)) {
+        patches_free(&headers);
         return false;
     }
     struct bytes path = {0};
@@ -155,7 +158,8 @@ bool cache_open(struct cache *cache, struct overlay *overlay, const char *const 
         /* That release writes its logs under its root, and the user looks for them in the real one. */
         mkdir(path_of(&path, "%s/generated", overlay->tree->root), 0777);
     }
-    bool ok = find_parent(environment, &path, error) && enter(cache, bytes_string(&path), overlay, error);
+    bool ok = find_parent(environment, &path, error) && enter(cache, bytes_string(&path), overlay, &headers, error);
+    patches_free(&headers);
     if (ok) {
         overlay_refresh(overlay->tree, path_of(&path, "%s/root", cache->folder.data));
     } else {

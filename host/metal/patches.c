@@ -5,19 +5,12 @@
 #include "host/metal/tap_patches.h"
 #include "host/metal/wait_patches.h"
 #include "util/file.h"
-#include "util/vector.h"
 
 #define MAX_HEADER_BYTES (4u << 20)
 #define MAX_GROUPS 10
 
 /* A later set sees the text that the earlier ones have left. */
 static const struct patch_set *const sets[] = {&wait_patches, &tap_patches};
-
-struct copy {
-    struct bytes relative, text;
-    uint32_t changed_by; /* a bit for each set */
-};
-typedef VECTOR(struct copy) copy_vector;
 
 static size_t count_lines(const char *text, size_t size) {
     size_t lines = 0;
@@ -69,24 +62,24 @@ static bool replace_all(struct bytes *text, const regex_t *pattern, const char *
     return true;
 }
 
-static struct copy *find_or_load(copy_vector *copies, const struct tree *tree, const char *path,
-                                 struct dprint_error *error) {
+static struct header_copy *find_or_load(header_vector *copies, const struct tree *tree, const char *path,
+                                        struct dprint_error *error) {
     const char *relative = path + strlen(tree->root) + 1;
     VECTOR_FOR(copy, copies) {
         if (strcmp(bytes_string(&copy->relative), relative) == 0) {
             return copy;
         }
     }
-    if (!VECTOR_PUSH(copies, (struct copy){0})) {
+    if (!VECTOR_PUSH(copies, (struct header_copy){0})) {
         fail_memory(error);
         return NULL;
     }
-    struct copy *copy = &copies->items[copies->count - 1];
+    struct header_copy *copy = &copies->items[copies->count - 1];
     bytes_append_string(&copy->relative, relative);
     return file_load(path, MAX_HEADER_BYTES, &copy->text, error) ? copy : NULL;
 }
 
-static bool apply_patch(const struct tree *tree, const struct patch *patch, size_t set, copy_vector *copies,
+static bool apply_patch(const struct tree *tree, const struct patch *patch, size_t set, header_vector *copies,
                         bool *has_matched, struct dprint_error *error) {
     regex_t pattern;
     if (regcomp(&pattern, patch->pattern, REG_EXTENDED) != 0) {
@@ -96,7 +89,7 @@ static bool apply_patch(const struct tree *tree, const struct patch *patch, size
     tree_find_files(tree, patch->files, &found);
     bool ok = true;
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        struct copy *copy = find_or_load(copies, tree, found.gl_pathv[i], error);
+        struct header_copy *copy = find_or_load(copies, tree, found.gl_pathv[i], error);
         ok = copy != NULL;
         if (ok && replace_all(&copy->text, &pattern, patch->replacement)) {
             copy->changed_by |= 1u << set;
@@ -108,7 +101,7 @@ static bool apply_patch(const struct tree *tree, const struct patch *patch, size
     return ok;
 }
 
-static void free_copies(copy_vector *copies) {
+void patches_free(header_vector *copies) {
     VECTOR_FOR(copy, copies) {
         bytes_free(&copy->relative);
         bytes_free(&copy->text);
@@ -116,7 +109,7 @@ static void free_copies(copy_vector *copies) {
     VECTOR_FREE(copies);
 }
 
-static void add_copy(struct overlay *overlay, struct copy *copy) {
+static void add_copy(struct overlay *overlay, struct header_copy *copy) {
     struct bytes text = {.failed = copy->text.failed};
     for (size_t set = 0; set < COUNT_OF(sets); set++) {
         if ((copy->changed_by >> set & 1) != 0) {
@@ -129,41 +122,41 @@ static void add_copy(struct overlay *overlay, struct copy *copy) {
     bytes_free(&text);
 }
 
-bool patches_apply(struct overlay *overlay, struct dprint_error *error) {
-    copy_vector copies = {0};
+static bool apply_sets(const struct tree *tree, header_vector *copies, struct bytes *missing,
+                       struct dprint_error *error) {
     bool ok = true;
     for (size_t set = 0; set < COUNT_OF(sets); set++) {
         for (size_t i = 0; ok && i < sets[set]->count; i++) {
             bool has_matched = false;
-            ok = apply_patch(overlay->tree, &sets[set]->patches[i], set, &copies, &has_matched, error);
-        }
-    }
-    VECTOR_FOR(copy, &copies) {
-        if (copy->changed_by != 0) {
-            add_copy(overlay, copy);
-        }
-    }
-    free_copies(&copies);
-    return ok;
-}
-
-bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error) {
-    copy_vector copies = {0};
-    bool ok = true;
-    for (size_t set = 0; set < COUNT_OF(sets); set++) {
-        for (size_t i = 0; ok && i < sets[set]->hooked_count; i++) {
-            bool has_matched = false;
-            ok = apply_patch(tree, &sets[set]->patches[i], set, &copies, &has_matched, error);
-            if (!has_matched) {
+            ok = apply_patch(tree, &sets[set]->patches[i], set, copies, &has_matched, error);
+            if (!has_matched && i < sets[set]->hooked_count && missing != NULL) {
                 bytes_printf(missing, "%s`%s`", missing->size == 0 ? "" : ", ", sets[set]->hooked_functions[i]);
             }
         }
     }
-    free_copies(&copies);
     return ok;
 }
 
-static bool load_files(const struct tree *tree, const char *files, copy_vector *copies, struct dprint_error *error) {
+bool patches_apply(struct overlay *overlay, header_vector *copies, struct dprint_error *error) {
+    if (!apply_sets(overlay->tree, copies, NULL, error)) {
+        return false;
+    }
+    VECTOR_FOR(copy, copies) {
+        if (copy->changed_by != 0) {
+            add_copy(overlay, copy);
+        }
+    }
+    return true;
+}
+
+bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error) {
+    header_vector copies = {0};
+    bool ok = apply_sets(tree, &copies, missing, error);
+    patches_free(&copies);
+    return ok;
+}
+
+static bool load_files(const struct tree *tree, const char *files, header_vector *copies, struct dprint_error *error) {
     glob_t found = {0};
     tree_find_files(tree, files, &found);
     bool ok = true;
@@ -174,8 +167,7 @@ static bool load_files(const struct tree *tree, const char *files, copy_vector *
     return ok;
 }
 
-bool patches_add_to_key(struct overlay *overlay, struct dprint_error *error) {
-    copy_vector copies = {0};
+bool patches_load(struct overlay *overlay, header_vector *copies, struct dprint_error *error) {
     bool ok = true;
     for (size_t set = 0; set < COUNT_OF(sets); set++) {
         overlay_add_to_key(overlay, sets[set]->header);
@@ -184,13 +176,12 @@ bool patches_add_to_key(struct overlay *overlay, struct dprint_error *error) {
             overlay_add_to_key(overlay, patch->files);
             overlay_add_to_key(overlay, patch->pattern);
             overlay_add_to_key(overlay, patch->replacement);
-            ok = load_files(overlay->tree, patch->files, &copies, error);
+            ok = load_files(overlay->tree, patch->files, copies, error);
         }
     }
-    VECTOR_FOR(copy, &copies) {
+    VECTOR_FOR(copy, copies) {
         overlay_add_to_key(overlay, bytes_string(&copy->relative));
         overlay_add_to_key(overlay, bytes_string(&copy->text));
     }
-    free_copies(&copies);
     return ok;
 }

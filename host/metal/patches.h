@@ -7,6 +7,7 @@
 #pragma once
 
 #include "host/metal/overlay.h"
+#include "util/vector.h"
 
 /* One change. It is made at every match, in each of the files that the tree has. */
 struct patch {
@@ -26,12 +27,21 @@ struct patch_set {
     size_t hooked_count;
 };
 
-/* Matching is slow, so only a new cache does it. The key has all that decides the result: the patches and their files.
- */
-bool patches_add_to_key(struct overlay *overlay, struct dprint_error *error);
+struct header_copy {
+    struct bytes relative, text;
+    uint32_t changed_by; /* a bit for each set */
+};
+typedef VECTOR(struct header_copy) header_vector;
 
-/* Adds each file of the overlay's tree that a patch changes. */
-bool patches_apply(struct overlay *overlay, struct dprint_error *error);
+/*
+ * Reads the files that the patches name, and adds both to the overlay's key. Matching is slow, so only a new cache goes
+ * on to patches_apply(). `copies` starts zeroed, and is the caller's to free, also on failure.
+ */
+bool patches_load(struct overlay *overlay, header_vector *copies, struct dprint_error *error);
+
+/* Changes the loaded copies, which are what the key covers, and adds the changed ones to the overlay. */
+bool patches_apply(struct overlay *overlay, header_vector *copies, struct dprint_error *error);
+void patches_free(header_vector *copies);
 
 /* Appends the names of the hooked functions that the tree lacks. */
 bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error);

@@ -16,7 +16,10 @@
 #define LIBRARY "libtt_metal.so"
 #define HEAD_BYTES 65536u /* enough for a script's first lines, and for the libraries that a small program names */
 
-/* Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. */
+/*
+ * Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. The
+ * write is unbuffered, so that Python's slow shutdown can be left out.
+ */
 #define FIND_TTNN \
     "import os, sys\n" \
     "sys.path = [folder for folder in sys.path if folder]\n" \
