@@ -64,7 +64,7 @@ void settings_set_filter(struct dprint_settings *settings, const struct launch_f
     settings->filter = filters_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
 }
 
-/* A mark, a print of two words, and a bfloat16 tile with its place. */
+/* A bfloat16 tile with its place, and room for a mark and a print of two words, or else for padding at a wrap. */
 static uint32_t bytes_for_a_tile(void) {
     enum { SHORT_PRINT = 4, HEAD = 2, FRAGMENT = 1, END = 1, TERMINATOR = 1 }; /* in words */
     return 4 * (DPRINT_OP_MARK_WORDS + SHORT_PRINT + HEAD + FRAGMENT + END + TERMINATOR) +

@@ -83,7 +83,11 @@ active proctype host() {
         atomic { followed = write_generation };
         atomic { consumed = (read_generation == followed -> read_offset : 0) };
         damage_reported = damage_reported || was_damaged;
-        release()
+        /* The host leaves out a release that, by what it has just read, would change nothing. */
+        if
+        :: release()
+        :: skip
+        fi
     :: followed != 0 && (write_generation != followed || write_offset != consumed || read_generation != followed ||
                          kernel_done) ->
         last_look = kernel_done;

@@ -3,7 +3,8 @@
  * one step. check.sh builds it for each MODE, and with each planted BUG, which must be caught.
  *
  * A short print is a head and a word that both hold its number. A long print is three records of one word: a head, a
- * fragment and an end. A mark is one word, with the count of drops. With MUTES, the host mutes the RISC for a while.
+ * fragment and an end, which are published one by one or together. A mark is one word, with the count of drops. With
+ * MUTES, the host mutes the RISC for a while.
  */
 #define WAIT 0
 #define DROP 1
@@ -79,13 +80,14 @@ inline make_room() {
 
 /* The first word comes last, after the terminator. */
 inline append(first, length) {
-    after = (length == 2 -> NEXT(NEXT(write)) : NEXT(write));
+    after = (write + length) % WORDS;
     offset = write;
 #if BUG == 2
     write = after;
 #endif
     if
     :: length == 2 -> ring[NEXT(offset)] = BODY + number
+    :: length == 3 -> ring[NEXT(offset)] = FRAGMENT + number; ring[NEXT(NEXT(offset))] = END + number
     :: else
     fi;
     ring[after] = TERMINATOR;
@@ -123,6 +125,7 @@ active proctype risc() {
     do
     :: number == PRINTS -> break
     :: number < PRINTS && !IS_LONG(number) -> send(SHORT + number, 2); number++
+    :: number < PRINTS && IS_LONG(number) -> send(HEAD + number, 3); number++
     :: number < PRINTS && IS_LONG(number) ->
         part = HEAD;
         do
