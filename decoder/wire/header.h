@@ -104,6 +104,10 @@ static inline bool ring_is_signed(const struct ring_status *status) {
     return status->integrity >= RING_CHANGING;
 }
 
+static inline bool ring_can_be_followed(const struct ring_status *status) {
+    return ring_is_signed(status) && !status->left_out;
+}
+
 static inline struct position extent_position(const struct extent *extent, uint32_t write_word) {
     return (struct position){DPRINT_GENERATION(write_word), (write_word - extent->write_base) & 0xFFFFu};
 }

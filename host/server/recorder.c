@@ -21,7 +21,7 @@ static enum attempt take_snapshot(struct dprint_server *server, struct block *bl
         return ATTEMPT_FAILED;
     }
     const struct ring_status *before = &audit.rings[ring->index];
-    if (!ring_is_signed(before) || before->left_out) {
+    if (!ring_can_be_followed(before)) {
         ring_check_status(server, block, ring, &audit);
         return ATTEMPT_FAILED;
     }

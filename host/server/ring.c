@@ -8,9 +8,13 @@
 #define QUIET_POLLS 500u
 #define STALL_PERIOD_NS (100 * NS_PER_MS)
 
+/* The store of the read word that gives back all that the host has consumed. */
+static struct store release_of(const struct block *block, const struct ring *ring) {
+    return block->format->release(&block->layout, ring->index, ring->consumed);
+}
+
 static void release(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    ring->release_due =
-        !block_store(server, block, block->format->release(&block->layout, ring->index, ring->consumed));
+    ring->release_due = !block_store(server, block, release_of(block, ring));
 }
 
 static void report_drops(struct dprint_server *server, const struct block *block, const struct ring *ring) {
@@ -57,7 +61,7 @@ static void ask_for_set_up(struct dprint_server *server, const struct block *blo
 void ring_adopt(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit) {
     const struct ring_status *status = &audit->rings[ring->index];
     const struct position write = extent_position(&status->extent, status->write_word);
-    if (!ring_is_signed(status) || status->left_out) {
+    if (!ring_can_be_followed(status)) {
         return;
     }
     if (!extent_has(&status->extent, write.offset)) {
@@ -93,7 +97,7 @@ void ring_adopt(struct dprint_server *server, struct block *block, struct ring *
         ring_warn(server, block, ring, "an earlier server left it muted, so its prints up to now are missing");
         ring->consumed = write;
     }
-    if (status->read_word != block->format->release(&block->layout, ring->index, ring->consumed).value) {
+    if (status->read_word != release_of(block, ring).value) {
         release(server, block, ring);
     }
     if (status->muted || !status->reported_is_sound) {
@@ -182,9 +186,8 @@ static void notice_silence(struct dprint_server *server, const struct block *blo
 
 void ring_check_own_words(struct dprint_server *server, struct block *block, struct ring *ring,
                           const struct audit *audit) {
-    const uint32_t expected_read_word = block->format->release(&block->layout, ring->index, ring->consumed).value;
     const struct ring_status *status = &audit->rings[ring->index];
-    bool read_has_moved = !ring->release_due && status->read_word != expected_read_word;
+    bool read_has_moved = !ring->release_due && status->read_word != release_of(block, ring).value;
     bool report_has_moved = status->muted || !status->reported_is_sound;
     if (read_has_moved || report_has_moved) {
         report_moved_read(server, block, ring, audit);
@@ -232,7 +235,7 @@ bool ring_review(struct dprint_server *server, struct block *block, struct ring 
         abandon(server, block, ring, audit, unshown);
     }
     if (!ring_is_found(ring)) {
-        const bool is_to_adopt = ring_is_signed(status) && !status->left_out;
+        const bool is_to_adopt = ring_can_be_followed(status);
         if (!is_to_adopt) {
             ring_check_status(server, block, ring, audit);
         }
