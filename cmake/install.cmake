@@ -15,10 +15,11 @@ install(FILES ${PROJECT_BINARY_DIR}/dprint.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 install(DIRECTORY include/dprint TYPE INCLUDE)
 # A cross compiler must not see the host's /usr/include, so kernels get their own copy of the shared headers.
 install(DIRECTORY include kernel/ DESTINATION ${DPRINT_KERNEL_SUBDIR} USE_SOURCE_PERMISSIONS)
-install(FILES docs/tt-dprint.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES host/cli/completion.bash RENAME tt-dprint DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${PROJECT_BINARY_DIR}/tt-dprint.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/completion.bash RENAME tt-dprint
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN *.in EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "util/scoped.h"
+
 struct bytes {
     char *data;
     size_t size, capacity;

@@ -1,6 +1,8 @@
 /* Reads a value as people type it: in any letter case, with spaces anywhere between its parts. */
 #pragma once
 
+#include <unistd.h>
+
 #include "util/error.h"
 
 #define MAX_VALUE_BYTES 65536u
@@ -40,6 +42,10 @@ bool parse_seconds(const char *name, const char *text, uint64_t *ns, struct dpri
 
 /* `choices` is as "wait|drop|overwrite", and `index` counts in it. */
 bool parse_choice(const char *name, const char *text, const char *choices, uint32_t *index, struct dprint_error *error);
+
+static inline const char *const *own_environment(void) {
+    return (const char *const *)environ;
+}
 
 /* A variable in a list such as `environ`. Null if it is unset or blank. */
 const char *environment_get(const char *const *environment, const char *name);

@@ -1,10 +1,9 @@
 /*
  * A growing array of one type. It starts zeroed:
  *
- *     VECTOR(uint32_t) ids = {0};
+ *     SCOPED_MEMORY VECTOR(uint32_t) ids = {0};
  *     VECTOR_PUSH(&ids, 7);
  *     VECTOR_FOR(id, &ids) { ... *id ... }
- *     VECTOR_FREE(&ids);
  *
  * A failed allocation sets `failed` for good, so a caller may push many items and check once.
  * The macros evaluate `vector` more than once.
@@ -14,6 +13,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+
+#include "util/scoped.h"
 
 #define VECTOR(type) \
     struct { \

@@ -9,12 +9,14 @@ const struct core_type *core_type_get(uint32_t type) {
                            .file_name = "worker",
                            .name_prefix = "",
                            .first_risc = "BR",
+                           .run_option = "--on",
                            .has_circular_buffers = true},
         [DPRINT_ETHERNET] = {.title = "Ethernet",
                              .json_name = "ethernet",
                              .file_name = "ethernet",
                              .name_prefix = "eth ",
-                             .first_risc = "ER"},
+                             .first_risc = "ER",
+                             .run_option = "--on-eth"},
     };
     return &table[type];
 }

@@ -14,6 +14,7 @@ struct core_type {
     const char *file_name;   /* in tt-metal's names for the files of a RISC: "worker" */
     const char *name_prefix; /* before the coordinates of a core in a message */
     const char *first_risc;  /* a name for its first RISC that every architecture accepts: "BR" */
+    const char *run_option;  /* that names the cores to run on: "--on" */
     bool has_circular_buffers;
 };
 

@@ -1,7 +1,7 @@
 /* The container of a capture. docs/capture-format.md specifies it. */
 #pragma once
 
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 
 /* A reader takes every version from 1 up to this. Version 2 may hold the records of wire version 2. */
 #define CAPTURE_VERSION 2u

@@ -1,7 +1,7 @@
 #include "decoder/capture/packing.h"
 
 #include "decoder/capture/column.h"
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "decoder/wire/framing.h"
 #include "util/error.h"
 

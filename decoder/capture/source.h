@@ -3,7 +3,7 @@
 
 #include <dprint/reader.h>
 
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "util/error.h"
 
 struct capture_source;

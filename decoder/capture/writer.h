@@ -1,7 +1,7 @@
 /* Writes events to a capture file. */
 #pragma once
 
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "util/error.h"
 
 struct capture_writer;

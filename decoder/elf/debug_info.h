@@ -3,8 +3,8 @@
 
 #include <elfutils/libdw.h>
 
-#include "decoder/values/frames.h"
-#include "decoder/values/site.h"
+#include "decoder/events/frames.h"
+#include "decoder/events/site.h"
 
 #define MAX_SCOPE_DEPTH 128u
 

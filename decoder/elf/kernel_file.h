@@ -4,7 +4,7 @@
 #include <libelf.h>
 
 #include "decoder/elf/section.h"
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "util/vector.h"
 
 #define MAX_ELF_BYTES (256u << 20)

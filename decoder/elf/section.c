@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "decoder/values/site.h"
+#include "decoder/events/site.h"
 #include "util/vector.h"
 
 typedef VECTOR(struct dprint_chunk) chunk_vector;

@@ -1,5 +1,5 @@
+#include "decoder/events/frames.h"
 #include "decoder/format/names.h"
-#include "decoder/values/frames.h"
 #include "util/error.h"
 
 static bool same_frames(const struct frames *a, const struct frames *b) {

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "decoder/format/value.h"
-#include "decoder/values/to_chars.h"
+#include "decoder/numbers/to_chars.h"
 
 #define DEFAULT_PRECISION 6
 #define FLOAT_ROOM (DPRINT_MAX_WIDTH + 320) /* the largest double in fixed notation, at the largest precision */

@@ -1,7 +1,7 @@
 /* Values that print as names from the kernel's debug information. */
 #pragma once
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 
 /* Enumerators are kept as unsigned numbers of their enum's size. */
 uint64_t enumerator_bits(const struct parameter *parameter, uint64_t value);

@@ -1,7 +1,7 @@
 /* The text of `DPRINT << ...`, which is that of a C++ iostream. */
 #pragma once
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 
 /* The spec that gives what the stream's manipulators ask for. */
 struct dprint_spec stream_spec(const struct stream_state *state, bool for_float);

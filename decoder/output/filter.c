@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "decoder/arch/lists.h"
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 
 enum key { RANK, CHIP, LAUNCH, OP, BUFFER, CORE, ETH_CORE, RISC, KERNEL, SOURCE, KEY_COUNT };
 #define NUMBER_KEY_COUNT (BUFFER + 1)

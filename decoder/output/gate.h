@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 #include "util/vector.h"
 
 #define MAX_HELD_BYTES (64u << 20)

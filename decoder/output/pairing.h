@@ -1,7 +1,7 @@
 /* Joins the beginning of each span and each launch with its end, into one record. */
 #pragma once
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 #include "util/vector.h"
 
 #define MAX_SPAN_DEPTH 64u

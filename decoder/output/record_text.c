@@ -3,7 +3,7 @@
 
 #include "decoder/arch/arch.h"
 #include "decoder/output/output.h"
-#include "decoder/values/npy.h"
+#include "decoder/tile/npy.h"
 #include "util/utf8.h"
 
 void record_render(struct bytes *text, const struct record *record, const struct style *style) {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 
 #define SORTER_MEMORY_BYTES (128u << 20)
 #define SORTER_WINDOW_NS 1000000000

@@ -1,6 +1,6 @@
 /* Takes a batch of ring words apart. Nothing in it is trusted. */
+#include "decoder/events/wild_pointer.h"
 #include "decoder/records/decoder_state.h"
-#include "decoder/values/wild_pointer.h"
 #include "decoder/wire/header.h"
 
 #define MAX_REPORTED_IDS 64u

@@ -1,8 +1,8 @@
 /* Events in, records out. It does no I/O and reads no clock. */
 #pragma once
 
+#include "decoder/events/record.h"
 #include "decoder/records/names.h"
-#include "decoder/values/record.h"
 #include "util/vector.h"
 
 #define MAX_ASSEMBLY_BYTES (256u << 20) /* all RISCs' long prints together */

@@ -1,7 +1,7 @@
 /* The names of a run's kernels and ops. A string stays until the table is freed, because records point at it. */
 #pragma once
 
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "util/error.h"
 
 #define MAX_NAME_BYTES 1024u

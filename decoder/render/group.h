@@ -1,7 +1,7 @@
 /* The lines of a group of prints, each with a prefix. */
 #pragma once
 
-#include "decoder/values/bundle.h"
+#include "decoder/events/bundle.h"
 
 #define PREFIX_ROOM 80u /* includes LITERAL_PADDING */
 

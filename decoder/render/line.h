@@ -1,9 +1,9 @@
 /* The fast path of rendering: a whole line of plain numbers, into room that is known to be enough. */
 #pragma once
 
-#include "decoder/values/data_format.h"
-#include "decoder/values/decimal.h"
-#include "decoder/values/site.h"
+#include "decoder/events/site.h"
+#include "decoder/numbers/data_format.h"
+#include "decoder/numbers/decimal.h"
 
 /* Copies whole blocks, and so touches up to LITERAL_PADDING bytes more on both sides. Returns the end. */
 static inline char *copy_padded(char *at, const char *text, size_t size) {

@@ -3,7 +3,7 @@
 
 #include <dprint/printer.h>
 
-#include "decoder/values/record.h"
+#include "decoder/events/record.h"
 
 /* A wide spec on a large dump could otherwise ask for gigabytes. */
 #define MAX_PRINT_TEXT_BYTES (64u << 20)

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "decoder/format/value.h"
-#include "decoder/values/data_format.h"
+#include "decoder/numbers/data_format.h"
 
 #define SLOT_BYTES 16u
 #define LONGEST_TEXT 24u

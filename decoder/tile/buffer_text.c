@@ -1,7 +1,7 @@
 #include "decoder/tile/buffer_text.h"
 
+#include "decoder/numbers/data_format.h"
 #include "decoder/tile/refusal.h"
-#include "decoder/values/data_format.h"
 
 int32_t buffer_filled_pages(const struct dprint_wire_buffer *buffer) {
     return (int16_t)(buffer->pushed - buffer->popped);

@@ -3,12 +3,12 @@
 #include <float.h>
 #include <math.h>
 
+#include "decoder/events/wild_pointer.h"
 #include "decoder/format/stream.h"
 #include "decoder/format/value.h"
+#include "decoder/numbers/decimal.h"
 #include "decoder/tile/bf16_text.h"
 #include "decoder/tile/refusal.h"
-#include "decoder/values/decimal.h"
-#include "decoder/values/wild_pointer.h"
 
 static bool is_exact_float(double value) {
     return !isfinite(value) || (fabs(value) <= FLT_MAX && (float)value == value);

@@ -1,7 +1,7 @@
 /* Tiles, pages and arrays as values, with tt-metal's spacing. */
 #pragma once
 
-#include "decoder/values/elements.h"
+#include "decoder/events/elements.h"
 
 struct element_format {
     const struct dprint_spec *spec;

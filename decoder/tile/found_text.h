@@ -1,7 +1,7 @@
 /* A tile or page in which a tap has found a NaN or an infinity. */
 #pragma once
 
-#include "decoder/values/elements.h"
+#include "decoder/events/elements.h"
 
 /* As in "NaN" or "NaN and infinity". `found` has bits of enum dprint_found. */
 const char *found_name(uint32_t found);

@@ -1,7 +1,7 @@
 /* A tile at a glance. Both append whole lines. */
 #pragma once
 
-#include "decoder/values/elements.h"
+#include "decoder/events/elements.h"
 
 /* Two columns to an element, in colour or else in shades, with a scale below. */
 void tile_append_heatmap(struct bytes *out, const struct elements *tile, bool color);

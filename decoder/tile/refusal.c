@@ -1,6 +1,6 @@
 #include "decoder/tile/refusal.h"
 
-#include "decoder/values/data_format.h"
+#include "decoder/numbers/data_format.h"
 
 static void append_range(struct bytes *out, const char *name, struct dprint_address_range range) {
     bytes_printf(out, "%s [0x%x, 0x%x)", name, range.start, range.end);

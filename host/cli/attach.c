@@ -3,13 +3,13 @@
 #include <signal.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/hang_watch.h"
-#include "host/cli/say.h"
-#include "host/cli/service.h"
-#include "host/cli/stop.h"
 #include "host/device/l1_image.h"
-#include "host/metal/cache.h"
+#include "host/exec/build/cache.h"
+#include "host/live/hang_watch.h"
+#include "host/live/service.h"
 #include "host/server/server.h"
+#include "host/tool/say.h"
+#include "host/tool/stop.h"
 
 struct kernels {
     struct dprint_elf_search *search;
@@ -18,9 +18,9 @@ struct kernels {
     uint32_t arch, core_type; /* of the first */
 };
 
-static bool find_kernels(struct kernels *kernels, const struct arguments *arguments, struct dprint_error *error) {
+static bool find_kernels(struct kernels *kernels, const struct options *options, struct dprint_error *error) {
     struct words paths = {0};
-    for (char **operand = arguments->operands; *operand != NULL; operand++) {
+    for (char *const *operand = options->operands; *operand != NULL; operand++) {
         /* The cache of `exec` holds thousands of kernels. Its firmware tells where the print blocks are. */
         if (kernels->cache.folder.size == 0 && cache_find(&kernels->cache, *operand)) {
             words_add(&paths, "%s/firmware", bytes_string(&kernels->cache.folder));
@@ -32,7 +32,7 @@ static bool find_kernels(struct kernels *kernels, const struct arguments *argume
     if (list == NULL) {
         fail_memory(error);
     } else {
-        kernels->search = dprint_elf_search_create(list, arguments->operand_count, error);
+        kernels->search = dprint_elf_search_create(list, options->operand_count, error);
     }
     words_free(&paths);
     if (kernels->search == NULL) {
@@ -71,12 +71,12 @@ static bool learn_kernels(struct service *service, struct kernels *kernels, stru
                 "none of these ELF files has a print block on this device. Were they built with <dprint/kernel.h>?"));
 }
 
-int command_attach(const struct arguments *arguments) {
+int command_attach(const struct options *options) {
     struct service service = {0};
     struct kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (service_open(&service, arguments, &error) && find_kernels(&kernels, arguments, &error) &&
+    if (service_open(&service, &options->live, SERVICE_OBSERVES, &error) && find_kernels(&kernels, options, &error) &&
         service_open_device(&service, "pcie", &error) && service_start(&service, &error) &&
         learn_kernels(&service, &kernels, &error)) {
         while (stop_signal() == 0 && service_step(&service)) {
@@ -95,38 +95,39 @@ int command_attach(const struct arguments *arguments) {
 }
 
 /* An image does not say which core it is of. It is shown as the first that the variables name. */
-static bool open_image(struct service *service, const struct kernels *kernels, struct dprint_error *error) {
+static bool open_image(struct service *service, const char *path, const struct kernels *kernels,
+                       struct dprint_error *error) {
     const struct dprint_selection *selection = service->selection;
     const struct rectangle *named = selection->cores[kernels->core_type].rectangles.items;
     const struct number_range *chips = selection->chips.items;
     struct dprint_core core = {chips != NULL ? chips->first : 0, kernels->core_type, named != NULL ? named->x0 : 0,
                                named != NULL ? named->y0 : 0};
-    if (option_value(service->arguments, OPTION_DEVICE) != NULL) {
+    if (service->options->device != NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "--image takes the place of --device. Give one of them");
     }
-    service->device = l1_image_open(option_value(service->arguments, OPTION_IMAGE), kernels->arch, core, error);
+    service->device = l1_image_open(path, kernels->arch, core, error);
     return service->device != NULL;
 }
 
 static bool save_image(struct service *service, uint32_t core_type, struct dprint_error *error) {
-    const char *path = option_value(service->arguments, OPTION_SAVE_L1);
+    const char *path = service->options->saved_l1;
     core_vector cores = {0};
     struct dprint_core core;
     device_list_cores(service->device, core_type, &cores);
-    bool ok = path == NULL || (service_choose_core(service, &cores, option_name(OPTION_SAVE_L1), &core, error) &&
+    bool ok = path == NULL || (service_choose_core(service, &cores, "--save-l1", &core, error) &&
                                l1_image_save(service->device, core, path, error));
     VECTOR_FREE(&cores);
     return ok;
 }
 
-int command_dump(const struct arguments *arguments) {
+int command_dump(const struct options *options) {
     struct service service = {0};
     struct kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (service_open(&service, arguments, &error) && find_kernels(&kernels, arguments, &error) &&
-        (option_value(arguments, OPTION_IMAGE) != NULL ? open_image(&service, &kernels, &error)
-                                                       : service_open_device(&service, "pcie", &error)) &&
+    if (service_open(&service, &options->live, SERVICE_READS, &error) && find_kernels(&kernels, options, &error) &&
+        (options->image != NULL ? open_image(&service, options->image, &kernels, &error)
+                                : service_open_device(&service, "pcie", &error)) &&
         save_image(&service, kernels.core_type, &error) && service_start(&service, &error) &&
         learn_kernels(&service, &kernels, &error)) {
         hang_report_dump(&service);

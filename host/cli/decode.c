@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/filter.h"
-#include "host/cli/say.h"
-#include "host/cli/show.h"
-#include "host/cli/stop.h"
+#include "host/show/filter.h"
+#include "host/show/show.h"
+#include "host/tool/say.h"
+#include "host/tool/stop.h"
 #include "util/clock.h"
 
 #define FOLLOW_PAUSE_NS (50 * NS_PER_MS)
@@ -27,37 +27,33 @@ static bool has_room_for_progress(const struct destination *destination) {
     return isatty(STDERR_FILENO) && goes_to_files && !destination->is_terminal;
 }
 
-static bool open_reader(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
-    struct dprint_reader_options options = {
-        .size = sizeof options,
-        .follow = option_value(arguments, OPTION_FOLLOW) != NULL,
-        .sort_by_time = option_value(arguments, OPTION_SORT) != NULL,
+static bool open_reader(struct decoding *decoding, const struct options *options, struct dprint_error *error) {
+    struct dprint_reader_options reading = {
+        .size = sizeof reading,
+        .follow = options->decode.follow,
+        .sort_by_time = options->decode.sort.given,
     };
-    uint32_t only_order = 0;
-    if (!option_choice(arguments, OPTION_SORT, &only_order, error)) {
-        return false;
-    }
     decoding->reader =
-        dprint_reader_open((const char *const *)arguments->operands, arguments->operand_count, &options, error);
+        dprint_reader_open((const char *const *)options->operands, options->operand_count, &reading, error);
     return decoding->reader != NULL;
 }
 
-static bool open_decoding(struct decoding *decoding, const struct arguments *arguments, struct dprint_error *error) {
-    decoding->selection = dprint_selection_create(arguments->environment, error);
+static bool open_decoding(struct decoding *decoding, const struct options *options, struct dprint_error *error) {
+    decoding->selection = dprint_selection_create(own_environment(), error);
     struct show_context context = {
-        .merges = arguments->operand_count > 1,
+        .merges = options->operand_count > 1,
         .selection = decoding->selection,
-        .captures = (const char *const *)arguments->operands,
+        .captures = (const char *const *)options->operands,
     };
-    if (decoding->selection == NULL || !rank_find(&context.rank, arguments->environment, error) ||
-        !open_reader(decoding, arguments, error) || !show_open(&decoding->show, arguments, &context, error)) {
+    if (decoding->selection == NULL || !rank_find(&context.rank, own_environment(), error) ||
+        !open_reader(decoding, options, error) || !show_open(&decoding->show, &options->show, &context, error)) {
         return false;
     }
     say_selection_warnings(decoding->selection);
     if (show_takes_bundles(&decoding->show)) {
         dprint_reader_allow_bundles(decoding->reader);
     }
-    if (option_value(arguments, OPTION_FOLLOW) != NULL) {
+    if (options->decode.follow) {
         stop_arm(0);
     } else {
         decoding->shows_progress = has_room_for_progress(&decoding->show.destination);
@@ -111,12 +107,12 @@ static int judge_capture(const struct show *show, const struct dprint_error *dam
     return show->data_failed ? STATUS_FAILED : STATUS_DONE;
 }
 
-int command_decode(const struct arguments *arguments) {
+int command_decode(const struct options *options) {
     struct decoding decoding = {0};
     struct dprint_error damage = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
-    if (!open_decoding(&decoding, arguments, &error) || !show_records(&decoding, &damage, &error) ||
+    if (!open_decoding(&decoding, options, &error) || !show_records(&decoding, &damage, &error) ||
         !show_finish(&decoding.show, &error)) {
         status = say_failure(&error);
     } else {

@@ -2,8 +2,9 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/info_capture.h"
-#include "host/cli/say.h"
-#include "host/cli/service.h"
+#include "host/live/service.h"
+#include "host/tool/say.h"
+#include <stdio.h>
 
 static void print_riscs(const struct arch *arch, uint32_t type, uint32_t mask) {
     FOR_EACH_RISC(risc, mask) {
@@ -87,13 +88,13 @@ static void print_selection(const struct service *service) {
     bytes_free(&maps[1]);
 }
 
-static int describe_device(const struct arguments *arguments) {
+static int describe_device(const struct options *options) {
     struct service service = {0};
     struct bytes warnings = {0};
     struct dprint_error error;
-    bool ok = service_open(&service, arguments, &error) && service_open_device(&service, DEFAULT_EMULATOR, &error) &&
-              selection_check(service.selection, service.device, &warnings, &error) &&
-              destination_check(arguments, &error);
+    bool ok = service_open(&service, &options->live, SERVICE_OBSERVES, &error) &&
+              service_open_device(&service, DEFAULT_EMULATOR, &error) &&
+              selection_check(service.selection, service.device, &warnings, &error) && destination_check(&error);
     if (ok) {
         say_warnings(&warnings);
         print_architecture(device_arch(service.device, 0));
@@ -109,13 +110,13 @@ static int describe_device(const struct arguments *arguments) {
     return ok ? STATUS_DONE : say_failure(&error);
 }
 
-int command_info(const struct arguments *arguments) {
-    if (arguments->operand_count == 0) {
-        return describe_device(arguments);
+int command_info(const struct options *options) {
+    if (options->operand_count == 0) {
+        return describe_device(options);
     }
-    if (option_value(arguments, OPTION_DEVICE) != NULL) {
+    if (options->live.device != NULL) {
         say(DPRINT_RUN_FAILED, "`info` describes a device or captures. Give one of them");
         return STATUS_USAGE;
     }
-    return info_describe_captures(arguments->operands);
+    return info_describe_captures(options->operands);
 }

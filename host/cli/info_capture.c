@@ -4,10 +4,11 @@
 #include <dprint/printer.h>
 #include <dprint/reader.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/say.h"
+#include "host/tool/say.h"
 #include "util/clock.h"
 #include "util/utf8.h"
 

@@ -4,94 +4,89 @@
 #include <unistd.h>
 
 #include "host/cli/commands.h"
-#include "host/cli/say.h"
-#include "host/cli/stop.h"
+#include "host/cli/help.h"
+#include "host/cli/parse.h"
+#include "host/exec/exec.h"
+#include "host/run/run.h"
+#include "host/tool/say.h"
+#include "host/tool/stop.h"
 
-static const struct command {
-    const char *name;
-    enum command_bit bit;
-    int (*run)(const struct arguments *arguments);
-    size_t fewest_operands, most_operands;
-    const char *operands, *summary, *details;
-} commands[] = {
-    {"run", RUN, command_run, 1, SIZE_MAX, "[RISC=]KERNEL...", "build kernels, run them and show their prints",
-     "A KERNEL is a .c, .cpp or ELF file with `void kernel_main(void)`. NC=reader.cpp places it on one RISC.\n"
-     "The default device is emu:wormhole.\n"},
-    {"exec", EXEC, command_exec, 1, SIZE_MAX, "-- COMMAND...", "serve the prints of an unmodified tt-metal program",
-     "It finds the tt-metal that the command would use, such as its Python's ttnn. The exit status is the command's.\n"
-     "The default device is pcie, or the libttsim.so that TT_METAL_SIMULATOR names.\n"},
-    {"attach", ATTACH, command_attach, 1, SIZE_MAX, "ELF...", "serve kernels that something else started",
-     "An ELF may be a folder of them. It ends at Ctrl-C or --timeout. The default device is pcie.\n"},
-    {"dump", DUMP, command_dump, 1, SIZE_MAX, "ELF...", "show what is still in the rings; writes nothing to the chip",
-     "An ELF may be a folder of them. The default device is pcie.\n"},
-    {"decode", DECODE, command_decode, 1, SIZE_MAX, "CAPTURE...", "show captures",
-     "`-` is standard input. Several captures are merged.\n"},
-    {"diff", DIFF, command_diff, 2, 2, "A B", "compare two captures, or a capture's tiles with a .npy file",
-     "The exit status is 1 if they differ.\n"},
-    {"info", INFO, command_info, 0, SIZE_MAX, "[CAPTURE...]",
-     "show the grid, address ranges and selection; or what a capture holds", "The default device is emu:wormhole.\n"},
-    {"cflags", CFLAGS, command_cflags, 0, 1, "[RISC]", "print the compiler flags for a kernel in your own build",
-     "RISC is the one to build for, by default the first of --riscs. The default device is emu:wormhole.\n"},
-};
-
-static void print_overview(FILE *out) {
-    fputs("usage: tt-dprint COMMAND [OPTION]... [OPERAND]...\n\nA debug print server and decoder for Tenstorrent "
-          "chips.\n\n",
-          out);
-    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
-        fprintf(out, "  %-7s %-17s %s\n", command->name, command->operands, command->summary);
+static int start_command(enum command command, const struct options *options) {
+    switch (command) {
+    case COMMAND_EXEC:
+        return exec_serve_command(&options->live, &options->exec);
+    case COMMAND_RUN:
+        return run_kernels(&options->live, &options->run);
+    case COMMAND_ATTACH:
+        return command_attach(options);
+    case COMMAND_DUMP:
+        return command_dump(options);
+    case COMMAND_DECODE:
+        return command_decode(options);
+    case COMMAND_DIFF:
+        return command_diff(options);
+    case COMMAND_INFO:
+        return command_info(options);
+    case COMMAND_CFLAGS:
+        return command_cflags(options);
+    case COMMAND_COUNT:
+        break;
     }
-    fputs("\nTT_METAL_DPRINT_CORES, _ETH_CORES, _CHIPS and _RISCVS choose whose prints are shown; by default, all.\n"
-          "`tt-dprint COMMAND --help` lists a command's options, and `tt-dprint --version` gives the version.\n"
-          "Exit status: 0 done; 1 the run or the data failed; 2 bad usage, environment or kernel source.\n",
-          out);
+    return STATUS_USAGE;
 }
 
-static int print_help(const struct command *command) {
-    printf("usage: tt-dprint %s [OPTION]... %s\n\n%c%s.\n%s\n", command->name, command->operands,
-           command->summary[0] - 'a' + 'A', command->summary + 1, command->details);
-    arguments_print_help(stdout, command->bit);
-    return STATUS_DONE;
-}
-
-static int run_command(const struct command *command, int argc, char **argv) {
-    struct arguments arguments;
+static int parse_and_start(enum command command, int argc, char **argv) {
+    const struct command_row *row = &command_rows[command];
+    SCOPED(options) options = {0};
     struct dprint_error error;
-    int status = STATUS_USAGE;
-    if (!arguments_parse(&arguments, command->bit, argc, argv, &error)) {
-        status = say_failure(&error);
-    } else if (option_value(&arguments, OPTION_HELP) != NULL) {
-        status = print_help(command);
-    } else if (arguments.operand_count < command->fewest_operands || arguments.operand_count > command->most_operands) {
-        say(DPRINT_RUN_FAILED, "too %s operands. Usage: tt-dprint %s [OPTION]... %s",
-            arguments.operand_count < command->fewest_operands ? "few" : "many", command->name, command->operands);
-    } else {
-        status = command->run(&arguments);
+    if (!options_parse(&options, command, argc, argv, &error)) {
+        return say_failure(&error);
     }
-    arguments_free(&arguments);
-    return status;
+    if (options.help) {
+        help_print_command(command);
+        return STATUS_DONE;
+    }
+    if (options.operand_count < row->fewest_operands || options.operand_count > row->most_operands) {
+        say(DPRINT_RUN_FAILED, "too %s operands. Usage: tt-dprint %s [OPTION]... %s",
+            options.operand_count < row->fewest_operands ? "few" : "many", row->name, row->operands);
+        return STATUS_USAGE;
+    }
+    return start_command(command, &options);
+}
+
+/* COMMAND_COUNT if there is none. */
+static enum command find_command(const char *name) {
+    enum command command = 0;
+    while (command < COMMAND_COUNT && strcmp(name, command_rows[command].name) != 0) {
+        command++;
+    }
+    return command;
 }
 
 static int dispatch(int argc, char **argv) {
     if (argc < 2) {
-        print_overview(stderr);
+        help_print_overview(stderr);
         return STATUS_USAGE;
     }
-    bool wants_help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0;
-    for (const struct command *command = commands; command < commands + COUNT_OF(commands); command++) {
-        if (argc > 1 + wants_help && strcmp(argv[1 + wants_help], command->name) == 0) {
-            return wants_help ? print_help(command) : run_command(command, argc - 1, argv + 1);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+        enum command topic = argc > 2 ? find_command(argv[2]) : COMMAND_COUNT;
+        if (topic != COMMAND_COUNT) {
+            help_print_command(topic);
+        } else {
+            help_print_overview(stdout);
         }
+        return STATUS_DONE;
     }
-    if (wants_help) {
-        print_overview(stdout);
-    } else if (strcmp(argv[1], "--version") == 0) {
+    if (strcmp(argv[1], "--version") == 0) {
         printf("tt-dprint %s\n", dprint_version());
-    } else {
+        return STATUS_DONE;
+    }
+    enum command command = find_command(argv[1]);
+    if (command == COMMAND_COUNT) {
         say(DPRINT_RUN_FAILED, "there is no command `%s`. `tt-dprint --help` lists the commands", argv[1]);
         return STATUS_USAGE;
     }
-    return STATUS_DONE;
+    return parse_and_start(command, argc - 1, argv + 1);
 }
 
 /* Or the next file that we open would take a closed stream's number, and its text. Using the stream still fails. */

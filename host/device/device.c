@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "decoder/values/event.h"
+#include "decoder/events/event.h"
 #include "util/clock.h"
 
 static bool fits_arch(const struct dprint_chip *chip, const struct arch *arch) {

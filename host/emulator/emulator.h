@@ -3,7 +3,14 @@
 
 #include "host/emulator/core.h"
 
-#define EMULATED_SYSTEMS "wormhole|blackhole|grayskull|n150|n300|t3000|galaxy|p150|p300"
+#define EMULATED_SYSTEM_NAMES(FIRST, NEXT) \
+    FIRST("wormhole") \
+    NEXT("blackhole") \
+    NEXT("grayskull") NEXT("n150") NEXT("n300") NEXT("t3000") NEXT("galaxy") NEXT("p150") NEXT("p30" \
+                                                                                               "0")
+#define FIRST_SYSTEM(name) name
+#define NEXT_SYSTEM(name) "|" name
+#define EMULATED_SYSTEMS EMULATED_SYSTEM_NAMES(FIRST_SYSTEM, NEXT_SYSTEM)
 
 /* `system` is one of the above. */
 struct dprint_device *emulator_open(const char *system, const struct dprint_device_options *options,

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Stands in for SFPI's g++ under `tt-dprint exec`. It adds our flags to each compilation, gives each kernel an id, and
-# tells the server which firmware is about to run. host/metal/cache.h describes the folders.
+# tells the server which firmware is about to run. host/exec/build/cache.h describes the folders.
 here=${0%/*}
 compiler=$here/real-compiler
 cache=$here/../../../../..

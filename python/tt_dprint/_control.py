@@ -1,4 +1,4 @@
-"""The channel to the `tt-dprint exec` that runs this process. host/cli/control.h describes it."""
+"""The channel to the `tt-dprint exec` that runs this process. host/exec/control.h describes it."""
 
 import os
 import socket

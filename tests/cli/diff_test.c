@@ -1,8 +1,8 @@
 /* `diff` and the library calls behind it. NumPy makes the tensors, and a kernel on the emulator prints their tiles. */
 #include <math.h>
 
-#include "decoder/analysis/values.h"
-#include "decoder/values/pack.h"
+#include "decoder/diff/values.h"
+#include "decoder/numbers/pack.h"
 #include "tests/support/rig.h"
 #include "util/random.h"
 

@@ -1,6 +1,6 @@
 /* A .npy file, on its way into a tile of any format and shape. */
-#include "decoder/values/npy.h"
-#include "decoder/values/pack.h"
+#include "decoder/tile/npy.h"
+#include "decoder/numbers/pack.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

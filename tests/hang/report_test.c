@@ -1,7 +1,7 @@
 /* The analysis and the text of a hang report, over snapshots that are made by hand. */
 #include <jansson.h>
 
-#include "host/hang/report.h"
+#include "decoder/hang/report.h"
 #include "tests/support/shell.h"
 #include "util/clock.h"
 

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "host/metal/op_names.h"
+#include "host/exec/op_names.h"
 #include "tests/support/shell.h"
 
 #define LOG "mesh_workloads_log.yaml"

@@ -1,7 +1,7 @@
 /* The manual tells the truth: its commands give the output that it shows, its links lead somewhere, and it is whole. */
 #include <glob.h>
 
-#include "host/cli/arguments.h"
+#include "host/cli/table.h"
 #include "tests/support/shell.h"
 
 /* "..." in the pattern stands for anything. */
@@ -60,23 +60,22 @@ Test(docs, links_lead_somewhere_and_the_readme_lists_every_page) {
     expect_output(sh(PYTHON " links.py $SOURCE"), "");
 }
 
-#define OPTION_NAME(identifier, name, letter, value, commands, help) name,
-
-Test(docs, the_man_page_and_the_manual_have_every_option) {
-    static const char *const names[] = {OPTIONS(OPTION_NAME)};
-    const char *page = sh_ok("tr -d '\\\\' < $SOURCE/docs/tt-dprint.1 | tr '\\n' ' '");
+Test(docs, the_help_the_man_page_and_the_manual_have_every_option) {
+    const char *help = sh_ok("for command in exec run dump decode diff; do tt-dprint $command --help; done");
+    const char *page = sh_ok("tr -d '\\\\' < $BUILD/tt-dprint.1");
     const char *manual = sh_ok("tr '`' ' ' < $SOURCE/docs/command-line.md");
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        expect_has(page, text_of(" --%s ", names[i]));
-        expect_has(manual, text_of(" --%s ", names[i]));
+    FOR_EACH_OPTION(option) {
+        expect_has(help, text_of(" %s ", option->name));
+        expect_has(page, text_of(".BI %s ", option->name));
+        expect_has(manual, text_of(" %s ", option->name));
     }
 }
 
 Test(docs, bash_completes_commands_options_and_choices) {
     put_file("complete.sh",
-             ". $SOURCE/host/cli/completion.bash\nCOMP_WORDS=(tt-dprint \"$@\") COMP_CWORD=$#\n"
+             ". $BUILD/completion.bash\nCOMP_WORDS=(tt-dprint \"$@\") COMP_CWORD=$#\n"
              "_tt_dprint tt-dprint \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"\necho \"${COMPREPLY[*]}\"\n");
     expect_output(sh("bash complete.sh d; bash complete.sh decode --fo; bash complete.sh run --tiles h; bash "
                      "complete.sh run --cb ''; bash complete.sh run --device emu:p; bash complete.sh exec --find n"),
-                  "dump decode diff\n--follow --format\nheatmap\n\nemu:p150 emu:p300\nnan nan,inf\n");
+                  "dump decode diff\n--format --follow\nheatmap\n\nemu:p150 emu:p300\nnan nan,inf\n");
 }

@@ -4,10 +4,12 @@
 /* clang-format off */
 static const char *const order[] = {
     "util",
-    "decoder/arch", "decoder/wire", "decoder/values", "decoder/format", "decoder/tile", "decoder/render",
-    "decoder/elf", "decoder/capture", "decoder/records", "decoder/output", "decoder/reader", "decoder/analysis",
-    "host/device", "host/emulator", "host/chips", "host/proxy", "host/server", "host/hang", "host/launch",
-    "host/metal", "host/cli",
+    "decoder/arch", "decoder/wire", "decoder/numbers", "decoder/events", "decoder/format", "decoder/tile",
+    "decoder/render", "decoder/elf", "decoder/capture", "decoder/hang", "decoder/records", "decoder/output",
+    "decoder/reader", "decoder/diff", "decoder/find",
+    "host/device", "host/emulator", "host/chips", "host/server", "host/watch",
+    "host/tool", "host/show", "host/live", "host/exec/build", "host/exec/wrapper", "host/exec/proxy", "host/exec",
+    "host/run", "host/cli",
 };
 /* clang-format on */
 

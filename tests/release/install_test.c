@@ -32,7 +32,8 @@ Test(install, works_after_a_move_and_names_no_checkout) {
 }
 
 Test(install, fetch_content_builds_it_from_a_git_url) {
-    sh_ok("mkdir origin && tar -C $SOURCE -c CMakeLists.txt cmake decoder host include kernel util | tar -C origin -x "
+    sh_ok("mkdir origin && tar -C $SOURCE -c CMakeLists.txt cmake decoder docs host include kernel util | tar -C "
+          "origin -x "
           "&& cd "
           "origin && "
           "git init -q -b main && git add . && git -c user.name=test -c user.email=test@localhost commit -qm all && "
@@ -71,18 +72,18 @@ Test(install, the_libraries_export_what_the_headers_declare_and_no_more) {
 }
 
 /* Whatever these do, a binding in another language can do too. */
-#define CLIENT_FILES "decode diff filter info_capture show tally tile_files"
+#define CLIENT_FILES "cli/decode cli/diff cli/info_capture show/filter show/show show/tally show/tile_files"
 
 Test(install, the_commands_that_show_filter_and_compare_use_only_exported_calls) {
     sh_ok("nm -D --defined-only -j $BUILD/libdprint.so | sed 's/@.*//' | sort > exported && "
           "cd $BUILD/CMakeFiles && nm -g --defined-only -j $(find dprint_objects.dir -name '*.o' ! -path '*/util/*') | "
           "sort -u | comm -23 - $OLDPWD/exported > $OLDPWD/private && "
-          "nm -u -j $(printf 'tt-dprint.dir/host/cli/%%s.c.o ' " CLIENT_FILES ") | sort -u > $OLDPWD/used");
+          "nm -u -j $(printf 'tt-dprint.dir/host/%%s.c.o ' " CLIENT_FILES ") | sort -u > $OLDPWD/used");
     expect_has(sh_ok("cat private"), "\nrender_record\n");
     expect_has(sh_ok("comm -12 used exported"), "\ndprint_filter_keeps\n");
     expect_output(sh("comm -12 used private"), "");
     /* An inline function would leave no symbol. */
-    expect_output(sh("cd $SOURCE/host/cli && for name in " CLIENT_FILES "; do cat $name.[ch]; done | "
-                     "sed -n '/^#include \"/{/\"util\\//d; /\"host\\/cli\\//d; p}'"),
+    expect_output(sh("cd $SOURCE/host && for name in " CLIENT_FILES "; do cat $name.[ch]; done | "
+                     "sed -n '/^#include \"/{/\"util\\//d; /\"host\\/\\(cli\\|show\\|tool\\)\\//d; p}'"),
                   "");
 }

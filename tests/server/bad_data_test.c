@@ -1,5 +1,5 @@
 /* A chip whose L1 is not what it should be. */
-#include "decoder/values/site.h"
+#include "decoder/events/site.h"
 #include "tests/support/feed.h"
 #include "tests/support/sequence.h"
 #include "util/random.h"

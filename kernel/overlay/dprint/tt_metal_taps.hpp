@@ -1,4 +1,4 @@
-// The macros that host/metal/tap_patches.c puts into tt-metal's pushes and pops. Without a tap they are empty.
+// The macros that host/exec/build/tap_patches.c puts into tt-metal's pushes and pops. Without a tap they are empty.
 #ifndef DPRINT_TT_METAL_TAPS_HPP
 #define DPRINT_TT_METAL_TAPS_HPP
 

@@ -1,4 +1,4 @@
-// The macros that the changed copies of tt-metal's headers call (host/metal/wait_patches.c).
+// The macros that the changed copies of tt-metal's headers call (host/exec/build/wait_patches.c).
 //
 // Those headers come before and after the print header, and some are included by it. So this file needs nothing of
 // tt-metal, and only declares what depends on the print block. tt_metal_wait_slot.hpp defines that.

@@ -1,4 +1,4 @@
-/* Looks for NaN and infinity in a page. It takes an element for what decoder/values/data_format.c takes it for. */
+/* Looks for NaN and infinity in a page. It takes an element for what decoder/numbers/data_format.c takes it for. */
 #ifndef DPRINT_KERNEL_SCAN_H
 #define DPRINT_KERNEL_SCAN_H
 

@@ -1,0 +1,207 @@
+#include "decoder/hang/analysis.h"
+
+bool risc_may_await_coprocessor(const struct hang_risc *risc) {
+    if (!risc->is_compute || (risc->kernel != NULL && !risc->kernel->under_metal)) {
+        return false;
+    }
+    if (risc->state != RISC_WAITING) {
+        return risc->state == RISC_RUNNING;
+    }
+    /* Its own pushes and pops reach the buffer's counters through the co-processor, so it knows more than they do. */
+    if (wait_is_for_buffer(&risc->wait)) {
+        return wait_is_met(&risc->wait);
+    }
+    return risc->wait.kind == DPRINT_WAIT_COPROCESSOR || risc->wait.kind == DPRINT_WAIT_MAILBOX;
+}
+
+static bool is_blocked_at_buffer(const struct hang_risc *risc) {
+    return risc->state == RISC_WAITING && wait_is_for_buffer(&risc->wait) && !wait_is_met(&risc->wait);
+}
+
+static void find_compute_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
+                                   struct suppliers *suppliers) {
+    const struct hang_core *core = risc_core(snapshot, risc);
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        const struct hang_risc *other = core_risc(snapshot, core, i);
+        if (other != risc && other->is_compute && (is_blocked_at_buffer(other) || other->state == RISC_FAILED)) {
+            VECTOR_PUSH(&suppliers->riscs, other);
+        }
+    }
+    suppliers->certainty = risc->state == RISC_WAITING && suppliers->riscs.count != 0 ? INFERRED : GUESSED;
+}
+
+static bool lists_uses(const struct hang_risc *risc) {
+    return risc->kernel != NULL && risc->kernel->lists_uses;
+}
+
+static struct id_set buffers_supplied(const struct hang_risc *supplier, const struct hang_wait *wait) {
+    if (!lists_uses(supplier)) {
+        return (struct id_set){.varies = true};
+    }
+    return wait->kind == DPRINT_WAIT_PAGES ? supplier->kernel->pushes : supplier->kernel->pops;
+}
+
+/* A buffer has one producer and one consumer, so a kernel that names it settles the matter. */
+static void find_buffer_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
+                                  struct suppliers *suppliers) {
+    const struct hang_core *core = risc_core(snapshot, risc);
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        const struct hang_risc *other = core_risc(snapshot, core, i);
+        if (id_set_has(buffers_supplied(other, &risc->wait), risc->wait.key)) {
+            VECTOR_PUSH(&suppliers->riscs, other);
+        }
+    }
+    if (suppliers->riscs.count != 0) {
+        return;
+    }
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        const struct hang_risc *other = core_risc(snapshot, core, i);
+        if (other != risc && buffers_supplied(other, &risc->wait).varies) {
+            VECTOR_PUSH(&suppliers->riscs, other);
+        }
+    }
+    if (suppliers->riscs.count == 0 && buffers_supplied(risc, &risc->wait).varies) {
+        VECTOR_PUSH(&suppliers->riscs, risc);
+    }
+    suppliers->certainty = suppliers->riscs.count == 0 ? CERTAIN : GUESSED;
+}
+
+static bool may_signal(const struct hang_risc *supplier, const struct hang_risc *waiter) {
+    if (!lists_uses(supplier) || supplier == waiter) {
+        return false;
+    }
+    const struct hang_kernel *kernel = supplier->kernel;
+    if (!kernel->signals && !(kernel->signals_locally && supplier->core == waiter->core)) {
+        return false;
+    }
+    /* A kernel that names no semaphore gets the address some other way. */
+    return kernel->semaphores.varies || kernel->semaphores.constant == 0 || waiter->wait.semaphore == NO_SEMAPHORE_ID ||
+           id_set_has(kernel->semaphores, waiter->wait.semaphore);
+}
+
+/* Which core a signal goes to is decided at run time, and any write can change a semaphore. So this is a guess. */
+static void find_semaphore_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
+                                     struct suppliers *suppliers) {
+    const struct hang_core *core = risc_core(snapshot, risc);
+    VECTOR_FOR(other, &snapshot->riscs) {
+        const struct hang_core *other_core = risc_core(snapshot, other);
+        if (other_core->op == core->op && other_core->core.chip == core->core.chip && may_signal(other, risc)) {
+            VECTOR_PUSH(&suppliers->riscs, other);
+        }
+    }
+    suppliers->certainty = GUESSED;
+
+    /* A sender and its receivers name the same semaphores, and each waits at those that the other signals. */
+    size_t others = 0;
+    VECTOR_FOR(supplier, &suppliers->riscs) {
+        if (!riscs_share_kernel(*supplier, risc)) {
+            suppliers->riscs.items[others++] = *supplier;
+        }
+    }
+    if (others != 0) {
+        suppliers->riscs.count = others;
+    }
+}
+
+void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc, struct suppliers *suppliers) {
+    suppliers->riscs.count = 0;
+    suppliers->certainty = CERTAIN;
+    if (risc_may_await_coprocessor(risc)) {
+        find_compute_suppliers(snapshot, risc, suppliers);
+    } else if (is_blocked_at_buffer(risc)) {
+        find_buffer_suppliers(snapshot, risc, suppliers);
+    } else if (risc->state == RISC_WAITING && wait_is_for_semaphore(&risc->wait) && !wait_is_met(&risc->wait)) {
+        find_semaphore_suppliers(snapshot, risc, suppliers);
+    } else {
+        suppliers->certainty = GUESSED;
+    }
+}
+
+bool riscs_are_alike(const struct hang_risc *a, const struct hang_risc *b) {
+    return riscs_share_kernel(a, b) && a->index == b->index && a->state == b->state && a->wait.kind == b->wait.kind &&
+           a->wait.key == b->wait.key;
+}
+
+/* Among candidates that differ, any cycle that we picked would be arbitrary. */
+static bool is_too_vague(const struct suppliers *suppliers) {
+    VECTOR_FOR(supplier, &suppliers->riscs) {
+        if (suppliers->certainty == GUESSED && !riscs_are_alike(*supplier, suppliers->riscs.items[0])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_ended(const struct hang_risc *risc) {
+    return risc->state == RISC_FINISHED || risc->state == RISC_FAILED || risc->state == RISC_STOPPED;
+}
+
+/* One RISC in a breadth-first search along the waits. */
+struct visit {
+    const struct hang_risc *risc;
+    size_t from;              /* the visit that waits for this one */
+    enum certainty certainty; /* the weakest step on the way here */
+};
+typedef VECTOR(struct visit) visit_vector;
+
+static void trace_back(const visit_vector *visits, size_t last, risc_vector *cycle) {
+    for (size_t at = last; at != 0; at = visits->items[at].from) {
+        VECTOR_PUSH(cycle, visits->items[at].risc);
+    }
+    VECTOR_PUSH(cycle, visits->items[0].risc);
+    for (size_t i = 0; i < cycle->count / 2; i++) {
+        const struct hang_risc *swapped = cycle->items[i];
+        cycle->items[i] = cycle->items[cycle->count - 1 - i];
+        cycle->items[cycle->count - 1 - i] = swapped;
+    }
+}
+
+static bool find_cycle(const struct snapshot *snapshot, const struct hang_risc *start, struct deadlock *deadlock) {
+    visit_vector visits = {0};
+    struct suppliers suppliers = {0};
+    bool *seen = calloc(snapshot->riscs.count, sizeof *seen);
+    bool is_doubtful = seen == NULL;
+    VECTOR_PUSH(&visits, (struct visit){.risc = start});
+    for (size_t next = 0; next < visits.count && !is_doubtful; next++) {
+        struct visit visit = visits.items[next];
+        find_suppliers(snapshot, visit.risc, &suppliers);
+        bool is_free = suppliers.riscs.count == 0 && suppliers.certainty != CERTAIN && !has_ended(visit.risc);
+        is_doubtful = is_free || is_too_vague(&suppliers);
+        enum certainty certainty = suppliers.certainty > visit.certainty ? suppliers.certainty : visit.certainty;
+        VECTOR_FOR(supplier, &suppliers.riscs) {
+            size_t index = (size_t)(*supplier - snapshot->riscs.items);
+            if (*supplier == start && deadlock->riscs.count == 0) {
+                trace_back(&visits, next, &deadlock->riscs);
+                deadlock->certainty = certainty;
+            } else if (*supplier != start && !seen[index]) {
+                seen[index] = true;
+                VECTOR_PUSH(&visits, (struct visit){.risc = *supplier, .from = next, .certainty = certainty});
+            }
+        }
+    }
+    free(seen);
+    VECTOR_FREE(&visits);
+    VECTOR_FREE(&suppliers.riscs);
+    return !is_doubtful && deadlock->riscs.count != 0;
+}
+
+static bool is_better(const struct deadlock *cycle, const struct deadlock *best) {
+    if (best->riscs.count == 0) {
+        return true;
+    }
+    return cycle->certainty != best->certainty ? cycle->certainty < best->certainty
+                                               : cycle->riscs.count < best->riscs.count;
+}
+
+bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core, struct deadlock *deadlock) {
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        struct deadlock cycle = {0};
+        if (find_cycle(snapshot, core_risc(snapshot, core, i), &cycle) && is_better(&cycle, deadlock)) {
+            VECTOR_FREE(&deadlock->riscs);
+            *deadlock = cycle;
+        } else {
+            VECTOR_FREE(&cycle.riscs);
+        }
+    }
+    return deadlock->riscs.count != 0;
+}

@@ -1,0 +1,249 @@
+#include "decoder/hang/risc_text.h"
+
+#include "decoder/hang/analysis.h"
+#include "util/utf8.h"
+
+const char *risc_call(const struct hang_risc *risc) {
+    if (risc->state != RISC_WAITING || risc->wait.after_return) {
+        return NULL;
+    }
+    if (wait_is_for_buffer(&risc->wait)) {
+        return risc->wait.kind == DPRINT_WAIT_PAGES ? "cb_wait_front" : "cb_reserve_back";
+    }
+    if (risc->place.call != NULL && strcmp(risc->place.call, "down") == 0) {
+        return "Semaphore::down";
+    }
+    return risc->place.call;
+}
+
+void risc_append_kernel(struct bytes *out, const struct hang_risc *risc) {
+    utf8_append_printable(out, risc->kernel != NULL ? risc->kernel->name : "an unknown kernel");
+}
+
+static void append_source_line(struct bytes *out, const struct hang_risc *risc, struct source_line line) {
+    bool is_own = risc->kernel != NULL && strcmp(line.file, risc->kernel->source) == 0;
+    if (is_own && strcmp(risc->kernel->name, basename(line.file)) != 0) {
+        /* A kernel that was given as text. The line is that of tt-metal's copy, which has a few more at the top. */
+        utf8_append_printable(out, risc->kernel->name);
+        bytes_append_char(out, '/');
+    }
+    utf8_append_printable(out, basename(line.file));
+    bytes_printf(out, ":%u", line.line);
+}
+
+void risc_append_line(struct bytes *out, const struct hang_risc *risc) {
+    if (risc->place.line_count != 0) {
+        append_source_line(out, risc, risc->place.lines[risc->place.main_line]);
+    } else {
+        risc_append_kernel(out, risc);
+    }
+}
+
+void append_count(struct bytes *out, struct value_range count, const char *noun) {
+    value_range_append(out, count);
+    bytes_printf(out, " %s%s", noun, count.least == 1 && count.most == 1 ? "" : "s");
+}
+
+void risc_append_subject(struct bytes *out, const struct hang_risc *risc) {
+    const struct hang_wait *wait = &risc->wait;
+    switch (wait->kind) {
+    case DPRINT_WAIT_PAGES:
+    case DPRINT_WAIT_ROOM:
+        bytes_printf(out, "CB %u", wait->key);
+        break;
+    case DPRINT_WAIT_REMOTE_PAGES:
+    case DPRINT_WAIT_REMOTE_ROOM:
+        bytes_printf(out, "remote CB %u", wait->key);
+        break;
+    case DPRINT_WAIT_SEMAPHORE_EQUAL:
+    case DPRINT_WAIT_SEMAPHORE_LEAST:
+        if (wait->semaphore == NO_SEMAPHORE_ID) {
+            bytes_printf(out, "the semaphore at 0x%x", wait->key);
+        } else {
+            bytes_printf(out, "semaphore %u", wait->semaphore);
+        }
+        break;
+    case DPRINT_WAIT_NOC_READS:
+    case DPRINT_WAIT_NOC_WRITES:
+    case DPRINT_WAIT_NOC_ATOMICS:
+    case DPRINT_WAIT_NOC:
+        bytes_printf(out, "NoC %u", wait->key);
+        break;
+    case DPRINT_WAIT_FABRIC:
+        bytes_append_string(out, "room in the fabric");
+        break;
+    case DPRINT_WAIT_MAILBOX:
+        bytes_append_string(out, "a word from another compute RISC");
+        break;
+    default:
+        bytes_append_string(out, "the co-processor");
+    }
+}
+
+static bool is_marked(const struct hang_risc *risc) {
+    return risc->kernel != NULL && risc->kernel->marks == MARKS_ON;
+}
+
+void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
+    switch (risc->state) {
+    case RISC_STARTING:
+        bytes_append_string(out, "has not started");
+        break;
+    case RISC_RUNNING:
+        bytes_append_string(out, is_marked(risc) ? "is running, in no known wait" : "has not returned");
+        break;
+    case RISC_WAITING:
+        bytes_append_string(out, risc->wait.kind == DPRINT_WAIT_ROOM ? "waits for room in " : "waits for ");
+        risc_append_subject(out, risc);
+        break;
+    case RISC_FAILED:
+        bytes_append_string(out, "has failed an assertion");
+        break;
+    case RISC_STOPPED:
+        bytes_append_string(out, "has halted");
+        break;
+    case RISC_FINISHED:
+        bytes_append_string(out, "has finished");
+        break;
+    }
+}
+
+static void append_buffer_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
+    bool for_pages = risc->wait.kind == DPRINT_WAIT_PAGES || risc->wait.kind == DPRINT_WAIT_REMOTE_PAGES;
+    append_count(out, ranges->wanted, for_pages ? "filled page" : "free page");
+    bytes_append_string(out, " of ");
+    risc_append_subject(out, risc);
+    if (risc->wait.is_counted) {
+        bytes_append_string(out, ", which has ");
+        value_range_append(out, ranges->filled);
+        bytes_append_string(out, " filled and ");
+        value_range_append(out, ranges->free);
+        bytes_append_string(out, " free");
+    }
+}
+
+static void append_semaphore_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
+    risc_append_subject(out, risc);
+    bytes_append_string(out, risc->wait.kind == DPRINT_WAIT_SEMAPHORE_EQUAL ? " to be " : " to be at least ");
+    value_range_append(out, ranges->wanted);
+    if (risc->wait.is_counted) {
+        bytes_append_string(out, "; it is ");
+        value_range_append(out, ranges->present);
+    }
+}
+
+static void append_noc_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
+    const char *noun = risc->wait.kind == DPRINT_WAIT_NOC_READS    ? "read response"
+                       : risc->wait.kind == DPRINT_WAIT_NOC_WRITES ? "write acknowledgement"
+                                                                   : "atomic response";
+    risc_append_subject(out, risc);
+    if (ranges->wanted.most < 0) {
+        bytes_append_string(out, ", which has had ");
+        append_count(out, (struct value_range){-ranges->wanted.most, -ranges->wanted.least}, noun);
+        bytes_append_string(out, " too many");
+    } else {
+        bytes_append_string(out, ", which owes ");
+        append_count(out, ranges->wanted, noun);
+    }
+}
+
+static void append_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
+    const struct hang_wait *wait = &risc->wait;
+    bytes_append_string(out, wait->after_return ? "has returned, and waits " : "waits ");
+    if (risc_call(risc) != NULL) {
+        bytes_append_string(out, "in ");
+        utf8_append_printable(out, risc_call(risc));
+        bytes_append_char(out, ' ');
+    }
+    bytes_append_string(out, "for ");
+    if (wait_is_for_buffer(wait) || wait->kind == DPRINT_WAIT_REMOTE_PAGES || wait->kind == DPRINT_WAIT_REMOTE_ROOM) {
+        append_buffer_wait(out, risc, ranges);
+    } else if (wait_is_for_semaphore(wait)) {
+        append_semaphore_wait(out, risc, ranges);
+    } else if (wait->is_counted) {
+        append_noc_wait(out, risc, ranges);
+    } else {
+        risc_append_subject(out, risc);
+    }
+}
+
+static const char *running_text(const struct hang_risc *risc) {
+    if (risc->kernel == NULL) {
+        return "has not returned; its ELF file was not found";
+    }
+    if (risc->kernel->marks == MARKS_TOO_LARGE) {
+        return "has not returned; it was built without wait marks, because it would not fit with them";
+    }
+    if (risc->kernel->marks == MARKS_OFF) {
+        return "has not returned; it was built without wait marks";
+    }
+    if (risc_may_await_coprocessor(risc)) {
+        return "is in no known wait, so it is running or the co-processor holds it";
+    }
+    return "is running, in no known wait: its kernel has not returned";
+}
+
+/* The lines that the place has besides its main one. */
+static void append_other_lines(struct bytes *out, const struct hang_risc *risc) {
+    const struct place *place = &risc->place;
+    bool is_deeper = place->line_count == 0 || place->main_line != 0;
+    if (risc->state == RISC_FAILED && place->innermost.file != NULL &&
+        (is_deeper || strcmp(place->innermost.file, place->lines[0].file) != 0)) {
+        bytes_append_string(out, " at ");
+        append_source_line(out, risc, place->innermost);
+    } else if (risc->state == RISC_FAILED && place->line_count == 0 && risc->wait.wanted != 0) {
+        bytes_printf(out, " in line %u", (uint32_t)risc->wait.wanted);
+    } else if (place->main_line != 0) {
+        bytes_append_string(out, " (inside ");
+        append_source_line(out, risc, place->lines[0]);
+        bytes_append_char(out, ')');
+    }
+    for (uint32_t i = place->main_line + 1; i < place->line_count; i++) {
+        bytes_append_string(out, i == place->main_line + 1 ? " (called from " : ", from ");
+        append_source_line(out, risc, place->lines[i]);
+        bytes_append_string(out, i + 1 == place->line_count ? ")" : "");
+    }
+}
+
+/* The RISC has run on since, so the co-processor may be held at an earlier call. */
+static void append_queued_call(struct bytes *out, const struct snapshot *snapshot, const struct group *group,
+                               uint32_t offset) {
+    const struct hang_risc *risc = core_risc(snapshot, group->cores.items[0], offset);
+    const struct place *place = &risc->queued_place;
+    if (!risc_may_await_coprocessor(risc) || place->call == NULL || place->line_count == 0) {
+        return;
+    }
+    struct suppliers suppliers = {0};
+    find_suppliers(snapshot, risc, &suppliers);
+    bool is_held_by_another = suppliers.riscs.count != 0;
+    VECTOR_FREE(&suppliers.riscs);
+    if (is_held_by_another) {
+        return;
+    }
+    VECTOR_FOR(core, &group->cores) {
+        if (!places_equal(place, &core_risc(snapshot, *core, offset)->queued_place)) {
+            return;
+        }
+    }
+    bytes_append_string(out, "; its last ");
+    utf8_append_printable(out, place->call);
+    bytes_append_string(out, " was at ");
+    append_source_line(out, risc, place->lines[place->main_line]);
+}
+
+void risc_append_activity(struct bytes *out, const struct snapshot *snapshot, const struct group *group,
+                          uint32_t offset) {
+    const struct hang_risc *risc = core_risc(snapshot, group->cores.items[0], offset);
+    if (risc->state == RISC_WAITING) {
+        struct wait_ranges ranges = group_wait_ranges(snapshot, group, offset);
+        append_wait(out, risc, &ranges);
+    } else if (risc->state == RISC_RUNNING) {
+        bytes_append_string(out, running_text(risc));
+    } else if (risc->state == RISC_STARTING) {
+        bytes_append_string(out, "has not started, or is built with nothing of ours");
+    } else {
+        risc_append_brief(out, risc);
+    }
+    append_other_lines(out, risc);
+    append_queued_call(out, snapshot, group, offset);
+}

@@ -1,8 +1,0 @@
-/* The lock file by which tt-metal's tests take turns on a machine's cards. */
-#pragma once
-
-#include "host/cli/arguments.h"
-
-/* Only for a card, unless TT_DEVICE_LOCK_PATH asks for it. `lock` starts at -1. The lock ends with the process. */
-bool device_lock_take(const struct arguments *arguments, int *lock, struct dprint_error *error);
-void device_lock_release(int lock);

@@ -1,9 +1,0 @@
-/* What `exec` changes in tt-metal's kernel build, as its options and the selection ask. */
-#pragma once
-
-#include "host/cli/service.h"
-#include "host/metal/overlay.h"
-
-/* Adds compiler flags and patched headers. It widens `worker` and `dispatch` in the selection, so call it before
- * service_start(). */
-bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_error *error);

@@ -1,0 +1,186 @@
+#include "host/exec/build/overlay.h"
+
+#include <fts.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/exec/build/mirror.h"
+#include "util/file.h"
+#include "util/hash.h"
+
+#define COMPILER_FOLDER METAL_COMPILER_ROOT "/compiler/bin"
+#define OUR_HEADERS "tt-dprint"
+#define MAX_RESOURCE_BYTES (4u << 20)
+
+static const char *const header_folders[] = {"include", "print", "overlay"};
+
+static void add_entry(struct overlay *overlay, const char *path, const struct bytes *contents,
+                      enum overlay_entry_kind kind) {
+    struct overlay_entry entry = {.path = strdup(path), .kind = kind};
+    bytes_append(&entry.contents, contents->data, contents->size);
+    bytes_string(&entry.contents);
+    if (entry.path == NULL || contents->failed || entry.contents.failed || !VECTOR_PUSH(&overlay->entries, entry)) {
+        overlay->entries.failed = true;
+        free(entry.path);
+        bytes_free(&entry.contents);
+    }
+}
+
+void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents) {
+    add_entry(overlay, path, contents, OVERLAY_FILE);
+}
+
+static bool add_copy(struct overlay *overlay, const char *path, const char *original, enum overlay_entry_kind kind,
+                     struct dprint_error *error) {
+    struct bytes contents = {0};
+    bool ok = file_load(original, MAX_RESOURCE_BYTES, &contents, error);
+    if (ok) {
+        add_entry(overlay, path, &contents, kind);
+    }
+    bytes_free(&contents);
+    return ok;
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* They are copies, so an upgrade of tt-dprint cannot change a cache that is in use. */
+static bool add_header_folder(struct overlay *overlay, const char *resources, const char *name,
+                              struct dprint_error *error) {
+    struct bytes folder = {0};
+    struct bytes path = {0};
+    FTS *files = fts_open((char *[]){(char *)path_of(&folder, "%s/%s", resources, name), NULL}, FTS_LOGICAL, by_name);
+    bool ok = files != NULL || fail_system(error, "cannot read %s", bytes_string(&folder));
+    for (const FTSENT *file = NULL; ok && (file = fts_read(files)) != NULL;) {
+        if (file->fts_info == FTS_F) {
+            path_of(&path, OUR_HEADERS "%s", file->fts_path + strlen(resources));
+            ok = add_copy(overlay, bytes_string(&path), file->fts_path, OVERLAY_FILE, error);
+        }
+    }
+    if (files != NULL) {
+        fts_close(files);
+    }
+    bytes_free(&folder);
+    bytes_free(&path);
+    return ok;
+}
+
+bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error) {
+    const struct tree *tree = overlay->tree;
+    struct bytes path = {0};
+    struct bytes source = {0};
+    path_of(&source, "%s", tree->compiler_root);
+    add_entry(overlay, METAL_COMPILER_ROOT, &source, OVERLAY_LINK);
+    path_of(&source, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler);
+    add_entry(overlay, COMPILER_FOLDER "/real-compiler", &source, OVERLAY_LINK);
+    bool ok = add_copy(overlay, path_of(&path, COMPILER_FOLDER "/%s", tree->kind->compiler),
+                       path_of(&source, "%s/overlay/compiler.sh", resources), OVERLAY_PROGRAM, error);
+    for (size_t i = 0; ok && i < COUNT_OF(header_folders); i++) {
+        ok = add_header_folder(overlay, resources, header_folders[i], error);
+    }
+    for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
+        ok = add_copy(overlay, path_of(&path, METAL_HEADERS "/%s", *header),
+                      path_of(&source, "%s/overlay/%s", resources, *header), OVERLAY_FILE, error);
+    }
+    words_add(&overlay->flags, "-DDPRINT_METAL_TREE_=%u", tree->kind->number);
+    /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */
+    words_add(&overlay->flags, "-fno-canonical-system-headers");
+    bytes_free(&path);
+    bytes_free(&source);
+    return ok;
+}
+
+/* The size keeps one part from running into the next. */
+static uint64_t hash_part(uint64_t hash, const char *data, size_t size) {
+    return hash_bytes(hash_bytes(hash, data, size), &size, sizeof size);
+}
+
+void overlay_add_to_key(struct overlay *overlay, const char *text) {
+    overlay->key = hash_part(overlay->key, text, strlen(text));
+}
+
+uint64_t overlay_hash(const struct overlay *overlay) {
+    uint64_t hash = hash_part(HASH_START ^ overlay->key, dprint_version(), strlen(dprint_version()));
+    struct bytes flags = {0};
+    overlay_append_flags(overlay, "", &flags);
+    hash = hash_part(hash, flags.data, flags.size);
+    /* The server learns the block's place from the cached firmware, before tt-metal would build that again. */
+    struct bytes layout = {0};
+    tree_append_layout(overlay->tree, &layout);
+    hash = hash_part(hash, layout.data, layout.size);
+    bytes_free(&layout);
+    VECTOR_FOR(entry, &overlay->entries) {
+        hash = hash_part(hash, entry->path, strlen(entry->path));
+        hash = hash_part(hash, entry->contents.data, entry->contents.size);
+    }
+    bytes_free(&flags);
+    return hash;
+}
+
+static bool write_entry(const struct overlay_entry *entry, const char *path, struct dprint_error *error) {
+    if (entry->kind == OVERLAY_LINK) {
+        return mirror_link(entry->contents.data, path, error);
+    }
+    unlink(path);
+    if (!file_save(path, &entry->contents, error)) {
+        return false;
+    }
+    return entry->kind != OVERLAY_PROGRAM || chmod(path, 0755) == 0 || fail_system(error, "cannot write %s", path);
+}
+
+bool overlay_write(const struct overlay *overlay, const char *root, struct dprint_error *error) {
+    if (overlay->entries.failed) {
+        return fail_memory(error);
+    }
+    struct bytes path = {0};
+    bool ok = mirror_folder(overlay->tree->root, root, error);
+    VECTOR_FOR(entry, &overlay->entries) {
+        ok = ok && mirror_open_path(root, entry->path, error) &&
+             write_entry(entry, path_of(&path, "%s/%s", root, entry->path), error);
+    }
+    bytes_free(&path);
+    return ok;
+}
+
+void overlay_refresh(const struct tree *tree, const char *root) {
+    struct bytes real = {0};
+    struct dprint_error ignored;
+    FTS *files = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    if (files == NULL) {
+        return;
+    }
+    for (const FTSENT *file = NULL; (file = fts_read(files)) != NULL;) {
+        if (file->fts_info == FTS_D) {
+            mirror_folder(path_of(&real, "%s%s", tree->root, file->fts_path + strlen(root)), file->fts_path, &ignored);
+        }
+    }
+    fts_close(files);
+    bytes_free(&real);
+}
+
+void overlay_append_flags(const struct overlay *overlay, const char *root, struct bytes *text) {
+    struct words paths = {0};
+    /* As system headers, ours cannot break a build with -Werror. They come last, and so add only missing names. */
+    for (size_t i = 0; i < COUNT_OF(header_folders); i++) {
+        words_add(&paths, "-isystem%s/" OUR_HEADERS "/%s", root, header_folders[i]);
+    }
+    /* A print's location must name the file that the user edits. The later map wins. */
+    words_add(&paths, "-ffile-prefix-map=%s=%s", root, overlay->tree->root);
+    words_add(&paths, "-ffile-prefix-map=%s/" OUR_HEADERS "=" OUR_HEADERS, root);
+    words_append_quoted(text, &paths);
+    bytes_append_char(text, '\n');
+    words_append_quoted(text, &overlay->flags);
+    bytes_append_char(text, '\n');
+    text->failed |= paths.text.failed || overlay->flags.text.failed;
+    words_free(&paths);
+}
+
+void overlay_free(struct overlay *overlay) {
+    VECTOR_FOR(entry, &overlay->entries) {
+        free(entry->path);
+        bytes_free(&entry->contents);
+    }
+    VECTOR_FREE(&overlay->entries);
+    words_free(&overlay->flags);
+}

@@ -1,0 +1,182 @@
+#include "host/exec/build/root.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/exec/build/tree.h"
+#include "util/file.h"
+#include "util/process.h"
+#include "util/processes.h"
+#include "util/scanner.h"
+
+#define OLD_ROOT_VARIABLE "TT_METAL_HOME"
+#define PACKAGED_ROOT "/usr/libexec/tt-metalium"
+#define LIBRARY "libtt_metal.so"
+#define HEAD_BYTES 65536u /* enough for a script's first lines, and for the libraries that a small program names */
+
+/*
+ * Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. The
+ * write is unbuffered, so that Python's slow shutdown can be left out.
+ */
+#define FIND_TTNN \
+    "import os, sys\n" \
+    "sys.path = [folder for folder in sys.path if folder]\n" \
+    "spec = next(filter(None, (finder.find_spec('ttnn', None) for finder in sys.meta_path)))\n" \
+    "package = os.path.dirname(os.path.realpath(spec.origin))\n" \
+    "root = package if os.path.isdir(package + '/tt_metal') else os.path.dirname(os.path.dirname(package))\n" \
+    "open(sys.argv[1], 'wb', buffering=0).write(os.fsencode(root))\n" \
+    "os._exit(0)\n"
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static bool find_program(const char *word, const char *const *environment, struct bytes *path) {
+    if (strchr(word, '/') != NULL) {
+        return is_program(path_of(path, "%s", word));
+    }
+    for (const char *folder = environment_get(environment, "PATH"); folder != NULL && *folder != 0;) {
+        size_t length = strcspn(folder, ":");
+        if (is_program(path_of(path, "%.*s/%s", (int)length, folder, word))) {
+            return true;
+        }
+        folder += length + (folder[length] == ':');
+    }
+    return false;
+}
+
+/* As in python, python3 or /opt/venv/bin/python3.12. */
+static bool names_python(const char *word) {
+    const char *name = basename(word);
+    const size_t stem = strlen("python");
+    return strncmp(name, "python", stem) == 0 && name[stem + strspn(name + stem, "0123456789.")] == 0;
+}
+
+/* When an interpreter's path is too long for "#!", pip writes a shell script whose second line names it. */
+static bool find_interpreter(char *script, struct bytes *python) {
+    const char *pip_form = "\n'''exec' ";
+    char *line_end = script + strcspn(script, "\n");
+    char *line =
+        strncmp(line_end, pip_form, strlen(pip_form)) == 0 ? line_end + strlen(pip_form) : script + strlen("#!");
+    const char *separators = *line == '"' ? "\"" : " \t";
+    line[strcspn(line, "\r\n")] = 0;
+    for (const char *word = NULL; (word = strsep(&line, separators)) != NULL;) {
+        if (names_python(word)) {
+            path_of(python, "%s", word);
+            return true;
+        }
+    }
+    return false;
+}
+
+enum program { PROGRAM_OTHER, PROGRAM_PYTHON, PROGRAM_METALIUM };
+
+/* For PROGRAM_PYTHON, `path` becomes the interpreter's. */
+static enum program classify(struct bytes *path) {
+    char head[HEAD_BYTES + 1] = "";
+    if (names_python(bytes_string(path))) {
+        return PROGRAM_PYTHON;
+    }
+    FILE *file = fopen(bytes_string(path), "re");
+    if (file == NULL) {
+        return PROGRAM_OTHER;
+    }
+    size_t size = fread(head, 1, HEAD_BYTES, file);
+    fclose(file);
+    if (strncmp(head, "#!", 2) == 0) {
+        return find_interpreter(head, path) ? PROGRAM_PYTHON : PROGRAM_OTHER;
+    }
+    return memmem(head, size, LIBRARY, strlen(LIBRARY)) != NULL ? PROGRAM_METALIUM : PROGRAM_OTHER;
+}
+
+static bool ask_python(const char *python, const char *const *environment, const char *scratch, struct bytes *root) {
+    struct bytes answer = {0};
+    struct dprint_error ignored;
+    const char *argv[] = {python, "-c", FIND_TTNN, path_of(&answer, "%s/root", scratch), NULL};
+    pid_t process = process_start((char *const *)argv, (char *const *)environment, "/dev/null", &ignored);
+    root->size = 0;
+    bool found = process >= 0 && process_wait(process) == 0 && file_load(answer.data, HEAD_BYTES, root, &ignored) &&
+                 tree_is_at(bytes_string(root));
+    bytes_free(&answer);
+    return found;
+}
+
+/*
+ * ttnn takes the root from its own place, whatever TT_METAL_HOME or the current folder is. The interpreter may come
+ * late in the command, as in `mpirun -n 2 pytest`. A command that names none, such as a shell script, has PATH's.
+ */
+static bool find_with_python(char *const *command, const char *const *environment, const char *scratch,
+                             struct bytes *root) {
+    struct bytes path = {0};
+    enum program program = PROGRAM_OTHER;
+    for (char *const *word = command; *word != NULL && program == PROGRAM_OTHER; word++) {
+        if (find_program(*word, environment, &path)) {
+            program = classify(&path);
+        }
+    }
+    bool found = program != PROGRAM_METALIUM &&
+                 ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, scratch, root);
+    bytes_free(&path);
+    return found;
+}
+
+static bool take_variable(const char *variable, const char *value, struct bytes *root, struct dprint_error *error) {
+    if (!tree_is_at(value)) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "%s is '%s', which has no " METAL_HEADERS ". It must name tt-metal's folder", variable,
+                           value);
+    }
+    path_of(root, "%s", value);
+    return true;
+}
+
+bool root_find(char *const *command, const char *const *environment, const char *scratch, struct bytes *root,
+               struct dprint_error *error) {
+    const char *named = environment_get(environment, ROOT_VARIABLE);
+    if (named != NULL) {
+        return take_variable(ROOT_VARIABLE, named, root, error);
+    }
+    if (find_with_python(command, environment, scratch, root)) {
+        return true;
+    }
+    named = environment_get(environment, OLD_ROOT_VARIABLE);
+    if (named != NULL) {
+        return take_variable(OLD_ROOT_VARIABLE, named, root, error);
+    }
+    if (tree_is_at(path_of(root, ".")) || tree_is_at(path_of(root, PACKAGED_ROOT))) {
+        return true;
+    }
+    return dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "cannot find the tt-metal that `%s` uses: no Python of that command has ttnn, and the current "
+                       "folder has no " METAL_HEADERS ". Set " ROOT_VARIABLE " to tt-metal's folder",
+                       command[0]);
+}
+
+/* In a wheel and in a source tree, the library lies in a folder under the root. */
+static bool cut_to_tree(char *path) {
+    for (char *slash = NULL; (slash = strrchr(path, '/')) != NULL;) {
+        *slash = 0;
+        if (tree_is_at(path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool root_check_process(pid_t process, const char *root, const char *const *environment, struct dprint_error *error) {
+    struct bytes path = {0};
+    bool differs = environment_get(environment, ROOT_VARIABLE) == NULL &&
+                   processes_find_library(process, LIBRARY, &path) && !path.failed && cut_to_tree(path.data) &&
+                   !file_is_same(path.data, root);
+    if (differs) {
+        dprint_fail(error, DPRINT_ERROR_USAGE,
+                    "the command has loaded the tt-metal in %s, but was given the kernels and firmware of %s. "
+                    "Set " ROOT_VARIABLE " to the one that it is to use",
+                    path.data, root);
+    }
+    bytes_free(&path);
+    return !differs;
+}

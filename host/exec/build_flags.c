@@ -1,0 +1,83 @@
+#include "host/exec/build_flags.h"
+
+#include "host/exec/build/patches.h"
+#include "host/exec/build/plain_build.h"
+#include "host/exec/taps.h"
+
+/* As the overlay's header knows them. */
+enum { PROGRAM_KERNELS = 1, SERVICE_KERNELS = 2 };
+
+/*
+ * The server mutes cores and RISCs at run time. But tt-metal's own kernels and Ethernet kernels have little time and
+ * room, so they get no print code unless the variables name them.
+ */
+static uint32_t printing_kernels(const struct dprint_selection *selection, uint32_t core_type) {
+    const struct core_list *cores = &selection->cores[core_type];
+    if (cores->dispatchers && !cores->workers) {
+        return SERVICE_KERNELS;
+    }
+    bool is_named = selection->names_cores && (cores->workers || cores->rectangles.count != 0);
+    return core_type == DPRINT_TENSIX || is_named ? PROGRAM_KERNELS : 0;
+}
+
+/* Which cores dispatch depends on the system and the script. The build tells the kernels apart, so no guess is needed.
+ */
+static void add_selection(struct overlay *overlay, struct dprint_selection *selection) {
+    uint32_t ethernet = printing_kernels(selection, DPRINT_ETHERNET);
+    words_add(&overlay->flags, "-DDPRINT_TENSIX_KERNELS_=%u", printing_kernels(selection, DPRINT_TENSIX));
+    words_add(&overlay->flags, "-DDPRINT_ETHERNET_KERNELS_=%u", ethernet);
+    if (ethernet != 0) {
+        plain_build_leave_ethernet_iram(overlay);
+    }
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        selection->cores[type].workers |= selection->cores[type].dispatchers;
+    }
+    selection->slow_dispatch = true; /* every core counts as a worker */
+}
+
+static void add_live_options(struct words *flags, const struct live_options *options) {
+    if (options->when_full.given) {
+        words_add(flags, "-DDPRINT_WHEN_FULL=%u", options->when_full.index);
+    }
+    if (options->hang_after_ns != 0) {
+        words_add(flags, "-DDPRINT_HANGS_");
+    }
+    live_options_add_flags(options, flags);
+}
+
+/* A tap that sees nothing would look like a clean run. */
+static bool check_taps(const struct overlay *overlay, const struct exec_options *options, uint32_t tensix_kernels,
+                       struct dprint_error *error) {
+    const char *option = options->tapped_buffers.given ? "--tap" : "--find";
+    if (!taps_are_on(options)) {
+        return true;
+    }
+    if (tensix_kernels != PROGRAM_KERNELS) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
+                           option);
+    }
+    struct bytes missing = {0};
+    bool ok = patches_list_missing_hooks(overlay->tree, &missing, error);
+    if (ok && missing.size != 0) {
+        ok = dprint_fail(error, DPRINT_ERROR_USAGE,
+                         "%s does not work with the tt-metal in %s, whose headers lack the known form of %s", option,
+                         overlay->tree->root, bytes_string(&missing));
+    }
+    bytes_free(&missing);
+    return ok;
+}
+
+bool exec_build_choose(struct overlay *overlay, const struct service *service, const struct exec_options *options,
+                       struct dprint_error *error) {
+    struct words *flags = &overlay->flags;
+    /* Only for the cache's key: one folder holds the firmware of one architecture. */
+    words_add(flags, "-DDPRINT_BUILT_FOR_%s_", device_arch(service->device, 0)->name);
+    const uint32_t tensix_kernels = printing_kernels(service->selection, DPRINT_TENSIX);
+    add_selection(overlay, service->selection);
+    plain_build_silence_llk(overlay);
+    add_live_options(flags, service->options);
+    taps_add_flags(options, flags);
+    return taps_check(options, device_arch(service->device, 0), error) &&
+           check_taps(overlay, options, tensix_kernels, error);
+}

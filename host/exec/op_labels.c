@@ -1,0 +1,75 @@
+#include "host/exec/op_labels.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum field { FIELD_OP, FIELD_CALL, FIELD_LABEL, FIELD_COUNT };
+
+bool op_labels_open(struct op_labels *labels, int folder, struct dprint_error *error) {
+    int file = openat(folder, "labels", O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    labels->file = file < 0 ? NULL : fdopen(file, "r");
+    return labels->file != NULL || fail_system(error, "cannot create the file for the labels of ops");
+}
+
+/* Returns false if the next entry is not whole yet. */
+static bool read_entry(struct op_labels *labels) {
+    for (enum field field = FIELD_OP; field < FIELD_COUNT; field++) {
+        ssize_t size = getdelim(&labels->fields[field], &labels->capacities[field], 0, labels->file);
+        if (size <= 0 || labels->fields[field][size - 1] != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void read_new_entries(struct op_labels *labels) {
+    fseek(labels->file, labels->end, SEEK_SET);
+    while (read_entry(labels)) {
+        struct op_range range = {(uint32_t)strtoul(labels->fields[FIELD_OP], NULL, 10), labels->end};
+        /* An equal id follows a call that launched nothing, and a lower one comes from a new process. */
+        while (labels->ranges.count != 0 && labels->ranges.items[labels->ranges.count - 1].first_op >= range.first_op) {
+            labels->ranges.count--;
+        }
+        VECTOR_PUSH(&labels->ranges, range);
+        labels->end = ftell(labels->file);
+    }
+}
+
+/* How many ranges begin at or before the op. */
+static size_t count_ranges_up_to(const struct op_labels *labels, uint32_t op) {
+    size_t low = 0;
+    for (size_t high = labels->ranges.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (labels->ranges.items[middle].first_op <= op) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static const char *null_if_empty(const char *text) {
+    return *text == 0 ? NULL : text;
+}
+
+struct op_label op_labels_find(struct op_labels *labels, uint32_t op) {
+    read_new_entries(labels);
+    size_t count = count_ranges_up_to(labels, op);
+    if (count == 0 || fseek(labels->file, labels->ranges.items[count - 1].offset, SEEK_SET) != 0 ||
+        !read_entry(labels)) {
+        return (struct op_label){0};
+    }
+    return (struct op_label){.call = null_if_empty(labels->fields[FIELD_CALL]),
+                             .label = null_if_empty(labels->fields[FIELD_LABEL])};
+}
+
+void op_labels_close(struct op_labels *labels) {
+    if (labels->file != NULL) {
+        fclose(labels->file);
+    }
+    for (enum field field = FIELD_OP; field < FIELD_COUNT; field++) {
+        free(labels->fields[field]);
+    }
+    VECTOR_FREE(&labels->ranges);
+}

@@ -1,0 +1,39 @@
+/* Where records go: standard output, TT_METAL_DPRINT_FILE, or a file for each RISC. */
+#pragma once
+
+#include "host/show/rank.h"
+#include "util/scanner.h"
+#include "util/vector.h"
+#include <dprint/record.h>
+
+struct destination {
+    int fd;
+    struct bytes path;       /* of the file that is open; empty for standard output */
+    bool per_risc, prefixed; /* as the variables have it */
+    bool by_rank;
+    const char *suffix;
+    struct bytes folder;
+    const struct dprint_source *source; /* whose file is open */
+    VECTOR(bool) started;               /* by source: whether its file has been emptied */
+    uint64_t written;
+    bool is_terminal, failed;
+};
+
+/*
+ * `destination` starts zeroed, and is the caller's to close, also on failure.
+ * `by_rank` gives each rank's files a folder. A file among `captures`, a null-terminated list, is refused.
+ */
+bool destination_open(struct destination *destination, struct rank rank, bool by_rank, const char *const *captures,
+                      struct dprint_error *error);
+
+/* Checks the variables, and touches no file. */
+bool destination_check(struct dprint_error *error);
+
+/* After a request to stop, it gives up on a reader that takes nothing for a second. */
+bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
+                       size_t size, struct dprint_error *error);
+
+void destination_close(struct destination *destination);
+
+/* As in "device-0_worker-core-1-2_BRISC", tt-metal's name for a RISC's file. */
+void append_risc_file_name(struct bytes *path, const struct dprint_source *source);

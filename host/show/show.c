@@ -1,0 +1,209 @@
+#include "host/show/show.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "host/show/filter.h"
+#include "host/show/finds.h"
+#include "host/tool/say.h"
+#include "util/file.h"
+
+/* Beyond this, what is held is shown after all. */
+#define MAX_HELD_BYTES (256u << 20)
+#define MAX_FAILURE_BYTES (64u << 10)
+
+static bool show_held(struct show *show, struct dprint_error *error) {
+    bool ok = show->held.size == 0 ||
+              file_write_all(STDOUT_FILENO, show->held.data, show->held.size, "standard output", error);
+    bytes_free(&show->held);
+    return ok;
+}
+
+bool show_stop_holding(struct show *show, struct dprint_error *error) {
+    show->holds = false;
+    return show_held(show, error);
+}
+
+static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size,
+                        struct dprint_error *error) {
+    struct show *show = context;
+    struct destination *destination = &show->destination;
+    if (!show->holds || destination->per_risc || destination->fd != STDOUT_FILENO) {
+        return destination_write(destination, source, bytes, size, error);
+    }
+    bytes_append(&show->held, bytes, size);
+    destination->written += size;
+    if (show->held.failed) {
+        return fail_memory(error);
+    }
+    return show->held.size <= MAX_HELD_BYTES || show_held(show, error);
+}
+
+static void notify(void *context, enum dprint_severity severity, const char *message) {
+    struct show *show = context;
+    if (severity == DPRINT_RUN_FAILED && show->failures.size < MAX_FAILURE_BYTES) {
+        say_append(&show->failures, severity, message);
+    }
+    if (show->holds) {
+        say_append(&show->held, severity, message);
+    }
+    /* The holder may never show what it holds: pytest shows nothing of a test that passes. */
+    if (!show->holds || severity != DPRINT_NOTE) {
+        say(severity, "%s", message);
+    }
+}
+
+static void report_hang(void *context, const char *report) {
+    struct show *show = context;
+    if (show->failures.size < MAX_FAILURE_BYTES) {
+        bytes_printf(&show->failures, "tt-dprint: %s\n", report);
+    }
+    if (show->holds) {
+        bytes_printf(&show->held, "tt-dprint: %s\n", report);
+        return;
+    }
+    say_progress(1);
+    fprintf(stderr, "tt-dprint: %s\n", report);
+}
+
+static bool keep(void *context, const struct dprint_record *record) {
+    return dprint_filter_keeps(((struct show *)context)->filter, record);
+}
+
+static bool choose_output(const struct show_options *options, struct dprint_printer_options *printer,
+                          struct dprint_error *error) {
+    printer->output = (enum dprint_output)options->format.index;
+    if (options->stats || options->stats_by.given) {
+        if (printer->output != DPRINT_OUTPUT_TEXT) {
+            return dprint_fail(error, DPRINT_ERROR_USAGE, "%s gives text, and does not go with --format",
+                               options->stats_by.given ? "--stats-by" : "--stats");
+        }
+        printer->output = DPRINT_OUTPUT_STATS;
+    }
+    printer->tiles = (enum dprint_tiles)options->tiles.index;
+    printer->stats_by = (enum dprint_grouping)options->stats_by.index;
+    printer->pattern = options->pattern.data;
+    printer->show_time = options->time;
+    printer->show_location = options->location;
+    printer->show_context = options->context;
+    printer->show_launches = options->context && printer->output == DPRINT_OUTPUT_JSON;
+    return true;
+}
+
+static void suit_destination(const struct show_options *options, const struct destination *destination,
+                             struct dprint_printer_options *printer) {
+    if (options->prefix.given) {
+        printer->prefix = (enum dprint_prefix)options->prefix.index;
+    } else {
+        printer->prefix = destination->prefixed && !destination->per_risc ? DPRINT_PREFIX_CURRENT : DPRINT_PREFIX_NONE;
+    }
+    if (options->color.index == COLOR_AUTO) {
+        printer->color = destination->is_terminal && environment_get(own_environment(), "NO_COLOR") == NULL;
+    } else {
+        printer->color = options->color.index == COLOR_ALWAYS;
+    }
+    printer->split_by_source = destination->per_risc;
+    printer->terminal = destination->is_terminal;
+}
+
+static bool open_tile_files(struct tile_files *files, struct dprint_error *error) {
+    if (files->folder == NULL || file_make_directory(files->folder, error)) {
+        return true;
+    }
+    error->status = DPRINT_ERROR_USAGE;
+    return false;
+}
+
+bool show_open(struct show *show, const struct show_options *options, const struct show_context *context,
+               struct dprint_error *error) {
+    struct dprint_printer_options printer = {
+        .size = sizeof printer,
+        .write = write_lines,
+        .notify = notify,
+        .report_hang = report_hang,
+        .context = show,
+        .show_rank = context->merges,
+    };
+    bool by_rank = context->merges || context->rank.count > 1;
+    show->tile_files = (struct tile_files){.folder = options->npy_folder, .by_rank = by_rank, .rank = context->rank};
+    show->filter = filter_from_terms(&options->filters, context->selection, error);
+    if (show->filter == NULL || !choose_output(options, &printer, error) ||
+        !destination_open(&show->destination, context->rank, by_rank, context->captures, error) ||
+        !open_tile_files(&show->tile_files, error)) {
+        return false;
+    }
+    suit_destination(options, &show->destination, &printer);
+    if (!dprint_filter_is_empty(show->filter)) {
+        printer.keep = keep;
+    }
+    show->destination.suffix = printer.output == DPRINT_OUTPUT_JSON ? ".jsonl" : ".txt";
+    show->capture = context->captures[0] != NULL ? strdup(context->captures[0]) : NULL;
+    show->show_rank = printer.show_rank;
+    show->has_pattern = printer.pattern != NULL;
+    show->is_text = printer.output == DPRINT_OUTPUT_TEXT;
+    show->wants_launches =
+        printer.show_launches || printer.output == DPRINT_OUTPUT_TRACE || printer.stats_by != DPRINT_BY_SITE;
+    show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
+    show->watches_prints = printer.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
+    show->printer = dprint_printer_create(&printer, error);
+    show->finder = dprint_finder_create(error);
+    return show->printer != NULL && show->finder != NULL;
+}
+
+static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
+    if (record->site != NULL) {
+        show->prints++;
+        show->tiles += record->type == DPRINT_RECORD_TILE ? 1 : 0;
+        show->kept_prints += kept ? 1 : 0;
+    } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
+        show->run_failed = true;
+    } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_DATA_FAILED) {
+        show->data_failed = true;
+    } else if (kept && (record->type == DPRINT_RECORD_LOST || record->type == DPRINT_RECORD_STALL)) {
+        tally_add(&show->tally, record);
+    }
+}
+
+bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error) {
+    bool kept = !show->watches_prints || dprint_filter_keeps(show->filter, record);
+    count_record(show, record, kept);
+    if (kept && show->tile_files.folder != NULL && !tile_files_add(&show->tile_files, record, error)) {
+        return false;
+    }
+    if (!kept) {
+        dprint_finder_leave_out(show->finder, record);
+    }
+    return (kept && dprint_finder_take(show->finder, record)) || dprint_printer_put(show->printer, record, error);
+}
+
+static void say_if_all_left_out(const struct show *show) {
+    bool no_line_matches = show->has_pattern && show->is_text && show->destination.written == 0;
+    if (show->prints != 0 && (show->kept_prints == 0 || no_line_matches)) {
+        say(DPRINT_NOTE, "there %s %" PRIu64 " print%s, but none passes the filters%s",
+            show->prints == 1 ? "is" : "are", show->prints, plural(show->prints),
+            show->obeys_variables ? " and the TT_METAL_DPRINT_* variables" : "");
+    }
+}
+
+bool show_finish(struct show *show, struct dprint_error *error) {
+    if (!finds_report(show->finder, show->printer, &show->run_failed, error) ||
+        !dprint_printer_finish(show->printer, error)) {
+        return false;
+    }
+    tally_say(&show->tally, show->show_rank);
+    say_if_all_left_out(show);
+    return show->tile_files.folder == NULL || tile_files_finish(&show->tile_files, error);
+}
+
+void show_close(struct show *show) {
+    dprint_printer_destroy(show->printer);
+    dprint_filter_destroy(show->filter);
+    dprint_finder_destroy(show->finder);
+    destination_close(&show->destination);
+    tally_free(&show->tally);
+    tile_files_free(&show->tile_files);
+    bytes_free(&show->failures);
+    bytes_free(&show->held);
+    free(show->capture);
+}

@@ -1,0 +1,69 @@
+/* All that happens to a record in a command that shows them, live or from a capture. */
+#pragma once
+
+#include <dprint/filter.h>
+#include <dprint/find.h>
+#include <dprint/printer.h>
+
+#include "host/show/destination.h"
+#include "host/show/options.h"
+#include "host/show/tally.h"
+#include "host/show/tile_files.h"
+
+struct show {
+    struct dprint_printer *printer;
+    struct dprint_filter *filter;
+    struct dprint_finder *finder;
+    struct destination destination;
+    struct tally tally;
+    struct tile_files tile_files;
+    bool show_rank, has_pattern, is_text, obeys_variables;
+    bool wants_launches;
+    bool watches_prints; /* something besides the printer needs to see each one */
+    uint64_t prints, kept_prints, tiles;
+    bool run_failed, data_failed; /* a notice has said so */
+    char *capture;                /* the first one's path, or null */
+    struct bytes failures;        /* the first hang reports and errors of the run, as they were shown */
+
+    /*
+     * While `holds` is set, messages and what would go to standard output gather in `held`, for the caller to take.
+     * Warnings and errors are also said at once.
+     */
+    bool holds;
+    struct bytes held;
+};
+
+struct show_context {
+    struct rank rank;
+    bool merges;                              /* records come from several captures */
+    const struct dprint_selection *selection; /* to apply, or null */
+    const char *const *captures;              /* being read or written; null-terminated */
+};
+
+/* `show` starts zeroed, and is the caller's to close, also on failure. */
+bool show_open(struct show *show, const struct show_options *options, const struct show_context *context,
+               struct dprint_error *error);
+
+/* Counts the record, saves its tiles, and prints it. */
+bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error);
+
+static inline bool show_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
+    struct show *show = context;
+    if (record->type == DPRINT_RECORD_BUNDLE || (record->type == DPRINT_RECORD_PRINT && !show->watches_prints)) {
+        return dprint_printer_put(show->printer, record, error);
+    }
+    return show_watched_record(show, record, error);
+}
+
+/* Whether the server or reader may be allowed to give bundles. Ask after show_open(). */
+static inline bool show_takes_bundles(const struct show *show) {
+    return !show->watches_prints;
+}
+
+/* Shows what is still held, and ends the holding. */
+bool show_stop_holding(struct show *show, struct dprint_error *error);
+
+/* Call it while the records' server or reader lives. */
+bool show_finish(struct show *show, struct dprint_error *error);
+
+void show_close(struct show *show);

@@ -1,0 +1,311 @@
+#include "host/watch/reader.h"
+
+#include "host/watch/read_metal.h"
+#include "host/watch/read_runtime.h"
+
+/* A model has hundreds of kernels, and a sample meets other ones each time. */
+#define MAX_OPENED_KERNELS 64u
+
+struct opened_kernel {
+    uint32_t id;                     /* zero for one of the caller's own */
+    const struct kernel_file *given; /* the caller's; or else `file` is in use */
+    struct kernel_file file;
+    bool is_usable;
+    struct hang_kernel kernel;
+};
+
+/* One core, as its print block has it. */
+struct core_launches {
+    struct dprint_core core;
+    struct risc_launch riscs[DPRINT_MAX_RISCS];
+    uint32_t risc_count;
+};
+
+void hang_reader_start(struct hang_reader *reader, struct dprint_device *device, struct dprint_server *server) {
+    reader->device = device;
+    reader->server = server;
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        device_list_cores(device, type, &reader->cores);
+    }
+}
+
+static void close_kernels(struct hang_reader *reader) {
+    VECTOR_FOR(opened, &reader->opened) {
+        hang_kernel_free(&(*opened)->kernel);
+        kernel_file_close(&(*opened)->file);
+        free(*opened);
+    }
+    VECTOR_FREE(&reader->opened);
+}
+
+static struct opened_kernel *find_opened(const struct hang_reader *reader, uint32_t id,
+                                         const struct kernel_file *given) {
+    VECTOR_FOR(opened, &reader->opened) {
+        if ((*opened)->id == id && (*opened)->given == given) {
+            return *opened;
+        }
+    }
+    return NULL;
+}
+
+static struct opened_kernel *add_opened(struct hang_reader *reader, uint32_t id, const struct kernel_file *given) {
+    struct opened_kernel *opened = calloc(1, sizeof *opened);
+    if (opened == NULL || !VECTOR_PUSH(&reader->opened, opened)) {
+        free(opened);
+        return NULL;
+    }
+    opened->id = id;
+    opened->given = given;
+    return opened;
+}
+
+static struct hang_kernel *kernel_by_id(struct hang_reader *reader, uint32_t id) {
+    struct opened_kernel *opened = find_opened(reader, id, NULL);
+    if (opened == NULL && (opened = add_opened(reader, id, NULL)) != NULL) {
+        const char *path = server_kernel_path(reader->server, id);
+        const char *name = server_kernel_name(reader->server, id);
+        struct dprint_error ignored;
+        opened->is_usable = path != NULL && kernel_file_open(&opened->file, path, &ignored);
+        if (opened->is_usable) {
+            hang_kernel_init(&opened->kernel, &opened->file, name != NULL ? name : basename(path));
+        }
+    }
+    return opened != NULL && opened->is_usable ? &opened->kernel : NULL;
+}
+
+static struct hang_kernel *own_kernel(struct hang_reader *reader, uint32_t core_type, uint32_t risc) {
+    const struct kernel_file *file = reader->own.files[core_type][risc];
+    if (file == NULL) {
+        return NULL;
+    }
+    struct opened_kernel *opened = find_opened(reader, 0, file);
+    if (opened == NULL && (opened = add_opened(reader, 0, file)) != NULL) {
+        hang_kernel_init(&opened->kernel, file, "its kernel");
+    }
+    return opened != NULL ? &opened->kernel : NULL;
+}
+
+static struct risc_launch launch_of(const struct risc_report *report) {
+    struct risc_launch launch = {
+        .op = report->op, .kernel_id = report->kernel, .number = report->launch, .print_progress = report->progress};
+    memcpy(&launch.slot, report->wait_slot, sizeof launch.slot);
+    if (launch.slot.address == DPRINT_WAIT_BARE_RUNNING || launch.slot.address == DPRINT_WAIT_BARE_ENDED) {
+        launch.state = launch.slot.address == DPRINT_WAIT_BARE_RUNNING ? LAUNCH_RUNNING : LAUNCH_ENDED;
+        launch.op = launch.slot.bare.op;
+        launch.kernel_id = launch.slot.bare.kernel;
+    } else if (report->state == DPRINT_RISC_HALTED) {
+        launch.state = LAUNCH_HALTED;
+    } else if (report->launch != 0) {
+        launch.state = report->state == DPRINT_RISC_RUNNING ? LAUNCH_RUNNING : LAUNCH_ENDED;
+    }
+    return launch;
+}
+
+static bool read_launches(struct hang_reader *reader, size_t block, struct core_launches *launches) {
+    struct core_report report;
+    if (!server_read_block(reader->server, block, &report)) {
+        return false;
+    }
+    *launches = (struct core_launches){.core = report.core};
+    launches->risc_count = arch_risc_count(device_arch(reader->device, report.core.chip), report.core.type);
+    for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
+        launches->riscs[risc] = launch_of(&report.reports[risc]);
+    }
+    return true;
+}
+
+static void add_motion(struct snapshot *snapshot, const struct core_launches *launches) {
+    for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
+        const struct risc_launch *launch = &launches->riscs[risc];
+        uint32_t words[] = {launch->state, launch->number, launch->print_progress};
+        snapshot_add_motion(snapshot, words, sizeof words);
+        snapshot_add_motion(snapshot, &launch->slot, sizeof launch->slot);
+    }
+}
+
+/* A kernel on our own runtime has no id. */
+static struct hang_kernel *kernel_of(struct hang_reader *reader, const struct core_launches *launches, uint32_t risc) {
+    uint32_t id = launches->riscs[risc].kernel_id;
+    return id != 0 ? kernel_by_id(reader, id) : own_kernel(reader, launches->core.type, risc);
+}
+
+static bool is_busy(const struct risc_launch *launch) {
+    return launch->state == LAUNCH_RUNNING || launch->state == LAUNCH_HALTED;
+}
+
+/* The first RISC with work outstanding whose kernel is known, or else the first at all. Null if there is none. */
+static const struct risc_launch *find_busy(struct hang_reader *reader, struct core_launches *launches) {
+    const struct risc_launch *busy = NULL;
+    for (struct risc_launch *launch = launches->riscs; launch < launches->riscs + launches->risc_count; launch++) {
+        if (!is_busy(launch)) {
+            continue;
+        }
+        launch->kernel = kernel_of(reader, launches, (uint32_t)(launch - launches->riscs));
+        bool waits_by_design = launch->kernel != NULL && launch->kernel->is_service && launch->state != LAUNCH_HALTED;
+        if (!waits_by_design && (busy == NULL || (busy->kernel == NULL && launch->kernel != NULL))) {
+            busy = launch;
+        }
+    }
+    return busy;
+}
+
+static bool read_busy_core(struct hang_reader *reader, struct snapshot *snapshot, struct core_launches *launches,
+                           const struct risc_launch *busy) {
+    struct core_access access = {.device = reader->device, .core = launches->core, .snapshot = snapshot};
+    struct hang_kernel *kernels[DPRINT_MAX_RISCS] = {0};
+    for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
+        struct risc_launch *launch = &launches->riscs[risc];
+        if (launch->state != LAUNCH_NONE && launch->op == busy->op) {
+            launch->kernel = kernels[risc] = kernel_of(reader, launches, risc);
+        }
+    }
+    if (busy->kernel != NULL && busy->kernel->lists_uses && !busy->kernel->under_metal) {
+        read_runtime_core(&access, kernels, 0);
+    } else {
+        read_metal_core(&access, launches->riscs, busy);
+    }
+    return !access.failed;
+}
+
+/* Without an op's number, a kernel that an unfinished core has too is the only sign of the same launch. */
+static bool belongs_to_outstanding_op(const struct hang_reader *reader, const struct snapshot *snapshot,
+                                      size_t busy_cores, struct dprint_core core, const struct risc_launch *launch) {
+    const struct opened_kernel *opened = launch->op == 0 ? find_opened(reader, launch->kernel_id, NULL) : NULL;
+    for (size_t i = 0; launch->state == LAUNCH_ENDED && i < busy_cores; i++) {
+        const struct hang_core *busy = &snapshot->cores.items[i];
+        if (busy->op != launch->op || busy->core.chip != core.chip) {
+            continue;
+        }
+        if (launch->op != 0) {
+            return true;
+        }
+        for (uint32_t offset = 0; opened != NULL && offset < busy->risc_count; offset++) {
+            if (core_risc(snapshot, busy, offset)->kernel == &opened->kernel) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void add_finished_core(struct hang_reader *reader, struct snapshot *snapshot, size_t busy_cores,
+                              const struct core_launches *launches) {
+    const struct dprint_core core = launches->core;
+    const struct hang_core *added = NULL;
+    for (uint32_t index = 0; index < launches->risc_count; index++) {
+        const struct risc_launch *launch = &launches->riscs[index];
+        if (!belongs_to_outstanding_op(reader, snapshot, busy_cores, core, launch)) {
+            continue;
+        }
+        if (added == NULL) {
+            added = snapshot_add_core(snapshot, core, launch->op);
+        }
+        struct hang_risc *risc =
+            added != NULL ? snapshot_add_risc(snapshot, device_arch(reader->device, core.chip), index) : NULL;
+        if (risc != NULL) {
+            risc->state = RISC_FINISHED;
+            risc->kernel = kernel_of(reader, launches, index);
+        }
+    }
+}
+
+/* A block that cannot be read now is passed over. If it had work outstanding, its absence shows as motion. */
+static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
+    VECTOR(struct core_launches) idle_cores = {0};
+    bool is_whole = true;
+    for (size_t block = 0; block < server_block_count(reader->server); block++) {
+        struct core_launches launches;
+        if (!read_launches(reader, block, &launches)) {
+            continue;
+        }
+        const struct risc_launch *busy = find_busy(reader, &launches);
+        if (busy == NULL) {
+            VECTOR_PUSH(&idle_cores, launches);
+            continue;
+        }
+        add_motion(snapshot, &launches);
+        is_whole &= read_busy_core(reader, snapshot, &launches, busy);
+    }
+    size_t busy_cores = snapshot->cores.count;
+    VECTOR_FOR(idle, &idle_cores) {
+        add_finished_core(reader, snapshot, busy_cores, idle);
+    }
+    VECTOR_FREE(&idle_cores);
+    return is_whole;
+}
+
+static void add_motion_of_all_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
+    for (size_t block = 0; block < server_block_count(reader->server); block++) {
+        struct core_launches launches;
+        if (read_launches(reader, block, &launches)) {
+            add_motion(snapshot, &launches);
+        }
+    }
+}
+
+static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *snapshot) {
+    bool is_whole = true;
+    VECTOR_FOR(core, &reader->cores) {
+        struct core_access access = {.device = reader->device, .core = *core, .snapshot = snapshot};
+        struct hang_kernel *kernels[DPRINT_MAX_RISCS];
+        uint32_t faulted = 0;
+        if (!reader->own.find_core(reader->own.context, *core, &faulted) ||
+            server_chip_is_lost(reader->server, core->chip)) {
+            continue;
+        }
+        for (uint32_t risc = 0; risc < DPRINT_MAX_RISCS; risc++) {
+            kernels[risc] = own_kernel(reader, core->type, risc);
+        }
+        read_runtime_core(&access, kernels, faulted);
+        is_whole &= !access.failed;
+    }
+    add_motion_of_all_blocks(reader, snapshot); /* a print is progress too */
+    return is_whole;
+}
+
+bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot) {
+    if (reader->opened.count > MAX_OPENED_KERNELS) {
+        close_kernels(reader);
+    }
+    server_begin_reading_blocks(reader->server);
+    bool is_whole =
+        reader->own.find_core != NULL ? take_from_own_launch(reader, snapshot) : take_from_blocks(reader, snapshot);
+    server_end_reading_blocks(reader->server);
+    return is_whole && !snapshot->cores.failed && !snapshot->riscs.failed;
+}
+
+uint64_t hang_reader_glance(struct hang_reader *reader) {
+    struct snapshot snapshot = {0};
+    server_begin_reading_blocks(reader->server);
+    add_motion_of_all_blocks(reader, &snapshot);
+    server_end_reading_blocks(reader->server);
+    return snapshot.motion;
+}
+
+void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot) {
+    struct bytes text = {0};
+    VECTOR_FOR(risc, &snapshot->riscs) {
+        text.size = 0;
+        bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
+        /* A kernel that is too large may not have logged its launch, and then the print would be an earlier one's. */
+        bool may_be_stale = risc->kernel != NULL && risc->kernel->marks == MARKS_TOO_LARGE;
+        if (is_unfinished && !may_be_stale &&
+            server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
+            risc->last_print = strdup(bytes_string(&text));
+        }
+    }
+    bytes_free(&text);
+}
+
+struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op) {
+    return (struct op_texts){
+        .name = server_op_text(reader->server, op, OP_NAME),
+        .call = server_op_text(reader->server, op, OP_CALL),
+        .label = server_op_text(reader->server, op, OP_LABEL),
+    };
+}
+
+void hang_reader_free(struct hang_reader *reader) {
+    close_kernels(reader);
+    VECTOR_FREE(&reader->cores);
+}

@@ -1,0 +1,40 @@
+/* Takes snapshots of a server's chips, and keeps the kernels' files that it opens for them. */
+#pragma once
+
+#include "decoder/hang/report.h"
+#include "host/server/server.h"
+
+/* Kernels on our own runtime, which have no id. Without `find_core`, the print blocks say where they run. */
+struct own_launch {
+    const struct kernel_file *files[DPRINT_CORE_TYPE_COUNT][DPRINT_MAX_RISCS]; /* null where there is no kernel */
+
+    /* Whether a core takes part. `faulted` gets a bit for each of its RISCs that the device has stopped. */
+    bool (*find_core)(void *context, struct dprint_core core, uint32_t *faulted);
+    void *context;
+};
+
+/* It starts zeroed. */
+struct hang_reader {
+    struct dprint_device *device;
+    struct dprint_server *server;
+    core_vector cores;
+    VECTOR(struct opened_kernel *) opened;
+    struct own_launch own;
+};
+
+void hang_reader_start(struct hang_reader *reader, struct dprint_device *device, struct dprint_server *server);
+
+/*
+ * Reads every core that has work outstanding, and lists those that have finished the same ops. Dispatch and fabric
+ * kernels are left out. It writes nothing. Returns false if a core could not be read; the others are there anyway.
+ * The snapshot's kernels are valid until the next call.
+ */
+bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot);
+
+/* A hash of what all RISCs say of themselves in their print blocks. It costs far less than a snapshot. */
+uint64_t hang_reader_glance(struct hang_reader *reader);
+
+void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot);
+struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op);
+
+void hang_reader_free(struct hang_reader *reader);
