@@ -43,7 +43,7 @@ target_compile_options(dprint_settings INTERFACE -Wall -Wextra -Wconversion -Wsh
 target_link_libraries(dprint_settings INTERFACE PkgConfig::DPRINT_NEEDS m)
 
 file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*.cpp
-  host/chips/*.c host/device/*.c host/emulator/*.c host/server/*.c)
+  host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
 file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/watch/*.c host/tool/*.c host/show/*.c host/live/*.c
   host/exec/*.c host/exec/build/*.c host/run/*.c host/cli/*.c)
 
@@ -56,12 +56,7 @@ set_target_properties(tt-dprint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DPRINT_BIN
 target_link_libraries(tt-dprint PRIVATE dprint_objects)
 add_executable(dprint::tt-dprint ALIAS tt-dprint)
 
-add_library(dprint_proxy MODULE host/exec/proxy/libttsim.c host/chips/sim_wire.c)
-set_target_properties(dprint_proxy PROPERTIES OUTPUT_NAME ttsim LIBRARY_OUTPUT_DIRECTORY ${private_dir})
-target_link_libraries(dprint_proxy PRIVATE $<BUILD_INTERFACE:dprint_settings>)
-target_link_options(dprint_proxy PRIVATE LINKER:--as-needed)
-add_dependencies(tt-dprint dprint_proxy)
-
+include(cmake/exec.cmake)
 include(cmake/generated.cmake)
 include(cmake/libraries.cmake)
 include(cmake/add_kernel.cmake)

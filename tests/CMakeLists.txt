@@ -18,7 +18,8 @@ set_target_properties(checked-program PROPERTIES OUTPUT_NAME tt-dprint RUNTIME_O
 target_link_libraries(checked-program PRIVATE checked)
 
 file(GLOB suites CONFIGURE_DEPENDS */*_test.c)
-add_executable(dprint-tests ${suites} bench/costs.c support/feed.c support/rig.c support/sequence.c support/shell.c ttnn/ttnn.c decoder/fmt_oracle.cpp)
+add_executable(dprint-tests ${suites} bench/costs.c decoder/fmt_oracle.cpp support/feed.c support/messages.c
+  support/rig.c support/sequence.c support/shell.c ttnn/ttnn.c)
 target_link_libraries(dprint-tests PRIVATE checked PkgConfig::TEST_NEEDS)
 target_compile_definitions(dprint-tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   CHECKED_FOLDER="${checked_dir}" PYTHON="${DPRINT_PYTHON}")

@@ -2,9 +2,9 @@
 
 #include <dprint/launch.h>
 
+#include "host/launch/program.h"
 #include "host/live/service.h"
 #include "host/run/kernel_flags.h"
-#include "host/run/program.h"
 
 /* Kernels that are built apart cannot know each other's sizes, so each RISC has a fixed place. */
 #define SLOT_BYTES 0x4000u

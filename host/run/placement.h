@@ -1,8 +1,8 @@
 /* From run's operands to programs: which kernel goes where. */
 #pragma once
 
+#include "host/launch/program.h"
 #include "host/run/options.h"
-#include "host/run/program.h"
 
 struct placement {
     const char *sources[DPRINT_CORE_TYPE_COUNT][DPRINT_MAX_RISCS]; /* to be built */

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "host/device/l1_image.h"
+#include "host/launch/launch.h"
 #include "host/live/hang_watch.h"
 #include "host/live/service.h"
 #include "host/run/build.h"
 #include "host/run/device_lock.h"
-#include "host/run/launch.h"
 #include "host/tool/say.h"
 #include "host/tool/stop.h"
 

@@ -1,5 +1,5 @@
 # With clang and -DDPRINT_FUZZ=ON. Each target's test replays its seeds and what it once found, and goes on briefly.
-add_library(fuzzed OBJECT ${DPRINT_LIBRARY_SOURCES} ../../host/run/buffers.c ../support/feed.c)
+add_library(fuzzed OBJECT ${DPRINT_LIBRARY_SOURCES} ../../host/launch/buffers.c ../support/feed.c)
 target_link_libraries(fuzzed PUBLIC dprint_settings)
 target_compile_options(fuzzed PUBLIC -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 target_link_options(fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)

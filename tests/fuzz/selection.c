@@ -1,7 +1,7 @@
 /* The values that people type: variables, one to a line, and the first of them as --cb and TT_VISIBLE_DEVICES too. */
 #include "host/server/selection.h"
 #include "host/device/visible.h"
-#include "host/run/buffers.h"
+#include "host/launch/buffers.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/process.h"
 

@@ -19,7 +19,7 @@ Test(run_hang, a_cycle_is_named_at_once_with_each_line_and_the_capture_has_it) {
         "    CB 0 needs 2 pages and has 0; its producer, a.c on BR, waits for CB 1.\n";
     struct result result = sh("tt-dprint run --on '(0,0)-(1,1)' --capture c.dplog " CBS "BR=a.c NC=b.cpp");
     cr_expect_eq(result.status, 1);
-    cr_expect_str_eq(result.err, report);
+    expect_errors(result, report);
     cr_expect_str_eq(sh("tt-dprint decode c.dplog").err, report);
     expect_has(sh("tt-dprint decode --format json c.dplog").out, "\"deadlock\":true");
 }

@@ -11,7 +11,8 @@ add_custom_command(OUTPUT install/ready DEPENDS usable_root.py
 add_custom_target(metal-install ALL DEPENDS install/ready)
 
 # The package has the very {fmt} that tt-metal formats with, which is a witness for more specs than Debian's.
-add_executable(format-tests ../decoder/format_test.c ../decoder/fmt_oracle.cpp ../support/feed.c)
+add_executable(format-tests ../decoder/format_test.c ../decoder/fmt_oracle.cpp ../support/feed.c
+  ../support/messages.c)
 set_source_files_properties(../decoder/fmt_oracle.cpp PROPERTIES COMPILE_OPTIONS
   "${oracle_options};-isystem${TT_METALIUM_PREFIX}/include")
 target_link_libraries(format-tests PRIVATE checked PkgConfig::TEST_NEEDS)

@@ -79,6 +79,7 @@ static const char *load(const char *name) {
 
 size_t count_of(const char *text, const char *part) {
     size_t count = 0;
+    messages_expect(text, part);
     for (const char *end = text + strlen(text); (text = memmem(text, (size_t)(end - text), part, strlen(part))) != NULL;
          text++) {
         count++;
@@ -103,7 +104,7 @@ static pid_t start_shell(const char *command, int output) {
 struct child child_start(const char *command) {
     int ends[2];
     cr_assert_eq(pipe2(ends, O_CLOEXEC), 0);
-    struct child child = {start_shell(command, ends[1]), ends[0], {0}};
+    struct child child = {start_shell(command, ends[1]), ends[0], text_of("%s", command), {0}};
     close(ends[1]);
     return child;
 }
@@ -128,7 +129,9 @@ struct result child_finish(struct child *child, int signal_number) {
     }
     close(child->output);
     int status = process_wait(child->process);
-    return (struct result){status, keep(child->text), load(text_of(".err-%d", child->process))};
+    struct result result = {status, keep(child->text), load(text_of(".err-%d", child->process))};
+    messages_add(child->command, result.err);
+    return result;
 }
 
 static struct result run_formatted(const char *format, va_list arguments) {
@@ -186,11 +189,18 @@ struct result run_cpp(const char *flags, const char *body) {
 }
 
 void check_has(const char *file, int line, const char *text, const char *part, bool wanted) {
+    messages_expect(text, part);
     cr_expect((strstr(text, part) != NULL) == wanted, "%s:%d: '%s' is %s in:\n%.3000s", file, line, part,
               wanted ? "not" : "wrongly", text);
 }
 
+void check_errors(const char *file, int line, struct result result, const char *all) {
+    messages_expect(result.err, result.err);
+    cr_expect_str_eq(result.err, all, "%s:%d: errors:\n%.3000s\nexpected:\n%.3000s", file, line, result.err, all);
+}
+
 void check_result(const char *file, int line, struct result result, int status, const char *out, const char *err_part) {
+    messages_expect(result.err, err_part);
     cr_expect(result.status == status && (out == NULL || strcmp(result.out, out) == 0) &&
                   strstr(result.err, err_part) != NULL,
               "%s:%d: status %d, output:\n%.3000s\nerrors:\n%.3000s\nexpected status %d, '%s' among the errors, "

@@ -3,7 +3,7 @@
 
 #include "decoder/elf/kernel_file.h"
 #include "host/device/device.h"
-#include "host/run/buffers.h"
+#include "host/launch/buffers.h"
 
 #define ANY_RISC UINT32_MAX
 #define PROGRAM_ALIGNMENT 64u

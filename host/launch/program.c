@@ -1,4 +1,4 @@
-#include "host/run/program.h"
+#include "host/launch/program.h"
 
 #include <gelf.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Programs on many cores, from loading to the last RISC's return, deadlock or fault. */
 #pragma once
 
-#include "host/run/program.h"
+#include "host/launch/program.h"
 #include "host/server/server.h"
 
 struct launched_core {

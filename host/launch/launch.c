@@ -1,4 +1,4 @@
-#include "host/run/launch.h"
+#include "host/launch/launch.h"
 
 #include "decoder/arch/lists.h"
 

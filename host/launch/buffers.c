@@ -1,4 +1,4 @@
-#include "host/run/buffers.h"
+#include "host/launch/buffers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
