@@ -103,7 +103,7 @@ void context_make_front(const struct dprint_layout *layout, uint32_t selected, c
             *placement = DPRINT_PLACEMENT(offset, bytes);
             offset += bytes;
         } else {
-            struct store mute = wire_version2.mute(layout, ring);
+            struct store mute = header_mute(layout, ring);
             front[(mute.address - layout->address) / 4] = mute.value;
             *placement = DPRINT_MUTED;
         }

@@ -1,7 +1,7 @@
 /* The records in a batch of ring words, for every wire version. The versions differ only in their marks. */
 #pragma once
 
-#include <dprint/wire/version1.h>
+#include "decoder/wire/version1.h"
 #include <stddef.h>
 
 /* In words. Zero if no record starts with this word. */

@@ -28,7 +28,7 @@ struct position {
 };
 
 /* Where a ring lies. */
-struct extent {
+struct ring_area {
     uint32_t address, capacity;
     uint32_t write_base; /* the low half of the write word at offset 0 */
 };
@@ -38,7 +38,7 @@ struct ring_status {
     enum ring_integrity integrity;
     bool is_foreign; /* it is absent, and its signature holds something else than zero */
     uint32_t seal;   /* changes with any of the RISC's counts */
-    struct extent extent;
+    struct ring_area area;
     uint32_t write_word;
 
     /* The RISC's side. */
@@ -66,24 +66,22 @@ struct store {
     uint32_t address, value;
 };
 
+/* The host writes only to blocks of today's version. This one gives the RISC the room up to a position. */
+struct store header_release(const struct dprint_layout *layout, uint32_t ring, struct position position);
+/* Tells a later server how many drops have been shown. A release and a report together end a mute. */
+struct store header_report(const struct dprint_layout *layout, uint32_t ring, uint32_t dropped);
+struct store header_mute(const struct dprint_layout *layout, uint32_t ring);
+
+/* How to read one version, live or from a saved image. */
 struct wire_format {
     uint32_t layout_bytes; /* of its entry in an ELF file */
     uint32_t launch_mask;  /* the bits that it keeps of the count of launches */
 
-    /*
-     * A guarded format puts a terminator after the last record, and its RISC checks the header. So a host needs only
-     * the write words to trust a batch, and can look at the rest now and then.
-     */
+    /* A terminator follows the last record, and the RISC counts its prints and seals its header. */
     bool is_guarded;
 
     uint32_t (*header_bytes)(const struct dprint_layout *layout);
     struct ring_status (*status)(const struct dprint_layout *layout, const struct header *header, uint32_t ring);
-
-    /* Gives the RISC the room up to this position. */
-    struct store (*release)(const struct dprint_layout *layout, uint32_t ring, struct position position);
-    /* Tells a later server how many drops have been shown. A release and a report together end a mute. */
-    struct store (*report)(const struct dprint_layout *layout, uint32_t ring, uint32_t dropped);
-    struct store (*mute)(const struct dprint_layout *layout, uint32_t ring);
 };
 
 extern const struct wire_format wire_version1, wire_version2;
@@ -108,11 +106,11 @@ static inline bool ring_can_be_followed(const struct ring_status *status) {
     return ring_is_signed(status) && !status->left_out;
 }
 
-static inline struct position extent_position(const struct extent *extent, uint32_t write_word) {
-    return (struct position){DPRINT_GENERATION(write_word), (write_word - extent->write_base) & 0xFFFFu};
+static inline struct position area_position(const struct ring_area *area, uint32_t write_word) {
+    return (struct position){DPRINT_GENERATION(write_word), (write_word - area->write_base) & 0xFFFFu};
 }
 
 /* Whether this is the offset of a word of the ring. */
-static inline bool extent_has(const struct extent *extent, uint32_t offset) {
-    return offset < extent->capacity && offset % 4 == 0;
+static inline bool area_has(const struct ring_area *area, uint32_t offset) {
+    return offset < area->capacity && offset % 4 == 0;
 }

@@ -1,5 +1,6 @@
-/* The header of wire version 1. */
-#include <dprint/wire/version1.h>
+/* The header of wire version 1, for saved L1 images. */
+#include "decoder/wire/version1.h"
+
 #include <string.h>
 
 #include "decoder/wire/header.h"
@@ -21,8 +22,8 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
     memcpy(&raw, (const char *)header->words + DPRINT_STATUS_OFFSET(rings, ring), sizeof raw);
     struct ring_status status = {
         .integrity = integrity_of(layout, &raw),
-        .extent = {.address = layout->address + DPRINT_RING_OFFSET(layout->bytes, rings, ring),
-                   .capacity = DPRINT_RING_BYTES(layout->bytes, rings)},
+        .area = {.address = layout->address + DPRINT_RING_OFFSET(layout->bytes, rings, ring),
+                 .capacity = DPRINT_RING_BYTES(layout->bytes, rings)},
         .write_word = header->words[ring],
         .dropped = raw.dropped,
         .waited_ticks = raw.waited,
@@ -40,33 +41,16 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
         status.dropped += (uint16_t)((raw.read >> 16) - raw.dropped);
         status.reported = 0;
         status.oldest = DPRINT_OFFSET(raw.read);
-        status.oldest_is_sound = extent_has(&status.extent, status.oldest);
+        status.oldest_is_sound = area_has(&status.area, status.oldest);
         return status;
     }
     /* The RISC takes a read position of another generation for offset 0. */
     status.muted = raw.read == DPRINT_MUTED;
     status.was_served = DPRINT_GENERATION(raw.read) == DPRINT_GENERATION(status.write_word);
-    if (status.was_served && extent_has(&status.extent, DPRINT_OFFSET(raw.read))) {
+    if (status.was_served && area_has(&status.area, DPRINT_OFFSET(raw.read))) {
         status.oldest = DPRINT_OFFSET(raw.read);
     }
     return status;
-}
-
-static uint32_t field_address(const struct dprint_layout *layout, uint32_t ring, size_t field) {
-    return layout->address + DPRINT_STATUS_OFFSET(layout_ring_count(layout), ring) + (uint32_t)field;
-}
-
-static struct store release(const struct dprint_layout *layout, uint32_t ring, struct position position) {
-    return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_status, read)),
-                          position.generation << 16 | position.offset};
-}
-
-static struct store report(const struct dprint_layout *layout, uint32_t ring, uint32_t dropped) {
-    return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_status, reported)), dropped};
-}
-
-static struct store mute(const struct dprint_layout *layout, uint32_t ring) {
-    return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_status, read)), DPRINT_MUTED};
 }
 
 const struct wire_format wire_version1 = {
@@ -74,7 +58,4 @@ const struct wire_format wire_version1 = {
     .launch_mask = UINT16_MAX,
     .header_bytes = header_bytes,
     .status = status_of,
-    .release = release,
-    .report = report,
-    .mute = mute,
 };

@@ -26,10 +26,10 @@ static enum ring_integrity integrity_of(const struct dprint_layout *layout, cons
     return raw->seal == DPRINT_SEAL_OPEN ? RING_CHANGING : RING_BROKEN;
 }
 
-static struct extent extent_of(const struct dprint_layout *layout, uint32_t placement_word, uint32_t ring) {
+static struct ring_area area_of(const struct dprint_layout *layout, uint32_t placement_word, uint32_t ring) {
     uint32_t placement = dprint_placement(placement_word, layout->rings_bytes, layout_ring_count(layout), ring);
     uint32_t address = layout->rings_address + (placement >> 16);
-    return (struct extent){.address = address, .capacity = placement & 0xFFFFu, .write_base = address & 0xFFFFu};
+    return (struct ring_area){.address = address, .capacity = placement & 0xFFFFu, .write_base = address & 0xFFFFu};
 }
 
 static void add_host_side(struct ring_status *status, const struct dprint_ring_header *raw) {
@@ -53,7 +53,7 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
     struct ring_status status = {
         .integrity = integrity_of(layout, &raw, placement, write, launch),
         .seal = raw.seal,
-        .extent = extent_of(layout, placement, ring),
+        .area = area_of(layout, placement, ring),
         .write_word = write,
         .dropped = raw.dropped,
         .launch = launch >> DPRINT_LAUNCH_SHIFT,
@@ -74,7 +74,7 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
         add_host_side(&status, &raw);
     }
     status.is_foreign = status.integrity == RING_ABSENT && raw.signature != 0;
-    status.oldest_is_sound = extent_has(&status.extent, status.oldest);
+    status.oldest_is_sound = area_has(&status.area, status.oldest);
     return status;
 }
 
@@ -82,17 +82,17 @@ static uint32_t field_address(const struct dprint_layout *layout, uint32_t ring,
     return layout->address + DPRINT_RING_HEADER_OFFSET(layout_ring_count(layout), ring) + (uint32_t)field;
 }
 
-static struct store release(const struct dprint_layout *layout, uint32_t ring, struct position position) {
+struct store header_release(const struct dprint_layout *layout, uint32_t ring, struct position position) {
     return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_header, read)),
                           dprint_read_word(position.generation, position.offset)};
 }
 
-static struct store report(const struct dprint_layout *layout, uint32_t ring, uint32_t dropped) {
+struct store header_report(const struct dprint_layout *layout, uint32_t ring, uint32_t dropped) {
     return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_header, reported)),
                           dropped * DPRINT_SCRAMBLE & REPORTED_MASK};
 }
 
-static struct store mute(const struct dprint_layout *layout, uint32_t ring) {
+struct store header_mute(const struct dprint_layout *layout, uint32_t ring) {
     return (struct store){field_address(layout, ring, offsetof(struct dprint_ring_header, reported)), DPRINT_MUTED};
 }
 
@@ -102,7 +102,4 @@ const struct wire_format wire_version2 = {
     .is_guarded = true,
     .header_bytes = header_bytes,
     .status = status_of,
-    .release = release,
-    .report = report,
-    .mute = mute,
 };

@@ -122,11 +122,10 @@ static bool claim(void *context, struct dprint_error *error) {
     if (errno != EAGAIN || fcntl(card->fd, F_OFD_GETLK, &range) != 0) {
         return fail_call(card, "lock", error);
     }
-    long holder = range.l_pid > 0 ? range.l_pid : range.l_len; /* release 1 takes a lock that does tell */
     return dprint_fail(error, DPRINT_ERROR_DEVICE,
                        "it already has a print server, PID %ld, and two would take each other's prints. Stop that one, "
                        "or look with `tt-dprint dump`",
-                       holder);
+                       (long)range.l_len);
 }
 
 static int node_descriptor(void *context) {

@@ -1,18 +1,19 @@
-/* Reads and writes print blocks, and gives up a chip that fails. */
-#include "host/server/state.h"
+#include "host/server/access.h"
 
 #include "util/clock.h"
 
 #define MAX_TIMEOUTS 3u
 #define CLOCK_PERIOD_NS (20 * NS_PER_MS)
 
-bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip) {
-    return server->chips[chip].lost;
+void access_read_clocks(struct chip_access *access) {
+    access->now.device_ns = device_now_ns(access->device);
+    access->now.host_ns = monotonic_ns();
+    access->now.poll++;
 }
 
-void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error) {
-    struct served_chip *chip = &server->chips[index];
-    chip->resume_poll = server->now.poll + 1;
+void access_note_failure(struct chip_access *access, uint32_t index, const struct dprint_error *error) {
+    struct served_chip *chip = &access->chips[index];
+    chip->resume_poll = access->now.poll + 1;
     chip->delay = *error;
     if (chip->lost || error->status == DPRINT_ERROR_BUSY) {
         return;
@@ -21,46 +22,46 @@ void server_access_failed(struct dprint_server *server, uint32_t index, const st
         return;
     }
     chip->lost = true;
-    sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u is lost, with any prints still on it: %s",
+    sink_notice(access->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u is lost, with any prints still on it: %s",
                 index, error->message);
 }
 
-static bool note_outcome(struct dprint_server *server, const struct block *block, bool ok,
+static bool note_outcome(struct chip_access *access, const struct block *block, bool ok,
                          const struct dprint_error *error) {
     if (ok) {
-        server->chips[block->core.chip].timeouts = 0;
-        server->chips[block->core.chip].delay.status = DPRINT_OK;
+        access->chips[block->core.chip].timeouts = 0;
+        access->chips[block->core.chip].delay.status = DPRINT_OK;
     } else {
-        server_access_failed(server, block->core.chip, error);
+        access_note_failure(access, block->core.chip, error);
     }
     return ok;
 }
 
-bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size) {
-    if (!block_may_be_accessed(server, block)) {
+bool block_read(struct chip_access *access, const struct block *block, uint32_t address, void *bytes, uint32_t size) {
+    if (!block_may_be_accessed(access, block)) {
         return false;
     }
     if (block_take_early_read(block, address, bytes, size)) {
         return true;
     }
     struct dprint_error error;
-    bool ok = server->device->ops.read(server->device->context, block->core, address, bytes, size, &error);
-    return note_outcome(server, block, ok, &error);
+    bool ok = access->device->ops.read(access->device->context, block->core, address, bytes, size, &error);
+    return note_outcome(access, block, ok, &error);
 }
 
-bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
+bool block_write(struct chip_access *access, const struct block *block, uint32_t address, const void *bytes,
                  uint32_t size) {
-    if (!block_may_be_accessed(server, block)) {
+    if (!block_may_be_accessed(access, block)) {
         return false;
     }
     block_forget_early_read(block);
     struct dprint_error error;
-    bool ok = server->device->ops.write(server->device->context, block->core, address, bytes, size, &error);
-    return note_outcome(server, block, ok, &error);
+    bool ok = access->device->ops.write(access->device->context, block->core, address, bytes, size, &error);
+    return note_outcome(access, block, ok, &error);
 }
 
-bool block_store(struct dprint_server *server, const struct block *block, struct store store) {
-    return block_write(server, block, store.address, &store.value, sizeof store.value);
+bool block_store(struct chip_access *access, const struct block *block, struct store store) {
+    return block_write(access, block, store.address, &store.value, sizeof store.value);
 }
 
 static bool is_all_ones(const uint32_t *words, uint32_t size) {
@@ -72,31 +73,31 @@ static bool is_all_ones(const uint32_t *words, uint32_t size) {
     return true;
 }
 
-static bool read_start(struct dprint_server *server, const struct block *block, uint32_t *words, uint32_t size) {
-    if (!block_read(server, block, block->layout.address, words, size)) {
+static bool read_start(struct chip_access *access, const struct block *block, uint32_t *words, uint32_t size) {
+    if (!block_read(access, block, block->layout.address, words, size)) {
         return false;
     }
     if (!is_all_ones(words, block->ring_count * DPRINT_RING_HEADER_BYTES)) {
         return true;
     }
-    struct served_chip *chip = &server->chips[block->core.chip];
+    struct served_chip *chip = &access->chips[block->core.chip];
     if (!chip->all_ones_reported) {
         chip->all_ones_reported = true;
-        sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = words, .size = size});
+        sink_put(access->sink, (struct event){.type = EVENT_EVIDENCE, .data = words, .size = size});
         sink_notice(
-            &server->sink, ABOUT_NOBODY, DPRINT_WARNING,
+            access->sink, ABOUT_NOBODY, DPRINT_WARNING,
             "%s: its print block reads as all ones. Either the link to the chip is down, or something has filled L1",
             core_name(block->core).text);
     }
     return false;
 }
 
-bool block_read_front(struct dprint_server *server, const struct block *block, uint32_t *front) {
-    return read_start(server, block, front, layout_front_bytes(&block->layout));
+bool block_read_front(struct chip_access *access, const struct block *block, uint32_t *front) {
+    return read_start(access, block, front, layout_front_bytes(&block->layout));
 }
 
-static bool read_audit(struct dprint_server *server, const struct block *block, struct audit *audit) {
-    if (!read_start(server, block, audit->header.words, block->format->header_bytes(&block->layout))) {
+static bool read_audit(struct chip_access *access, const struct block *block, struct audit *audit) {
+    if (!read_start(access, block, audit->header.words, block->format->header_bytes(&block->layout))) {
         return false;
     }
     for (uint32_t i = 0; i < block->ring_count; i++) {
@@ -116,8 +117,8 @@ static bool reads_agree(const struct ring_status *a, const struct ring_status *b
            a->mark_due == b->mark_due;
 }
 
-bool block_audit(struct dprint_server *server, const struct block *block, struct audit *audit) {
-    if (!read_audit(server, block, audit)) {
+bool block_audit(struct chip_access *access, const struct block *block, struct audit *audit) {
+    if (!read_audit(access, block, audit)) {
         return false;
     }
     bool has_doubt = false;
@@ -128,7 +129,7 @@ bool block_audit(struct dprint_server *server, const struct block *block, struct
         return true;
     }
     const struct audit first = *audit;
-    if (!read_audit(server, block, audit)) {
+    if (!read_audit(access, block, audit)) {
         return false;
     }
     for (uint32_t i = 0; i < block->ring_count; i++) {
@@ -140,42 +141,42 @@ bool block_audit(struct dprint_server *server, const struct block *block, struct
     return true;
 }
 
-bool ring_read_write_word(struct dprint_server *server, const struct block *block, const struct ring *ring,
+bool ring_read_write_word(struct chip_access *access, const struct block *block, const struct ring *ring,
                           uint32_t *write_word) {
-    return block_read(server, block, block->layout.address + 4 * ring->index, write_word, sizeof *write_word);
+    return block_read(access, block, block->layout.address + 4 * ring->index, write_word, sizeof *write_word);
 }
 
-bool ring_read_words(struct dprint_server *server, const struct block *block, const struct extent *extent,
-                     uint32_t from, struct ring_words *words) {
+bool ring_read_words(struct chip_access *access, const struct block *block, const struct ring_area *area, uint32_t from,
+                     struct ring_words *words) {
     bool wraps = words->end < from;
-    uint32_t first = (wraps ? extent->capacity : words->end) - from;
+    uint32_t first = (wraps ? area->capacity : words->end) - from;
     uint32_t second = wraps ? words->end : 0;
     words->size = first + second;
-    if (first != 0 && !block_read(server, block, extent->address + from, words->words, first)) {
+    if (first != 0 && !block_read(access, block, area->address + from, words->words, first)) {
         return false;
     }
-    return second == 0 || block_read(server, block, extent->address, words->words + first / 4, second);
+    return second == 0 || block_read(access, block, area->address, words->words + first / 4, second);
 }
 
-void block_sample_clock(struct dprint_server *server, const struct block *block) {
-    const struct dprint_device *device = server->device;
-    struct served_chip *chip = &server->chips[block->core.chip];
+void block_sample_clock(struct chip_access *access, const struct block *block) {
+    const struct dprint_device *device = access->device;
+    struct served_chip *chip = &access->chips[block->core.chip];
     /* The poll's time will not do: a slow reader of our output may have held it up for any time. */
     uint64_t before = device_now_ns(device);
-    server->now.device_ns = before;
+    access->now.device_ns = before;
     bool is_fresh = chip->clock_sampled && before - chip->clock_sampled_ns < CLOCK_PERIOD_NS;
-    if (is_fresh || device->ops.read_clock == NULL || !block_may_be_accessed(server, block)) {
+    if (is_fresh || device->ops.read_clock == NULL || !block_may_be_accessed(access, block)) {
         return;
     }
     uint64_t cycles = 0;
     struct dprint_error error;
-    if (!note_outcome(server, block, device->ops.read_clock(device->context, block->core, &cycles, &error), &error)) {
+    if (!note_outcome(access, block, device->ops.read_clock(device->context, block->core, &cycles, &error), &error)) {
         return;
     }
     chip->clock_sampled = true;
     chip->clock_sampled_ns = before + (device_now_ns(device) - before) / 2;
-    sink_put(&server->sink, (struct event){.type = EVENT_CLOCK,
-                                           .chip = block->core.chip,
-                                           .cycles = cycles,
-                                           .elapsed_ns = chip->clock_sampled_ns - server->start_ns});
+    sink_put(access->sink, (struct event){.type = EVENT_CLOCK,
+                                          .chip = block->core.chip,
+                                          .cycles = cycles,
+                                          .elapsed_ns = chip->clock_sampled_ns - access->start_ns});
 }

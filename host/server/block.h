@@ -4,6 +4,7 @@
 #include <dprint/record.h>
 
 #include "decoder/wire/header.h"
+#include "util/vector.h"
 
 /* A simulator's time may crawl or race, so a delay is measured on the device's clock and in polls. */
 struct moment {
@@ -58,16 +59,15 @@ static inline bool ring_is_found(const struct ring *ring) {
 
 /* Whether this write word is a position in the generation that the server follows. */
 static inline bool ring_continues_at(const struct ring *ring, uint32_t write_word) {
-    struct position position = extent_position(&ring->status.extent, write_word);
+    struct position position = area_position(&ring->status.area, write_word);
     return ring_is_found(ring) && position.generation == ring->consumed.generation &&
-           extent_has(&ring->status.extent, position.offset);
+           area_has(&ring->status.area, position.offset);
 }
 
 /* Whether a new status still shows the generation that the server follows. */
 static inline bool ring_is_intact(const struct ring *ring, const struct ring_status *status) {
     return ring_is_signed(status) && ring_continues_at(ring, status->write_word) &&
-           status->extent.address == ring->status.extent.address &&
-           status->extent.capacity == ring->status.extent.capacity;
+           status->area.address == ring->status.area.address && status->area.capacity == ring->status.area.capacity;
 }
 
 /* How far the server has got with a block. */
@@ -102,6 +102,8 @@ struct block {
     uint32_t ring_count;
     struct ring rings[];
 };
+
+typedef VECTOR(struct block *) block_vector;
 
 #define FOR_EACH_RING(ring, block) \
     for (__typeof__((block)->rings[0]) *ring = (block)->rings; ring < (block)->rings + (block)->ring_count; ring++)

@@ -61,6 +61,11 @@ static bool add_layout(struct dprint_server *server, const struct dprint_layout 
         return dprint_fail(error, DPRINT_ERROR_USAGE, "it was built for %s, and the device is a %s",
                            arch_get(layout->arch)->name, device_arch(server->device, 0)->name);
     }
+    if (layout->version != DPRINT_WIRE_VERSION && !server->sink.options.read_only) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "it was built with the headers of an earlier tt-dprint (wire format %u). Build it again",
+                           layout->version);
+    }
     VECTOR_FOR(known, &server->layouts) {
         if (layouts_agree(known, layout)) {
             return true;
@@ -132,11 +137,11 @@ static bool has_signed_ring(const struct block *block, const struct audit *audit
 static void clear_possible_block(struct dprint_server *server, struct block *block) {
     static const uint32_t zeros[MAX_FRONT_BYTES / 4];
     struct audit audit;
-    if (!block_audit(server, block, &audit)) {
+    if (!block_audit(&server->access, block, &audit)) {
         return;
     }
     if (!has_signed_ring(block, &audit) ||
-        block_write(server, block, block->layout.address, zeros, layout_front_bytes(&block->layout))) {
+        block_write(&server->access, block, block->layout.address, zeros, layout_front_bytes(&block->layout))) {
         block->stage = BLOCK_CLEARED;
     }
 }
@@ -148,7 +153,7 @@ static void clear_block(struct dprint_server *server, struct block *block) {
     }
     uint32_t front[MAX_FRONT_BYTES / 4];
     make_front(server, block, front);
-    if (block_write(server, block, block->layout.address, front, layout_front_bytes(&block->layout))) {
+    if (block_write(&server->access, block, block->layout.address, front, layout_front_bytes(&block->layout))) {
         block->stage = BLOCK_CLEARED;
         block->has_our_plan = layout_has_context(&block->layout);
     }
@@ -166,7 +171,7 @@ void server_clear_new_blocks(struct dprint_server *server) {
 }
 
 void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used) {
-    server->chips[chip].unused = !used;
+    server->access.chips[chip].unused = !used;
     VECTOR_FOR(block, &server->blocks) {
         if ((*block)->core.chip == chip && (*block)->stage == BLOCK_TO_CLEAR) {
             clear_block(server, *block);
@@ -200,7 +205,7 @@ void block_keep_plan(struct dprint_server *server, struct block *block, const st
         }
     }
     if (header_differs(audit, front, range)) {
-        block_write(server, block, block->layout.address + range.offset, &front[range.offset / 4], range.size);
+        block_write(&server->access, block, block->layout.address + range.offset, &front[range.offset / 4], range.size);
     }
 }
 
@@ -232,7 +237,7 @@ static void report_finding(struct dprint_server *server, struct finding *finding
 
 static void survey_block(struct dprint_server *server, struct block *block, struct findings *findings) {
     struct audit audit;
-    if (!block_audit(server, block, &audit)) {
+    if (!block_audit(&server->access, block, &audit)) {
         return;
     }
     bool is_foreign = false;
@@ -245,8 +250,7 @@ static void survey_block(struct dprint_server *server, struct block *block, stru
             continue;
         }
         if (ring_is_signed(status)) {
-            has_unread |=
-                !status->muted && status->oldest != extent_position(&status->extent, status->write_word).offset;
+            has_unread |= !status->muted && status->oldest != area_position(&status->area, status->write_word).offset;
             has_left_out |= status->left_out;
         }
         is_foreign |= status->is_foreign;
@@ -274,7 +278,8 @@ void server_survey(struct dprint_server *server) {
         if (block->stage == BLOCK_TO_CLEAR) {
             clear_block(server, block);
         }
-        if (block->stage == BLOCK_TO_CLEAR || (block->stage == BLOCK_NEW && server->chips[block->core.chip].unused)) {
+        if (block->stage == BLOCK_TO_CLEAR ||
+            (block->stage == BLOCK_NEW && server->access.chips[block->core.chip].unused)) {
             server->survey_due = true;
             continue;
         }

@@ -36,7 +36,7 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
     }
 }
 
-static void plan_front(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+static void plan_front(const void *server, const struct block *block, struct read_plan *plan) {
     (void)server;
     if (block->stage != BLOCK_TO_CLEAR) {
         plan_read(plan, block->layout.address, layout_front_bytes(&block->layout));
@@ -44,11 +44,11 @@ static void plan_front(const struct dprint_server *server, const struct block *b
 }
 
 void server_begin_reading_blocks(struct dprint_server *server) {
-    server_read_ahead(server, plan_front);
+    blocks_read_ahead(&server->access, &server->blocks, plan_front, server);
 }
 
 void server_end_reading_blocks(struct dprint_server *server) {
-    server_forget_early_reads(server);
+    blocks_forget_early_reads(&server->access, &server->blocks);
 }
 
 bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report) {
@@ -58,7 +58,7 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
         uint32_t front[MAX_FRONT_BYTES / 4];
     } copy;
     *report = (struct core_report){.core = block->core};
-    if (block->stage == BLOCK_TO_CLEAR || !block_read_front(server, block, copy.front)) {
+    if (block->stage == BLOCK_TO_CLEAR || !block_read_front(&server->access, block, copy.front)) {
         return false;
     }
     FOR_EACH_RING(ring, block) {

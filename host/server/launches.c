@@ -38,10 +38,10 @@ void block_show_launches(struct dprint_server *server, struct block *block) {
     }
     uint32_t front[MAX_FRONT_BYTES / 4];
     struct audit after;
-    if (!has_news || !block_read_front(server, block, front) || !block_audit(server, block, &after)) {
+    if (!has_news || !block_read_front(&server->access, block, front) || !block_audit(&server->access, block, &after)) {
         return;
     }
-    block_sample_clock(server, block);
+    block_sample_clock(&server->access, block);
     FOR_EACH_RING(ring, block) {
         const struct ring_status *status = &after.rings[ring->index];
         const uint32_t last = launches_to_show(server, ring);

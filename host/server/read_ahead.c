@@ -1,7 +1,7 @@
 /* Where each read costs a round trip to another process, the first reads of many blocks travel together. */
 #include <stdlib.h>
 
-#include "host/server/state.h"
+#include "host/server/access.h"
 
 struct early_read {
     struct read_plan plan; /* empty once it is out of date */
@@ -24,16 +24,17 @@ static void add_reads(struct block *block, const struct read_plan *plan, read_ve
     }
 }
 
-void server_read_ahead(struct dprint_server *server, read_planner *planner) {
-    const struct dprint_device *device = server->device;
+void blocks_read_ahead(const struct chip_access *access, const block_vector *blocks, read_planner *planner,
+                       const void *context) {
+    const struct dprint_device *device = access->device;
     if (device->read_together == NULL) {
         return;
     }
-    read_vector reads = {0};
-    VECTOR_FOR(block, &server->blocks) {
+    SCOPED_MEMORY read_vector reads = {0};
+    VECTOR_FOR(block, blocks) {
         struct read_plan plan = {0};
-        if (block_may_be_accessed(server, *block)) {
-            planner(server, *block, &plan);
+        if (block_may_be_accessed(access, *block)) {
+            planner(context, *block, &plan);
         }
         if (plan.count != 0) {
             add_reads(*block, &plan, &reads);
@@ -41,16 +42,15 @@ void server_read_ahead(struct dprint_server *server, read_planner *planner) {
     }
     /* Each block's own read will meet the failure again, and deal with it. */
     if (reads.failed || !device->read_together(device->context, reads.items, reads.count)) {
-        server_forget_early_reads(server);
+        blocks_forget_early_reads(access, blocks);
     }
-    VECTOR_FREE(&reads);
 }
 
-void server_forget_early_reads(struct dprint_server *server) {
-    if (server->device->read_together == NULL) {
+void blocks_forget_early_reads(const struct chip_access *access, const block_vector *blocks) {
+    if (access->device->read_together == NULL) {
         return;
     }
-    VECTOR_FOR(block, &server->blocks) {
+    VECTOR_FOR(block, blocks) {
         block_forget_early_read(*block);
     }
 }

@@ -17,7 +17,7 @@ static enum attempt take_snapshot(struct dprint_server *server, struct block *bl
                                   struct snapshot *snapshot) {
     struct audit audit;
     uint32_t write_word = 0;
-    if (!block_audit(server, block, &audit)) {
+    if (!block_audit(&server->access, block, &audit)) {
         return ATTEMPT_FAILED;
     }
     const struct ring_status *before = &audit.rings[ring->index];
@@ -25,26 +25,27 @@ static enum attempt take_snapshot(struct dprint_server *server, struct block *bl
         ring_check_status(server, block, ring, &audit);
         return ATTEMPT_FAILED;
     }
-    if (!ring_read_write_word(server, block, ring, &write_word)) {
+    if (!ring_read_write_word(&server->access, block, ring, &write_word)) {
         return ATTEMPT_FAILED;
     }
-    const struct position write = extent_position(&before->extent, write_word);
+    const struct position write = area_position(&before->area, write_word);
     if (write.generation != DPRINT_GENERATION(before->write_word)) {
         return ATTEMPT_OVERTAKEN;
     }
-    if (!extent_has(&before->extent, write.offset) || !before->oldest_is_sound) {
+    if (!area_has(&before->area, write.offset) || !before->oldest_is_sound) {
         ring_report_damage(server, block, ring, &audit.header, DPRINT_DATA_FAILED,
                            "its positions are no words of its ring. Something has written over the print block");
         return ATTEMPT_FAILED;
     }
     snapshot->words = (struct ring_words){.words = server->batch_words, .end = write.offset};
     bool has_words = !before->muted || block->layout.when_full == DPRINT_OVERWRITE;
-    if (!ring_read_words(server, block, &before->extent, has_words ? before->oldest : write.offset, &snapshot->words) ||
-        !block_audit(server, block, &snapshot->audit)) {
+    if (!ring_read_words(&server->access, block, &before->area, has_words ? before->oldest : write.offset,
+                         &snapshot->words) ||
+        !block_audit(&server->access, block, &snapshot->audit)) {
         return ATTEMPT_FAILED;
     }
     const struct ring_status *after = &snapshot->audit.rings[ring->index];
-    if (!ring_read_write_word(server, block, ring, &ring->write_word)) {
+    if (!ring_read_write_word(&server->access, block, ring, &ring->write_word)) {
         return ATTEMPT_FAILED;
     }
     snapshot->is_latest = ring->write_word == write_word && after->sent == before->sent;
@@ -87,10 +88,10 @@ static void show_snapshot(struct dprint_server *server, struct block *block, str
     const struct ring_status *status = &snapshot->audit.rings[ring->index];
     const bool overwrites = block->layout.when_full == DPRINT_OVERWRITE;
     const bool is_trusted = ring_check_status(server, block, ring, &snapshot->audit);
-    ring->status = is_trusted ? *status : (struct ring_status){.extent = status->extent};
+    ring->status = is_trusted ? *status : (struct ring_status){.area = status->area};
     ring->consumed = (struct position){DPRINT_GENERATION(status->write_word), snapshot->words.end};
     ring->shown_drops = status->reported;
-    block_sample_clock(server, block);
+    block_sample_clock(&server->access, block);
     ring_announce(server, block, ring, &snapshot->words, is_trusted && snapshot->is_latest ? status : NULL);
     if (overwrites && is_trusted) {
         show_overwritten(server, block, ring, snapshot);

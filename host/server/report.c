@@ -36,8 +36,8 @@ static struct dprint_log_entry read_log_entry(struct dprint_server *server, cons
                                               const struct ring *ring, uint32_t launch) {
     uint32_t front[MAX_FRONT_BYTES / 4];
     struct audit after;
-    if (launch != 0 && layout_has_context(&block->layout) && block_read_front(server, block, front) &&
-        block_audit(server, block, &after) &&
+    if (launch != 0 && layout_has_context(&block->layout) && block_read_front(&server->access, block, front) &&
+        block_audit(&server->access, block, &after) &&
         context_log_keeps(&block->layout, launch, after.rings[ring->index].launch)) {
         return *context_log_entry(&block->layout, front, ring->index, launch);
     }
@@ -74,7 +74,7 @@ void ring_show(struct dprint_server *server, const struct block *block, struct r
 
 void ring_show_stall(struct dprint_server *server, const struct block *block, struct ring *ring) {
     uint64_t ticks = ring->status.waited_ticks - ring->shown_waited_ticks;
-    ring->stall_shown_ns = server->now.device_ns;
+    ring->stall_shown_ns = server->access.now.device_ns;
     if (ticks != 0) {
         ring->shown_waited_ticks = ring->status.waited_ticks;
         ring_show(server, block, ring, EVENT_STALL, ticks << DPRINT_TICK_SHIFT);

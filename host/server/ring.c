@@ -10,22 +10,22 @@
 
 /* The store of the read word that gives back all that the host has consumed. */
 static struct store release_of(const struct block *block, const struct ring *ring) {
-    return block->format->release(&block->layout, ring->index, ring->consumed);
+    return header_release(&block->layout, ring->index, ring->consumed);
 }
 
 static void release(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    ring->release_due = !block_store(server, block, release_of(block, ring));
+    ring->release_due = !block_store(&server->access, block, release_of(block, ring));
 }
 
 static void report_drops(struct dprint_server *server, const struct block *block, const struct ring *ring) {
-    block_store(server, block, block->format->report(&block->layout, ring->index, ring->shown_drops));
+    block_store(&server->access, block, header_report(&block->layout, ring->index, ring->shown_drops));
 }
 
 void ring_consume(struct dprint_server *server, const struct block *block, struct ring *ring,
                   const struct ring_words *words) {
     ring->consumed.offset = words->end;
     ring->status_is_current = false;
-    ring->active = server->now;
+    ring->active = server->access.now;
     ring->silence = RING_ACTIVE;
     release(server, block, ring);
 }
@@ -37,7 +37,7 @@ static void report_wild_position(struct dprint_server *server, struct block *blo
     snprintf(what, sizeof what,
              "its write position is 0x%08x, which is no word of its ring of %u bytes. Something has written over "
              "the print block; prints may be missing",
-             status->write_word, status->extent.capacity);
+             status->write_word, status->area.capacity);
     ring_report_damage(server, block, ring, &audit->header, DPRINT_DATA_FAILED, what);
 }
 
@@ -51,20 +51,18 @@ static void report_moved_read(struct dprint_server *server, struct block *block,
 /* For a ring that cannot be followed. A RISC that finds no sound read word checks its header, and starts again. */
 static void ask_for_set_up(struct dprint_server *server, const struct block *block, const struct ring *ring,
                            uint32_t generation) {
-    if (block->format->is_guarded) {
-        const struct position nowhere = {generation, layout_most_bytes()};
-        block_store(server, block, block->format->release(&block->layout, ring->index, nowhere));
-    }
+    const struct position nowhere = {generation, layout_most_bytes()};
+    block_store(&server->access, block, header_release(&block->layout, ring->index, nowhere));
 }
 
 /* UNSEEN to FOUND. The audit must be later than the one that first showed the signature. */
 void ring_adopt(struct dprint_server *server, struct block *block, struct ring *ring, const struct audit *audit) {
     const struct ring_status *status = &audit->rings[ring->index];
-    const struct position write = extent_position(&status->extent, status->write_word);
+    const struct position write = area_position(&status->area, status->write_word);
     if (!ring_can_be_followed(status)) {
         return;
     }
-    if (!extent_has(&status->extent, write.offset)) {
+    if (!area_has(&status->area, write.offset)) {
         report_wild_position(server, block, ring, audit);
         ask_for_set_up(server, block, ring, write.generation);
         return;
@@ -83,12 +81,12 @@ void ring_adopt(struct dprint_server *server, struct block *block, struct ring *
         .source = ring->source,
         .state = RING_STATE_FOUND,
         .write_word = status->write_word,
-        .status = is_trusted ? *status : (struct ring_status){.extent = status->extent, .dropped = status->reported},
+        .status = is_trusted ? *status : (struct ring_status){.area = status->area, .dropped = status->reported},
         .consumed = {write.generation, status->oldest_is_sound ? status->oldest : 0},
         .shown_drops = status->reported,
         .shown_waited_ticks = is_trusted && status->was_served ? status->waited_ticks : 0,
-        .stall_shown_ns = server->now.device_ns,
-        .active = server->now,
+        .stall_shown_ns = server->access.now.device_ns,
+        .active = server->access.now,
     };
     if (!status->reported_is_sound || (!status->oldest_is_sound && !had_other_generation)) {
         report_moved_read(server, block, ring, audit);
@@ -120,13 +118,12 @@ static void abandon(struct dprint_server *server, struct block *block, struct ri
     if (unshown->size != 0) {
         sink_put(&server->sink, (struct event){.type = EVENT_EVIDENCE, .data = unshown->words, .size = unshown->size});
     }
-    if (ring_is_signed(status) &&
-        !extent_has(&status->extent, extent_position(&status->extent, status->write_word).offset)) {
+    if (ring_is_signed(status) && !area_has(&status->area, area_position(&status->area, status->write_word).offset)) {
         report_wild_position(server, block, ring, audit);
     }
     ring_check_status(server, block, ring, audit);
-    /* A runtime may clear the block between kernels. A RISC that guards its header says so itself if it was not. */
-    if (unshown->size != 0 || (!has_ended && (has_printed || !block->format->is_guarded))) {
+    /* A runtime may clear the block between kernels. The RISC says so itself if it was something else. */
+    if (unshown->size != 0 || (!has_ended && has_printed)) {
         ring_report_damage(server, block, ring, &audit->header,
                            unshown->size != 0 ? DPRINT_DATA_FAILED : DPRINT_WARNING,
                            "its print block was reset or written over; prints may be missing");
@@ -137,8 +134,8 @@ void ring_settle(struct dprint_server *server, const struct block *block, struct
     uint32_t write_word = 0;
     /* With no record since the status was read, every drop that it counts lies behind what has been shown. */
     if (ring->status_is_current && ring->status.dropped != ring->shown_drops &&
-        ring_read_write_word(server, block, ring, &write_word) && ring_continues_at(ring, write_word) &&
-        extent_position(&ring->status.extent, write_word).offset == ring->consumed.offset) {
+        ring_read_write_word(&server->access, block, ring, &write_word) && ring_continues_at(ring, write_word) &&
+        area_position(&ring->status.area, write_word).offset == ring->consumed.offset) {
         if (ring->state == RING_STATE_FOUND) {
             ring_announce(server, block, ring, &(struct ring_words){.words = server->batch_words}, &ring->status);
         }
@@ -158,7 +155,7 @@ static void take_status(struct dprint_server *server, const struct block *block,
                         const struct ring_status *status) {
     bool has_moved_on = status->launch != ring->status.launch || status->state != ring->status.state;
     if (status->dropped != ring->status.dropped || status->state != ring->status.state) {
-        ring->active = server->now;
+        ring->active = server->access.now;
         ring->silence = RING_ACTIVE;
     }
     if (status->launch != ring->status.launch) {
@@ -166,14 +163,14 @@ static void take_status(struct dprint_server *server, const struct block *block,
     }
     ring->status = *status;
     ring->status_is_current = true;
-    if (has_moved_on || server->now.device_ns - ring->stall_shown_ns >= STALL_PERIOD_NS) {
+    if (has_moved_on || server->access.now.device_ns - ring->stall_shown_ns >= STALL_PERIOD_NS) {
         ring_show_stall(server, block, ring);
     }
 }
 
 static void notice_silence(struct dprint_server *server, const struct block *block, struct ring *ring) {
-    bool has_unread = extent_position(&ring->status.extent, ring->write_word).offset != ring->consumed.offset;
-    if (ring->silence == RING_QUIET || has_unread || !has_been_silent(&ring->active, &server->now)) {
+    bool has_unread = area_position(&ring->status.area, ring->write_word).offset != ring->consumed.offset;
+    if (ring->silence == RING_QUIET || has_unread || !has_been_silent(&ring->active, &server->access.now)) {
         return;
     }
     ring->silence = RING_QUIET;
@@ -204,7 +201,7 @@ static void keep_muted(struct dprint_server *server, const struct block *block, 
                        const struct ring_status *status) {
     bool may_write = block->reserved || ring_is_signed(status);
     bool is_muted =
-        may_write && (status->muted || block_store(server, block, block->format->mute(&block->layout, ring->index)));
+        may_write && (status->muted || block_store(&server->access, block, header_mute(&block->layout, ring->index)));
     ring->state = is_muted ? RING_STATE_MUTED : RING_STATE_IGNORED;
     ring->status = *status;
 }
@@ -213,10 +210,10 @@ void ring_unmute(struct dprint_server *server, const struct block *block, struct
     uint32_t write_word = 0;
     /* A RISC that was left out has no room of its own. */
     if (ring->state != RING_STATE_MUTED || ring->status.left_out ||
-        !ring_read_write_word(server, block, ring, &write_word)) {
+        !ring_read_write_word(&server->access, block, ring, &write_word)) {
         return;
     }
-    ring->consumed = extent_position(&ring->status.extent, write_word);
+    ring->consumed = area_position(&ring->status.area, write_word);
     ring->shown_drops = ring->status.dropped;
     release(server, block, ring);
     report_drops(server, block, ring);

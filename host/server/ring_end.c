@@ -31,15 +31,15 @@ static uint32_t unpublished_bytes(uint32_t version, const struct ring_words *wor
 }
 
 static bool has_terminator(const struct block *block, const struct ring *ring) {
-    return ring_is_found(ring) && ring->status.extent.capacity != 0 && block->format->is_guarded &&
+    return ring_is_found(ring) && ring->status.area.capacity != 0 && block->format->is_guarded &&
            block->layout.when_full != DPRINT_OVERWRITE;
 }
 
-void block_plan_end_checks(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+void block_plan_end_checks(const void *server, const struct block *block, struct read_plan *plan) {
     (void)server;
     FOR_EACH_RING(ring, block) {
         if (has_terminator(block, ring)) {
-            plan_read(plan, ring->status.extent.address + ring->consumed.offset, 4);
+            plan_read(plan, ring->status.area.address + ring->consumed.offset, 4);
         }
     }
 }
@@ -47,10 +47,10 @@ void block_plan_end_checks(const struct dprint_server *server, const struct bloc
 /* From the host's position once around the ring. The last word is the terminator of a print that fills it. */
 static bool read_whole_ring(struct dprint_server *server, const struct block *block, const struct ring *ring,
                             struct ring_words *words) {
-    const struct extent *extent = &ring->status.extent;
-    words->end = (ring->consumed.offset + extent->capacity - 4) % extent->capacity;
-    if (!ring_read_words(server, block, extent, ring->consumed.offset, words) ||
-        !block_read(server, block, extent->address + words->end, words->words + words->size / 4, 4)) {
+    const struct ring_area *area = &ring->status.area;
+    words->end = (ring->consumed.offset + area->capacity - 4) % area->capacity;
+    if (!ring_read_words(&server->access, block, area, ring->consumed.offset, words) ||
+        !block_read(&server->access, block, area->address + words->end, words->words + words->size / 4, 4)) {
         return false;
     }
     words->size += 4;
@@ -58,17 +58,18 @@ static bool read_whole_ring(struct dprint_server *server, const struct block *bl
 }
 
 void ring_check_end(struct dprint_server *server, struct block *block, struct ring *ring) {
-    const struct extent *extent = &ring->status.extent;
+    const struct ring_area *area = &ring->status.area;
     uint32_t first_word = 0;
     if (!has_terminator(block, ring) ||
-        !block_read(server, block, extent->address + ring->consumed.offset, &first_word, sizeof first_word) ||
+        !block_read(&server->access, block, area->address + ring->consumed.offset, &first_word, sizeof first_word) ||
         first_word == DPRINT_TERMINATOR) {
         return;
     }
     struct ring_words words = {.words = server->batch_words};
     uint32_t write_word = 0;
-    if (!read_whole_ring(server, block, ring, &words) || !ring_read_write_word(server, block, ring, &write_word) ||
-        !ring_continues_at(ring, write_word) || extent_position(extent, write_word).offset != ring->consumed.offset) {
+    if (!read_whole_ring(server, block, ring, &words) ||
+        !ring_read_write_word(&server->access, block, ring, &write_word) || !ring_continues_at(ring, write_word) ||
+        area_position(area, write_word).offset != ring->consumed.offset) {
         return;
     }
     /* A RISC may have been stopped after a record's last store, and before its write word moved. */
@@ -80,7 +81,7 @@ void ring_check_end(struct dprint_server *server, struct block *block, struct ri
                            "prints may be missing");
         return;
     }
-    block_sample_clock(server, block);
+    block_sample_clock(&server->access, block);
     if (ring->state == RING_STATE_FOUND) {
         ring_announce(server, block, ring, &words, NULL);
     }

@@ -16,12 +16,6 @@ static bool claim_chips(struct dprint_device *device, struct dprint_error *error
     return true;
 }
 
-static void read_clocks(struct dprint_server *server) {
-    server->now.device_ns = device_now_ns(server->device);
-    server->now.host_ns = monotonic_ns();
-    server->now.poll++;
-}
-
 static void announce_device(struct dprint_server *server, const struct bytes *warnings) {
     for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
         const char *arch = device_arch(server->device, index)->name;
@@ -32,7 +26,7 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
     for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
         const struct dprint_chip *chip = dprint_device_chip(server->device, index);
         const struct dprint_selection *selection = server->sink.options.selection;
-        server->chips[index].lost = !chip_is_usable(chip);
+        server->access.chips[index].lost = !chip_is_usable(chip);
         if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
             sink_notice(
                 &server->sink, ABOUT_NOBODY, DPRINT_WARNING,
@@ -59,18 +53,20 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
         goto failed;
     }
     server = calloc(1, sizeof *server);
-    if (server == NULL || (server->chips = calloc(dprint_device_chip_count(device), sizeof *server->chips)) == NULL) {
+    if (server == NULL ||
+        (server->access.chips = calloc(dprint_device_chip_count(device), sizeof *server->access.chips)) == NULL) {
         fail_memory(error);
         goto failed;
     }
     if (!sink_open(&server->sink, &chosen, error)) {
         goto failed;
     }
-    server->device = device;
+    server->device = server->access.device = device;
+    server->access.sink = &server->sink;
     server->reports_unfinished = true;
     device->served |= !chosen.read_only;
-    read_clocks(server);
-    server->start_ns = server->now.device_ns;
+    access_read_clocks(&server->access);
+    server->access.start_ns = server->access.now.device_ns;
     announce_device(server, &warnings);
     bytes_free(&warnings);
     return server;
@@ -96,9 +92,17 @@ void dprint_server_destroy(struct dprint_server *server) {
     server_forget_kernels(server);
     VECTOR_FREE(&server->layouts);
     VECTOR_FREE(&server->blocks);
-    VECTOR_FREE(&server->hot);
-    free(server->chips);
+    VECTOR_FREE(&server->hot.blocks);
+    free(server->access.chips);
     free(server);
+}
+
+bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip) {
+    return server->access.chips[chip].lost;
+}
+
+void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error) {
+    access_note_failure(&server->access, index, error);
 }
 
 void server_set_hooks(struct dprint_server *server, const struct server_hooks *hooks) {
@@ -236,7 +240,7 @@ static bool check_sink(const struct dprint_server *server, struct dprint_error *
 
 static bool check_device(const struct dprint_server *server, struct dprint_error *error) {
     for (uint32_t chip = 0; !server->device_stopped && chip < dprint_device_chip_count(server->device); chip++) {
-        if (!server->chips[chip].lost) {
+        if (!server->access.chips[chip].lost) {
             return true;
         }
     }
@@ -244,11 +248,11 @@ static bool check_device(const struct dprint_server *server, struct dprint_error
 }
 
 enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_error *error) {
-    read_clocks(server);
+    access_read_clocks(&server->access);
     server_survey(server);
     bool busy = server_sweep(server);
     report_faults(server);
-    sink_flush_if_due(&server->sink, server->now.host_ns);
+    sink_flush_if_due(&server->sink, server->access.now.host_ns);
     if (!check_sink(server, error) || !check_device(server, error)) {
         return DPRINT_POLL_FAILED;
     }
@@ -256,9 +260,9 @@ enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_
 }
 
 static void empty_blocks(struct dprint_server *server, bool includes_recorders) {
-    read_clocks(server);
+    access_read_clocks(&server->access);
     server_survey(server);
-    server_read_ahead(server, block_plan_drain);
+    blocks_read_ahead(&server->access, &server->blocks, block_plan_drain, server);
     /* A hook may add blocks meanwhile. */
     for (size_t index = 0; index < server->blocks.count; index++) {
         struct block *block = server->blocks.items[index];
@@ -266,7 +270,7 @@ static void empty_blocks(struct dprint_server *server, bool includes_recorders) 
             empty_block(server, block);
         }
     }
-    server_forget_early_reads(server);
+    blocks_forget_early_reads(&server->access, &server->blocks);
 }
 
 void server_drain(struct dprint_server *server) {
@@ -292,15 +296,15 @@ bool dprint_server_finish(struct dprint_server *server, struct dprint_error *err
     server->finishing = true;
     server_drain(server);
     report_faults(server);
-    server_read_ahead(server, block_plan_end_checks);
+    blocks_read_ahead(&server->access, &server->blocks, block_plan_end_checks, server);
     for (size_t index = 0; index < server->blocks.count; index++) {
         finish_block(server, server->blocks.items[index]);
     }
-    server_forget_early_reads(server);
+    blocks_forget_early_reads(&server->access, &server->blocks);
     /* After all output, so that these are the last lines on the screen. */
     VECTOR_FOR(block, &server->blocks) {
         FOR_EACH_RING(ring, *block) {
-            if (ring_is_found(ring) && !server->chips[(*block)->core.chip].lost) {
+            if (ring_is_found(ring) && !server->access.chips[(*block)->core.chip].lost) {
                 ring_show_last_state(server, *block, ring);
             }
         }

@@ -1,8 +1,7 @@
 /*
- * A server's state, and the calls between its parts. Each part uses only those before it:
+ * A server's state, and the calls between its parts. They reach the chips through access.h, and each uses only those
+ * before it:
  *
- *     read_ahead.c  reads many blocks at once, where a device can
- *     access.c      reads and writes a block's bytes, and gives up a chip that fails
  *     kernels.c     knows the ELF files and the names of ops
  *     report.c      turns what has been read into events
  *     blocks.c      makes, clears and surveys the blocks
@@ -17,20 +16,10 @@
  */
 #pragma once
 
-#include "host/server/block.h"
+#include "host/server/access.h"
 #include "host/server/selection.h"
 #include "host/server/server.h"
 #include "host/server/sink.h"
-
-struct served_chip {
-    bool lost, unused;
-    bool all_ones_reported;
-    uint32_t timeouts;         /* in a row */
-    uint64_t resume_poll;      /* after a timeout, the other chips come first */
-    struct dprint_error delay; /* why the latest access has to be tried again; DPRINT_OK if it need not */
-    bool clock_sampled;
-    uint64_t clock_sampled_ns;
-};
 
 /* A kernel id that has been added or asked for. */
 struct known_kernel {
@@ -38,26 +27,29 @@ struct known_kernel {
     char *path; /* null if the hook did not find it */
 };
 
+/* The blocks that get extra visits; see sweep.c. */
+struct hot_blocks {
+    block_vector blocks;
+    size_t next;
+};
+
 struct dprint_server {
     struct dprint_device *device;
     struct server_hooks hooks;
     struct sink sink;
-    struct served_chip *chips;
+    struct chip_access access;
     struct dprint_settings settings;
     bool records_launches, reports_unfinished;
 
     VECTOR(struct dprint_layout) layouts;
-    VECTOR(struct block *) blocks;
+    block_vector blocks;
     bool survey_due; /* some block is not BLOCK_SERVED */
-    VECTOR(struct block *) hot;
-    size_t next_hot;
+    struct hot_blocks hot;
 
     void *kernels;                /* a tree of struct known_kernel, for tsearch() */
     VECTOR(uint32_t) asked_sites; /* that the hook has heard of */
 
     uint32_t source_count, unfinished_count;
-    uint64_t start_ns;
-    struct moment now;
     bool has_halt, device_stopped, finishing;
     uint32_t batch_words[(DPRINT_BLOCK_MAX_BYTES + BATCH_PADDING) / 4];
 };
@@ -66,56 +58,6 @@ struct dprint_server {
 static inline bool block_is_recorder(const struct dprint_server *server, const struct block *block) {
     return server->sink.options.read_only || block->layout.when_full == DPRINT_OVERWRITE;
 }
-
-static inline bool block_may_be_accessed(const struct dprint_server *server, const struct block *block) {
-    const struct served_chip *chip = &server->chips[block->core.chip];
-    return !chip->lost && !chip->unused && server->now.poll >= chip->resume_poll;
-}
-
-/* ---- read_ahead.c ---- */
-
-/* The reads that come next to a block, in their order. */
-struct read_plan {
-    uint32_t count;
-    struct planned_read {
-        uint32_t address, size;
-    } reads[DPRINT_MAX_RISCS];
-};
-typedef void read_planner(const struct dprint_server *server, const struct block *block, struct read_plan *plan);
-
-/* Whole words. The reads of one plan together are no larger than MAX_FRONT_BYTES. */
-static inline void plan_read(struct read_plan *plan, uint32_t address, uint32_t size) {
-    plan->reads[plan->count++] = (struct planned_read){address, size};
-}
-
-/* Any other access ends a block's plan, so a read that checks another is always made after it. */
-void server_read_ahead(struct dprint_server *server, read_planner *planner);
-bool block_take_early_read(const struct block *block, uint32_t address, void *bytes, uint32_t size);
-void block_forget_early_read(const struct block *block);
-void server_forget_early_reads(struct dprint_server *server);
-
-/* ---- access.c. A failure has been dealt with; the caller only gives up for now. ---- */
-
-bool block_read(struct dprint_server *server, const struct block *block, uint32_t address, void *bytes, uint32_t size);
-bool block_write(struct dprint_server *server, const struct block *block, uint32_t address, const void *bytes,
-                 uint32_t size);
-bool block_store(struct dprint_server *server, const struct block *block, struct store store);
-
-/* Also false if the chip gave all ones. A ring is RING_BROKEN or RING_UNSIGNED only if two reads have agreed on it. */
-bool block_audit(struct dprint_server *server, const struct block *block, struct audit *audit);
-
-/* Reads the header and the context. `front` has room for MAX_FRONT_BYTES. */
-bool block_read_front(struct dprint_server *server, const struct block *block, uint32_t *front);
-
-bool ring_read_write_word(struct dprint_server *server, const struct block *block, const struct ring *ring,
-                          uint32_t *write_word);
-
-/* Reads from one offset up to `words->end`, and sets `words->size`. */
-bool ring_read_words(struct dprint_server *server, const struct block *block, const struct extent *extent,
-                     uint32_t from, struct ring_words *words);
-
-/* Call it after reading stamps and before showing them: they are taken to lie before the sample. */
-void block_sample_clock(struct dprint_server *server, const struct block *block);
 
 /* ---- kernels.c ---- */
 

@@ -18,14 +18,14 @@
 
 /* These two return whether there was anything new. */
 static bool visit_hot_block(struct dprint_server *server) {
-    server->next_hot = (server->next_hot + 1) % server->hot.count;
-    struct block *block = server->hot.items[server->next_hot];
+    server->hot.next = (server->hot.next + 1) % server->hot.blocks.count;
+    struct block *block = server->hot.blocks.items[server->hot.next];
     if (block_visit(server, block)) {
         block->schedule.extra_visits = block->schedule.allowance;
         return true;
     }
     if (--block->schedule.extra_visits == 0) {
-        server->hot.items[server->next_hot] = server->hot.items[--server->hot.count];
+        server->hot.blocks.items[server->hot.next] = server->hot.blocks.items[--server->hot.blocks.count];
     }
     return false;
 }
@@ -35,7 +35,7 @@ static bool visit_in_turn(struct dprint_server *server, struct block *block) {
     schedule->crowded = false;
     bool has_news = block_visit(server, block);
     bool is_hot = schedule->extra_visits != 0;
-    if (schedule->crowded && (is_hot || VECTOR_PUSH(&server->hot, block))) {
+    if (schedule->crowded && (is_hot || VECTOR_PUSH(&server->hot.blocks, block))) {
         schedule->allowance =
             schedule->allowance < LEAST_ALLOWANCE ? LEAST_ALLOWANCE : min_u32(2 * schedule->allowance, MOST_ALLOWANCE);
         schedule->extra_visits = schedule->allowance;
@@ -49,13 +49,13 @@ static bool is_swept(const struct dprint_server *server, const struct block *blo
     return block->stage == BLOCK_SERVED && !block_is_recorder(server, block);
 }
 
-void block_plan_drain(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+void block_plan_drain(const void *server, const struct block *block, struct read_plan *plan) {
     if (is_swept(server, block)) {
         plan_read(plan, block->layout.address, block->format->header_bytes(&block->layout));
     }
 }
 
-static void plan_visit(const struct dprint_server *server, const struct block *block, struct read_plan *plan) {
+static void plan_visit(const void *server, const struct block *block, struct read_plan *plan) {
     if (block_needs_visit(server, block)) {
         block_plan_drain(server, block, plan);
     }
@@ -63,28 +63,28 @@ static void plan_visit(const struct dprint_server *server, const struct block *b
 
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
-    server_read_ahead(server, plan_visit);
+    blocks_read_ahead(&server->access, &server->blocks, plan_visit, server);
     /* A hook may add blocks meanwhile. */
     for (size_t turn = 0; turn < server->blocks.count; turn++) {
         struct block *block = server->blocks.items[turn];
         if (is_swept(server, block)) {
             has_news |= visit_in_turn(server, block);
         }
-        if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.count != 0) {
+        if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.blocks.count != 0) {
             has_news |= visit_hot_block(server);
         }
     }
-    server_forget_early_reads(server);
+    blocks_forget_early_reads(&server->access, &server->blocks);
     return has_news;
 }
 
 void block_await_chip(struct dprint_server *server, const struct block *block) {
-    struct served_chip *chip = &server->chips[block->core.chip];
+    struct served_chip *chip = &server->access.chips[block->core.chip];
     const uint64_t start_ns = device_now_ns(server->device);
     uint32_t word = 0;
     for (uint64_t slept_ns = 0; !chip->lost && !chip->unused; slept_ns += BUSY_PAUSE_NS) {
-        server->now.poll++;
-        if (block_read(server, block, block->layout.address, &word, sizeof word) ||
+        server->access.now.poll++;
+        if (block_read(&server->access, block, block->layout.address, &word, sizeof word) ||
             chip->delay.status != DPRINT_ERROR_BUSY) {
             return;
         }
@@ -99,12 +99,12 @@ void block_await_chip(struct dprint_server *server, const struct block *block) {
 }
 
 void block_drain(struct dprint_server *server, struct block *block) {
-    const struct served_chip *chip = &server->chips[block->core.chip];
+    const struct served_chip *chip = &server->access.chips[block->core.chip];
     for (uint32_t visit = 0; visit < MAX_DRAIN_VISITS; visit++) {
         if (server->finishing && chip->delay.status == DPRINT_ERROR_BUSY) {
             block_await_chip(server, block);
         }
-        server->now.poll++; /* a chip that timed out gets its next try at once */
+        server->access.now.poll++; /* a chip that timed out gets its next try at once */
         block->audit_due = true;
         bool has_news = block_visit(server, block);
         if (!has_news && (chip->lost || chip->unused || chip->delay.status == DPRINT_OK)) {

@@ -40,7 +40,7 @@ static bool is_all_muted(const struct block *block) {
 }
 
 bool block_needs_visit(const struct dprint_server *server, const struct block *block) {
-    return audit_is_due(block, &server->now) || !is_all_muted(block);
+    return audit_is_due(block, &server->access.now) || !is_all_muted(block);
 }
 
 /* Whether the write words show anything but more records in a ring that the server follows. */
@@ -63,12 +63,12 @@ static bool has_surprise(const struct dprint_server *server, const struct block 
 static bool read_header(struct dprint_server *server, struct block *block, struct visit *visit) {
     visit->has_audit = visit->needs_audit;
     if (visit->has_audit) {
-        if (!block_audit(server, block, &visit->audit)) {
+        if (!block_audit(&server->access, block, &visit->audit)) {
             return false;
         }
     } else {
         uint32_t size = follows_launches(server, block) ? context_poll_bytes(&block->layout) : 4 * block->ring_count;
-        if (!block_read(server, block, block->layout.address, visit->audit.header.words, size)) {
+        if (!block_read(&server->access, block, block->layout.address, visit->audit.header.words, size)) {
             return false;
         }
         visit->needs_audit = has_surprise(server, block, &visit->audit.header);
@@ -86,17 +86,17 @@ static bool read_new_words(struct dprint_server *server, const struct block *blo
             continue;
         }
         /* Rings that a stray store has made overlap may hold more than the block. The rest waits for the next visit. */
-        if ((size_t)(free_words - server->batch_words) * 4 + ring->status.extent.capacity > DPRINT_BLOCK_MAX_BYTES) {
+        if ((size_t)(free_words - server->batch_words) * 4 + ring->status.area.capacity > DPRINT_BLOCK_MAX_BYTES) {
             continue;
         }
-        words->end = extent_position(&ring->status.extent, write_word).offset;
-        if (!ring_read_words(server, block, &ring->status.extent, ring->consumed.offset, words)) {
+        words->end = area_position(&ring->status.area, write_word).offset;
+        if (!ring_read_words(&server->access, block, &ring->status.area, ring->consumed.offset, words)) {
             return false;
         }
         free_words += words->size / 4;
         if (words->size != 0) {
             visit->has_words = true;
-            visit->needs_audit |= ring->state == RING_STATE_FOUND || !block->format->is_guarded;
+            visit->needs_audit |= ring->state == RING_STATE_FOUND;
         }
     }
     return true;
@@ -121,13 +121,13 @@ static void release_rings(struct dprint_server *server, struct block *block, con
         }
         if (words->size != 0) {
             ring_consume(server, block, ring, words);
-            block->schedule.crowded |= 3 * words->size >= ring->status.extent.capacity;
+            block->schedule.crowded |= 3 * words->size >= ring->status.area.capacity;
         }
     }
 }
 
 static void show_rings(struct dprint_server *server, struct block *block, struct visit *visit) {
-    block_sample_clock(server, block);
+    block_sample_clock(&server->access, block);
     FOR_EACH_RING(ring, block) {
         struct ring_words *words = &visit->words[ring->index];
         if (words->size == 0 || !is_confirmed(ring, visit)) {
@@ -135,7 +135,7 @@ static void show_rings(struct dprint_server *server, struct block *block, struct
         }
         if (ring->state == RING_STATE_FOUND) {
             const struct ring_status *status = &visit->audit.rings[ring->index];
-            bool is_latest = extent_position(&status->extent, status->write_word).offset == words->end;
+            bool is_latest = area_position(&status->area, status->write_word).offset == words->end;
             ring_announce(server, block, ring, words, is_latest && status->integrity == RING_SOUND ? status : NULL);
         }
         ring_show_words(server, block, ring, words);
@@ -146,7 +146,7 @@ static void show_rings(struct dprint_server *server, struct block *block, struct
 /* The words of the audit that showed a signature may be older than it, so all are read again. */
 static void adopt_rings(struct dprint_server *server, struct block *block, uint32_t new_rings) {
     struct audit audit;
-    if (new_rings == 0 || !block_audit(server, block, &audit)) {
+    if (new_rings == 0 || !block_audit(&server->access, block, &audit)) {
         return;
     }
     FOR_EACH_RING(ring, block) {
@@ -158,7 +158,7 @@ static void adopt_rings(struct dprint_server *server, struct block *block, uint3
 
 static void review_rings(struct dprint_server *server, struct block *block, const struct visit *visit) {
     block->audit_due = false;
-    block->audited = server->now;
+    block->audited = server->access.now;
     uint32_t new_rings = 0;
     FOR_EACH_RING(ring, block) {
         if (ring_review(server, block, ring, &visit->audit, &visit->words[ring->index])) {
@@ -173,7 +173,7 @@ static void review_rings(struct dprint_server *server, struct block *block, cons
 /* Returns whether a write word has changed. */
 static bool visit_once(struct dprint_server *server, struct block *block) {
     struct visit visit;
-    visit.needs_audit = audit_is_due(block, &server->now);
+    visit.needs_audit = audit_is_due(block, &server->access.now);
     visit.has_words = false;
     if (!block_needs_visit(server, block)) {
         return false;
@@ -210,7 +210,7 @@ static bool visit_once(struct dprint_server *server, struct block *block) {
 static bool has_ring_to_read(const struct block *block) {
     FOR_EACH_RING(ring, block) {
         if (ring->state == RING_STATE_FOUND &&
-            extent_position(&ring->status.extent, ring->write_word).offset != ring->consumed.offset) {
+            area_position(&ring->status.area, ring->write_word).offset != ring->consumed.offset) {
             return true;
         }
     }

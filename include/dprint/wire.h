@@ -8,6 +8,5 @@
 #include <dprint/wire/records.h>
 #include <dprint/wire/section.h>
 #include <dprint/wire/sites.h>
-#include <dprint/wire/version1.h>
 
 #endif

@@ -1,6 +1,5 @@
-/* The print block and the mark of wire version 1. Today's kernels do not write them, but a host still reads them. */
-#ifndef DPRINT_WIRE_VERSION1_H
-#define DPRINT_WIRE_VERSION1_H
+/* The print block and the mark of wire version 1, as saved L1 images and captures hold them. */
+#pragma once
 
 #include <dprint/wire/block.h>
 #include <dprint/wire/records.h>
@@ -46,5 +45,3 @@ DPRINT_PURE uint32_t dprint_record_words(uint32_t header) {
         return dprint_record_length(header);
     }
 }
-
-#endif
