@@ -24,15 +24,28 @@ enum event_type {
     EVENT_NOTICE = 15,      /* about: see event_about(). severity. data: the message */
     EVENT_EVIDENCE = 16,    /* data: bytes of a print block that made no sense. For people; not decoded */
     EVENT_END = 17,
-    EVENT_KERNEL = 18, /* kernel: an id, or see kernel_key_of_risc(). data: its name */
-    EVENT_OP = 19,     /* op, part: an enum op_part. data: the text, or none */
-    EVENT_LAUNCH = 20, /* source, launch. count: unrecorded launches before it. data: op, kernel, begin, any end */
-    EVENT_HANG = 21,   /* op, severity. data: the report and its JSON details, as fields */
-    EVENT_FACT = 22,   /* data: a key and a value, as fields */
+    EVENT_KERNEL = 18,  /* kernel: an id, or see kernel_key_of_risc(). data: its name */
+    EVENT_OP = 19,      /* op, part: an enum op_part. process. data: the text, or none */
+    EVENT_LAUNCH = 20,  /* source, launch. count: unrecorded launches before it. data: op, kernel, begin, any end */
+    EVENT_HANG = 21,    /* op, severity. data: the report and its JSON details, as fields */
+    EVENT_FACT = 22,    /* data: a key and a value, as fields */
+    EVENT_PROCESS = 23, /* process has chip from now on. pid: its id on the host, or zero */
 };
 
 /* The ways to name an op. */
 enum op_part { OP_NAME, OP_CALL, OP_LABEL, OP_PART_COUNT };
+
+/* Any may be null. */
+struct op_texts {
+    union {
+        struct {
+            const char *name;  /* "MatmulDeviceOperation" */
+            const char *call;  /* "ttnn.matmul at model.py:41" */
+            const char *label; /* the user's own */
+        };
+        const char *parts[OP_PART_COUNT];
+    };
+};
 
 /* A capture stores three numbers for each event. The event's type says which names they have. */
 struct event {
@@ -41,10 +54,10 @@ struct event {
         uint64_t subject, source, about, rank, chip, site, kernel, op;
     };
     union {
-        uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part;
+        uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part, pid;
     };
     union {
-        uint64_t second, launch, elapsed_ns, in_kernel;
+        uint64_t second, launch, elapsed_ns, in_kernel, process;
     };
     const void *data; /* a batch's is aligned to a word, and BATCH_PADDING more bytes may be read after it */
     size_t size;

@@ -40,6 +40,7 @@ struct record {
     const char *details;         /* of a hang: a JSON object, or null */
     struct stream_state stream;  /* before this print */
     struct clock_sample clock;
+    uint32_t rank, chip; /* of a record without a source. Its chip may be ALL_CHIPS */
 };
 
 static inline const struct record *record_of(const struct dprint_record *view) {

@@ -1,6 +1,7 @@
 /* A hang report: a snapshot, why it was taken, and what its ops are called. */
 #pragma once
 
+#include "decoder/events/event.h"
 #include "decoder/hang/snapshot.h"
 
 enum hang_reason {
@@ -12,13 +13,6 @@ enum hang_reason {
     HANG_TERMINATION,
     HANG_EXIT, /* the command has ended with work outstanding */
     HANG_DUMP,
-};
-
-/* Any may be null. */
-struct op_texts {
-    const char *name;  /* "MatmulDeviceOperation" */
-    const char *call;  /* "ttnn.matmul at model.py:41" */
-    const char *label; /* the user's own */
 };
 
 struct hang_report {

@@ -197,6 +197,9 @@ void object_set_site(json_t **object, const struct dprint_site *site) {
 }
 
 void object_set_op_and_kernel(json_t **object, const struct dprint_record *record) {
+    if (record->process != 0) {
+        object_set(object, "process", json_integer(record->process));
+    }
     if (record->op != 0) {
         object_set(object, "op", json_integer(record->op));
     }

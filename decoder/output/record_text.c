@@ -19,6 +19,9 @@ void record_append_op(struct bytes *out, const struct dprint_record *record) {
         return;
     }
     bytes_printf(out, "op %u", record->op);
+    if (record->process > 1) {
+        bytes_printf(out, " of process %u", record->process);
+    }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (names[i] != NULL) {
             bytes_append_string(out, enclosed ? ", " : " (");

@@ -287,7 +287,8 @@ static void take_mark(struct decoder *decoder, const uint32_t *at, uint32_t leng
     if (launches != 0) {
         source->last_print.site = NULL;
     }
-    source->context = (struct launch_context){source->context.launch + launches, mark.op, mark.kernel};
+    source->context =
+        (struct launch_context){source->context.launch + launches, mark.op, mark.kernel, decoder->chip->process};
     decoder_set_context(decoder, source, source->context, &decoder->record.view);
     if (is_guarded(source)) {
         source->long_print.state = LONG_PRINT_NONE;

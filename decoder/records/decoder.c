@@ -83,6 +83,10 @@ bool decoder_chip(const struct decoder *decoder, uint32_t chip, const char **arc
     return true;
 }
 
+uint32_t decoder_process(const struct decoder *decoder, uint32_t chip) {
+    return has_chip(decoder, chip) ? decoder->chips.items[chip].process : 0;
+}
+
 static void take_origin(struct decoder *decoder, const struct event *event) {
     struct origin *origin = &decoder->origin;
     struct cursor data = cursor_over(event->data, event->size);
@@ -150,6 +154,14 @@ static bool take_clock(struct decoder *decoder, const struct event *event, struc
     return true;
 }
 
+static bool take_process(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
+    if (!has_chip(decoder, event->chip) || event->process > UINT32_MAX) {
+        return fail_malformed(event, error);
+    }
+    decoder->chips.items[event->chip].process = (uint32_t)event->process;
+    return true;
+}
+
 static bool take_hang(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
     struct cursor data = cursor_over(event->data, event->size);
     const char *report = cursor_take_field(&data);
@@ -179,6 +191,8 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
         return take_chip(decoder, event, error);
     case EVENT_CLOCK:
         return take_clock(decoder, event, error);
+    case EVENT_PROCESS:
+        return take_process(decoder, event, error);
     case EVENT_SOURCE:
         return decoder_add_source(decoder, event, error);
     case EVENT_SITE:
@@ -208,7 +222,7 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
     case EVENT_EVIDENCE:
         break;
     }
-    /* A later writer adds a type that a reader must know only together with a new format version. */
+    /* An unknown type is safe to skip: a writer whose new type must not be skipped raises the format's version. */
     return true;
 }
 

@@ -46,6 +46,9 @@ const struct origin *decoder_origin(const struct decoder *decoder);
 /* Gives a chip's architecture and its nominal clock. False if there is no such chip. */
 bool decoder_chip(const struct decoder *decoder, uint32_t chip, const char **arch, uint64_t *hz);
 
+/* The process that has the chip now, or zero. */
+uint32_t decoder_process(const struct decoder *decoder, uint32_t chip);
+
 uint32_t decoder_rank(const struct decoder *decoder);
 
 /* For captures that claim the same rank. Call it before the first source arrives. */

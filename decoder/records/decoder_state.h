@@ -13,6 +13,7 @@ struct chip {
     char arch[32];
     struct clock_sample sample;
     bool sampled;
+    uint32_t process;  /* which has it now, or zero */
     uint64_t earliest; /* a stamp means the first cycle from here on that ends in it */
 };
 
@@ -39,6 +40,7 @@ struct last_print {
 /* What a RISC is running. */
 struct launch_context {
     uint32_t launch, op, kernel;
+    uint32_t process; /* which had the chip when the launch became known */
 };
 
 struct source {

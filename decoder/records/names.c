@@ -1,75 +1,70 @@
 #include "decoder/records/names.h"
 
-#include <search.h>
-#include <stdlib.h>
+#define MAP_ENTRY_BYTES 96u /* about what an entry takes beside its text */
 
-#define TREE_NODE_BYTES 64u /* about what a node and its allocations take */
-
-struct named {
-    uint64_t key;
-    const char *texts[OP_PART_COUNT]; /* a kernel has only the first */
+struct process_op {
+    uint64_t process, op;
 };
 
-static int compare_entries(const void *a, const void *b) {
-    const struct named *left = a;
-    const struct named *right = b;
-    return (left->key > right->key) - (left->key < right->key);
-}
-
-static int compare_strings(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
-/* Returns the tree's item that equals `wanted`, after adding a copy if there was none. Null if memory ran out. */
-static void *find_or_add(struct names *names, void **tree, const void *wanted, size_t size, __compar_fn_t compare) {
-    void **node = tfind(wanted, tree, compare);
-    if (node != NULL) {
-        return *node;
-    }
-    void *copy = malloc(size);
-    if (copy == NULL || tsearch(memcpy(copy, wanted, size), tree, compare) == NULL) {
-        free(copy);
-        return NULL;
-    }
-    names->bytes += size + TREE_NODE_BYTES;
-    return copy;
-}
-
-bool names_learn(struct names *names, const struct event *event, struct dprint_error *error) {
-    uint64_t part = event->type == EVENT_OP ? event->part : 0;
-    if (part >= OP_PART_COUNT || names->bytes > MAX_NAMES_BYTES) {
-        return true;
-    }
+/* The table's copy of the event's text. Null if memory ran out. */
+static const char *keep_text(struct names *names, const struct event *event) {
     char text[MAX_NAME_BYTES + 1] = "";
     if (event->size != 0) {
         memcpy(text, event->data, min_u64(event->size, MAX_NAME_BYTES));
     }
-    struct named *entry = find_or_add(names, event->type == EVENT_OP ? &names->ops : &names->kernels,
-                                      &(struct named){.key = event->subject}, sizeof *entry, compare_entries);
-    const char *kept = find_or_add(names, &names->strings, text, strlen(text) + 1, compare_strings);
-    if (entry == NULL || kept == NULL) {
+    const size_t size = strlen(text) + 1;
+    bool *is_counted = map_slot(&names->strings, text, size, sizeof *is_counted);
+    if (is_counted == NULL) {
+        return NULL;
+    }
+    if (!*is_counted) {
+        *is_counted = true;
+        names->bytes += size + MAP_ENTRY_BYTES;
+    }
+    return map_key(is_counted);
+}
+
+/* Where the event's text belongs. Null if memory ran out. */
+static const char **find_slot(struct names *names, const struct event *event) {
+    if (event->type == EVENT_KERNEL) {
+        return MAP_SLOT(&names->kernels, &event->kernel, const char *);
+    }
+    const struct process_op key = {event->process, event->op};
+    struct op_texts *texts = MAP_SLOT(&names->ops, &key, struct op_texts);
+    return texts == NULL ? NULL : &texts->parts[event->part];
+}
+
+static bool is_full(const struct names *names) {
+    return names->bytes + (map_count(&names->kernels) + map_count(&names->ops)) * MAP_ENTRY_BYTES > MAX_NAMES_BYTES;
+}
+
+bool names_learn(struct names *names, const struct event *event, struct dprint_error *error) {
+    if ((event->type == EVENT_OP && event->part >= OP_PART_COUNT) || is_full(names)) {
+        return true;
+    }
+    const char **slot = find_slot(names, event);
+    const char *text = keep_text(names, event);
+    if (slot == NULL || text == NULL) {
         return fail_memory(error);
     }
-    entry->texts[part] = *kept == 0 ? NULL : kept;
+    *slot = *text == 0 ? NULL : text;
     return true;
 }
 
-static const char *find_text(void *const *tree, uint64_t key, size_t index) {
-    struct named *const *node = tfind(&(struct named){.key = key}, tree, compare_entries);
-    return node == NULL ? NULL : (*node)->texts[index];
-}
-
 const char *names_kernel(const struct names *names, uint64_t key) {
-    return find_text(&names->kernels, key, 0);
+    const char *const *name = MAP_FIND(&names->kernels, &key);
+    return name == NULL ? NULL : *name;
 }
 
-const char *names_op(const struct names *names, uint64_t op, enum op_part part) {
-    return find_text(&names->ops, op, part);
+struct op_texts names_op(const struct names *names, uint64_t process, uint64_t op) {
+    const struct process_op key = {process, op};
+    const struct op_texts *texts = op == 0 ? NULL : MAP_FIND(&names->ops, &key);
+    return texts == NULL ? (struct op_texts){0} : *texts;
 }
 
 void names_free(struct names *names) {
-    tdestroy(names->kernels, free);
-    tdestroy(names->ops, free);
-    tdestroy(names->strings, free);
-    *names = (struct names){0};
+    map_free(&names->kernels);
+    map_free(&names->ops);
+    map_free(&names->strings);
+    names->bytes = 0;
 }

@@ -1,15 +1,17 @@
-/* The names of a run's kernels and ops. A string stays until the table is freed, because records point at it. */
+/* The names of kernels and ops. A string stays until the table is freed, because records point at it. */
 #pragma once
 
 #include "decoder/events/event.h"
 #include "util/error.h"
+#include "util/map.h"
 
 #define MAX_NAME_BYTES 1024u
 #define MAX_NAMES_BYTES (256u << 20) /* later names are left out */
 
 /* It starts zeroed. */
 struct names {
-    void *kernels, *ops, *strings; /* trees of tsearch() */
+    struct map kernels, ops;
+    struct map strings; /* each text once, as a key */
     size_t bytes;
 };
 
@@ -18,6 +20,7 @@ bool names_learn(struct names *names, const struct event *event, struct dprint_e
 
 /* Null if there is none. */
 const char *names_kernel(const struct names *names, uint64_t key);
-const char *names_op(const struct names *names, uint64_t op, enum op_part part);
+
+struct op_texts names_op(const struct names *names, uint64_t process, uint64_t op);
 
 void names_free(struct names *names);

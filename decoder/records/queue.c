@@ -1,15 +1,18 @@
 /* Makes the records that have no site: gaps, notices and the like. */
 #include "decoder/arch/arch.h"
+#include "decoder/events/op_key.h"
 #include "decoder/records/decoder_state.h"
 
 void decoder_set_context(const struct decoder *decoder, const struct source *source, struct launch_context context,
                          struct dprint_record *view) {
     const struct names *names = &decoder->names;
+    const struct op_texts texts = names_op(names, context.process, context.op);
     view->launch = context.launch;
+    view->process = context.process;
     view->op = context.op;
-    view->op_name = context.op == 0 ? NULL : names_op(names, context.op, OP_NAME);
-    view->op_call = context.op == 0 ? NULL : names_op(names, context.op, OP_CALL);
-    view->op_label = context.op == 0 ? NULL : names_op(names, context.op, OP_LABEL);
+    view->op_name = texts.name;
+    view->op_call = texts.call;
+    view->op_label = texts.label;
     if (context.kernel != 0) {
         view->kernel = names_kernel(names, context.kernel);
     } else if (source != NULL) {
@@ -27,6 +30,8 @@ struct record *decoder_queue(struct decoder *decoder, struct source *source, enu
         .dictionary = &decoder->dictionary,
         .owner = &decoder->owner,
         .clock.time_ns = decoder->time_ns,
+        .rank = decoder->origin.rank,
+        .chip = ALL_CHIPS,
     };
     if (source != NULL) {
         record->view.source = &source->view;

@@ -52,6 +52,7 @@ bool decoder_add_source(struct decoder *decoder, const struct event *event, stru
         return fail_memory(error);
     }
     *source = parsed;
+    source->context.process = decoder_chip_of(decoder, source)->process;
     source->view.index = (*decoder->source_counter)++;
     source->view.rank = decoder->origin.rank;
     source->view.host = decoder->origin.host;
@@ -73,6 +74,7 @@ static bool begin_ring(struct decoder *decoder, struct source *source, const str
     source->context.launch = (uint32_t)event->launch;
     source->context.op = (uint32_t)cursor_take_varint(&data);
     source->context.kernel = (uint32_t)cursor_take_varint(&data);
+    source->context.process = decoder_chip_of(decoder, source)->process;
     source->long_print.state = LONG_PRINT_SKIPPED; /* an earlier server may have taken the head of one */
     return true;
 }
@@ -99,11 +101,11 @@ static bool begin_batch(struct decoder *decoder, struct source *source, const st
 
 static void queue_launch(struct decoder *decoder, struct source *source, const struct event *event) {
     struct cursor data = cursor_over(event->data, event->size);
-    struct launch_context context = {.launch = (uint32_t)event->launch};
+    const struct chip *chip = decoder_chip_of(decoder, source);
+    struct launch_context context = {.launch = (uint32_t)event->launch, .process = chip->process};
     context.op = (uint32_t)cursor_take_varint(&data);
     context.kernel = (uint32_t)cursor_take_varint(&data);
     uint32_t begin_stamp = (uint32_t)cursor_take_varint(&data);
-    const struct chip *chip = decoder_chip_of(decoder, source);
 
     struct record *begin = decoder_queue(decoder, source, DPRINT_RECORD_LAUNCH_BEGIN, event->count);
     decoder_set_context(decoder, source, context, &begin->view);
@@ -138,14 +140,13 @@ bool decoder_last_print(const struct decoder *decoder, uint32_t number, uint32_t
         .word_count = last->was_long ? source->long_print.words.size / 4 : last->site->fixed_words,
         .stream = last->stream,
     };
-    struct bytes printed = {0};
+    SCOPED(bytes) printed = {0};
     render_print(&printed, &record, &(struct style){0});
     size_t first_line = strcspn(bytes_string(&printed), "\r\n");
     if (first_line != 0) {
         bool is_cut = first_line > longest_quote || first_line + 1 < printed.size;
         bytes_printf(text, ": %.*s%s", (int)min_u64(first_line, longest_quote), printed.data, is_cut ? " ..." : "");
     }
-    bytes_free(&printed);
     return true;
 }
 
@@ -156,14 +157,13 @@ static bool queue_unfinished(struct decoder *decoder, struct source *source, con
     }
     source_show_gap(decoder, source, source->dropped);
     struct bytes *message = decoder_begin_message(decoder, source);
-    struct bytes last = {0};
+    SCOPED(bytes) last = {0};
     bytes_append(message, event->data, event->size);
     if (decoder_last_print(decoder, (uint32_t)event->source, (uint32_t)event->launch, &last)) {
         bytes_printf(message, "; its last print was at %s", bytes_string(&last));
     } else {
         bytes_append_string(message, "; no print of it has been seen");
     }
-    bytes_free(&last);
     decoder_queue_notice(decoder, source, (enum dprint_severity)event->severity);
     return true;
 }

@@ -57,20 +57,30 @@ void server_name_kernel(struct dprint_server *server, uint32_t core_type, uint32
     name_kernel(server, kernel_key_of_risc(core_type, risc), name);
 }
 
-static void name_op(struct dprint_server *server, uint32_t op, enum op_part part, const char *text) {
-    if (text_differs(names_op(decoder_names(server->sink.decoder), op, part), text)) {
-        size_t size = text == NULL ? 0 : strnlen(text, MAX_NAME_BYTES);
-        sink_put(&server->sink, (struct event){.type = EVENT_OP, .op = op, .part = part, .data = text, .size = size});
+void server_set_process(struct dprint_server *server, uint32_t chip, uint32_t process, uint32_t pid) {
+    sink_put(&server->sink, (struct event){.type = EVENT_PROCESS, .chip = chip, .pid = pid, .process = process});
+}
+
+uint32_t server_process(const struct dprint_server *server, uint32_t chip) {
+    return decoder_process(server->sink.decoder, chip);
+}
+
+void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t op, enum op_part part,
+                        const char *text) {
+    if (text_differs(names_op(decoder_names(server->sink.decoder), process, op).parts[part], text)) {
+        struct event event = {.type = EVENT_OP, .op = op, .part = part, .process = process, .data = text};
+        event.size = text == NULL ? 0 : strnlen(text, MAX_NAME_BYTES);
+        sink_put(&server->sink, event);
     }
 }
 
 void server_name_op(struct dprint_server *server, uint32_t op, const char *name) {
-    name_op(server, op, OP_NAME, name);
+    server_set_op_text(server, 0, op, OP_NAME, name);
 }
 
 void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label) {
-    name_op(server, op, OP_CALL, call);
-    name_op(server, op, OP_LABEL, label);
+    server_set_op_text(server, 0, op, OP_CALL, call);
+    server_set_op_text(server, 0, op, OP_LABEL, label);
 }
 
 struct lesson {
@@ -112,15 +122,27 @@ bool server_learn_kernel(struct dprint_server *server, const struct kernel_file 
     return kernel_file_events(file, learn_event, &(struct lesson){&server->sink, file}, error);
 }
 
-void server_prepare_launch(struct dprint_server *server, uint32_t op, uint32_t kernel) {
+static void prepare_kernel(struct dprint_server *server, uint32_t id) {
     const struct server_hooks *hooks = &server->hooks;
-    if (kernel != 0 && hooks->on_unknown_kernel != NULL && find_kernel(server, kernel) == NULL) {
-        remember_kernel(server, kernel);
-        hooks->on_unknown_kernel(hooks->context, kernel);
+    if (id != 0 && hooks->on_unknown_kernel != NULL && find_kernel(server, id) == NULL) {
+        remember_kernel(server, id);
+        hooks->on_unknown_kernel(hooks->context, id);
+    }
+}
+
+void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t op, uint32_t kernel) {
+    const struct server_hooks *hooks = &server->hooks;
+    prepare_kernel(server, kernel);
+    if (op != 0 && hooks->name_op != NULL) {
+        hooks->name_op(hooks->context, server_process(server, chip), op);
     }
     if (op != 0 && hooks->on_op != NULL) {
         hooks->on_op(hooks->context, op);
     }
+}
+
+void server_prepare_launch(struct dprint_server *server, uint32_t op, uint32_t kernel) {
+    server_prepare_names(server, 0, op, kernel);
 }
 
 static void ask_for_site(struct dprint_server *server, uint32_t id) {
@@ -140,10 +162,10 @@ static void ask_for_site(struct dprint_server *server, uint32_t id) {
 
 void server_prepare_batch(struct dprint_server *server, const struct block *block, const struct ring_words *words) {
     const struct batch whole = {words->words, words->words + words->size / 4};
-    if (server->hooks.on_unknown_kernel != NULL || server->hooks.on_op != NULL) {
+    if (server->hooks.on_unknown_kernel != NULL || server->hooks.name_op != NULL || server->hooks.on_op != NULL) {
         struct batch rest = whole;
         for (struct mark mark; batch_take_op_mark(&rest, &mark);) {
-            server_prepare_launch(server, mark.op, mark.kernel);
+            server_prepare_names(server, block->core.chip, mark.op, mark.kernel);
         }
     }
     if (server->hooks.on_unknown_site != NULL) {
@@ -158,17 +180,17 @@ void server_prepare_batch(struct dprint_server *server, const struct block *bloc
 }
 
 const char *server_kernel_path(struct dprint_server *server, uint32_t id) {
-    server_prepare_launch(server, 0, id);
+    prepare_kernel(server, id);
     const struct known_kernel *kernel = find_kernel(server, id);
     return kernel == NULL ? NULL : kernel->path;
 }
 
 const char *server_kernel_name(struct dprint_server *server, uint32_t id) {
-    server_prepare_launch(server, 0, id);
+    prepare_kernel(server, id);
     return names_kernel(decoder_names(server->sink.decoder), id);
 }
 
-const char *server_op_text(struct dprint_server *server, uint32_t op, enum op_part part) {
-    server_prepare_launch(server, op, 0);
-    return names_op(decoder_names(server->sink.decoder), op, part);
+struct op_texts server_op_texts(struct dprint_server *server, uint32_t chip, uint32_t op) {
+    server_prepare_names(server, chip, op, 0);
+    return names_op(decoder_names(server->sink.decoder), server_process(server, chip), op);
 }

@@ -22,6 +22,7 @@ struct server_hooks {
     /* Comes once for each kernel id whose ELF file the server has not got. */
     void (*on_unknown_kernel)(void *context, uint32_t id);
     /* Comes before the records of each op, perhaps several times. */
+    void (*name_op)(void *context, uint32_t process, uint32_t op);
     void (*on_op)(void *context, uint32_t op);
     /* May add to the message. */
     void (*on_fault)(void *context, const struct dprint_fault *fault, struct bytes *message);
@@ -64,7 +65,15 @@ void server_access_failed(struct dprint_server *server, uint32_t index, const st
 
 void server_notice(struct dprint_server *server, enum dprint_severity severity, const char *message);
 
-/* The latest text for an id applies to the records that follow. Any text may be null. */
+/*
+ * Says which process of the command has a chip from now on. Processes count from 1. A launch belongs to the process
+ * that has the chip when the launch is read, so show what the earlier process has left first.
+ */
+void server_set_process(struct dprint_server *server, uint32_t chip, uint32_t process, uint32_t pid);
+
+/* The latest text for an op applies to the records that follow. It may be null. */
+void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t op, enum op_part part,
+                        const char *text);
 void server_name_op(struct dprint_server *server, uint32_t op, const char *name);
 void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label);
 
@@ -118,10 +127,16 @@ void server_end_reading_blocks(struct dprint_server *server);
 /* Whether a poll has seen a RISC, selected or not, that a failed assertion has halted. */
 bool server_has_halt(const struct dprint_server *server);
 
+/* Lets the hooks supply the names that a launch's records need. Either id may be zero. */
+void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t op, uint32_t kernel);
+
 /* These ask the hooks first. They return null if nothing is known; a string lives as long as the server. */
 const char *server_kernel_path(struct dprint_server *server, uint32_t id);
 const char *server_kernel_name(struct dprint_server *server, uint32_t id);
-const char *server_op_text(struct dprint_server *server, uint32_t op, enum op_part part);
+struct op_texts server_op_texts(struct dprint_server *server, uint32_t chip, uint32_t op);
+
+/* The process that has the chip now, or zero. */
+uint32_t server_process(const struct dprint_server *server, uint32_t chip);
 
 /* Appends a RISC's last print, as in "reader.cpp:10: waiting". False if none has been shown of its latest launch. */
 bool server_last_print(const struct dprint_server *server, struct dprint_core core, uint32_t risc, struct bytes *text);

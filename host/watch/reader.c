@@ -298,11 +298,7 @@ void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *sn
 }
 
 struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op) {
-    return (struct op_texts){
-        .name = server_op_text(reader->server, op, OP_NAME),
-        .call = server_op_text(reader->server, op, OP_CALL),
-        .label = server_op_text(reader->server, op, OP_LABEL),
-    };
+    return server_op_texts(reader->server, 0, op);
 }
 
 void hang_reader_free(struct hang_reader *reader) {

@@ -99,6 +99,9 @@ struct dprint_record {
 
     bool ended; /* of a span or a launch. If false, its end was not seen, and `count` runs to the last sign of life */
     uint64_t launches_lost; /* of a launch: how many just before it are missing */
+
+    /* Which process of the command had the chip, counted from 1; or zero. Each process numbers its ops anew. */
+    uint32_t process;
 };
 
 /*
