@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tt-dprint VERSION 1.1.0 DESCRIPTION "Debug print server and decoder for Tenstorrent chips" LANGUAGES C CXX)
+project(tt-dprint VERSION 3.0.0 DESCRIPTION "Debug print server and decoder for Tenstorrent chips" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests, the benchmarks and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(DPRINT_FUZZ "Build the fuzz targets instead; needs clang" OFF)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/dprint)
 file(RELATIVE_PATH INCLUDE_FROM_LIB ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/dprint.pc.in dprint.pc @ONLY)
-write_basic_package_version_file(dprint-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(dprint-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
 install(TARGETS tt-dprint dprint dprint_static EXPORT dprint)
 install(TARGETS dprint_proxy DESTINATION ${DPRINT_PRIVATE_SUBDIR})

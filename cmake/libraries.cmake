@@ -1,10 +1,9 @@
 # libdprint, shared and static. Each has only the dprint_ symbols.
 
-set(version_script ${PROJECT_SOURCE_DIR}/cmake/libdprint.map)
 add_library(dprint SHARED $<TARGET_OBJECTS:dprint_objects>)
 set_target_properties(dprint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-  LINKER_LANGUAGE CXX LINK_DEPENDS ${version_script})
-target_link_options(dprint PRIVATE LINKER:--version-script=${version_script} LINKER:--no-undefined)
+  LINKER_LANGUAGE CXX)
+target_link_options(dprint PRIVATE LINKER:--no-undefined)
 target_link_libraries(dprint PRIVATE PkgConfig::DPRINT_NEEDS m)
 
 # An archive shows every object's symbols to the linker, hidden or not. So the objects become one first.

@@ -49,17 +49,13 @@ bool options_copy(void *ours, size_t our_size, const void *theirs, struct dprint
     if (theirs == NULL) {
         return true;
     }
-    size_t their_size = *(const size_t *)theirs;
-    if (their_size < sizeof their_size) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE, "the `size` member of an option struct is not set");
+    if (*(const size_t *)theirs != our_size) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE,
+                           "the `size` member of an option struct is not its size in libdprint %s. Set it to the "
+                           "struct's sizeof, and build with that release's headers",
+                           dprint_version());
     }
-    for (size_t i = our_size; i < their_size; i++) {
-        if (((const char *)theirs)[i] != 0) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE, "an option is set that libdprint %s does not have",
-                               dprint_version());
-        }
-    }
-    memcpy(ours, theirs, min_u64(our_size, their_size));
+    memcpy(ours, theirs, our_size);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Helpers for reporting failure, and for option structs that can grow. */
+/* Helpers for reporting failure, and small things that every file needs. */
 #pragma once
 
 #include <dprint/error.h>
@@ -11,7 +11,7 @@ bool fail_memory(struct dprint_error *error);
 /* Puts "context: " in front of the message. Returns false. */
 bool fail_within(struct dprint_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Copies a caller's struct, which starts with its size, into ours. A member that we do not know must be zero. */
+/* Copies a caller's struct, which starts with its size, into ours. Null gives zeros. */
 bool options_copy(void *ours, size_t our_size, const void *theirs, struct dprint_error *error);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

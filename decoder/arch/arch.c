@@ -3,22 +3,11 @@
 #include <stdio.h>
 
 const struct core_type *core_type_get(uint32_t type) {
-    static const struct core_type table[DPRINT_CORE_TYPE_COUNT] = {
-        [DPRINT_TENSIX] = {.title = "Tensix",
-                           .json_name = "tensix",
-                           .file_name = "worker",
-                           .name_prefix = "",
-                           .first_risc = "BR",
-                           .run_option = "--on",
-                           .has_circular_buffers = true},
-        [DPRINT_ETHERNET] = {.title = "Ethernet",
-                             .json_name = "ethernet",
-                             .file_name = "ethernet",
-                             .name_prefix = "eth ",
-                             .first_risc = "ER",
-                             .run_option = "--on-eth"},
-    };
-    return &table[type];
+    /* Without designators, so that the compiler misses a member that is left out. */
+    static const struct core_type tensix = {"Tensix", "core", "tensix", "worker", "", "BR", "--on", true, true};
+    static const struct core_type ethernet = {"Ethernet", "Ethernet core", "ethernet", "ethernet", "eth ",
+                                              "ER",       "--on-eth",      false,      false};
+    return BY_CORE_TYPE(type, &tensix, &ethernet);
 }
 
 #define GRAYSKULL_VALUE(name, grayskull, wormhole, blackhole) .name = (grayskull),
@@ -62,14 +51,11 @@ uint32_t arch_local_ram_bytes(const struct arch *arch, uint32_t core_type, uint3
 }
 
 uint32_t arch_l1_bytes(const struct arch *arch, uint32_t core_type) {
-    const uint32_t bytes[DPRINT_CORE_TYPE_COUNT] = {
-        [DPRINT_TENSIX] = arch->tensix_l1_bytes, [DPRINT_ETHERNET] = arch->ethernet_l1_bytes};
-    return bytes[core_type];
+    return BY_CORE_TYPE(core_type, arch->tensix_l1_bytes, arch->ethernet_l1_bytes);
 }
 
 uint32_t arch_l1_end(const struct arch *arch, uint32_t core_type) {
-    const uint32_t reserved_bytes[DPRINT_CORE_TYPE_COUNT] = {[DPRINT_ETHERNET] = arch->ethernet_l1_reserved_bytes};
-    return arch_l1_bytes(arch, core_type) - reserved_bytes[core_type];
+    return arch_l1_bytes(arch, core_type) - BY_CORE_TYPE(core_type, 0, arch->ethernet_l1_reserved_bytes);
 }
 
 struct place_name core_name(struct dprint_core core) {

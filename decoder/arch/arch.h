@@ -7,14 +7,24 @@
 
 typedef VECTOR(struct dprint_core) core_vector;
 
-/* The words for a type of core. */
+/*
+ * What differs between the types of core is written with one of these two, never as "Tensix, or else Ethernet". A new
+ * type adds a parameter to both, and then nothing compiles until each use has its value.
+ */
+#define FOR_ALL_CORE_TYPES(tensix, ethernet) \
+    { [DPRINT_TENSIX] = (tensix), [DPRINT_ETHERNET] = (ethernet) }
+#define BY_CORE_TYPE(type, tensix, ethernet) ((type) == DPRINT_TENSIX ? (tensix) : (ethernet))
+_Static_assert(DPRINT_CORE_TYPE_COUNT == 2, "give the two macros above a parameter for the new type of core");
+
 struct core_type {
-    const char *title;       /* in a sentence: "Tensix" */
+    const char *title;       /* "Tensix" */
+    const char *noun;        /* for one of them, in a sentence: "core", "Ethernet core" */
     const char *json_name;   /* "tensix" */
     const char *file_name;   /* in tt-metal's names for the files of a RISC: "worker" */
     const char *name_prefix; /* before the coordinates of a core in a message */
     const char *first_risc;  /* a name for its first RISC that every architecture accepts: "BR" */
-    const char *run_option;  /* that names the cores to run on: "--on" */
+    const char *run_option;
+    bool is_grid; /* if not, x is zero and y counts the cores */
     bool has_circular_buffers;
 };
 

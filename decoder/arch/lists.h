@@ -35,7 +35,7 @@ bool number_list_has(const number_list *list, uint32_t number);
 struct risc_list {
     uint32_t masks[DPRINT_CORE_TYPE_COUNT];
 };
-#define ALL_RISCS ((struct risc_list){{UINT32_MAX, UINT32_MAX}})
+#define ALL_RISCS ((struct risc_list){FOR_ALL_CORE_TYPES(UINT32_MAX, UINT32_MAX)})
 bool risc_list_parse(struct risc_list *list, const char *name, const char *text, struct dprint_error *error);
 
 /* The lowest RISC of a mask first. */

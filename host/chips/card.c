@@ -22,7 +22,7 @@ struct window {
     char *address;
     bool combining;
     bool aimed;
-    struct tile tile;
+    struct noc_node node;
     uint64_t base;
 };
 
@@ -54,16 +54,16 @@ static bool fail_call(const struct card *card, const char *what, struct dprint_e
 
 /* ---- The port's functions. ---- */
 
-static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_error *error) {
+static bool aim(void *context, struct noc_node node, uint64_t base, struct dprint_error *error) {
     struct card *card = context;
     struct window *window = base < arch_get(card->arch)->tensix_l1_bytes ? &card->l1 : &card->registers;
     card->current = window;
-    if (window->aimed && tile_equals(window->tile, tile) && window->base == base) {
+    if (window->aimed && noc_node_equals(window->node, node) && window->base == base) {
         return true;
     }
     struct kmd_configuration configuration = {
-        .id = window->id, .address = base, .x = (uint16_t)tile.x, .y = (uint16_t)tile.y, .ordering = STRICT_ORDERING};
-    window->tile = tile;
+        .id = window->id, .address = base, .x = (uint16_t)node.x, .y = (uint16_t)node.y, .ordering = STRICT_ORDERING};
+    window->node = node;
     window->base = base;
     window->aimed = driver_call(card->fd, KMD_CONFIGURE_TLB, &configuration);
     return window->aimed || fail_call(card, "aim a window of", error);

@@ -10,7 +10,7 @@
 #define WORMHOLE_ALL_ROWS 0xFFFu
 
 /* Blackhole's firmware publishes telemetry: a version, a count, and then a table of tag | index << 16. */
-#define BLACKHOLE_ARC ((struct tile){8, 0})
+#define BLACKHOLE_ARC ((struct noc_node){8, 0})
 #define TELEMETRY_VALUES_POINTER 0x80030430u
 #define TELEMETRY_TABLE_POINTER 0x80030434u
 #define ARC_MEMORY 0x10000000u
@@ -22,43 +22,44 @@ enum { TAG_TENSIX_COLUMNS = 34, TAG_ETHERNET_CORES = 35 };
 
 /* ---- From logical to translated coordinates. ---- */
 
-static struct tile wormhole_tensix(struct dprint_core core) {
-    return (struct tile){.x = 18 + core.x, .y = 18 + core.y};
+static struct noc_node wormhole_tensix(struct dprint_core core) {
+    return (struct noc_node){.x = 18 + core.x, .y = 18 + core.y};
 }
 
 /* The channels alternate between the ends of two rows. */
-static struct tile wormhole_ethernet(struct dprint_core core) {
+static struct noc_node wormhole_ethernet(struct dprint_core core) {
     static const uint8_t channel_columns[] = {7, 0, 6, 1, 5, 2, 4, 3};
     const uint32_t channels_per_row = COUNT_OF(channel_columns);
-    return (struct tile){.x = 18u + channel_columns[core.y % channels_per_row], .y = 16 + core.y / channels_per_row};
+    return (struct noc_node){.x = 18u + channel_columns[core.y % channels_per_row],
+                             .y = 16 + core.y / channels_per_row};
 }
 
 /* Columns 8 and 9 hold no Tensix core. */
-static struct tile blackhole_tensix(struct dprint_core core) {
-    return (struct tile){.x = core.x < 7 ? core.x + 1 : core.x + 3, .y = core.y + 2};
+static struct noc_node blackhole_tensix(struct dprint_core core) {
+    return (struct noc_node){.x = core.x < 7 ? core.x + 1 : core.x + 3, .y = core.y + 2};
 }
 
-static struct tile blackhole_ethernet(struct dprint_core core) {
-    return (struct tile){.x = 20 + core.y, .y = 25};
+static struct noc_node blackhole_ethernet(struct dprint_core core) {
+    return (struct noc_node){.x = 20 + core.y, .y = 25};
 }
 
-static struct tile tile_of(uint32_t arch, struct dprint_core core) {
-    static struct tile (*const translate[DPRINT_ARCH_COUNT][DPRINT_CORE_TYPE_COUNT])(struct dprint_core) = {
-        [DPRINT_WORMHOLE] = {[DPRINT_TENSIX] = wormhole_tensix, [DPRINT_ETHERNET] = wormhole_ethernet},
-        [DPRINT_BLACKHOLE] = {[DPRINT_TENSIX] = blackhole_tensix, [DPRINT_ETHERNET] = blackhole_ethernet},
+static struct noc_node noc_node_of(uint32_t arch, struct dprint_core core) {
+    static struct noc_node (*const translate[DPRINT_ARCH_COUNT][DPRINT_CORE_TYPE_COUNT])(struct dprint_core) = {
+        [DPRINT_WORMHOLE] = FOR_ALL_CORE_TYPES(wormhole_tensix, wormhole_ethernet),
+        [DPRINT_BLACKHOLE] = FOR_ALL_CORE_TYPES(blackhole_tensix, blackhole_ethernet),
     };
     return translate[arch][core.type](core);
 }
 
 /* ---- Access. ---- */
 
-static bool read_tile(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+static bool read_node(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
                       struct dprint_error *error) {
-    struct tile tile = tile_of(chip->port->arch, core);
+    struct noc_node node = noc_node_of(chip->port->arch, core);
     if (chip->is_remote) {
-        return remote_read(&chip->remote, tile, address, bytes, size, error);
+        return remote_read(&chip->remote, node, address, bytes, size, error);
     }
-    return port_read(chip->port, tile, address, bytes, size, error);
+    return port_read(chip->port, node, address, bytes, size, error);
 }
 
 /* A read from a core without a clock may never complete. The firmware stops all Tensix clocks together. */
@@ -67,7 +68,7 @@ static bool check_clock_runs(const struct chip *chip, struct dprint_core core, s
         return true;
     }
     uint32_t configuration = 0;
-    if (!read_tile(chip, FIRST_TENSIX_CORE, ROUTER_CONFIGURATION, &configuration, sizeof configuration, error)) {
+    if (!read_node(chip, FIRST_TENSIX_CORE, ROUTER_CONFIGURATION, &configuration, sizeof configuration, error)) {
         return false;
     }
     if ((configuration & CORE_CLOCK_IS_OFF) != 0) {
@@ -81,7 +82,7 @@ static bool check_clock_runs(const struct chip *chip, struct dprint_core core, s
 
 bool chip_read(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
                struct dprint_error *error) {
-    return check_clock_runs(chip, core, error) && read_tile(chip, core, address, bytes, size, error);
+    return check_clock_runs(chip, core, error) && read_node(chip, core, address, bytes, size, error);
 }
 
 bool chip_write(const struct chip *chip, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
@@ -89,18 +90,18 @@ bool chip_write(const struct chip *chip, struct dprint_core core, uint32_t addre
     if (!check_clock_runs(chip, core, error)) {
         return false;
     }
-    struct tile tile = tile_of(chip->port->arch, core);
+    struct noc_node node = noc_node_of(chip->port->arch, core);
     if (chip->is_remote) {
-        return remote_write(&chip->remote, tile, address, bytes, size, error);
+        return remote_write(&chip->remote, node, address, bytes, size, error);
     }
-    return port_write(chip->port, tile, address, bytes, size, error);
+    return port_write(chip->port, node, address, bytes, size, error);
 }
 
 /* ---- Harvesting. Both ways of learning it only read. ---- */
 
 static bool read_wormhole_grid(struct chip *chip, struct dprint_error *error) {
     uint32_t rows = 0;
-    if (!read_tile(chip, FIRST_TENSIX_CORE, WORMHOLE_SILENT_ROWS, &rows, sizeof rows, error)) {
+    if (!read_node(chip, FIRST_TENSIX_CORE, WORMHOLE_SILENT_ROWS, &rows, sizeof rows, error)) {
         return false;
     }
     uint32_t harvested = (uint32_t)__builtin_popcount(rows & WORMHOLE_ALL_ROWS & ~WORMHOLE_ETHERNET_ROWS);
@@ -204,7 +205,7 @@ bool chip_find_remote(struct port *port, struct chip *chip) {
     *chip = (struct chip){.port = port, .is_remote = true};
     bool found = false;
     for (uint32_t channel = 0; !found && channel < arch_get(port->arch)->ethernet_cores; channel++) {
-        struct tile gateway = tile_of(port->arch, (struct dprint_core){.type = DPRINT_ETHERNET, .y = channel});
+        struct noc_node gateway = noc_node_of(port->arch, (struct dprint_core){.type = DPRINT_ETHERNET, .y = channel});
         struct dprint_error ignored; /* the port keeps it, and the local chip reports it */
         if (!remote_find(port, gateway, &chip->remote, &found, &ignored)) {
             return false;

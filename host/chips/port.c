@@ -7,12 +7,12 @@ const struct wiring *wiring_of(uint32_t arch) {
                                            .spare_windows = {{96, 155}, {96, 155}},
                                            .bar_node_id = 0x1FF5002C,
                                            .bar_translation = 0x1FF50100,
-                                           .tile_node_id = 0xFFB2002C};
+                                           .core_node_id = 0xFFB2002C};
     static const struct wiring blackhole = {.window_bytes = 2u << 20,
                                             .spare_windows = {{14, 37}, {192, 200}},
                                             .bar_node_id = 0x1FD04044,
                                             .bar_translation = 0x1FD04100,
-                                            .tile_node_id = 0xFFB20044};
+                                            .core_node_id = 0xFFB20044};
     static const struct wiring *const table[DPRINT_ARCH_COUNT] = {
         [DPRINT_WORMHOLE] = &wormhole, [DPRINT_BLACKHOLE] = &blackhole};
     return table[arch];
@@ -52,15 +52,15 @@ static bool give_up(struct port *port, const struct dprint_error *error) {
 }
 
 /* Gives the address's offset in the window, and cuts the size at the window's end. */
-static bool aim(struct port *port, struct tile tile, uint64_t address, uint32_t *offset, uint32_t *size,
+static bool aim(struct port *port, struct noc_node node, uint64_t address, uint32_t *offset, uint32_t *size,
                 struct dprint_error *error) {
     uint32_t window_bytes = wiring_of(port->arch)->window_bytes;
     *offset = (uint32_t)(address % window_bytes);
     *size = min_u32(*size, window_bytes - *offset);
-    if (!port->aimed || !tile_equals(port->tile, tile) || port->base != address - *offset) {
-        port->tile = tile;
+    if (!port->aimed || !noc_node_equals(port->node, node) || port->base != address - *offset) {
+        port->node = node;
         port->base = address - *offset;
-        port->aimed = port->ops->aim(port->context, tile, port->base, error);
+        port->aimed = port->ops->aim(port->context, node, port->base, error);
     }
     return port->aimed;
 }
@@ -81,23 +81,23 @@ static bool check_bus(struct port *port, struct dprint_error *error) {
 }
 
 /* All ones are legal data, and also what a failed read gives. */
-static bool confirm_all_ones(struct port *port, struct tile tile, uint64_t address, struct dprint_error *error) {
+static bool confirm_all_ones(struct port *port, struct noc_node node, uint64_t address, struct dprint_error *error) {
     const struct arch *arch = arch_get(port->arch);
     if (!check_bus(port, error)) {
         return false;
     }
     bool is_core = address < arch->tensix_l1_bytes || address >= arch->local_ram_address;
     if (!is_core) {
-        return true; /* the firmware's tile has its registers elsewhere */
+        return true; /* the firmware's node has its registers elsewhere */
     }
     uint32_t value = 0;
     uint32_t offset = 0;
     uint32_t size = sizeof value;
-    return aim(port, tile, wiring_of(port->arch)->tile_node_id, &offset, &size, error) &&
+    return aim(port, node, wiring_of(port->arch)->core_node_id, &offset, &size, error) &&
            port->ops->read(port->context, offset, &value, size, error) && check_answer(port, value, "NoC", error);
 }
 
-bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
+bool port_read(struct port *port, struct noc_node node, uint64_t address, void *bytes, uint32_t size,
                struct dprint_error *error) {
     if (!is_usable(port, error)) {
         return false;
@@ -106,19 +106,19 @@ bool port_read(struct port *port, struct tile tile, uint64_t address, void *byte
         uint32_t offset = 0;
         uint32_t last = 0;
         step = min_u32(size - done, PORT_READ_STEP_BYTES);
-        if (!aim(port, tile, address + done, &offset, &step, error) ||
+        if (!aim(port, node, address + done, &offset, &step, error) ||
             !port->ops->read(port->context, offset, (char *)bytes + done, step, error)) {
             return give_up(port, error);
         }
         memcpy(&last, (char *)bytes + done + step - sizeof last, sizeof last);
-        if (last == UINT32_MAX && !confirm_all_ones(port, tile, address, error)) {
+        if (last == UINT32_MAX && !confirm_all_ones(port, node, address, error)) {
             return give_up(port, error);
         }
     }
     return true;
 }
 
-bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size,
+bool port_write(struct port *port, struct noc_node node, uint64_t address, const void *bytes, uint32_t size,
                 struct dprint_error *error) {
     if (!is_usable(port, error)) {
         return false;
@@ -126,7 +126,7 @@ bool port_write(struct port *port, struct tile tile, uint64_t address, const voi
     for (uint32_t done = 0, step = 0; done < size; done += step) {
         uint32_t offset = 0;
         step = size - done;
-        if (!aim(port, tile, address + done, &offset, &step, error) ||
+        if (!aim(port, node, address + done, &offset, &step, error) ||
             !port->ops->write(port->context, offset, (const char *)bytes + done, step, error)) {
             return give_up(port, error);
         }

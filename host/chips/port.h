@@ -1,4 +1,4 @@
-/* One chip on PCIe, real or simulated, reached through a window that is aimed at a tile. */
+/* One chip on PCIe, real or simulated, reached through a window that is aimed at a NoC node. */
 #pragma once
 
 #include "decoder/arch/arch.h"
@@ -16,15 +16,15 @@
 #define PORT_READ_STEP_BYTES 512u
 
 /* Translated NoC coordinates, in which working cores come first. */
-struct tile {
+struct noc_node {
     uint32_t x, y;
 };
 
-static inline bool tile_equals(struct tile a, struct tile b) {
+static inline bool noc_node_equals(struct noc_node a, struct noc_node b) {
     return a.x == b.x && a.y == b.y;
 }
 
-/* What differs between the architectures on the way from the host to a tile. */
+/* What differs between the architectures on the way from the host to a NoC node. */
 struct wiring {
     uint32_t window_bytes;
     struct window_ids {
@@ -32,7 +32,7 @@ struct wiring {
     } spare_windows[2];       /* that tt-metal before late 2025 does not use behind the driver's back */
     uint32_t bar_node_id;     /* in BAR0: a register that is never all ones */
     uint32_t bar_translation; /* in BAR0: has TRANSLATION_IS_ON */
-    uint32_t tile_node_id;    /* the same kind of register on a core */
+    uint32_t core_node_id;    /* the same kind of register on a core */
 };
 #define TRANSLATION_IS_ON (1u << 14)
 
@@ -43,7 +43,7 @@ const struct wiring *wiring_of(uint32_t arch);
 bool arch_of_pci_device(uint32_t device, uint32_t *arch);
 
 struct port_ops {
-    bool (*aim)(void *context, struct tile tile, uint64_t base, struct dprint_error *error);
+    bool (*aim)(void *context, struct noc_node node, uint64_t base, struct dprint_error *error);
     bool (*read)(void *context, uint32_t offset, void *bytes, uint32_t size, struct dprint_error *error);
     bool (*write)(void *context, uint32_t offset, const void *bytes, uint32_t size, struct dprint_error *error);
     bool (*read_bar)(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error);
@@ -73,7 +73,7 @@ struct port {
     char place[40];
 
     bool aimed;
-    struct tile tile;
+    struct noc_node node;
     uint64_t base;
     struct dprint_error failure; /* for good: a hung chip must not be touched again */
 };
@@ -84,9 +84,9 @@ typedef VECTOR(struct port) port_vector;
 void port_vector_close(port_vector *ports);
 
 /* These move whole words. After one failure, the port is never touched again. */
-bool port_read(struct port *port, struct tile tile, uint64_t address, void *bytes, uint32_t size,
+bool port_read(struct port *port, struct noc_node node, uint64_t address, void *bytes, uint32_t size,
                struct dprint_error *error);
-bool port_write(struct port *port, struct tile tile, uint64_t address, const void *bytes, uint32_t size,
+bool port_write(struct port *port, struct noc_node node, uint64_t address, const void *bytes, uint32_t size,
                 struct dprint_error *error);
 
 /* Fails unless the chip answers, and its firmware translates coordinates. */

@@ -12,7 +12,7 @@
 
 struct transfer {
     const struct remote *remote;
-    struct tile tile;
+    struct noc_node node;
     uint32_t rounds;      /* of waiting for the current request */
     uint64_t deadline_ns; /* set in the first round */
     bool timed_out;
@@ -23,7 +23,7 @@ struct pointers {
     uint32_t written, taken;
 };
 
-bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
+bool remote_find(struct port *port, struct noc_node gateway, struct remote *remote, bool *found,
                  struct dprint_error *error) {
     uint32_t link = 0;
     uint32_t routing_is_off = 0;
@@ -153,7 +153,7 @@ static uint32_t block_flag(uint32_t size) {
 
 static struct queue_slot make_request(const struct transfer *transfer, uint32_t kind, uint32_t address, uint32_t size) {
     const struct remote *remote = transfer->remote;
-    uint64_t place = transfer->tile.x | transfer->tile.y << 6 | remote->place << 12;
+    uint64_t place = transfer->node.x | transfer->node.y << 6 | remote->place << 12;
     return (struct queue_slot){.target = place << 36 | address,
                                .data = size,
                                .flags = kind | block_flag(size),
@@ -295,9 +295,9 @@ static void unlock(const struct port *port) {
     }
 }
 
-bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
+bool remote_read(const struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error) {
-    struct transfer transfer = {.remote = remote, .tile = tile, .error = error};
+    struct transfer transfer = {.remote = remote, .node = node, .error = error};
     if (!lock(&transfer)) {
         return false;
     }
@@ -306,9 +306,9 @@ bool remote_read(const struct remote *remote, struct tile tile, uint32_t address
     return ok;
 }
 
-bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,
+bool remote_write(const struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
                   struct dprint_error *error) {
-    struct transfer transfer = {.remote = remote, .tile = tile, .error = error};
+    struct transfer transfer = {.remote = remote, .node = node, .error = error};
     if (!lock(&transfer)) {
         return false;
     }

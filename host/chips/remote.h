@@ -23,7 +23,7 @@
 enum { QUEUE_WRITE = 0x1, QUEUE_READ = 0x4, QUEUE_READ_DATA = 0x8, QUEUE_BLOCK = 0x40 };
 
 struct queue_slot {
-    uint64_t target; /* the address; from bit 36 the tile's x and y, then the chip's, six bits each */
+    uint64_t target; /* the address; from bit 36 the node's x and y, then the chip's, six bits each */
     uint32_t data;   /* a block's size, or the one word */
     uint32_t flags;
     uint32_t rack_and_shelf, unused[3];
@@ -40,21 +40,21 @@ struct queue {
 
 struct remote {
     struct port *port;
-    struct tile gateway;
+    struct noc_node gateway;
     uint64_t gateway_id; /* of the chip on PCIe */
     uint32_t place, rack_and_shelf;
     bool patient; /* wait for UMD's lock, where others give DPRINT_ERROR_BUSY at once */
 };
 
 /* Looks through one Ethernet core for a chip on the same board. */
-bool remote_find(struct port *port, struct tile gateway, struct remote *remote, bool *found,
+bool remote_find(struct port *port, struct noc_node gateway, struct remote *remote, bool *found,
                  struct dprint_error *error);
 
 /*
  * These move whole words. If the firmware does not answer in time, they fail with DPRINT_ERROR_DEVICE, and leave the
  * queue so that its next user cannot take a late answer for its own.
  */
-bool remote_read(const struct remote *remote, struct tile tile, uint32_t address, void *bytes, uint32_t size,
+bool remote_read(const struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error);
-bool remote_write(const struct remote *remote, struct tile tile, uint32_t address, const void *bytes, uint32_t size,
+bool remote_write(const struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
                   struct dprint_error *error);

@@ -57,7 +57,8 @@ static bool start(void *context, struct dprint_core core, uint32_t riscs, const 
     if (core.type != DPRINT_TENSIX) {
         return dprint_fail(
             error, DPRINT_ERROR_USAGE,
-            "only the emulator runs kernels on Ethernet cores. On a chip they would replace the firmware of the link");
+            "only the emulator runs kernels on %s cores. On a chip they would replace the core's own firmware",
+            core_type_get(core.type)->title);
     }
     return registers_start_tensix(registers_of(context, core), core, riscs, entries, error);
 }

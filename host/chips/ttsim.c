@@ -107,14 +107,14 @@ static uint64_t window_address(const struct simulated_chip *chip, uint32_t offse
     return chip->bar + (uint64_t)window_of(chip) * wiring_of(chip->arch)->window_bytes + offset;
 }
 
-/* What the driver does on a card. The fields are the page, the tile, a multicast's first tile, and then flags. */
-static bool aim(void *context, struct tile tile, uint64_t base, struct dprint_error *error) {
+/* What the driver does on a card. The fields are the page, the node, a multicast's first node, and then flags. */
+static bool aim(void *context, struct noc_node node, uint64_t base, struct dprint_error *error) {
     const struct simulated_chip *chip = context;
     bool is_wormhole = chip->arch == DPRINT_WORMHOLE;
-    uint32_t tile_bit = is_wormhole ? 16 : 43;
+    uint32_t node_bit = is_wormhole ? 16 : 43;
     uint32_t ordering_bit = is_wormhole ? 42 : 70;
     uint32_t words = is_wormhole ? 2 : 3;
-    __uint128_t fields = base / wiring_of(chip->arch)->window_bytes | (__uint128_t)(tile.x | tile.y << 6) << tile_bit |
+    __uint128_t fields = base / wiring_of(chip->arch)->window_bytes | (__uint128_t)(node.x | node.y << 6) << node_bit |
                          (__uint128_t)STRICT_ORDERING << ordering_bit;
     bool ok = true;
     for (uint32_t i = 0; ok && i < words; i++) {

@@ -1,10 +1,10 @@
 #include <dprint/launch.h>
+#include <stdio.h>
 
 #include "host/cli/commands.h"
 #include "host/cli/info_capture.h"
 #include "host/live/service.h"
 #include "host/tool/say.h"
-#include <stdio.h>
 
 static void print_riscs(const struct arch *arch, uint32_t type, uint32_t mask) {
     FOR_EACH_RISC(risc, mask) {
@@ -34,8 +34,11 @@ static void print_chip(const struct dprint_chip *chip, uint32_t index) {
         printf("Chip %u: %s; %s\n", index, chip->place, chip->left_out ? "--remote reaches it" : chip->fault);
         return;
     }
-    printf("Chip %u: %s, %s, %u MHz, %s", index, chip_grid_name(chip, DPRINT_TENSIX).text,
-           chip_grid_name(chip, DPRINT_ETHERNET).text, chip->clock_mhz, chip->place);
+    printf("Chip %u: ", index);
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        printf("%s, ", chip_grid_name(chip, type).text);
+    }
+    printf("%u MHz, %s", chip->clock_mhz, chip->place);
     if (chip->in_mesh) {
         printf(", at (%u,%u) in the mesh", chip->mesh_row, chip->mesh_column);
     }
@@ -47,17 +50,19 @@ static uint32_t draw_cores(const struct service *service, uint32_t index, struct
                            uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
     core_vector cores = {0};
     uint32_t count = 0;
-    device_list_cores(service->device, DPRINT_TENSIX, &cores);
-    device_list_cores(service->device, DPRINT_ETHERNET, &cores);
+    for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+        device_list_cores(service->device, type, &cores);
+    }
     VECTOR_FOR(core, &cores) {
         if (core->chip != index) {
             continue;
         }
         uint32_t shown = selection_riscs(service->selection, service->device, *core);
-        if (core->type == DPRINT_TENSIX && core->x == 0) {
+        const struct core_type *type = core_type_get(core->type);
+        if (type->is_grid && core->x == 0) {
             bytes_printf(map, "\n  y=%-2u", core->y);
-        } else if (core->type == DPRINT_ETHERNET && core->y == 0) {
-            bytes_append_string(map, "\n  eth ");
+        } else if (!type->is_grid && core->y == 0) {
+            bytes_printf(map, "\n  %s", type->name_prefix);
         }
         bytes_append_string(map, shown != 0 ? " #" : " .");
         riscs[core->type] |= shown;

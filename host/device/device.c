@@ -77,14 +77,9 @@ const struct arch *device_arch(const struct dprint_device *device, uint32_t chip
 }
 
 struct grid chip_grid(const struct dprint_chip *chip, uint32_t type) {
-    switch (type) {
-    case DPRINT_TENSIX:
-        return (struct grid){.width = chip->grid_width, .height = chip->grid_height};
-    case DPRINT_ETHERNET:
-        return (struct grid){.width = 1, .height = chip->ethernet_cores};
-    default:
-        return (struct grid){0};
-    }
+    const struct grid tensix = {.width = chip->grid_width, .height = chip->grid_height};
+    const struct grid ethernet = {.width = 1, .height = chip->ethernet_cores};
+    return type < DPRINT_CORE_TYPE_COUNT ? BY_CORE_TYPE(type, tensix, ethernet) : (struct grid){0};
 }
 
 bool device_has_core(const struct dprint_device *device, struct dprint_core core) {
@@ -122,7 +117,7 @@ struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type) 
     struct place_name name;
     struct grid grid = chip_grid(chip, type);
     const char *title = core_type_get(type)->title;
-    if (type == DPRINT_TENSIX) {
+    if (core_type_get(type)->is_grid) {
         snprintf(name.text, sizeof name.text, "%u x %u %s cores", grid.width, grid.height, title);
     } else {
         snprintf(name.text, sizeof name.text, "%u %s cores", grid.width * grid.height, title);

@@ -39,6 +39,26 @@ Test(folders, each_includes_only_those_before_it) {
     free(lines);
 }
 
+/* Each line of `calls` is a file that uses a symbol, and the file that defines it. */
+Test(folders, no_files_call_each_other_in_a_circle) {
+    sh_ok("export LC_ALL=C; for file in $(cd $SOURCE && find util decoder host -name '*.c'); do "
+          "  nm -g -A $BUILD/CMakeFiles/*.dir/$file.o | sed \"s,^[^:]*:[0-9a-f]*,$file,\"; "
+          "done > symbols && "
+          "join <(awk '$2 == \"U\" { print $3, $1 }' symbols | sort) "
+          "     <(awk '$2 != \"U\" && $1 !~ /proxy/ { print $3, $1 }' symbols | sort) | cut -d' ' -f2- | sort -u > "
+          "calls");
+    expect_has(sh_ok("cat calls"), "host/cli/main.c host/cli/parse.c\n");
+    expect_output(sh("tsort calls 2>&1 > /dev/null"), "");
+}
+
+Test(folders, a_new_type_of_core_does_not_compile_until_it_is_described) {
+    const char *compile = "cc -fsyntax-only -I. -I$SOURCE -I$SOURCE/include $SOURCE/decoder/arch/arch.c";
+    sh_ok("%s", compile);
+    sh_ok(
+        "mkdir dprint && sed '/define DPRINT_CORE_TYPE_COUNT/s/$/ + 1/' $SOURCE/include/dprint/arch.h > dprint/arch.h");
+    expect_failure(sh("%s", compile), 1, "a parameter for the new type of core");
+}
+
 Test(folders, public_and_kernel_headers_include_no_host_code) {
     struct result found = sh("cd $SOURCE && grep -rE '^#include [\"<](util|decoder|host|tests)/' include kernel");
     expect_result(found, 1, "", "");

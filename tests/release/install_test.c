@@ -47,7 +47,7 @@ Test(install, fetch_content_builds_it_from_a_git_url) {
 }
 
 Test(install, the_deb_has_every_part_and_its_dependencies) {
-    static const char *const parts[] = {"bin/tt-dprint",           "/libdprint.so.1",       "/libdprint.a",
+    static const char *const parts[] = {"bin/tt-dprint",           "/libdprint.so.3",       "/libdprint.a",
                                         "include/dprint/server.h", "print/dprint/kernel.h", "pkgconfig/dprint.pc",
                                         "/dprint-config.cmake",    "man1/tt-dprint.1",      "completions/tt-dprint",
                                         "tt-dprint/libttsim.so"};
@@ -64,18 +64,16 @@ Test(install, the_libraries_export_what_the_headers_declare_and_no_more) {
     const char *declared =
         sh_ok("cat $SOURCE/include/dprint/*.h | grep '^DPRINT_API' | grep -o 'dprint_[a-z_]*(' | tr -d '(' | sort");
     cr_expect_gt(count_of(declared, "\n"), 30);
-    expect_output(
-        sh("nm -D --defined-only -j $BUILD/libdprint.so | sed -n '/^DPRINT_[0-9]*$/!s/@@DPRINT_[0-9]*$//p' | sort"),
-        declared);
+    expect_output(sh("nm -D --defined-only -j $BUILD/libdprint.so | sort"), declared);
     expect_output(sh("nm -g --defined-only -j $BUILD/libdprint.a | sort"), declared);
-    expect_has(sh_ok("readelf -d $BUILD/libdprint.so"), "soname: [libdprint.so.1]");
+    expect_has(sh_ok("readelf -d $BUILD/libdprint.so"), "soname: [libdprint.so.3]");
 }
 
 /* Whatever these do, a binding in another language can do too. */
 #define CLIENT_FILES "cli/decode cli/diff cli/info_capture show/filter show/show show/tally show/tile_files"
 
 Test(install, the_commands_that_show_filter_and_compare_use_only_exported_calls) {
-    sh_ok("nm -D --defined-only -j $BUILD/libdprint.so | sed 's/@.*//' | sort > exported && "
+    sh_ok("nm -D --defined-only -j $BUILD/libdprint.so | sort > exported && "
           "cd $BUILD/CMakeFiles && nm -g --defined-only -j $(find dprint_objects.dir -name '*.o' ! -path '*/util/*') | "
           "sort -u | comm -23 - $OLDPWD/exported > $OLDPWD/private && "
           "nm -u -j $(printf 'tt-dprint.dir/host/%%s.c.o ' " CLIENT_FILES ") | sort -u > $OLDPWD/used");

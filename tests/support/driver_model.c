@@ -22,7 +22,7 @@ struct model model;
 static struct window {
     int owner; /* an fd, or zero */
     uint32_t mappings;
-    struct tile tile;
+    struct noc_node node;
     uint64_t base;
 } windows[MODEL_NODES][MAX_WINDOWS];
 
@@ -164,7 +164,7 @@ static int configure(int fd, const struct kmd_configuration *configuration) {
     if (window->owner != fd || configuration->address % window_bytes() != 0) {
         return window->owner != fd ? EPERM : EINVAL;
     }
-    window->tile = (struct tile){configuration->x, configuration->y};
+    window->node = (struct noc_node){configuration->x, configuration->y};
     window->base = configuration->address;
     return 0;
 }
@@ -277,7 +277,7 @@ static bool access_chip(const void *address, void *bytes, uint32_t size, bool wr
         struct firmware_state state = {.link = node->link,
                                        .tensix_is_gated = (model_power(mapping->node) & POWER_TENSIX) == 0};
         uint32_t chip = model.node_count - 1 - mapping->node; /* in PCI order */
-        firmware_access(chip, state, window->tile, window->base + offset, bytes, size, writing);
+        firmware_access(chip, state, window->node, window->base + offset, bytes, size, writing);
     }
     return true;
 }

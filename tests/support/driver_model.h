@@ -1,6 +1,6 @@
 /*
  * A model of tt-kmd, and of the firmware behind it, in front of the emulator. It is linked in place of driver.c.
- * It aborts where a real machine would hang or go wrong in silence: at a harvested tile, a core without a clock, a part
+ * It aborts where a real machine would hang or go wrong in silence: at a harvested node, a core without a clock, a part
  * of a word, a window that an old tt-metal uses or that has two memory types, or a register that is not uncached.
  *
  * The command line takes it from TEST_MODEL, as "n300" or "n300 kernel.elf", which starts that kernel on each chip.

@@ -34,25 +34,25 @@ void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
     }
 }
 
-static struct dprint_core core_at(uint32_t chip, struct tile tile) {
+static struct dprint_core core_at(uint32_t chip, struct noc_node node) {
     static const uint32_t channel_of_column[] = {1, 3, 5, 7, 6, 4, 2, 0};
     struct dprint_core core = {.chip = chip, .type = DPRINT_TENSIX};
     if (dprint_device_chip(chips, chip)->arch == DPRINT_WORMHOLE) {
-        if (tile.y == 16 || tile.y == 17) {
+        if (node.y == 16 || node.y == 17) {
             core.type = DPRINT_ETHERNET;
-            core.y = channel_of_column[(tile.x - 18) % COUNT_OF(channel_of_column)] + 8 * (tile.y - 16);
+            core.y = channel_of_column[(node.x - 18) % COUNT_OF(channel_of_column)] + 8 * (node.y - 16);
         } else {
-            core.x = tile.x - 18;
-            core.y = tile.y - 18;
+            core.x = node.x - 18;
+            core.y = node.y - 18;
         }
-    } else if (tile.y == 25) {
+    } else if (node.y == 25) {
         core.type = DPRINT_ETHERNET;
-        core.y = tile.x - 20;
-    } else if (tile.x == 8 || tile.x == 9) {
+        core.y = node.x - 20;
+    } else if (node.x == 8 || node.x == 9) {
         core.x = UINT32_MAX; /* no core, so the access aborts */
     } else {
-        core.x = tile.x < 8 ? tile.x - 1 : tile.x - 3;
-        core.y = tile.y - 2;
+        core.x = node.x < 8 ? node.x - 1 : node.x - 3;
+        core.y = node.y - 2;
     }
     return core;
 }
@@ -70,18 +70,19 @@ static uint32_t arc_word(const struct dprint_chip *chip, uint64_t address) {
     return address >= 0x10002000 ? values[(address - 0x10002000) / 4] : table[(address - 0x10001000) / 4];
 }
 
-static void access_tile(uint32_t index, struct tile tile, uint64_t address, void *bytes, uint32_t size, bool writing) {
+static void access_node(uint32_t index, struct noc_node node, uint64_t address, void *bytes, uint32_t size,
+                        bool writing) {
     const struct dprint_chip *chip = dprint_device_chip(chips, index);
     struct dprint_error error;
-    if (chip->arch == DPRINT_BLACKHOLE && tile.x == 8 && tile.y == 0) {
+    if (chip->arch == DPRINT_BLACKHOLE && node.x == 8 && node.y == 0) {
         memcpy(bytes, &(uint32_t){arc_word(chip, address)}, size);
     } else if (address == 0xFFB20110) {
         memcpy(bytes, &(uint32_t){0x41u | ((1u << (10 - chip->grid_height)) - 1) << 3}, size);
     } else if (address == (chip->arch == DPRINT_WORMHOLE ? 0xFFB2002C : 0xFFB20044)) {
-        memcpy(bytes, &(uint32_t){tile.x | tile.y << 6}, size);
+        memcpy(bytes, &(uint32_t){node.x | node.y << 6}, size);
     } else if (writing
-                   ? !chips->ops.write(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error)
-                   : !chips->ops.read(chips->context, core_at(index, tile), (uint32_t)address, bytes, size, &error)) {
+                   ? !chips->ops.write(chips->context, core_at(index, node), (uint32_t)address, bytes, size, &error)
+                   : !chips->ops.read(chips->context, core_at(index, node), (uint32_t)address, bytes, size, &error)) {
         fprintf(stderr, "the firmware's model: %s\n", error.message);
         abort();
     }
@@ -114,7 +115,7 @@ static void serve_queue(uint32_t chip, enum link_state link) {
     if (is_block) {
         data = gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3));
     }
-    access_tile(request[1] >> 16 & 63, (struct tile){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data,
+    access_node(request[1] >> 16 & 63, (struct noc_node){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data,
                 is_block ? request[2] : 4, writing);
     *taken = (*taken + 1) & 7;
     if (writing) {
@@ -134,7 +135,7 @@ uint32_t firmware_settle(uint32_t chip) {
     return (*gateway_word(chip, 0x11220) - *gateway_word(chip, 0x11230)) & 7;
 }
 
-void firmware_access(uint32_t chip, struct firmware_state state, struct tile tile, uint64_t address, void *bytes,
+void firmware_access(uint32_t chip, struct firmware_state state, struct noc_node node, uint64_t address, void *bytes,
                      uint32_t size, bool writing) {
     static unsigned accesses;
     if (address == 0xFFB20100) {
@@ -142,12 +143,12 @@ void firmware_access(uint32_t chip, struct firmware_state state, struct tile til
         return;
     }
     bool is_router = address >> 16 == 0xFFB2;
-    bool is_arc = tile.x == 8 && tile.y == 0;
-    if (state.tensix_is_gated && !is_router && !is_arc && core_at(chip, tile).type == DPRINT_TENSIX) {
+    bool is_arc = node.x == 8 && node.y == 0;
+    if (state.tensix_is_gated && !is_router && !is_arc && core_at(chip, node).type == DPRINT_TENSIX) {
         fprintf(stderr, "the firmware's model: a core without a clock was accessed\n");
         abort();
     }
-    access_tile(chip, tile, address, bytes, size, writing);
+    access_node(chip, node, address, bytes, size, writing);
     if (state.link != LINK_STALLED && locals < dprint_device_chip_count(chips) && ++accesses % 3 == 0) {
         serve_queue(chip, state.link);
     }

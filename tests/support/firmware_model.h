@@ -18,7 +18,7 @@ struct firmware_state {
     bool tensix_is_gated;
 };
 
-void firmware_access(uint32_t chip, struct firmware_state state, struct tile tile, uint64_t address, void *bytes,
+void firmware_access(uint32_t chip, struct firmware_state state, struct noc_node node, uint64_t address, void *bytes,
                      uint32_t size, bool writing);
 
 /* The number of the emulator's chip that is behind this local one. */

@@ -1,4 +1,3 @@
-/* The macros that release 2 added. */
 #include <dprint/kernel.h>
 
 void kernel_main(void) {

@@ -1,9 +1,0 @@
-/* The host library. A kernel includes <dprint/kernel.h> instead. */
-#ifndef DPRINT_H
-#define DPRINT_H
-
-#include <dprint/printer.h>
-#include <dprint/reader.h>
-#include <dprint/server.h>
-
-#endif

@@ -1,5 +1,0 @@
-#include <dprint/kernel.h>
-
-void kernel_main(void) {
-    DPRINT("served {}\n", 1);
-}
