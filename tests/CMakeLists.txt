@@ -1,7 +1,6 @@
 pkg_check_modules(TEST_NEEDS REQUIRED IMPORTED_TARGET criterion unicorn fmt)
 find_program(DPRINT_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python that has NumPy")
 set(TT_METALIUM_PREFIX "" CACHE PATH "conda-forge's tt-metalium, for the tests of `exec`")
-option(DPRINT_SKIP_FAILS "Fail a test that would be skipped for want of an outside tool" OFF)
 set(checked_dir ${PROJECT_BINARY_DIR}/checked)
 
 # The product once more, with sanitizers, and with a model in place of the kernel driver.
@@ -32,22 +31,15 @@ add_dependencies(dprint-tests checked-program tt-dprint dprint dprint_static)
 foreach(file IN LISTS suites)
   string(REGEX REPLACE ".*/(.*)_test\\.c" "\\1" suite ${file})
   add_test(NAME ${suite} COMMAND dprint-tests --jobs 1 --filter "${suite}/*")
-  if(DPRINT_SKIP_FAILS)
-    set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer|Skipped: it needs")
-  else()
-    set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer"
-      SKIP_REGULAR_EXPRESSION "Skipped: it needs")
-  endif()
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "Tested: 0 |Sanitizer"
+    SKIP_REGULAR_EXPRESSION "Skipped: it needs")
 endforeach()
 
 # The suites that need no particular device run on Tenstorrent's simulator too.
 foreach(variant wh bh wh_x2)
-  add_test(NAME ttsim-${variant} COMMAND sh -c
-    "[ -n \"$TTSIM_DIR\" ] || exit 77; TEST_DEVICE=ttsim:$TTSIM_DIR/libttsim_${variant}.so exec \"$0\" \"$@\""
+  add_test(NAME ttsim-${variant} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on-ttsim ${variant}
     $<TARGET_FILE:dprint-tests> --jobs 1 --filter "@(print|stream|tiles|buffers|cases)/*")
-  if(NOT DPRINT_SKIP_FAILS)
-    set_tests_properties(ttsim-${variant} PROPERTIES SKIP_RETURN_CODE 77)
-  endif()
+  set_tests_properties(ttsim-${variant} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 add_test(NAME ring-model COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/model/check.sh)

@@ -1,6 +1,7 @@
 #include "tests/support/shell.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -186,6 +187,13 @@ struct result run_c(const char *flags, const char *body) {
 struct result run_cpp(const char *flags, const char *body) {
     put_kernel("k.cpp", "", body);
     return run_file("k.cpp", flags);
+}
+
+void skip_without(const char *what) {
+    const char *installed = getenv("TEST_NO_SKIP");
+    cr_assert(installed == NULL || fnmatch(installed, what, FNM_EXTMATCH) != 0, "It lacks %s", what);
+    cr_log_warn("Skipped: it needs %s", what);
+    cr_skip_test();
 }
 
 void check_has(const char *file, int line, const char *text, const char *part, bool wanted) {

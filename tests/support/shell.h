@@ -52,12 +52,8 @@ void child_await(struct child *child, const char *part);
 /* Sends the signal, unless it is zero, and waits for the end. */
 struct result child_finish(struct child *child, int signal_number);
 
-/* Ends the test as skipped, in words that CTest looks for. */
-#define skip_without(what) \
-    do { \
-        cr_log_warn("Skipped: it needs " what); \
-        cr_skip_test(); \
-    } while (0)
+/* Ends the test as skipped, in words that CTest looks for; or as failed, if the pattern $TEST_NO_SKIP matches `what`. */
+void skip_without(const char *what);
 
 void check_has(const char *file, int line, const char *text, const char *part, bool wanted);
 void check_errors(const char *file, int line, struct result result, const char *all);
