@@ -42,7 +42,7 @@ target_compile_options(dprint_settings INTERFACE -Wall -Wextra -Wconversion -Wsh
   $<$<BOOL:${DPRINT_WERROR}>:-Werror>)
 target_link_libraries(dprint_settings INTERFACE PkgConfig::DPRINT_NEEDS m)
 
-file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*.cpp
+file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*/*.c decoder/*/*.cpp
   host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
 file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/watch/*.c host/tool/*.c host/show/*.c host/live/*.c
   host/exec/*.c host/exec/build/*.c host/run/*.c host/cli/*.c)
@@ -56,6 +56,7 @@ set_target_properties(tt-dprint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${DPRINT_BIN
 target_link_libraries(tt-dprint PRIVATE dprint_objects)
 add_executable(dprint::tt-dprint ALIAS tt-dprint)
 
+set(DPRINT_PRIVATE_TARGETS dprint_proxy) # cmake/exec.cmake adds to them
 include(cmake/exec.cmake)
 include(cmake/generated.cmake)
 include(cmake/libraries.cmake)

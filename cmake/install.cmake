@@ -7,7 +7,7 @@ configure_file(cmake/dprint.pc.in dprint.pc @ONLY)
 write_basic_package_version_file(dprint-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
 install(TARGETS tt-dprint dprint dprint_static EXPORT dprint)
-install(TARGETS dprint_proxy DESTINATION ${DPRINT_PRIVATE_SUBDIR})
+install(TARGETS ${DPRINT_PRIVATE_TARGETS} DESTINATION ${DPRINT_PRIVATE_SUBDIR})
 install(EXPORT dprint NAMESPACE dprint:: FILE dprint-targets.cmake DESTINATION ${package_dir})
 install(FILES cmake/dprint-config.cmake cmake/add_kernel.cmake ${PROJECT_BINARY_DIR}/dprint-config-version.cmake
   DESTINATION ${package_dir})

@@ -16,7 +16,7 @@ set_source_files_properties(${python_module_sources} PROPERTIES COMPILE_OPTIONS 
 if(SKBUILD)
   install(TARGETS dprint_python DESTINATION . COMPONENT wheel)
   install(TARGETS tt-dprint DESTINATION bin COMPONENT wheel)
-  install(TARGETS dprint_proxy DESTINATION ${DPRINT_PRIVATE_SUBDIR} COMPONENT wheel)
+  install(TARGETS ${DPRINT_PRIVATE_TARGETS} DESTINATION ${DPRINT_PRIVATE_SUBDIR} COMPONENT wheel)
   install(DIRECTORY include kernel/ DESTINATION ${DPRINT_KERNEL_SUBDIR} USE_SOURCE_PERMISSIONS COMPONENT wheel)
 else()
   # The tests import the package from the build tree.

@@ -78,14 +78,12 @@ const char *path_of(struct bytes *path, const char *format, ...) {
 }
 
 bool file_exists(const char *format, ...) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     va_list arguments;
     va_start(arguments, format);
     bytes_vprintf(&path, format, arguments);
     va_end(arguments);
-    bool exists = access(bytes_string(&path), F_OK) == 0;
-    bytes_free(&path);
-    return exists;
+    return access(bytes_string(&path), F_OK) == 0;
 }
 
 void file_visit_folder(const char *folder, void (*visit)(const char *path)) {
@@ -93,14 +91,13 @@ void file_visit_folder(const char *folder, void (*visit)(const char *path)) {
     if (entries == NULL) {
         return;
     }
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
         if (entry->d_name[0] != '.') {
             visit(path_of(&path, "%s/%s", folder, entry->d_name));
         }
     }
     closedir(entries);
-    bytes_free(&path);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
@@ -122,7 +119,7 @@ bool file_is_same(const char *path, const char *other_path) {
 }
 
 bool file_make_directory(const char *path, struct dprint_error *error) {
-    struct bytes part = {0};
+    SCOPED(bytes) part = {0};
     bool ok = true;
     for (const char *at = path; ok && *at != 0; at++) {
         bytes_append_char(&part, *at);
@@ -131,6 +128,5 @@ bool file_make_directory(const char *path, struct dprint_error *error) {
                  fail_system(error, "cannot create the folder %s", bytes_string(&part));
         }
     }
-    bytes_free(&part);
     return ok;
 }

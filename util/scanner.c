@@ -100,13 +100,12 @@ bool scanner_expect_end(struct scanner *scanner) {
 bool scanner_refuse(struct scanner *scanner, const char *expected) {
     char quote[121];
     bool cut = (size_t)snprintf(quote, sizeof quote, "%s", scanner->text) >= sizeof quote;
-    struct bytes shown = {0};
+    SCOPED(bytes) shown = {0};
     utf8_append_printable(&shown, quote);
     bool at_end = scanner_peek(scanner) == 0;
     dprint_fail(scanner->error, DPRINT_ERROR_USAGE, "%s='%s%s': expected %s at position %td%s. Valid forms: %s",
                 scanner->name, bytes_string(&shown), cut ? "..." : "", expected, scanner->at - scanner->text + 1,
                 at_end ? ", where the value ends" : "", scanner->forms);
-    bytes_free(&shown);
     return false;
 }
 

@@ -287,7 +287,7 @@ static bool map_window(struct card *card, struct window *window, window_id_vecto
 }
 
 static void map_card(struct card *card, struct dprint_error *error) {
-    window_id_vector passed = {0};
+    SCOPED_MEMORY window_id_vector passed = {0};
     card->l1.combining = MMIO_STREAMS;
     if (map_bar(card, error) && map_window(card, &card->l1, &passed, error)) {
         map_window(card, &card->registers, &passed, error);
@@ -295,7 +295,6 @@ static void map_card(struct card *card, struct dprint_error *error) {
     VECTOR_FOR(id, &passed) {
         driver_call(card->fd, KMD_FREE_TLB, id);
     }
-    VECTOR_FREE(&passed);
 }
 
 struct port card_make_port(struct card *card) {

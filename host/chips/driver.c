@@ -30,13 +30,12 @@ bool driver_sees_card(void) {
     bool seen = false;
     glob("/sys/bus/pci/devices/*/vendor", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct bytes vendor = {0};
+        SCOPED(bytes) vendor = {0};
         struct dprint_error ignored;
         if (file_load(found.gl_pathv[i], sysfs_file_bytes, &vendor, &ignored) &&
             strtoul(bytes_string(&vendor), NULL, 16) == TENSTORRENT_VENDOR) {
             seen = true;
         }
-        bytes_free(&vendor);
     }
     globfree(&found);
     return seen;

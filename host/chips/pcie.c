@@ -102,11 +102,10 @@ static bool open_ports(port_vector *ports, const node_vector *nodes, bool observ
 
 struct dprint_device *pcie_open(uint32_t node, const struct dprint_device_options *options,
                                 struct dprint_error *error) {
-    node_vector nodes = {0};
+    SCOPED_MEMORY node_vector nodes = {0};
     port_vector ports = {0};
     bool ok =
         choose_nodes(&nodes, node, options->visible, error) && open_ports(&ports, &nodes, options->observe, error);
-    VECTOR_FREE(&nodes);
     if (!ok) {
         port_vector_close(&ports);
         return NULL;

@@ -48,7 +48,7 @@ static void print_chip(const struct dprint_chip *chip, uint32_t index) {
 /* Returns how many cores are shown. */
 static uint32_t draw_cores(const struct service *service, uint32_t index, struct bytes *map,
                            uint32_t riscs[DPRINT_CORE_TYPE_COUNT]) {
-    core_vector cores = {0};
+    SCOPED_MEMORY core_vector cores = {0};
     uint32_t count = 0;
     for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
         device_list_cores(service->device, type, &cores);
@@ -70,7 +70,6 @@ static uint32_t draw_cores(const struct service *service, uint32_t index, struct
             count++;
         }
     }
-    VECTOR_FREE(&cores);
     return count;
 }
 
@@ -95,7 +94,7 @@ static void print_selection(const struct service *service) {
 
 static int describe_device(const struct options *options) {
     struct service service = {0};
-    struct bytes warnings = {0};
+    SCOPED(bytes) warnings = {0};
     struct dprint_error error;
     bool ok = service_open(&service, &options->live, SERVICE_OBSERVES, &error) &&
               service_open_device(&service, DEFAULT_EMULATOR, &error) &&
@@ -110,7 +109,6 @@ static int describe_device(const struct options *options) {
         putchar('\n');
         print_selection(&service);
     }
-    bytes_free(&warnings);
     service_close(&service);
     return ok ? STATUS_DONE : say_failure(&error);
 }

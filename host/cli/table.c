@@ -155,6 +155,8 @@ const struct option_row option_rows[] = {
      .details = "Folder, suffix and letter case do not count; * and ? are wildcards."},
     {"--rank", "LIST", DECODE, FILTER,
      .help = "only these MPI ranks"},
+    {"--process", "LIST", FILTERING, FILTER,
+     .help = "only these of the command's processes, counted from 1 as they open chips"},
     {"--chip", "LIST", FILTERING, FILTER,
      .help = "only these chips"},
     {"--core", "CORES", FILTERING, FILTER,

@@ -98,7 +98,7 @@ static bool read_kernel_arguments(kernel_arguments_vector *all, const char *name
 }
 
 static bool read_pattern(struct bytes *pattern, const char *text, struct dprint_error *error) {
-    bytes_printf(pattern, "%s%s", pattern->data != NULL ? "|" : "", text);
+    bytes_printf(pattern, "%s%s", pattern->data != NULL ? "\n" : "", text);
     return !pattern->failed || fail_memory(error);
 }
 

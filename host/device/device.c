@@ -76,6 +76,10 @@ const struct arch *device_arch(const struct dprint_device *device, uint32_t chip
     return arch_get(dprint_device_chip(device, chip)->arch);
 }
 
+const char *dprint_core_type_name(uint32_t type) {
+    return type < DPRINT_CORE_TYPE_COUNT ? core_type_get(type)->json_name : NULL;
+}
+
 struct grid chip_grid(const struct dprint_chip *chip, uint32_t type) {
     const struct grid tensix = {.width = chip->grid_width, .height = chip->grid_height};
     const struct grid ethernet = {.width = 1, .height = chip->ethernet_cores};

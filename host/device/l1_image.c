@@ -68,13 +68,11 @@ struct dprint_device *l1_image_open(const char *path, uint32_t arch, struct dpri
 bool l1_image_save(struct dprint_device *device, struct dprint_core core, const char *path,
                    struct dprint_error *error) {
     uint32_t size = arch_l1_bytes(device_arch(device, core.chip), core.type);
-    struct bytes contents = {0};
+    SCOPED(bytes) contents = {0};
     char *data = bytes_reserve(&contents, size);
     if (data == NULL) {
         return fail_memory(error);
     }
     contents.size = size;
-    bool ok = dprint_device_read(device, core, 0, data, size, error) && file_save(path, &contents, error);
-    bytes_free(&contents);
-    return ok;
+    return dprint_device_read(device, core, 0, data, size, error) && file_save(path, &contents, error);
 }

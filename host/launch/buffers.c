@@ -114,8 +114,8 @@ static bool pack_tiles(struct buffer *buffer, const struct npy *array, struct dp
 }
 
 static bool fill_from_file(struct buffer *buffer, struct scanner *scanner, struct bytes *warnings) {
-    struct bytes path = {0};
-    struct bytes file = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) file = {0};
     struct npy array;
     if (scanner_peek(scanner) == 0) {
         return scanner_refuse(scanner, "the name of a file");
@@ -128,8 +128,6 @@ static bool fill_from_file(struct buffer *buffer, struct scanner *scanner, struc
     if (ok && !pack_tiles(buffer, &array, scanner->error)) {
         ok = fail_within(scanner->error, "%s", path.data);
     }
-    bytes_free(&path);
-    bytes_free(&file);
     return ok;
 }
 

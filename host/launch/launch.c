@@ -122,14 +122,13 @@ static bool read_state(struct launch *launch, const struct launched_core *launch
 
 static void explain_halt(struct launch *launch, const struct launched_core *launched, uint32_t risc,
                          const struct dprint_launch_risc *state) {
-    struct bytes reason = {0};
+    SCOPED(bytes) reason = {0};
     if (state->activity == DPRINT_ARGUMENT_MISSING) {
         bytes_printf(&reason, "halted: it asked for run-time argument %u, which --args does not give", state->subject);
     } else {
         bytes_printf(&reason, "halted: it used CB %u, which no --cb configures", state->subject);
     }
     server_explain(launch->server, launched->core, risc, DPRINT_RUN_FAILED, bytes_string(&reason));
-    bytes_free(&reason);
 }
 
 static void settle_stopped_riscs(struct launch *launch, struct launched_core *launched,

@@ -117,7 +117,7 @@ static bool place_kernel(struct program *program, struct kernel_file *file, cons
         return dprint_fail(error, DPRINT_ERROR_USAGE, "%s already has a kernel", name_of(program, risc));
     }
     struct kernel *kernel = &program->kernels[risc];
-    segment_vector segments = {0};
+    SCOPED_MEMORY segment_vector segments = {0};
     program->riscs |= 1u << risc;
     /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
     if (file->section.has_layout) {
@@ -132,7 +132,6 @@ static bool place_kernel(struct program *program, struct kernel_file *file, cons
               check_overlap(program, risc, error);
     extend(program, program->layout.address + program->layout.bytes);
     extend(program, kernel->address + kernel->image.size);
-    VECTOR_FREE(&segments);
     return ok;
 }
 

@@ -140,4 +140,7 @@ DPRINT_API bool dprint_device_advance(struct dprint_device *device);
 /* Closes the device, after any server that uses it has been destroyed. It takes null. */
 DPRINT_API void dprint_device_close(struct dprint_device *device);
 
+/* Returns `core_type` as JSON has it, as in "tensix", or null for a number that is no type of core. It is static. */
+DPRINT_API const char *dprint_core_type_name(uint32_t type);
+
 #endif

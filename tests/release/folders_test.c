@@ -6,7 +6,7 @@ static const char *const order[] = {
     "util",
     "decoder/arch", "decoder/wire", "decoder/numbers", "decoder/events", "decoder/format", "decoder/tile",
     "decoder/render", "decoder/elf", "decoder/capture", "decoder/hang", "decoder/records", "decoder/output",
-    "decoder/reader", "decoder/diff", "decoder/find",
+    "decoder/reader", "decoder/diff", "decoder/find", "decoder/summary",
     "host/device", "host/emulator", "host/chips", "host/server", "host/launch", "host/watch",
     "host/tool", "host/show", "host/live", "host/exec/build", "host/exec/wrapper", "host/exec/proxy", "host/exec",
     "host/run", "host/cli",

@@ -52,7 +52,8 @@ void child_await(struct child *child, const char *part);
 /* Sends the signal, unless it is zero, and waits for the end. */
 struct result child_finish(struct child *child, int signal_number);
 
-/* Ends the test as skipped, in words that CTest looks for; or as failed, if the pattern $TEST_NO_SKIP matches `what`. */
+/* Ends the test as skipped, in words that CTest looks for; or as failed, if the pattern $TEST_NO_SKIP matches `what`.
+ */
 void skip_without(const char *what);
 
 void check_has(const char *file, int line, const char *text, const char *part, bool wanted);
