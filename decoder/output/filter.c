@@ -8,12 +8,13 @@
 #include "decoder/arch/lists.h"
 #include "decoder/events/record.h"
 
-enum key { RANK, CHIP, LAUNCH, OP, BUFFER, CORE, ETH_CORE, RISC, KERNEL, SOURCE, KEY_COUNT };
+enum key { RANK, PROCESS, CHIP, LAUNCH, OP, BUFFER, CORE, ETH_CORE, RISC, KERNEL, SOURCE, KEY_COUNT };
 #define NUMBER_KEY_COUNT (BUFFER + 1)
 
 static const char *const key_names[KEY_COUNT] = {
-    [RANK] = "rank", [CHIP] = "chip",         [LAUNCH] = "launch", [OP] = "op",         [BUFFER] = "buffer",
-    [CORE] = "core", [ETH_CORE] = "eth-core", [RISC] = "risc",     [KERNEL] = "kernel", [SOURCE] = "source",
+    [RANK] = "rank", [PROCESS] = "process", [CHIP] = "chip",     [LAUNCH] = "launch",
+    [OP] = "op",     [BUFFER] = "buffer",   [CORE] = "core",     [ETH_CORE] = "eth-core",
+    [RISC] = "risc", [KERNEL] = "kernel",   [SOURCE] = "source",
 };
 
 struct numbers {
@@ -26,7 +27,7 @@ struct file_lines {
     number_list lines;
 };
 
-enum verdict { UNDECIDED, KEPT, LEFT_OUT };
+enum decision { UNDECIDED, KEPT, LEFT_OUT };
 
 struct dprint_filter {
     bool given[KEY_COUNT];
@@ -38,8 +39,8 @@ struct dprint_filter {
     source_test *test;
     const void *test_context;
 
-    VECTOR(enum verdict) verdicts; /* by source */
-    const char *latest_kernel;     /* neighbouring records mostly have the same one */
+    VECTOR(enum decision) decisions; /* by source */
+    const char *latest_kernel;       /* neighbouring records mostly have the same one */
     bool keeps_latest_kernel;
 };
 
@@ -163,8 +164,8 @@ struct launch_filter filter_launches(const struct dprint_filter *filter) {
     return launches;
 }
 
-static void forget_verdicts(struct dprint_filter *filter) {
-    filter->verdicts.count = 0;
+static void forget_decisions(struct dprint_filter *filter) {
+    filter->decisions.count = 0;
     filter->latest_kernel = NULL;
     filter->keeps_latest_kernel = false;
 }
@@ -172,16 +173,17 @@ static void forget_verdicts(struct dprint_filter *filter) {
 bool dprint_filter_add(struct dprint_filter *filter, const char *name, const char *value, struct dprint_error *error) {
     enum key key = find_key(name);
     if (key == KEY_COUNT) {
-        return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           "there is no filter '%.40s'. There are rank, chip, core, eth_core, risc, launch, op, "
-                           "kernel, source and buffer",
-                           name);
+        return dprint_fail(
+            error, DPRINT_ERROR_USAGE,
+            "there is no filter '%.40s'. There are rank, process, chip, core, eth_core, risc, launch, op, "
+            "kernel, source and buffer",
+            name);
     }
     if (strnlen(value, MAX_VALUE_BYTES + 1) > MAX_VALUE_BYTES) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
     }
     filter->given[key] = true;
-    forget_verdicts(filter);
+    forget_decisions(filter);
     switch (key) {
     case CORE:
         return core_list_parse(&filter->cores[DPRINT_TENSIX], name, value, error);
@@ -201,7 +203,7 @@ bool dprint_filter_add(struct dprint_filter *filter, const char *name, const cha
 void filter_set_source_test(struct dprint_filter *filter, source_test *test, const void *context) {
     filter->test = test;
     filter->test_context = context;
-    forget_verdicts(filter);
+    forget_decisions(filter);
 }
 
 bool dprint_filter_is_empty(const struct dprint_filter *filter) {
@@ -212,7 +214,7 @@ static bool has_number(const struct dprint_filter *filter, enum key key, uint32_
     return !filter->given[key] || filter->numbers[key].all || number_list_has(&filter->numbers[key].list, number);
 }
 
-static bool judge_source(const struct dprint_filter *filter, const struct dprint_source *source) {
+static bool source_passes(const struct dprint_filter *filter, const struct dprint_source *source) {
     struct dprint_core core = source->core;
     if (!has_number(filter, RANK, source->rank) || !has_number(filter, CHIP, core.chip)) {
         return false;
@@ -228,14 +230,14 @@ static bool judge_source(const struct dprint_filter *filter, const struct dprint
 }
 
 static bool keeps_source(struct dprint_filter *filter, const struct dprint_source *source) {
-    enum verdict *verdict = VECTOR_SLOT(&filter->verdicts, source->index);
-    if (verdict == NULL) {
-        return judge_source(filter, source);
+    enum decision *decision = VECTOR_SLOT(&filter->decisions, source->index);
+    if (decision == NULL) {
+        return source_passes(filter, source);
     }
-    if (*verdict == UNDECIDED) {
-        *verdict = judge_source(filter, source) ? KEPT : LEFT_OUT;
+    if (*decision == UNDECIDED) {
+        *decision = source_passes(filter, source) ? KEPT : LEFT_OUT;
     }
-    return *verdict == KEPT;
+    return *decision == KEPT;
 }
 
 bool filter_keeps_kernel(const struct dprint_filter *filter, const char *name) {
@@ -257,7 +259,8 @@ bool filter_keeps_kernel(const struct dprint_filter *filter, const char *name) {
 }
 
 static bool keeps_launch(struct dprint_filter *filter, const struct dprint_record *record) {
-    if (!has_number(filter, LAUNCH, record->launch) || !has_number(filter, OP, record->op)) {
+    if (!has_number(filter, PROCESS, record->process) || !has_number(filter, LAUNCH, record->launch) ||
+        !has_number(filter, OP, record->op)) {
         return false;
     }
     if (!filter->given[KERNEL]) {
@@ -346,6 +349,6 @@ void dprint_filter_destroy(struct dprint_filter *filter) {
     }
     VECTOR_FREE(&filter->kernels);
     VECTOR_FREE(&filter->files);
-    VECTOR_FREE(&filter->verdicts);
+    VECTOR_FREE(&filter->decisions);
     free(filter);
 }

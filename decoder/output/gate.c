@@ -1,6 +1,5 @@
 #include "decoder/output/gate.h"
 
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,13 +7,13 @@
 
 #define MAX_SIGNALS 65536u
 
-static int compare_signals(const void *a, const void *b) {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
+/* In tt-metal each process has a server of its own, and so its own signals. */
+struct signal_key {
+    uint32_t rank, process, number;
+};
 
-/* The tree's keys are the numbers themselves. */
-static void *signal_of(const struct record *record) {
-    return (void *)(uintptr_t)record->view.count; /* NOLINT(performance-no-int-to-ptr) */
+static struct signal_key signal_of(const struct record *record) {
+    return (struct signal_key){record->view.source->rank, record->view.process, (uint32_t)record->view.count};
 }
 
 static bool is_signal(const struct record *record) {
@@ -45,15 +44,14 @@ bool gate_add(struct gate *gate, const struct record *record) {
 }
 
 static bool is_raised(const struct gate *gate, const struct record *record) {
-    return tfind(signal_of(record), &gate->raised, compare_signals) != NULL;
+    const struct signal_key signal = signal_of(record);
+    return MAP_FIND(&gate->raised, &signal) != NULL;
 }
 
 static void raise_signal(struct gate *gate, const struct record *record) {
-    if (gate->signal_count == MAX_SIGNALS || is_raised(gate, record)) {
-        return;
-    }
-    if (tsearch(signal_of(record), &gate->raised, compare_signals) != NULL) {
-        gate->signal_count++;
+    const struct signal_key signal = signal_of(record);
+    if (map_count(&gate->raised) < MAX_SIGNALS) {
+        map_slot(&gate->raised, &signal, sizeof signal, 0);
     }
 }
 
@@ -121,6 +119,6 @@ void gate_free(struct gate *gate) {
         VECTOR_FREE(&queue->records);
     }
     VECTOR_FREE(&gate->queues);
-    tdestroy(gate->raised, free_nothing);
+    map_free(&gate->raised);
     free(gate->taken);
 }

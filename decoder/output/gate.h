@@ -1,11 +1,12 @@
 /*
- * WAIT(n) holds a RISC's text back until some RISC has passed RAISE(n). The rings are drained all the same, so a
- * signal that never comes hangs nothing: at the end, or at the limit of memory, the text is shown with a warning.
+ * WAIT(n) holds a RISC's text back until some RISC of the same process has passed RAISE(n). The rings are drained all
+ * the same, so a signal that never comes hangs nothing: at the end, or at the limit of memory, the text is shown with a
+ * warning.
  */
 #pragma once
 
 #include "decoder/events/record.h"
-#include "util/vector.h"
+#include "util/map.h"
 
 #define MAX_HELD_BYTES (64u << 20)
 
@@ -19,8 +20,7 @@ struct held_records {
 struct gate {
     uint32_t waiting;                   /* sources with held records */
     VECTOR(struct held_records) queues; /* by source */
-    void *raised;                       /* a tsearch() tree of signals */
-    uint32_t signal_count;
+    struct map raised;                  /* the signals, as keys */
     size_t memory;
     size_t turn;    /* the queue to look at first */
     bool forced;    /* a WAIT no longer holds anything back */

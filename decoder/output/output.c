@@ -3,8 +3,7 @@
 #include "decoder/arch/arch.h"
 #include "util/utf8.h"
 
-/* A callback may fail without saying why. */
-static bool pass_failure_on(const struct output *output, const char *callback, struct dprint_error *error) {
+bool output_fail_in_callback(const struct output *output, const char *callback, struct dprint_error *error) {
     if (output->failure.status == DPRINT_OK) {
         return dprint_fail(error, DPRINT_ERROR_SYSTEM, "the printer's `%s` function failed", callback);
     }
@@ -26,14 +25,14 @@ bool output_flush(struct output *output, struct dprint_error *error) {
                               &output->failure)) {
         return true;
     }
-    return pass_failure_on(output, "write", error);
+    return output_fail_in_callback(output, "write", error);
 }
 
 bool output_notify(struct output *output, const struct record *record, struct dprint_error *error) {
     const struct dprint_printer_options *options = &output->options;
     bool is_hang = record->view.type == DPRINT_RECORD_HANG;
     bool ok = output_flush(output, error);
-    struct bytes message = {0};
+    SCOPED(bytes) message = {0};
     if (is_hang) {
         bytes_append_string(&message, record->message);
         while (message.size != 0 && message.data[message.size - 1] == '\n') {
@@ -48,44 +47,77 @@ bool output_notify(struct output *output, const struct record *record, struct dp
     } else if (options->notify != NULL) {
         options->notify(options->context, record->view.severity, bytes_string(&message));
     }
-    bytes_free(&message);
     return ok;
 }
 
+static bool add_pattern(struct output *output, const char *start, size_t size, struct dprint_error *error) {
+    SCOPED_MEMORY char *text = strndup(start, size);
+    SCOPED_MEMORY regex_t *pattern = malloc(sizeof *pattern);
+    if (text == NULL || pattern == NULL || !VECTOR_RESERVE(&output->patterns, output->patterns.count + 1)) {
+        return fail_memory(error);
+    }
+    int fault = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB | REG_NEWLINE);
+    if (fault != 0) {
+        char cause[128];
+        regerror(fault, pattern, cause, sizeof cause);
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "the pattern '%.200s' is no extended regular expression: %s",
+                           text, cause);
+    }
+    VECTOR_PUSH(&output->patterns, pattern);
+    pattern = NULL;
+    return true;
+}
+
+bool output_add_patterns(struct output *output, const char *lines, struct dprint_error *error) {
+    for (;;) {
+        size_t size = strcspn(lines, "\n");
+        if (!add_pattern(output, lines, size, error)) {
+            return false;
+        }
+        if (lines[size] == 0) {
+            return true;
+        }
+        lines += size + 1;
+    }
+}
+
 bool output_matches(const struct output *output, const char *text, size_t size) {
-    regmatch_t range = {.rm_so = 0, .rm_eo = (regoff_t)size};
-    return !output->has_pattern || regexec(&output->pattern, text, 1, &range, REG_STARTEND) == 0;
+    VECTOR_FOR(pattern, &output->patterns) {
+        regmatch_t range = {.rm_so = 0, .rm_eo = (regoff_t)size};
+        if (regexec(*pattern, text, 1, &range, REG_STARTEND) == 0) {
+            return true;
+        }
+    }
+    return !output_has_patterns(output);
 }
 
 bool output_selects(struct output *output, const struct record *record) {
     if (record->view.type == DPRINT_RECORD_LAUNCH) {
         enum dprint_output form = output->options.output;
         bool wanted = output->options.show_launches || form == DPRINT_OUTPUT_TRACE || form == DPRINT_OUTPUT_STATS;
-        return wanted && !output->has_pattern;
+        return wanted && !output_has_patterns(output);
     }
-    if (!output->has_pattern || record->site == NULL) {
+    if (!output_has_patterns(output) || record->site == NULL) {
         return true;
     }
     record_render(&output->text, record, &output->style);
     return output_matches(output, bytes_string(&output->text), output->text.size);
 }
 
-void output_append_source(const struct output *output, struct bytes *out, const struct dprint_source *source) {
-    if (output->options.show_rank) {
+void source_append_name(struct bytes *out, const struct dprint_source *source, bool with_rank) {
+    if (with_rank) {
         bytes_printf(out, "%u/", source->rank);
     }
     bytes_append_string(out, risc_name(source->core, source->risc_name).text);
 }
 
-static bool pass_record_on(struct output *output, const struct record *record, struct dprint_error *error) {
-    if (dprint_record_type_name(&record->view) == NULL || !output_selects(output, record)) {
-        return true;
+void output_free(struct output *output) {
+    VECTOR_FOR(pattern, &output->patterns) {
+        regfree(*pattern);
+        free(*pattern);
     }
-    output->failure.status = DPRINT_OK;
-    if (output->options.take(output->options.context, &record->view, &output->failure)) {
-        return true;
-    }
-    return pass_failure_on(output, "take", error);
+    VECTOR_FREE(&output->patterns);
+    bytes_free(&output->lines);
+    bytes_free(&output->text);
+    free(output->state);
 }
-
-const struct output_format records_format = {.put = pass_record_on};

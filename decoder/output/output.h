@@ -1,4 +1,4 @@
-/* What the output formats share: the finished lines, the pattern, and the functions that each format has. */
+/* What the output formats share: the finished lines, the patterns, and the functions that each format has. */
 #pragma once
 
 #include <regex.h>
@@ -11,8 +11,7 @@
 struct output {
     struct dprint_printer_options options;
     struct style style;
-    bool has_pattern;
-    regex_t pattern;
+    VECTOR(regex_t *) patterns;
     struct bytes lines;                       /* finished, and not written yet */
     const struct dprint_source *lines_source; /* whose they are, when splitting by source */
     struct bytes text;                        /* of the record in hand */
@@ -40,6 +39,11 @@ bool text_put_bundle(struct output *output, const struct record *record);
 /* Ends every unfinished line. */
 bool text_end_lines(struct output *output, struct dprint_error *error);
 
+void output_free(struct output *output);
+
+/* Passes on why a callback failed, which it may not have said. Returns false. */
+bool output_fail_in_callback(const struct output *output, const char *callback, struct dprint_error *error);
+
 bool output_flush(struct output *output, struct dprint_error *error);
 
 /* Writes the lines so far, and then passes on the text of a notice or a hang. */
@@ -56,13 +60,21 @@ static inline bool output_turn_to(struct output *output, const struct dprint_sou
     return ok;
 }
 
+/* Adds a pattern for each line of the text. Each is compiled by itself, so that none changes what another means. */
+bool output_add_patterns(struct output *output, const char *lines, struct dprint_error *error);
+
+static inline bool output_has_patterns(const struct output *output) {
+    return output->patterns.count != 0;
+}
+
+/* True if any pattern matches, or there is none. */
 bool output_matches(const struct output *output, const char *text, size_t size);
 
-/* Whether the options let a record pass. A pattern judges prints by their text, and lets no launch pass. */
+/* Whether the options let a record pass. Patterns choose prints by their text, and let no launch pass. */
 bool output_selects(struct output *output, const struct record *record);
 
-/* As in "1/0:2-3:BR", with the rank if that is shown. */
-void output_append_source(const struct output *output, struct bytes *out, const struct dprint_source *source);
+/* As in "0:2-3:BR", or with the rank "1/0:2-3:BR". */
+void source_append_name(struct bytes *out, const struct dprint_source *source, bool with_rank);
 
 /* Replaces `text` with the record's text, and puts a NUL after it. */
 void record_render(struct bytes *text, const struct record *record, const struct style *style);

@@ -41,7 +41,8 @@ static bool close_launch(struct pairing *pairing, struct open_scopes *open, uint
 static bool take_launch(struct pairing *pairing, struct open_scopes *open, const struct record *record,
                         struct dprint_error *error) {
     if (record->view.type == DPRINT_RECORD_LAUNCH_END) {
-        bool is_its_end = open->launch != NULL && open->launch->view.launch == record->view.launch;
+        bool is_its_end = open->launch != NULL && open->launch->view.launch == record->view.launch &&
+                          open->launch->view.process == record->view.process;
         return close_launch(pairing, open, is_its_end ? record->view.cycle : 0, is_its_end, error);
     }
     if (!close_launch(pairing, open, 0, false, error)) {

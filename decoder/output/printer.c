@@ -2,7 +2,6 @@
 #include "decoder/output/gate.h"
 #include "decoder/output/output.h"
 #include "decoder/output/pairing.h"
-#include "decoder/output/pattern.h"
 
 struct dprint_printer {
     struct output output;
@@ -53,11 +52,8 @@ static bool open_output(struct output *output, const struct output_format *forma
             return fail_memory(error);
         }
     }
-    if (options->pattern != NULL) {
-        if (!pattern_compile(&output->pattern, options->pattern, error)) {
-            return false;
-        }
-        output->has_pattern = true;
+    if (options->pattern != NULL && !output_add_patterns(output, options->pattern, error)) {
+        return false;
     }
     if (format == &text_format) {
         output->style = (struct style){.tiles = options->tiles, .color = options->color, .escape = options->terminal};
@@ -206,13 +202,8 @@ void dprint_printer_destroy(struct dprint_printer *printer) {
     if (output->state != NULL) {
         printer->format->free(output);
     }
-    if (output->has_pattern) {
-        regfree(&output->pattern);
-    }
     gate_free(&printer->gate);
     pairing_free(&printer->pairing);
-    bytes_free(&output->lines);
-    bytes_free(&output->text);
-    free(output->state);
+    output_free(output);
     free(printer);
 }

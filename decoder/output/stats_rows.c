@@ -1,7 +1,6 @@
 #include "decoder/output/stats_rows.h"
 
 #include <inttypes.h>
-#include <search.h>
 
 #include "util/utf8.h"
 
@@ -9,9 +8,9 @@
 #define MOST_KERNELS 16u /* that are named for one op */
 
 struct stats_row {
-    struct dprint_record first;   /* the first record that counted here. Only its source, site and names are used */
-    char *label;                  /* of a site */
-    VECTOR(const char *) kernels; /* of an op */
+    struct dprint_record first; /* the first record that counted here. Only its source, site, op and names are used */
+    struct bytes label;         /* of a site */
+    struct map kernels;         /* of an op, as keys */
     uint64_t prints, launches, longest_launch;
 };
 
@@ -24,35 +23,6 @@ static int compare_locations(const struct dprint_site *a, const struct dprint_si
     return order != 0 ? order : compare_numbers(a->line, b->line);
 }
 
-/* Not by address, so that merged captures of one kernel add up. */
-static int by_site(const void *a, const void *b) {
-    const struct dprint_site *left = ((const struct stats_row *)a)->first.site;
-    const struct dprint_site *right = ((const struct stats_row *)b)->first.site;
-    int order = compare_numbers(left->id, right->id);
-    return order != 0 ? order : compare_locations(left, right);
-}
-
-/* Each process counts its ops anew, so an id alone does not tell two ops apart. */
-static int by_op(const void *a, const void *b) {
-    const struct dprint_record *left = &((const struct stats_row *)a)->first;
-    const struct dprint_record *right = &((const struct stats_row *)b)->first;
-    if (left->source->rank != right->source->rank) {
-        return compare_numbers(left->source->rank, right->source->rank);
-    }
-    int order = compare_numbers(left->op, right->op);
-    return order != 0 ? order : compare_names(left->op_name, right->op_name);
-}
-
-static int by_kernel(const void *a, const void *b) {
-    return compare_names(((const struct stats_row *)a)->first.kernel, ((const struct stats_row *)b)->first.kernel);
-}
-
-static int (*const orders[])(const void *, const void *) = {
-    [DPRINT_BY_SITE] = by_site,
-    [DPRINT_BY_OP] = by_op,
-    [DPRINT_BY_KERNEL] = by_kernel,
-};
-
 /* Appends the start of the first line that is not empty. */
 static void append_quote(struct bytes *out, const char *text) {
     char quote[LONGEST_QUOTE + 1] = "";
@@ -63,79 +33,113 @@ static void append_quote(struct bytes *out, const char *text) {
 
 /* A `<<` statement has no format, so its first print stands for it. */
 static void append_stream_label(struct bytes *label, const struct record *record) {
-    struct bytes text = {0};
+    SCOPED(bytes) text = {0};
     record_render(&text, record, &(struct style){0});
     bytes_append_string(label, "DPRINT << ...");
     if (strspn(bytes_string(&text), " \r\n") != text.size) {
         bytes_append_string(label, ", at first: ");
         append_quote(label, text.data);
     }
-    bytes_free(&text);
 }
 
-static char *label_site(const struct record *record) {
-    struct bytes label = {0};
+static void append_site_label(struct bytes *label, const struct record *record) {
     switch (record->site->kind) {
     case DPRINT_SITE_STREAM:
-        append_stream_label(&label, record);
+        append_stream_label(label, record);
         break;
     case DPRINT_SITE_TILE:
-        bytes_append_string(&label, "DPRINT_TILE");
+        bytes_append_string(label, "DPRINT_TILE");
         break;
     case DPRINT_SITE_BUFFER:
-        bytes_append_string(&label, "DPRINT_CB");
+        bytes_append_string(label, "DPRINT_CB");
         break;
     case DPRINT_SITE_RAISE:
-        bytes_append_string(&label, "RAISE");
+        bytes_append_string(label, "RAISE");
         break;
     case DPRINT_SITE_WAIT:
-        bytes_append_string(&label, "WAIT");
+        bytes_append_string(label, "WAIT");
         break;
     case DPRINT_SITE_ASSERT:
-        bytes_append_string(&label, "DPRINT_ASSERT ");
-        append_quote(&label, record->site->view.format);
+        bytes_append_string(label, "DPRINT_ASSERT ");
+        append_quote(label, record->site->view.format);
         break;
     case DPRINT_SITE_SPAN_BEGIN:
-        bytes_append_string(&label, "DPRINT_SPAN ");
-        append_quote(&label, record->site->view.format);
+        bytes_append_string(label, "DPRINT_SPAN ");
+        append_quote(label, record->site->view.format);
         break;
     default:
-        append_quote(&label, record->site->view.format);
+        append_quote(label, record->site->view.format);
     }
-    char *copy = strdup(label.size != 0 ? bytes_string(&label) : "(an empty line)");
-    bytes_free(&label);
-    return copy;
+    if (label->size == 0) {
+        bytes_append_string(label, "(an empty line)");
+    }
 }
 
-/* Adds the row if it is new. Null if memory ran out. */
-static struct stats_row *find_row(struct stats_rows *rows, const struct record *record) {
-    struct stats_row fresh = {.first = record->view};
-    struct stats_row **known = tfind(&fresh, &rows->tree, orders[rows->by]);
-    if (known != NULL) {
-        return *known;
+/* The row with these numbers and this name, which is added if it is new. Null if memory ran out. */
+static struct stats_row *find_row(struct stats_rows *rows, const void *numbers, size_t size, const char *name,
+                                  const struct record *record) {
+    SCOPED(bytes) key = {0};
+    bytes_append(&key, numbers, size);
+    bytes_append_field(&key, name != NULL ? name : "");
+    struct stats_row *row = key.failed ? NULL : map_slot(&rows->rows, key.data, key.size, sizeof *row);
+    if (row != NULL && row->first.source == NULL) {
+        row->first = record->view;
     }
-    struct stats_row *row = malloc(sizeof *row);
-    if (row == NULL || !VECTOR_PUSH(&rows->rows, row)) {
-        free(row);
+    return row;
+}
+
+/* Rows go by what a site is, and not by its address, so that merged captures of one kernel add up. */
+static struct stats_row *find_site_row(struct stats_rows *rows, const struct record *record) {
+    const struct dprint_site *site = record->view.site;
+    struct stats_row **row = MAP_SLOT(&rows->by_site, &(uintptr_t){(uintptr_t)site}, struct stats_row *);
+    if (row == NULL) {
         return NULL;
     }
-    *row = fresh;
-    if (rows->by == DPRINT_BY_SITE) {
-        row->label = label_site(record);
-        if (row->label == NULL) {
-            return NULL;
-        }
+    if (*row == NULL) {
+        const uint32_t numbers[] = {site->id, site->line};
+        *row = find_row(rows, numbers, sizeof numbers, site->file, record);
     }
-    return tsearch(row, &rows->tree, orders[rows->by]) != NULL ? row : NULL;
+    if (*row != NULL && (*row)->label.size == 0) {
+        append_site_label(&(*row)->label, record);
+    }
+    return *row;
 }
 
-static bool note_kernel(struct stats_row *row, const char *kernel) {
-    VECTOR_FOR(known, &row->kernels) {
-        if (compare_names(*known, kernel) == 0) {
-            return true;
-        }
+static struct stats_row *find_op_row(struct stats_rows *rows, const struct record *record) {
+    const struct dprint_record *view = &record->view;
+    const struct op_key op = op_key_of(view);
+    /* Where the process is not known, only the name can tell two ops with one id apart. */
+    struct stats_row *row = find_row(rows, &op, sizeof op, op.process == 0 ? view->op_name : NULL, record);
+    if (row == NULL) {
+        return NULL;
     }
-    return row->kernels.count == MOST_KERNELS || VECTOR_PUSH(&row->kernels, kernel);
+    if (row->first.op_name == NULL && view->op_name != NULL) {
+        row->first = *view;
+    }
+    if (view->kernel == NULL || map_count(&row->kernels) == MOST_KERNELS) {
+        return row;
+    }
+    return map_slot(&row->kernels, view->kernel, strlen(view->kernel) + 1, 0) != NULL ? row : NULL;
+}
+
+static struct stats_row *row_of(struct stats_rows *rows, const struct record *record) {
+    const struct dprint_record *view = &record->view;
+    if (rows->by == DPRINT_BY_SITE) {
+        if (rows->latest == NULL || rows->latest_site != view->site) {
+            rows->latest = find_site_row(rows, record);
+            rows->latest_site = view->site;
+        }
+        return rows->latest;
+    }
+    const struct launch_key launch = {op_key_of(view), view->op_name, view->kernel};
+    const struct launch_key *latest = &rows->latest_launch;
+    if (rows->latest == NULL || !op_keys_equal(launch.op, latest->op) || launch.op_name != latest->op_name ||
+        launch.kernel != latest->kernel) {
+        rows->latest =
+            rows->by == DPRINT_BY_OP ? find_op_row(rows, record) : find_row(rows, NULL, 0, view->kernel, record);
+        rows->latest_launch = launch;
+    }
+    return rows->latest;
 }
 
 bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
@@ -143,11 +147,8 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
     if (record->site == NULL && !is_launch) {
         return true;
     }
-    struct stats_row *row = find_row(rows, record);
+    struct stats_row *row = row_of(rows, record);
     if (row == NULL) {
-        return false;
-    }
-    if (rows->by == DPRINT_BY_OP && record->view.kernel != NULL && !note_kernel(row, record->view.kernel)) {
         return false;
     }
     if (!is_launch) {
@@ -155,69 +156,103 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
         return true;
     }
     row->launches++;
+    row->longest_launch = max_u64(row->longest_launch, record->view.count);
     rows->launches_lost += record->view.launches_lost;
-    if (record->view.count > row->longest_launch) {
-        row->longest_launch = record->view.count;
-    }
     return true;
 }
 
 /* Ops stay in their order, which is that of the model. Sites and kernels go by their number of prints. */
-static int in_table_order(const void *a, const void *b, void *table) {
+static int in_table_order(const void *a, const void *b, void *grouping) {
     const struct stats_row *left = *(struct stats_row *const *)a;
     const struct stats_row *right = *(struct stats_row *const *)b;
-    enum dprint_grouping by = ((const struct stats_rows *)table)->by;
-    if (by != DPRINT_BY_OP && left->prints != right->prints) {
+    const enum dprint_grouping by = *(enum dprint_grouping *)grouping;
+    if (by == DPRINT_BY_OP) {
+        int order = op_key_compare(op_key_of(&left->first), op_key_of(&right->first));
+        return order != 0 ? order : compare_names(left->first.op_name, right->first.op_name);
+    }
+    if (left->prints != right->prints) {
         return compare_numbers(right->prints, left->prints);
     }
-    int order = by == DPRINT_BY_SITE ? compare_locations(left->first.site, right->first.site) : 0;
-    return order != 0 ? order : orders[by](left, right);
+    if (by == DPRINT_BY_KERNEL) {
+        return compare_names(left->first.kernel, right->first.kernel);
+    }
+    int order = compare_locations(left->first.site, right->first.site);
+    return order != 0 ? order : compare_numbers(left->first.site->id, right->first.site->id);
 }
 
-static void append_site_row(struct bytes *out, const struct stats_row *row) {
+static void append_site_row(struct bytes *out, struct stats_row *row) {
     bytes_printf(out, "%12" PRIu64 "  ", row->prints);
     utf8_append_printable(out, row->first.site->file);
-    bytes_printf(out, ":%u  %s\n", row->first.site->line, row->label);
+    bytes_printf(out, ":%u  %s\n", row->first.site->line, bytes_string(&row->label));
 }
 
-static void append_launch_row(struct bytes *out, const struct stats_row *row, enum dprint_grouping by, bool show_rank) {
-    bytes_printf(out, "%12" PRIu64 " %12" PRIu64 " %16" PRIu64 "  ", row->prints, row->launches, row->longest_launch);
-    if (by == DPRINT_BY_OP && show_rank) {
+/* Whose op it is, as far as the table needs to say. */
+struct shown_places {
+    bool rank, chip;
+};
+
+static void append_op(struct bytes *out, const struct stats_row *row, struct shown_places shown) {
+    if (shown.rank) {
         bytes_printf(out, "rank %u, ", row->first.source->rank);
     }
-    if (by == DPRINT_BY_KERNEL) {
-        utf8_append_printable(out, row->first.kernel != NULL ? row->first.kernel : "(no name)");
-    } else if (row->first.op == 0) {
-        bytes_append_string(out, "(no op)");
-    } else {
+    if (shown.chip) {
+        bytes_printf(out, "chip %u, ", row->first.source->core.chip);
+    }
+    if (row->first.op != 0) {
         record_append_op(out, &row->first);
+    } else if (row->first.process > 1) {
+        bytes_printf(out, "(no op) of process %u", row->first.process);
+    } else {
+        bytes_append_string(out, "(no op)");
     }
-    VECTOR_FOR(kernel, &row->kernels) {
-        bytes_append_string(out, kernel == row->kernels.items ? ": " : ", ");
-        utf8_append_printable(out, *kernel);
+    const char *separator = ": ";
+    MAP_FOR(const void, kernel, &row->kernels) {
+        bytes_append_string(out, separator);
+        utf8_append_printable(out, map_key(kernel));
+        separator = ", ";
     }
-    if (row->kernels.count == MOST_KERNELS) {
+    if (map_count(&row->kernels) == MOST_KERNELS) {
         bytes_append_string(out, ", and perhaps more");
+    }
+}
+
+static void append_launch_row(struct bytes *out, const struct stats_row *row, enum dprint_grouping by,
+                              struct shown_places shown) {
+    bytes_printf(out, "%12" PRIu64 " %12" PRIu64 " %16" PRIu64 "  ", row->prints, row->launches, row->longest_launch);
+    if (by == DPRINT_BY_OP) {
+        append_op(out, row, shown);
+    } else {
+        utf8_append_printable(out, row->first.kernel != NULL ? row->first.kernel : "(no name)");
     }
     bytes_append_char(out, '\n');
 }
 
-void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *out) {
-    if (rows->rows.count == 0) {
+void stats_rows_append(const struct stats_rows *rows, bool show_rank, struct bytes *out) {
+    enum dprint_grouping by = rows->by;
+    struct shown_places shown = {.rank = show_rank};
+    SCOPED_MEMORY VECTOR(struct stats_row *) sorted = {0};
+    MAP_FOR(struct stats_row, row, &rows->rows) {
+        if (!VECTOR_PUSH(&sorted, row)) {
+            out->failed = true;
+            return;
+        }
+        shown.chip |= row->first.source->core.chip != sorted.items[0]->first.source->core.chip;
+    }
+    if (sorted.count == 0) {
         return;
     }
-    qsort_r(rows->rows.items, rows->rows.count, VECTOR_ITEM_SIZE(&rows->rows), in_table_order, rows);
-    if (rows->by == DPRINT_BY_SITE) {
+    qsort_r(sorted.items, sorted.count, VECTOR_ITEM_SIZE(&sorted), in_table_order, &by);
+    if (by == DPRINT_BY_SITE) {
         bytes_printf(out, "\n%12s  site\n", "prints");
     } else {
         bytes_printf(out, "\n%12s %12s %16s  %s\n", "prints", "launches", "longest, cycles",
-                     rows->by == DPRINT_BY_OP ? "op" : "kernel");
+                     by == DPRINT_BY_OP ? "op" : "kernel");
     }
-    VECTOR_FOR(row, &rows->rows) {
-        if (rows->by == DPRINT_BY_SITE) {
+    VECTOR_FOR(row, &sorted) {
+        if (by == DPRINT_BY_SITE) {
             append_site_row(out, *row);
         } else {
-            append_launch_row(out, *row, rows->by, show_rank);
+            append_launch_row(out, *row, by, shown);
         }
     }
     if (rows->launches_lost != 0) {
@@ -227,11 +262,10 @@ void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *ou
 }
 
 void stats_rows_free(struct stats_rows *rows) {
-    tdestroy(rows->tree, free_nothing);
-    VECTOR_FOR(row, &rows->rows) {
-        VECTOR_FREE(&(*row)->kernels);
-        free((*row)->label);
-        free(*row);
+    MAP_FOR(struct stats_row, row, &rows->rows) {
+        map_free(&row->kernels);
+        bytes_free(&row->label);
     }
-    VECTOR_FREE(&rows->rows);
+    map_free(&rows->rows);
+    map_free(&rows->by_site);
 }

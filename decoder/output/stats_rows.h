@@ -1,22 +1,33 @@
 /* The main table of the statistics: counts by site, by op or by kernel. */
 #pragma once
 
+#include "decoder/events/op_key.h"
 #include "decoder/output/output.h"
+#include "util/map.h"
 
-struct stats_row;
+/* All that decides where a launch, or a print in it, counts. A decoder has one address for each name. */
+struct launch_key {
+    struct op_key op;
+    const char *op_name, *kernel;
+};
 
 /* Set `by`, and zero the rest. */
 struct stats_rows {
     enum dprint_grouping by;
-    void *tree;                      /* of the rows, for tsearch() */
-    VECTOR(struct stats_row *) rows; /* the same rows, in the order in which they first appeared */
+    struct map rows;
+    struct map by_site; /* from a site's address to its row */
     uint64_t launches_lost;
+
+    /* Neighbouring records mostly count in the same row. */
+    struct stats_row *latest;
+    const struct dprint_site *latest_site;
+    struct launch_key latest_launch;
 };
 
 /* Counts a print or a launch, and ignores any other record. False if memory ran out. */
 bool stats_rows_count(struct stats_rows *rows, const struct record *record);
 
-/* Appends the table after an empty line, or nothing if it has no row. Call it once. */
-void stats_rows_append(struct stats_rows *rows, bool show_rank, struct bytes *out);
+/* Appends the table after an empty line, or nothing if it has no row. */
+void stats_rows_append(const struct stats_rows *rows, bool show_rank, struct bytes *out);
 
 void stats_rows_free(struct stats_rows *rows);

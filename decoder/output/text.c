@@ -19,6 +19,11 @@ struct line {
     struct bytes annotation; /* the time, op and location of the print that began the line */
 };
 
+static void line_free(struct line *line) {
+    bytes_free(&line->unfinished);
+    bytes_free(&line->annotation);
+}
+
 struct text_state {
     VECTOR(struct line) lines; /* by source */
     size_t unfinished_bytes;
@@ -28,14 +33,14 @@ struct text_state {
 static void begin(struct output *output) {
     const struct dprint_printer_options *options = &output->options;
     struct text_state *state = output->state;
-    state->plain = !output->has_pattern && !options->show_time && !options->show_location && !options->show_context &&
-                   !options->split_by_source;
+    state->plain = !output_has_patterns(output) && !options->show_time && !options->show_location &&
+                   !options->show_context && !options->split_by_source;
 }
 
 static void make_prefix(const struct dprint_printer_options *options, struct line *line) {
     static const char *const colors[] = {"36", "32", "33", "35", "34", "96", "92", "93", "95", "94"};
     const struct dprint_source *source = line->source;
-    struct bytes prefix = {0};
+    SCOPED(bytes) prefix = {0};
     if (options->prefix == DPRINT_PREFIX_NONE) {
         return;
     }
@@ -50,7 +55,6 @@ static void make_prefix(const struct dprint_printer_options *options, struct lin
                  source->core.chip, source->core.x, source->core.y, source->risc_name, options->color ? "\033[0m" : "");
     line->prefix_size = (uint32_t)min_u64(prefix.size, PREFIX_ROOM - LITERAL_PADDING);
     memcpy(line->prefix, bytes_string(&prefix), line->prefix_size);
-    bytes_free(&prefix);
 }
 
 /* Turns the output to the source, and returns its line. Null on failure. */
@@ -195,7 +199,7 @@ static void add_assertion(struct output *output, struct line *line, const struct
 /* A span has a line of its own, and leaves an unfinished one as it is. */
 static void add_span(struct output *output, const struct line *line, const struct record *record) {
     struct bytes *text = &output->text;
-    struct line own = *line;
+    SCOPED(line) own = *line;
     own.unfinished = own.annotation = (struct bytes){0};
     text->size = 0;
     bytes_append_char(text, '[');
@@ -203,8 +207,6 @@ static void add_span(struct output *output, const struct line *line, const struc
     drop_line_end(text);
     bytes_printf(text, ": %s%" PRIu64 " cycles]\n", record->view.ended ? "" : "no end seen after ", record->view.count);
     add_text(output, &own, record);
-    bytes_free(&own.annotation);
-    bytes_free(&own.unfinished);
 }
 
 static bool affects_text(const struct dprint_record *record) {
@@ -327,8 +329,7 @@ bool text_end_lines(struct output *output, struct dprint_error *error) {
 static void free_state(struct output *output) {
     struct text_state *state = output->state;
     VECTOR_FOR(line, &state->lines) {
-        bytes_free(&line->unfinished);
-        bytes_free(&line->annotation);
+        line_free(line);
     }
     VECTOR_FREE(&state->lines);
 }

@@ -5,19 +5,20 @@
 #include "decoder/arch/arch.h"
 #include "decoder/output/json_values.h"
 #include "decoder/tile/buffer_text.h"
+#include "util/map.h"
 #include "util/utf8.h"
 
 #define LONGEST_NAME 200u
 
 /* The host's time places a chip once. From there on its cycles count, so that durations are exact. */
-struct process {
-    uint32_t rank, chip;
+struct traced_chip {
+    uint32_t id;     /* of the trace's "process", from 1 */
     double start_us; /* of cycle zero */
 };
 
 struct trace_state {
-    VECTOR(struct process) processes; /* their ids count from 1 */
-    VECTOR(uint32_t) process_ids;     /* by source; zero before its first event */
+    struct map chips;                             /* by rank and number */
+    VECTOR(const struct traced_chip *) by_source; /* null before its first event */
     int64_t start_ns;
     bool has_events;
 };
@@ -42,64 +43,59 @@ static void name_track(struct output *output, const char *kind, uint32_t process
                                    "tid", (json_int_t)thread, "args", "name", name));
 }
 
-/* Returns the id of the process for the record's chip, which it adds if it is new. Zero if memory ran out. */
-static uint32_t find_process(struct output *output, const struct record *record) {
+/* The record's chip, which is added if it is new. Null if memory ran out. */
+static const struct traced_chip *find_chip(struct output *output, const struct record *record) {
     struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
-    for (uint32_t i = 0; i < state->processes.count; i++) {
-        if (state->processes.items[i].rank == source->rank && state->processes.items[i].chip == source->core.chip) {
-            return i + 1;
-        }
+    const uint32_t key[] = {source->rank, source->core.chip};
+    struct traced_chip *chip = MAP_SLOT(&state->chips, &key, struct traced_chip);
+    if (chip == NULL || chip->id != 0) {
+        return chip;
     }
+    chip->id = (uint32_t)map_count(&state->chips);
     struct record at_zero = *record;
     at_zero.view.cycle = 0;
     int64_t zero_ns = dprint_record_time_ns(&at_zero.view);
-    if (state->processes.count == 0) {
+    if (chip->id == 1) {
         state->start_ns = zero_ns;
     }
-    struct process process = {
-        .rank = source->rank,
-        .chip = source->core.chip,
-        .start_us = (double)(int64_t)((uint64_t)zero_ns - (uint64_t)state->start_ns) / 1e3,
-    };
-    if (!VECTOR_PUSH(&state->processes, process)) {
-        return 0;
-    }
-    uint32_t id = (uint32_t)state->processes.count;
-    name_track(output, "process_name", id, 0,
-               output->options.show_rank ? json_sprintf("rank %u chip %u", process.rank, process.chip)
-                                         : json_sprintf("chip %u", process.chip));
-    return id;
+    chip->start_us = (double)(int64_t)((uint64_t)zero_ns - (uint64_t)state->start_ns) / 1e3;
+    name_track(output, "process_name", chip->id, 0,
+               output->options.show_rank ? json_sprintf("rank %u chip %u", source->rank, source->core.chip)
+                                         : json_sprintf("chip %u", source->core.chip));
+    return chip;
 }
 
 /* The same, and names the source's track at its first event. */
-static uint32_t find_track(struct output *output, const struct record *record) {
+static const struct traced_chip *open_track(struct output *output, const struct record *record) {
     struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
-    uint32_t *id = VECTOR_SLOT(&state->process_ids, source->index);
-    if (id == NULL) {
-        return 0;
+    const struct traced_chip **chip = VECTOR_SLOT(&state->by_source, source->index);
+    if (chip == NULL) {
+        return NULL;
     }
-    if (*id == 0) {
-        *id = find_process(output, record);
-        name_track(output, "thread_name", *id, source->index + 1,
+    if (*chip != NULL) {
+        return *chip;
+    }
+    *chip = find_chip(output, record);
+    if (*chip != NULL) {
+        name_track(output, "thread_name", (*chip)->id, source->index + 1,
                    json_string(risc_name(source->core, source->risc_name).text));
     }
-    return *id;
+    return *chip;
 }
 
 /* Adds the members that say where and when, and appends the event. */
 static void place_event(struct output *output, const struct record *record, json_t *event) {
-    struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
-    uint32_t id = find_track(output, record);
-    if (id == 0) {
+    const struct traced_chip *chip = open_track(output, record);
+    if (chip == NULL) {
         output->lines.failed = true;
         json_decref(event);
         return;
     }
-    double time_us = state->processes.items[id - 1].start_us + microseconds(source, record->view.cycle);
-    object_set(&event, "pid", json_integer(id));
+    double time_us = chip->start_us + microseconds(source, record->view.cycle);
+    object_set(&event, "pid", json_integer(chip->id));
     object_set(&event, "tid", json_integer(source->index + 1));
     object_set(&event, "ts", json_real(fmax(time_us, 0)));
     append_event(output, event);
@@ -205,8 +201,8 @@ static bool finish(struct output *output, struct dprint_error *error) {
 
 static void free_state(struct output *output) {
     struct trace_state *state = output->state;
-    VECTOR_FREE(&state->processes);
-    VECTOR_FREE(&state->process_ids);
+    map_free(&state->chips);
+    VECTOR_FREE(&state->by_source);
 }
 
 const struct output_format trace_format = {

@@ -201,7 +201,7 @@ void render_record(struct bytes *out, const struct record *record, const struct 
 }
 
 size_t dprint_record_text(const struct dprint_record *record, char *text, size_t capacity) {
-    struct bytes whole = {0};
+    SCOPED(bytes) whole = {0};
     render_record(&whole, record_of(record), &(struct style){0});
     size_t size = whole.failed ? SIZE_MAX : whole.size;
     if (capacity != 0) {
@@ -209,6 +209,5 @@ size_t dprint_record_text(const struct dprint_record *record, char *text, size_t
         memcpy(text, bytes_string(&whole), kept);
         text[kept] = 0;
     }
-    bytes_free(&whole);
     return size;
 }

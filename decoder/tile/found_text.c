@@ -15,14 +15,14 @@ struct position {
     uint32_t row, column;
 };
 
-struct sightings {
+struct positions {
     uint32_t count;
     struct position first[MOST_LISTED];
     struct position least, most; /* the corners of the rectangle around all of them */
 };
 
-static struct sightings look_for(const struct elements *elements, enum dprint_found kind) {
-    struct sightings seen = {.least = {UINT32_MAX, UINT32_MAX}};
+static struct positions look_for(const struct elements *elements, enum dprint_found kind) {
+    struct positions seen = {.least = {UINT32_MAX, UINT32_MAX}};
     for (uint32_t row = 0; row < elements->rows; row++) {
         for (uint32_t column = 0; column < elements->columns; column++) {
             double value = elements_at(elements, row, column).value;
@@ -40,8 +40,8 @@ static struct sightings look_for(const struct elements *elements, enum dprint_fo
     return seen;
 }
 
-static void append_sightings(struct bytes *out, const struct elements *elements, enum dprint_found kind) {
-    struct sightings seen = look_for(elements, kind);
+static void append_positions(struct bytes *out, const struct elements *elements, enum dprint_found kind) {
+    struct positions seen = look_for(elements, kind);
     bool is_row = elements->type == DPRINT_TYPE_PAGES;
     bytes_printf(out, "%u %s at", seen.count, kind == DPRINT_FOUND_NAN ? "NaN" : "inf");
     for (uint32_t i = 0; i < min_u32(seen.count, MOST_LISTED); i++) {
@@ -64,12 +64,12 @@ static void append_sightings(struct bytes *out, const struct elements *elements,
 void found_append_text(struct bytes *out, const struct elements *elements) {
     uint32_t found = elements->place.found;
     if ((found & DPRINT_FOUND_NAN) != 0) {
-        append_sightings(out, elements, DPRINT_FOUND_NAN);
+        append_positions(out, elements, DPRINT_FOUND_NAN);
     }
     if (found == (DPRINT_FOUND_NAN | DPRINT_FOUND_INFINITY)) {
         bytes_append_string(out, "; ");
     }
     if ((found & DPRINT_FOUND_INFINITY) != 0) {
-        append_sightings(out, elements, DPRINT_FOUND_INFINITY);
+        append_positions(out, elements, DPRINT_FOUND_INFINITY);
     }
 }

@@ -209,14 +209,13 @@ bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, s
     if (cuts && array->count != 0 && array->count % elements == 0) {
         return true;
     }
-    struct bytes shape = {0};
+    SCOPED(bytes) shape = {0};
     for (uint32_t i = 0; i < array->dimensions; i++) {
         bytes_printf(&shape, i == 0 ? "%zu" : ", %zu", array->shape[i]);
     }
-    dprint_fail(error, DPRINT_ERROR_USAGE, "its shape (%s) is not a whole number of %ux%u tiles; try (N, %u, %u)",
-                bytes_string(&shape), rows, columns, rows, columns);
-    bytes_free(&shape);
-    return false;
+    return dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "its shape (%s) is not a whole number of %ux%u tiles; try (N, %u, %u)", bytes_string(&shape),
+                       rows, columns, rows, columns);
 }
 
 void npy_get_tile(const struct npy *array, uint32_t rows, uint32_t columns, size_t tile, double *values) {

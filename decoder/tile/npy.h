@@ -40,7 +40,7 @@ double npy_at(const struct npy *array, size_t index);
 void npy_read(const struct npy *array, size_t index, size_t count, double *values);
 
 /*
- * An array as a run of tiles. Its last two dimensions are cut into tiles, row by row, as tt-metal tilizes a tensor.
+ * An array as a series of tiles. Its last two dimensions are cut into tiles, row by row, as tt-metal tilizes a tensor.
  * An array of one dimension holds one tile after another, each row by row.
  */
 bool npy_count_tiles(const struct npy *array, uint32_t rows, uint32_t columns, size_t *count,

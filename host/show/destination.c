@@ -114,18 +114,10 @@ static bool turn_to(struct destination *destination, const struct dprint_source 
     return true;
 }
 
-static bool write_bytes(struct destination *destination, const struct dprint_source *source, const char *bytes,
-                        size_t size, struct dprint_error *error) {
-    if (source != NULL && source != destination->source && !turn_to(destination, source, error)) {
-        return false;
-    }
-    if (source == NULL && destination->per_risc) {
-        return file_write_all(STDOUT_FILENO, bytes, size, "standard output", error);
-    }
-    const char *name = destination->path.size != 0 ? destination->path.data : "standard output";
-    destination->written += size;
+/* After a request to stop, a blocked write is interrupted once a second. */
+static bool write_until_stopped(int fd, const char *name, const char *bytes, size_t size, struct dprint_error *error) {
     for (uint32_t interruptions = 0; size != 0;) {
-        ssize_t written = file_write_some(destination->fd, bytes, size);
+        ssize_t written = file_write_some(fd, bytes, size);
         if (written >= 0) {
             interruptions = 0;
             bytes += written;
@@ -138,6 +130,23 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
         }
     }
     return true;
+}
+
+bool write_standard_output(const char *bytes, size_t size, struct dprint_error *error) {
+    return write_until_stopped(STDOUT_FILENO, "standard output", bytes, size, error);
+}
+
+static bool write_bytes(struct destination *destination, const struct dprint_source *source, const char *bytes,
+                        size_t size, struct dprint_error *error) {
+    if (source != NULL && source != destination->source && !turn_to(destination, source, error)) {
+        return false;
+    }
+    if (source == NULL && destination->per_risc) {
+        return write_standard_output(bytes, size, error);
+    }
+    destination->written += size;
+    return write_until_stopped(
+        destination->fd, destination->path.size != 0 ? destination->path.data : "standard output", bytes, size, error);
 }
 
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,

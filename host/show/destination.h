@@ -33,6 +33,9 @@ bool destination_check(struct dprint_error *error);
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
                        size_t size, struct dprint_error *error);
 
+/* The same for standard output, wherever the records go. */
+bool write_standard_output(const char *bytes, size_t size, struct dprint_error *error);
+
 void destination_close(struct destination *destination);
 
 /* As in "device-0_worker-core-1-2_BRISC", tt-metal's name for a RISC's file. */

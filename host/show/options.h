@@ -19,7 +19,7 @@ enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 struct show_options {
     filter_terms filters;
-    struct bytes pattern;   /* of each --grep, as alternatives. Its data is null without one */
+    struct bytes pattern;   /* of each --grep, one to a line. Its data is null without one */
     const char *npy_folder; /* or null */
     struct chosen format, prefix, tiles, stats_by, color;
     bool stats, time, location, context;

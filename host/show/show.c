@@ -14,8 +14,7 @@
 #define MAX_FAILURE_BYTES (64u << 10)
 
 static bool show_held(struct show *show, struct dprint_error *error) {
-    bool ok = show->held.size == 0 ||
-              file_write_all(STDOUT_FILENO, show->held.data, show->held.size, "standard output", error);
+    bool ok = write_standard_output(show->held.data, show->held.size, error);
     bytes_free(&show->held);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "decoder/output/output.h"
 #include "host/tool/say.h"
 #include "util/error.h"
 
@@ -13,6 +14,10 @@ struct ranking {
     uint64_t total;
     struct bytes list; /* names those with the most */
 };
+
+static void ranking_free(struct ranking *ranking) {
+    bytes_free(&ranking->list);
+}
 
 void tally_add(struct tally *tally, const struct dprint_record *record) {
     struct source_tally *entry = VECTOR_SLOT(&tally->sources, record->source->index);
@@ -29,20 +34,16 @@ static int largest_first(const void *a, const void *b, void *measure) {
 }
 
 static void append_entry(struct bytes *out, const struct source_tally *entry, enum measure measure, bool show_rank) {
-    char name[64];
     double seconds = (double)entry->counts[measure] / (double)entry->source->clock_hz;
-    dprint_source_name(entry->source, name, sizeof name);
-    if (show_rank) {
-        bytes_printf(out, "%u/", entry->source->rank);
-    }
+    source_append_name(out, entry->source, show_rank);
     if (measure == LOST_PRINTS) {
-        bytes_printf(out, "%s %" PRIu64, name, entry->counts[measure]);
+        bytes_printf(out, " %" PRIu64, entry->counts[measure]);
     } else if (seconds < 1e-3) {
-        bytes_printf(out, "%s %.1f us", name, seconds * 1e6);
+        bytes_printf(out, " %.1f us", seconds * 1e6);
     } else if (seconds < 1) {
-        bytes_printf(out, "%s %.1f ms", name, seconds * 1e3);
+        bytes_printf(out, " %.1f ms", seconds * 1e3);
     } else {
-        bytes_printf(out, "%s %.2f s", name, seconds);
+        bytes_printf(out, " %.2f s", seconds);
     }
 }
 
@@ -70,15 +71,13 @@ void tally_say(struct tally *tally, bool show_rank) {
     if (tally->sources.count == 0) {
         return;
     }
-    struct ranking lost = rank_riscs(tally, LOST_PRINTS, show_rank);
+    SCOPED(ranking) lost = rank_riscs(tally, LOST_PRINTS, show_rank);
     if (lost.count != 0) {
         say(DPRINT_WARNING, "%" PRIu64 " print%s lost: %s", lost.total, plural(lost.total), bytes_string(&lost.list));
     }
-    struct ranking waited = rank_riscs(tally, WAITED_CYCLES, show_rank);
+    SCOPED(ranking) waited = rank_riscs(tally, WAITED_CYCLES, show_rank);
     if (waited.count != 0) {
         say(DPRINT_NOTE, "%u RISC%s waited for room to print: %s", waited.count, plural(waited.count),
             bytes_string(&waited.list));
     }
-    bytes_free(&lost.list);
-    bytes_free(&waited.list);
 }

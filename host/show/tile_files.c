@@ -12,10 +12,12 @@
 #include "util/file.h"
 
 #define RANK_PREFIX "rank-"
+#define PROCESS_PREFIX "process-"
 
 /* Exactly the names that save() makes. */
 #define NAME_PATTERN \
-    "?(" RANK_PREFIX "+([0-9])_)device-+([0-9])_+([a-z])-core-+([0-9])-+([0-9])_+([-A-Za-z0-9])_" \
+    "?(" RANK_PREFIX "+([0-9])_)?(" PROCESS_PREFIX "+([0-9])_)" \
+    "device-+([0-9])_+([a-z])-core-+([0-9])-+([0-9])_+([-A-Za-z0-9])_" \
     "[0-9][0-9][0-9][0-9][0-9]+([0-9])?(_cb+([0-9])).npy"
 
 /* Another rank of this run may have written its files already. */
@@ -71,7 +73,9 @@ static bool make_contents(struct bytes *contents, const struct dprint_record *re
 
 static bool save(struct tile_files *files, const struct dprint_record *record, size_t index,
                  const struct dprint_value *value, struct dprint_error *error) {
-    uint32_t *count = VECTOR_SLOT(&files->counts, record->source->index);
+    const uint32_t process = record->process > 1 ? record->process : 1; /* one that is not known passes for the first */
+    const uint32_t key[] = {record->source->index, process};
+    uint32_t *count = MAP_SLOT(&files->counts, &key, uint32_t);
     struct bytes *path = &files->path;
     if (count == NULL || !make_contents(&files->contents, record, index)) {
         return fail_memory(error);
@@ -80,6 +84,9 @@ static bool save(struct tile_files *files, const struct dprint_record *record, s
     bytes_printf(path, "%s/", files->folder);
     if (files->by_rank) {
         bytes_printf(path, RANK_PREFIX "%u_", record->source->rank);
+    }
+    if (process > 1) {
+        bytes_printf(path, PROCESS_PREFIX "%u_", process);
     }
     append_risc_file_name(path, record->source);
     bytes_printf(path, "_%06u", (*count)++);
@@ -118,7 +125,7 @@ bool tile_files_finish(struct tile_files *files, struct dprint_error *error) {
 }
 
 void tile_files_free(struct tile_files *files) {
-    VECTOR_FREE(&files->counts);
+    map_free(&files->counts);
     bytes_free(&files->path);
     bytes_free(&files->contents);
 }

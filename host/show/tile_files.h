@@ -1,11 +1,11 @@
-/* --npy: each tile, slice, run of pages and array as a NumPy file. */
+/* --npy: each tile, slice, series of pages and array as a NumPy file. */
 #pragma once
 
 #include <dprint/record.h>
 
 #include "host/show/rank.h"
 #include "util/bytes.h"
-#include "util/vector.h"
+#include "util/map.h"
 
 /* Set the first three, and zero the rest. */
 struct tile_files {
@@ -13,7 +13,7 @@ struct tile_files {
     bool by_rank;     /* each name starts with the rank */
     struct rank rank; /* of this process, whose fellow ranks write into the same folder */
 
-    VECTOR(uint32_t) counts; /* of files, by source */
+    struct map counts; /* of files, by source and process */
     struct bytes path, contents;
     bool cleared; /* of an earlier run's files */
     uint64_t written, removed;

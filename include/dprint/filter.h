@@ -24,7 +24,8 @@ DPRINT_API struct dprint_filter *dprint_filter_create(struct dprint_error *error
  * Adds a condition. A record must meet the conditions of every key, and any one of the values given for a key.
  *
  *     rank, chip       numbers and ranges, as in "0,2-3"
- *     core, eth-core   cores, as in TT_METAL_DPRINT_CORES. With only one of the two, the other type of core is left out
+ *     process          likewise. Each process numbers its ops anew, so this tells ops with one id apart
+ *     core, eth-core   cores, as in TT_METAL_DPRINT_CORES. With only one of the two, other types of core are left out
  *     risc             RISCs, as in TT_METAL_DPRINT_RISCVS
  *     launch, op       numbers and ranges
  *     kernel           names, with commas between them. Folder, suffix and letter case do not count; * and ? are wild

@@ -43,8 +43,8 @@ struct dprint_printer_options {
     void *context; /* for all callbacks */
 
     /*
-     * A POSIX extended regular expression. Text shows only the lines that match, and the other outputs only the prints.
-     * With its repeats written out it may have 1,024 parts: "ab{3}" has four.
+     * POSIX extended regular expressions, one to a line, as grep takes them. Text shows only the lines that match any
+     * of them, and the other outputs only such prints.
      */
     const char *pattern;
     enum dprint_output output;
@@ -66,7 +66,7 @@ struct dprint_printer_options {
 
 /*
  * Returns a printer, which the caller destroys. It copies the options, and needs `pattern` only during the call.
- * Fails with DPRINT_ERROR_USAGE for options that do not go together, or a pattern that is malformed or too large.
+ * Fails with DPRINT_ERROR_USAGE for options that do not go together, or a pattern that is malformed.
  */
 DPRINT_API struct dprint_printer *dprint_printer_create(const struct dprint_printer_options *options,
                                                         struct dprint_error *error);

@@ -188,21 +188,10 @@ Test(analysis, a_folder_of_numpy_files_holds_only_the_latest_runs_and_the_users_
                   "device-0_mine.npy\ngolden.npy\n");
 }
 
-Test(analysis, patterns_and_filters_beyond_their_limits_are_refused) {
+Test(analysis, filters_beyond_their_limits_are_refused) {
     static const struct {
         const char *option, *cause;
     } refused[] = {
-        {"--grep '((a{200}){200}){200}'", "limit of 1024 parts"},
-        {"--grep '\\b((a*)*){30}'", "limit of 8 anchors"},
-        {"--grep '\\b(a?|b?){200}'", "limit of 8 anchors"},
-        {"--grep 'a{1025}'", "limit of 1024 parts"},
-        {"--grep '([]{]{1,40}|b){,40}'", "limit of 1024 parts"},
-        {"--grep 'a++++++++++++++++++++++++++++++'", "limit of 1024 parts"},
-        {"--grep '(a{2000}){0}'", "limit of 1024 parts"},
-        {"--grep '(^|$|\\b){60}'", "limit of 8 anchors"},
-        {"--grep '(\\b|\\B|^|$|\\<|\\>)*'", "limit of 8 anchors"},
-        {"--grep \"$(printf '(%.0s' $(seq 20000))\"", "deeper than the limit of 64"},
-        {"--grep \"[$(printf 'a%.0s' $(seq 65535))]\"", "limit of 65536 bytes"},
         {"--source $(printf 'a%.0s' $(seq 65537))", "--source is longer than the limit of 65536 bytes"},
         {"--source k.c:$(seq -s, 4097)", "limit of 4096 items"},
         {"--kernel $(seq -s, 4097)", "--kernel has more than the limit of 4096 items"},
@@ -211,7 +200,4 @@ Test(analysis, patterns_and_filters_beyond_their_limits_are_refused) {
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         expect_failure(sh("tt-dprint decode c.dplog %s", refused[i].option), 2, refused[i].cause);
     }
-    expect_output(
-        sh("tt-dprint decode c.dplog --chip 0 --core 0,0 --risc BR --grep '^[[:alpha:]{]{1,900} 1$|\\{9999}'"),
-        "0:0-0:BR: first 1\n");
 }
