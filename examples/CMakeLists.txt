@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(dprint-examples LANGUAGES C)
 
 if(NOT TARGET dprint::dprint)
-  find_package(dprint 1 REQUIRED)
+  find_package(dprint 3 REQUIRED)
 endif()
 
 dprint_add_kernel(hello RISC BR SOURCES hello.c)

@@ -78,15 +78,26 @@ static bool read_finds(uint32_t *finds, const char *name, const char *text, stru
     return true;
 }
 
+/* Lists for the same RISCs add up. Null if memory ran out. */
+static struct kernel_arguments *arguments_for(kernel_arguments_vector *all, struct risc_list riscs) {
+    VECTOR_FOR(earlier, all) {
+        if (memcmp(&earlier->riscs, &riscs, sizeof riscs) == 0) {
+            return earlier;
+        }
+    }
+    return VECTOR_PUSH(all, (struct kernel_arguments){.riscs = riscs}) ? &all->items[all->count - 1] : NULL;
+}
+
 static bool read_kernel_arguments(kernel_arguments_vector *all, const char *name, const char *text,
                                   struct dprint_error *error) {
-    if (!VECTOR_PUSH(all, (struct kernel_arguments){.riscs = ALL_RISCS})) {
+    struct risc_list riscs = ALL_RISCS;
+    const char *numbers = take_risc_prefix(text, &riscs);
+    struct kernel_arguments *arguments = arguments_for(all, riscs);
+    if (arguments == NULL) {
         return fail_memory(error);
     }
-    struct kernel_arguments *arguments = &all->items[all->count - 1];
     struct scanner scanner;
-    bool ok = scanner_open(&scanner, name, take_risc_prefix(text, &arguments->riscs),
-                           "[RISC=] and 32-bit integers, as in NC=4,-1,0x100", error);
+    bool ok = scanner_open(&scanner, name, numbers, "[RISC=] and 32-bit integers, as in NC=4,-1,0x100", error);
     while (ok && scanner_peek(&scanner) != 0) {
         bool negative = scanner_take(&scanner, "-");
         uint64_t magnitude = 0;

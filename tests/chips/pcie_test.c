@@ -292,6 +292,8 @@ Test(pcie, remote_access_takes_umds_lock_and_outlives_a_dead_holder) {
 }
 
 Test(pcie, attach_serves_a_folder_of_kernels_and_a_second_server_is_refused) {
+    allow_message("the print block already holds prints");
+    allow_message("k.c  is running, in no known wait");
     const char *elf = build_kernel("k.c", "", "DPRINT(\"up\\n\"); for (;;) {}");
     sh_ok("mkdir -p cache/a && cp %s cache/a/brisc.elf && echo junk > cache/broken.elf", elf);
     struct child first = child_start(text_of("TEST_MODEL='n300 %s' exec tt-dprint attach --remote cache", elf));

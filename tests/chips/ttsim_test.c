@@ -18,6 +18,7 @@ Test(ttsim, a_fatal_error_is_ours_and_follows_the_last_print) {
 }
 
 Test(ttsim, every_risc_of_two_chips_shows_all_its_prints) {
+    allow_message("RISCs waited for room to print");
     put_kernel("k.c", "", "for (int i = 0; i < 30; i++) { DPRINT(\"{}\\n\", i); }");
     expect_output(sh("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh_x2.so --on '(0,8)-(7,9)' --riscs all "
                      "--buffer-size 1020 k.c | sort -u | wc -l"),

@@ -1,5 +1,6 @@
 /* The manual tells the truth: its commands give the output that it shows, its links lead somewhere, and it is whole. */
 #include <glob.h>
+#include <stdlib.h>
 
 #include "host/cli/table.h"
 #include "tests/support/shell.h"
@@ -47,17 +48,22 @@ Test(docs, commands_give_what_is_shown) {
 }
 
 Test(docs, links_lead_somewhere_and_the_readme_lists_every_page) {
-    put_file("links.py",
-             "import pathlib, re, sys\nroot = pathlib.Path(sys.argv[1])\n"
-             "for page in [root / 'README.md', *root.glob('docs/*.md')]:\n"
-             "    if page.name != 'README.md' and f'(docs/{page.name})' not in (root / 'README.md').read_text(): "
-             "print(page)\n"
-             "    for path, anchor in re.findall(r'\\]\\((?!http)([^)#]*)#?([^)]*)\\)', page.read_text()):\n"
-             "        target = page.parent / path if path else page\n"
-             "        headings = re.findall(r'^#+ (.*)', target.read_text(), re.M) if anchor else []\n"
-             "        anchors = [re.sub(r'[^\\w-]', '', h.lower().replace(' ', '-')) for h in headings]\n"
-             "        if not target.exists() or anchor and anchor not in anchors: print(page, path, anchor)\n");
+    put_file(
+        "links.py",
+        "import pathlib, re, sys\nroot = pathlib.Path(sys.argv[1])\n"
+        "for page in [*root.glob('*.md'), *root.glob('docs/*.md')]:\n"
+        "    if page.name != 'README.md' and f'({page.relative_to(root)})' not in (root / 'README.md').read_text(): "
+        "print(page)\n"
+        "    for path, anchor in re.findall(r'\\]\\((?!http)([^)#]*)#?([^)]*)\\)', page.read_text()):\n"
+        "        target = page.parent / path if path else page\n"
+        "        headings = re.findall(r'^#+ (.*)', target.read_text(), re.M) if anchor else []\n"
+        "        anchors = [re.sub(r'[^\\w-]', '', h.lower().replace(' ', '-')) for h in headings]\n"
+        "        if not target.exists() or anchor and anchor not in anchors: print(page, path, anchor)\n");
     expect_output(sh(PYTHON " links.py $SOURCE"), "");
+}
+
+Test(docs, the_manual_stays_short) {
+    cr_expect_lt(strtoul(sh_ok("cat $SOURCE/docs/*.md | wc -w"), NULL, 10), 23700);
 }
 
 Test(docs, the_help_the_man_page_and_the_manual_have_every_option) {
