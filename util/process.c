@@ -4,8 +4,12 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "util/file.h"
+#include "util/scanner.h"
 
 void words_add(struct words *words, const char *format, ...) {
     va_list arguments;
@@ -54,6 +58,25 @@ void words_append_quoted(struct bytes *out, const struct words *words) {
 void words_free(struct words *words) {
     bytes_free(&words->text);
     VECTOR_FREE(&words->list);
+}
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+bool process_find_program(const char *word, const char *const *environment, struct bytes *path) {
+    if (strchr(word, '/') != NULL) {
+        return is_program(path_of(path, "%s", word));
+    }
+    for (const char *folder = environment_get(environment, "PATH"); folder != NULL;) {
+        int length = (int)strcspn(folder, ":");
+        if (is_program(path_of(path, "%.*s%s/%s", length, folder, length == 0 ? "." : "", word))) {
+            return true;
+        }
+        folder = folder[length] == ':' ? folder + length + 1 : NULL;
+    }
+    return false;
 }
 
 pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error) {
