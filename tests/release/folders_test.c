@@ -5,11 +5,13 @@
 static const char *const order[] = {
     "util",
     "decoder/arch", "decoder/wire", "decoder/numbers", "decoder/events", "decoder/format", "decoder/tile",
+    "decoder/tensor",
     "decoder/render", "decoder/elf", "decoder/capture", "decoder/hang", "decoder/records", "decoder/output",
     "decoder/reader", "decoder/diff", "decoder/find", "decoder/summary",
     "host/device", "host/emulator", "host/chips", "host/server", "host/launch", "host/watch",
-    "host/tool", "host/show", "host/live", "host/exec/build", "host/exec/wrapper", "host/exec/proxy", "host/exec",
-    "host/run", "host/cli",
+    "host/tool", "host/show", "host/live",
+    "host/exec/ask", "host/exec/preload", "host/exec/keeper", "host/exec/build", "host/exec/wrapper", "host/exec/proxy",
+    "host/exec", "host/run", "host/cli",
 };
 /* clang-format on */
 
@@ -39,13 +41,14 @@ Test(folders, each_includes_only_those_before_it) {
     free(lines);
 }
 
-/* Each line of `calls` is a file that uses a symbol, and the file that defines it. */
+/* Each line of `calls` is a file that uses a symbol, and the file that defines it. Separate programs define none. */
 Test(folders, no_files_call_each_other_in_a_circle) {
     sh_ok("export LC_ALL=C; for file in $(cd $SOURCE && find util decoder host -name '*.c'); do "
           "  nm -g -A $BUILD/CMakeFiles/*.dir/$file.o | sed \"s,^[^:]*:[0-9a-f]*,$file,\"; "
           "done > symbols && "
           "join <(awk '$2 == \"U\" { print $3, $1 }' symbols | sort) "
-          "     <(awk '$2 != \"U\" && $1 !~ /proxy/ { print $3, $1 }' symbols | sort) | cut -d' ' -f2- | sort -u > "
+          "     <(awk '$2 != \"U\" && $1 !~ /proxy|preload|keeper|wrapper/ { print $3, $1 }' symbols | sort) | cut -d' "
+          "' -f2- | sort -u > "
           "calls");
     expect_has(sh_ok("cat calls"), "host/cli/main.c host/cli/parse.c\n");
     expect_output(sh("tsort calls 2>&1 > /dev/null"), "");
