@@ -60,6 +60,15 @@ static inline bool show_takes_bundles(const struct show *show) {
     return !show->watches_prints;
 }
 
+/* Writes every finished line. */
+static inline bool show_flush(struct show *show, struct dprint_error *error) {
+    return dprint_printer_flush(show->printer, error);
+}
+
+static inline const struct destination *show_destination(const struct show *show) {
+    return &show->destination;
+}
+
 /* Shows what is still held, and ends the holding. */
 bool show_stop_holding(struct show *show, struct dprint_error *error);
 
