@@ -7,6 +7,7 @@
 
 struct served_chip {
     bool lost, unused;
+    const struct dprint_selection *selection; /* of the process that has it, or null for the server's */
     bool all_ones_reported;
     uint32_t timeouts;         /* in a row */
     uint64_t resume_poll;      /* after a timeout, the other chips come first */
