@@ -1,7 +1,6 @@
 #include "decoder/capture/delta.h"
 
 #include "decoder/capture/lanes.h"
-#include "decoder/wire/framing.h"
 #include "util/error.h"
 
 /* Takes whole groups of words. Those past `count` leave the history alone, and what is stored for them is replaced. */
@@ -23,12 +22,12 @@ static inline __attribute__((always_inline)) void transform(struct delta_history
     while (size - at >= 4) {
         uint32_t header = 0;
         memcpy(&header, from + at, sizeof header);
-        uint32_t words = record_length(history->wire_version, header);
+        uint32_t words = delta_record_words(history, header);
         size_t bytes = (size_t)4 * words;
         if (words == 0 || bytes > size - at) {
             break;
         }
-        if (dprint_is_control(header)) {
+        if (!delta_is_print(header)) {
             memcpy(to + at, from + at, bytes);
         } else {
             uint32_t *slot = history->slots[(header + source) * 0x9E3779B1u >> (32 - DELTA_SLOT_BITS)];

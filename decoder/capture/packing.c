@@ -2,7 +2,6 @@
 
 #include "decoder/capture/column.h"
 #include "decoder/events/event.h"
-#include "decoder/wire/framing.h"
 #include "util/error.h"
 
 static void pack_records(struct delta_history *history, uint32_t source, const uint32_t *from, const uint32_t *to,
@@ -16,36 +15,42 @@ static void pack_records(struct delta_history *history, uint32_t source, const u
     }
 }
 
-/* The run that follows a record, which ends at `rest.at`. */
-static struct run find_run(const uint32_t *record, struct batch rest) {
-    struct run run = {.stride = (uint32_t)(rest.at - record)};
-    if (dprint_is_control(*record)) {
+/* The records up to `end` that repeat this one, which has `stride` words. */
+static struct run find_run(const uint32_t *record, uint32_t stride, const uint32_t *end) {
+    struct run run = {.stride = stride};
+    if (!delta_is_print(*record)) {
         return run;
     }
-    for (; run.count < LONGEST_RUN && rest.end - rest.at >= run.stride && *rest.at == *record; rest.at += run.stride) {
+    for (const uint32_t *at = record + stride; run.count < LONGEST_RUN && end - at >= stride && *at == *record;
+         at += stride) {
         run.count++;
     }
     return run;
 }
 
 void batch_pack(struct delta_history *history, uint32_t source, const uint32_t *words, size_t size, struct bytes *out) {
-    struct batch rest = {words, words + size / 4};
+    const uint32_t *end = words + size / 4;
     const uint32_t *unpacked = words;
-    for (const uint32_t *record = NULL; (record = batch_take_record(&rest, history->wire_version)) != NULL;) {
-        const struct run run = find_run(record, rest);
+    for (const uint32_t *record = words; record != end;) {
+        const uint32_t stride = delta_record_words(history, *record);
+        if (stride == 0 || stride > end - record) {
+            break;
+        }
+        const struct run run = find_run(record, stride, end);
+        const uint32_t *next = record + (size_t)(1 + run.count) * stride;
         if (run.count >= SHORTEST_RUN) {
-            pack_records(history, source, unpacked, rest.at, out);
+            pack_records(history, source, unpacked, record + stride, out);
             bytes_append_varint(out, run.count);
-            bytes_append_varint(out, run.stride);
-            for (uint32_t word = 1; word < run.stride; word++) {
+            bytes_append_varint(out, stride);
+            for (uint32_t word = 1; word < stride; word++) {
                 column_pack(record + word, run, out);
             }
-            unpacked = rest.at + (size_t)run.count * run.stride;
+            unpacked = next;
         }
-        rest.at += (size_t)run.count * run.stride;
+        record = next;
     }
-    if (unpacked != rest.end) {
-        pack_records(history, source, unpacked, rest.end, out);
+    if (unpacked != end) {
+        pack_records(history, source, unpacked, end, out);
     }
 }
 

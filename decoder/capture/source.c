@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -78,10 +77,10 @@ static enum dprint_next incomplete(const struct capture_source *source, const ch
     return DPRINT_NEXT_FAILED;
 }
 
+/* It only asks. To take the lock, even for an instant, could turn a new writer away. */
 static bool has_writer(int fd) {
-    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    flock(fd, LOCK_UN);
-    return is_locked;
+    struct flock lock = {.l_type = F_RDLCK};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 /* DPRINT_NEXT_RECORD: there are more bytes now. */
@@ -138,7 +137,7 @@ static enum dprint_next read_header(struct capture_source *source, struct dprint
     }
     use_input(source, CAPTURE_HEADER_BYTES);
     source->header_seen = true;
-    source->history.wire_version = version;
+    source->history.is_version_1 = version == 1;
     return DPRINT_NEXT_RECORD;
 }
 
@@ -196,7 +195,7 @@ static enum dprint_next read_frame(struct capture_source *source, struct dprint_
 /* Gives the event the ring words that its data stands for. */
 static bool restore_batch(struct capture_source *source, struct event *event) {
     struct bytes *batch = &source->batch;
-    if (source->history.wire_version == 1) {
+    if (source->history.is_version_1) {
         if (event->size > layout_most_bytes() || bytes_reserve(batch, event->size + BATCH_PADDING) == NULL) {
             return false;
         }

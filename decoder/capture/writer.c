@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -29,13 +28,15 @@ struct capture_writer {
     struct delta_history history;
 };
 
-/* The lock tells a reader that the file is still growing. A reader holds it shared for an instant, to ask. */
+/*
+ * The lock turns a second writer away, and tells a reader that the file is still growing. It belongs to the open file,
+ * so it outlives a fork's parent. A file system that has no locks is still written.
+ */
 static bool take_over_file(int fd, const char *path, struct dprint_error *error) {
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 && (errno == EAGAIN || errno == EACCES)) {
         return dprint_fail(error, DPRINT_ERROR_USAGE, "another run is writing the capture %s. Choose another name",
                            path);
     }
-    flock(fd, LOCK_EX);
     return ftruncate(fd, 0) == 0 || fail_system(error, "cannot replace the capture %s", path);
 }
 
@@ -48,7 +49,6 @@ struct capture_writer *capture_writer_open(const char *path, struct dprint_error
         return NULL;
     }
     writer->frame_target = FIRST_FRAME_BYTES;
-    writer->history.wire_version = CAPTURE_VERSION;
     struct stat status;
     writer->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (writer->fd < 0 || fstat(writer->fd, &status) != 0) {

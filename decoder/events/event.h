@@ -24,12 +24,14 @@ enum event_type {
     EVENT_NOTICE = 15,      /* about: see event_about(). severity. data: the message */
     EVENT_EVIDENCE = 16,    /* data: bytes of a print block that made no sense. For people; not decoded */
     EVENT_END = 17,
-    EVENT_KERNEL = 18,  /* kernel: an id, or see kernel_key_of_risc(). data: its name */
-    EVENT_OP = 19,      /* op, part: an enum op_part. process. data: the text, or none */
-    EVENT_LAUNCH = 20,  /* source, launch. count: unrecorded launches before it. data: op, kernel, begin, any end */
-    EVENT_HANG = 21,    /* op, severity. data: the report and its JSON details, as fields */
-    EVENT_FACT = 22,    /* data: a key and a value, as fields */
-    EVENT_PROCESS = 23, /* process has chip from now on. pid: its id on the host, or zero */
+    EVENT_KERNEL = 18,   /* kernel: an id, or see kernel_key_of_risc(). data: its name */
+    EVENT_OP = 19,       /* op, part: an enum op_part. process. data: the text, or none */
+    EVENT_LAUNCH = 20,   /* source, launch. count: unrecorded launches before it. data: op, kernel, begin, any end */
+    EVENT_HANG = 21,     /* only in version 2. op, severity. data: the report and its JSON details, as fields */
+    EVENT_FACT = 22,     /* data: a key and a value, as fields */
+    EVENT_PROCESS = 23,  /* process has chip from now on. pid: its id on the host, or zero */
+    EVENT_SNAPSHOT = 24, /* severity. continues: in the next such event. data: the facts of a hang, or a part */
+    EVENT_MOVED = 25,    /* the kernels of the latest snapshot have gone on */
 };
 
 /* The ways to name an op. */
@@ -57,7 +59,7 @@ struct event {
         uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part, pid;
     };
     union {
-        uint64_t second, launch, elapsed_ns, in_kernel, process;
+        uint64_t second, launch, elapsed_ns, in_kernel, process, continues;
     };
     const void *data; /* a batch's is aligned to a word, and BATCH_PADDING more bytes may be read after it */
     size_t size;
@@ -72,6 +74,12 @@ static inline uint64_t event_about(uint32_t source) {
 /* Names the kernel of a RISC whose marks have no kernel id. */
 static inline uint64_t kernel_key_of_risc(uint32_t core_type, uint32_t risc) {
     return 1ull << 32 | core_type << 8 | risc;
+}
+
+/* A RISC's name goes into prefixes and file names, so a capture may not put anything else there. */
+static inline bool is_risc_name(const char *text, size_t longest) {
+    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-");
+    return text[size] == 0 && size != 0 && size <= longest;
 }
 
 #define BATCH_PADDING 32u

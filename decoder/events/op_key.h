@@ -25,17 +25,11 @@ static inline struct op_key op_key_on_all_chips(struct op_key key) {
 }
 
 /* Orders by rank, process, op and chip. */
-static inline int op_key_compare(struct op_key a, struct op_key b) {
-    const uint32_t left[] = {a.rank, a.process, a.op, a.chip};
-    const uint32_t right[] = {b.rank, b.process, b.op, b.chip};
-    for (size_t i = 0; i < COUNT_OF(left); i++) {
-        if (left[i] != right[i]) {
-            return left[i] < right[i] ? -1 : 1;
-        }
-    }
-    return 0;
-}
+int op_key_compare(struct op_key a, struct op_key b);
 
 static inline bool op_keys_equal(struct op_key a, struct op_key b) {
     return op_key_compare(a, b) == 0;
 }
+
+/* Appends as in "op 12 (Add, ttnn.add at model.py:41)", or nothing for an op of zero. */
+void op_append(struct bytes *out, uint32_t process, uint32_t op, struct op_texts texts);

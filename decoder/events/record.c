@@ -17,7 +17,7 @@ static size_t string_size(const char *string) {
 
 size_t record_copy_size(const struct record *record) {
     return sizeof *record + sizeof(uint32_t) * record->word_count + string_size(record->message) +
-           string_size(record->details);
+           string_size(record->details) + record->facts_size;
 }
 
 /* Copies to `*room` and moves that on. Returns the copy, or null for null. */
@@ -40,6 +40,7 @@ struct record *record_copy(const struct record *record) {
     copy->words = copy_part(&room, record->words, sizeof(uint32_t) * record->word_count);
     copy->message = copy_part(&room, record->message, string_size(record->message));
     copy->details = copy_part(&room, record->details, string_size(record->details));
+    copy->facts = copy_part(&room, record->facts, record->facts_size);
     return copy;
 }
 

@@ -37,8 +37,10 @@ struct record {
     const struct bundle *bundle; /* of a bundle */
     struct record_owner *owner;  /* null if the record points at nothing of a decoder's */
     const char *message;         /* of a notice or a hang */
-    const char *details;         /* of a hang: a JSON object, or null */
-    struct stream_state stream;  /* before this print */
+    const char *details;         /* of a hang from a capture of version 2: a JSON object, or null */
+    const void *facts;           /* of any other hang: see decoder/hang/record.h */
+    size_t facts_size;
+    struct stream_state stream; /* before this print */
     struct clock_sample clock;
     uint32_t rank, chip; /* of a record without a source. Its chip may be ALL_CHIPS */
 };

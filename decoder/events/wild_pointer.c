@@ -31,17 +31,13 @@ void wild_pointer_append_ranges(struct bytes *out, const struct dprint_wire_wild
                  wild->local_ram.start, wild->local_ram.end);
 }
 
-bool wild_pointers_describe(const struct record *record, struct bytes *message) {
-    struct argument arguments[DPRINT_MAX_ARGUMENTS];
-    if (!record_unpack(record, arguments)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < record->site->parameter_count; i++) {
+bool wild_pointers_describe(const struct site *site, const struct argument *arguments, struct bytes *message) {
+    for (uint32_t i = 0; i < site->parameter_count; i++) {
         const struct dprint_wire_wild_pointer *wild = arguments[i].wild;
         if (wild != NULL && arguments[i].parameter->type == DPRINT_TYPE_STRING) {
             bool starts_inside = holds(wild->l1, wild->address) || holds(wild->local_ram, wild->address);
-            bytes_printf(message, "%s:%u: the string at 0x%x %s ", record->site->view.file, record->site->view.line,
-                         wild->address, starts_inside ? "does not end inside" : "is outside");
+            bytes_printf(message, "%s:%u: the string at 0x%x %s ", site->view.file, site->view.line, wild->address,
+                         starts_inside ? "does not end inside" : "is outside");
             wild_pointer_append_ranges(message, wild);
             bytes_append_string(message, "; its address is shown instead");
             return true;

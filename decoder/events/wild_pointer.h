@@ -9,5 +9,5 @@ bool wild_pointer_skip(struct argument *argument, struct cursor *data);
 /* As in "the valid range: L1 [0x0, 0x16e000) or local RAM [...)". */
 void wild_pointer_append_ranges(struct bytes *out, const struct dprint_wire_wild_pointer *wild);
 
-/* Appends a message for the user about the record's first wild string, and returns whether it has one. */
-bool wild_pointers_describe(const struct record *record, struct bytes *message);
+/* Appends a message for the user about a print's first wild string, and returns whether it has one. */
+bool wild_pointers_describe(const struct site *site, const struct argument *arguments, struct bytes *message);

@@ -34,6 +34,17 @@ static bool lists_uses(const struct hang_risc *risc) {
     return risc->kernel != NULL && risc->kernel->lists_uses;
 }
 
+/* Whether a kernel of this core might do one of these things without its file saying so. */
+static bool misses_uses(const struct snapshot *snapshot, const struct hang_core *core, uint32_t uses) {
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        const struct kernel_facts *kernel = core_risc(snapshot, core, i)->kernel;
+        if (kernel != NULL && (kernel->unlisted_uses & uses) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static struct id_set buffers_supplied(const struct hang_risc *supplier, const struct hang_wait *wait) {
     if (!lists_uses(supplier)) {
         return (struct id_set){.varies = true};
@@ -54,6 +65,10 @@ static void find_buffer_suppliers(const struct snapshot *snapshot, const struct 
     if (suppliers->riscs.count != 0) {
         return;
     }
+    if (misses_uses(snapshot, core, USE_BIT(risc->wait.kind == DPRINT_WAIT_PAGES ? DPRINT_USE_PUSH : DPRINT_USE_POP))) {
+        suppliers->certainty = UNKNOWN;
+        return;
+    }
     for (uint32_t i = 0; i < core->risc_count; i++) {
         const struct hang_risc *other = core_risc(snapshot, core, i);
         if (other != risc && buffers_supplied(other, &risc->wait).varies) {
@@ -70,7 +85,7 @@ static bool may_signal(const struct hang_risc *supplier, const struct hang_risc 
     if (!lists_uses(supplier) || supplier == waiter) {
         return false;
     }
-    const struct hang_kernel *kernel = supplier->kernel;
+    const struct kernel_facts *kernel = supplier->kernel;
     if (!kernel->signals && !(kernel->signals_locally && supplier->core == waiter->core)) {
         return false;
     }
@@ -83,10 +98,20 @@ static bool may_signal(const struct hang_risc *supplier, const struct hang_risc 
 static void find_semaphore_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
                                      struct suppliers *suppliers) {
     const struct hang_core *core = risc_core(snapshot, risc);
-    VECTOR_FOR(other, &snapshot->riscs) {
-        const struct hang_core *other_core = risc_core(snapshot, other);
-        if (other_core->op == core->op && other_core->core.chip == core->core.chip && may_signal(other, risc)) {
-            VECTOR_PUSH(&suppliers->riscs, other);
+    const uint32_t uses = USE_BIT(DPRINT_USE_SEMAPHORE) | USE_BIT(DPRINT_USE_SIGNAL) | USE_BIT(DPRINT_USE_LOCAL_SIGNAL);
+    VECTOR_FOR(other, &snapshot->cores) {
+        if (!cores_share_chip(other, core) || !cores_share_op(other, core)) {
+            continue;
+        }
+        if (misses_uses(snapshot, other, uses)) {
+            suppliers->riscs.count = 0;
+            suppliers->certainty = UNKNOWN;
+            return;
+        }
+        for (uint32_t i = 0; i < other->risc_count; i++) {
+            if (may_signal(core_risc(snapshot, other, i), risc)) {
+                VECTOR_PUSH(&suppliers->riscs, core_risc(snapshot, other, i));
+            }
         }
     }
     suppliers->certainty = GUESSED;
@@ -106,7 +131,9 @@ static void find_semaphore_suppliers(const struct snapshot *snapshot, const stru
 void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc, struct suppliers *suppliers) {
     suppliers->riscs.count = 0;
     suppliers->certainty = CERTAIN;
-    if (risc_may_await_coprocessor(risc)) {
+    if (risc->state == RISC_RUNNING && risc->kernel != NULL && risc->kernel->unmarked_waits != 0) {
+        suppliers->certainty = UNKNOWN;
+    } else if (risc_may_await_coprocessor(risc)) {
         find_compute_suppliers(snapshot, risc, suppliers);
     } else if (is_blocked_at_buffer(risc)) {
         find_buffer_suppliers(snapshot, risc, suppliers);
@@ -157,9 +184,9 @@ static void trace_back(const visit_vector *visits, size_t last, risc_vector *cyc
 }
 
 static bool find_cycle(const struct snapshot *snapshot, const struct hang_risc *start, struct deadlock *deadlock) {
-    visit_vector visits = {0};
-    struct suppliers suppliers = {0};
-    bool *seen = calloc(snapshot->riscs.count, sizeof *seen);
+    SCOPED_MEMORY visit_vector visits = {0};
+    SCOPED(suppliers) suppliers = {0};
+    SCOPED_MEMORY bool *seen = calloc(snapshot->riscs.count, sizeof *seen);
     bool is_doubtful = seen == NULL;
     VECTOR_PUSH(&visits, (struct visit){.risc = start});
     for (size_t next = 0; next < visits.count && !is_doubtful; next++) {
@@ -179,9 +206,6 @@ static bool find_cycle(const struct snapshot *snapshot, const struct hang_risc *
             }
         }
     }
-    free(seen);
-    VECTOR_FREE(&visits);
-    VECTOR_FREE(&suppliers.riscs);
     return !is_doubtful && deadlock->riscs.count != 0;
 }
 
@@ -195,13 +219,36 @@ static bool is_better(const struct deadlock *cycle, const struct deadlock *best)
 
 bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core, struct deadlock *deadlock) {
     for (uint32_t i = 0; i < core->risc_count; i++) {
-        struct deadlock cycle = {0};
+        SCOPED(deadlock) cycle = {0};
         if (find_cycle(snapshot, core_risc(snapshot, core, i), &cycle) && is_better(&cycle, deadlock)) {
-            VECTOR_FREE(&deadlock->riscs);
+            const struct deadlock worse = *deadlock;
             *deadlock = cycle;
-        } else {
-            VECTOR_FREE(&cycle.riscs);
+            cycle = worse;
         }
     }
     return deadlock->riscs.count != 0;
+}
+
+static int weight_of(enum hang_reason reason) {
+    switch (reason) {
+    case HANG_ASSERTION:
+        return 3;
+    case HANG_DEADLOCK:
+        return 2;
+    case HANG_NO_PROGRESS:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+const struct hang_rank *find_leading_rank(const struct snapshot *snapshot, bool with_assertions) {
+    const struct hang_rank *leading = NULL;
+    VECTOR_FOR(rank, &snapshot->ranks) {
+        if ((with_assertions || rank->reason != HANG_ASSERTION) &&
+            (leading == NULL || weight_of(rank->reason) > weight_of(leading->reason))) {
+            leading = rank;
+        }
+    }
+    return leading;
 }

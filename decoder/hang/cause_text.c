@@ -60,7 +60,7 @@ static int by_rarity(const void *a, const void *b) {
 /* As in "a.cpp on BR, which has finished, or b.cpp on NC, which waits for CB 0". The odd one comes first. */
 static void append_candidates(struct bytes *out, const struct cause *cause) {
     const risc_vector *riscs = &cause->suppliers.riscs;
-    VECTOR(struct candidate) candidates = {0};
+    SCOPED_MEMORY VECTOR(struct candidate) candidates = {0};
     for (size_t i = 0; i < riscs->count; i++) {
         size_t cores = count_alike(riscs, i);
         if (cores != 0) {
@@ -85,13 +85,17 @@ static void append_candidates(struct bytes *out, const struct cause *cause) {
     if (candidates.count > MAX_NAMED_SUPPLIERS) {
         bytes_append_string(out, ", or another");
     }
-    VECTOR_FREE(&candidates);
 }
 
 static void append_buffer_supplier(struct bytes *out, const struct cause *cause) {
     bool for_pages = cause->risc->wait.kind == DPRINT_WAIT_PAGES;
     const char *role = for_pages ? "producer" : "consumer";
     const struct suppliers *suppliers = &cause->suppliers;
+    if (suppliers->certainty == UNKNOWN) {
+        bytes_printf(out, "its %s is not known, because this tt-metal's %s are not seen", role,
+                     for_pages ? "pushes" : "pops");
+        return;
+    }
     if (suppliers->riscs.count == 0) {
         bytes_printf(out, "it has no %s: no kernel on this core %s it", role, for_pages ? "pushes to" : "pops from");
         return;
@@ -154,7 +158,10 @@ static void append_semaphore_cause(struct bytes *out, const struct cause *cause)
         risc_append_subject(out, cause->risc);
         bytes_append_string(out, " is past the wanted one, and this wait ends only when they are equal.\n");
     }
-    if (cause->suppliers.riscs.count == 0) {
+    if (cause->suppliers.certainty == UNKNOWN) {
+        bytes_append_string(out, "This tt-metal's signals are not seen, so it is not known who signals ");
+        risc_append_subject(out, cause->risc);
+    } else if (cause->suppliers.riscs.count == 0) {
         bytes_append_string(out, "No other kernel of this launch was found that signals ");
         risc_append_subject(out, cause->risc);
     } else {
@@ -211,7 +218,7 @@ static void append_step(struct bytes *out, const struct snapshot *snapshot, cons
 }
 
 static void append_deadlock(struct bytes *out, const struct snapshot *snapshot, const struct hang_core *core) {
-    struct deadlock deadlock = {0};
+    SCOPED(deadlock) deadlock = {0};
     if (!find_deadlock(snapshot, core, &deadlock)) {
         return;
     }
@@ -230,7 +237,6 @@ static void append_deadlock(struct bytes *out, const struct snapshot *snapshot, 
         append_step(out, snapshot, cycle->items[i], cycle->items[(i + 1) % cycle->count], spans_cores);
     }
     bytes_append_string(out, ".\n");
-    VECTOR_FREE(&deadlock.riscs);
 }
 
 /* With none of the three RISCs held by a buffer, what the co-processor waits for is the kernel's own doing. */
@@ -241,7 +247,7 @@ static void append_coprocessor_cause(struct bytes *out, const struct snapshot *s
         if (!risc->is_compute || risc->state == RISC_FINISHED) {
             continue;
         }
-        if (!risc_may_await_coprocessor(risc) || risc->kernel == NULL || risc->kernel->marks != MARKS_ON) {
+        if (!risc_may_await_coprocessor(risc) || !risc_marks_every_wait(risc)) {
             return;
         }
         waits |= risc->state == RISC_WAITING && risc->wait.kind != DPRINT_WAIT_MAILBOX;
@@ -256,8 +262,8 @@ static void append_coprocessor_cause(struct bytes *out, const struct snapshot *s
 void causes_append(struct bytes *out, const struct snapshot *snapshot, const struct group *group,
                    bool with_consequences) {
     const struct hang_core *core = group->cores.items[0];
-    struct bytes causes = {0};
-    struct bytes consequences = {0};
+    SCOPED(bytes) causes = {0};
+    SCOPED(bytes) consequences = {0};
     append_deadlock(&causes, snapshot, core);
     append_coprocessor_cause(&causes, snapshot, core);
     for (uint32_t i = 0; i < core->risc_count; i++) {
@@ -272,12 +278,10 @@ void causes_append(struct bytes *out, const struct snapshot *snapshot, const str
         } else {
             append_cause(is_consequence(&cause) ? &consequences : &causes, &cause);
         }
-        VECTOR_FREE(&cause.suppliers.riscs);
+        suppliers_free(&cause.suppliers);
     }
     bytes_append(out, causes.data, causes.size);
-    bytes_free(&causes);
     if (with_consequences) {
         bytes_append(out, consequences.data, consequences.size);
     }
-    bytes_free(&consequences);
 }

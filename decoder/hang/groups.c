@@ -1,5 +1,6 @@
 #include "decoder/hang/groups.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define MAX_VARIANTS 3u /* groups that differ only in their values */
@@ -15,7 +16,7 @@ static bool same_risc_state(const struct hang_risc *a, const struct hang_risc *b
 }
 
 static bool same_state(const struct snapshot *snapshot, const struct hang_core *a, const struct hang_core *b) {
-    bool same = a->op == b->op && a->core.type == b->core.type && a->risc_count == b->risc_count;
+    bool same = cores_share_op(a, b) && a->core.type == b->core.type && a->risc_count == b->risc_count;
     for (uint32_t i = 0; same && i < a->risc_count; i++) {
         same = same_risc_state(core_risc(snapshot, a, i), core_risc(snapshot, b, i));
     }
@@ -44,7 +45,7 @@ static bool failures_within(const struct snapshot *snapshot, const struct hang_c
 }
 
 static bool same_failures(const struct snapshot *snapshot, const struct hang_core *a, const struct hang_core *b) {
-    return a->op == b->op && failures_within(snapshot, a, b) && failures_within(snapshot, b, a);
+    return cores_share_op(a, b) && failures_within(snapshot, a, b) && failures_within(snapshot, b, a);
 }
 
 static bool has_failure(const struct snapshot *snapshot, const struct hang_core *core) {
@@ -81,8 +82,8 @@ static int by_size(const void *a, const void *b) {
 
 /* With many variants, those that most cores share still stand apart, and the rest are joined. */
 static void add_variants(const struct snapshot *snapshot, const struct group *state, group_vector *groups) {
-    group_vector variants = {0};
-    group_vector rest = {0};
+    SCOPED_GROUPS variants = {0};
+    SCOPED_GROUPS rest = {0};
     VECTOR_FOR(core, &state->cores) {
         add_core(snapshot, &variants, *core, same_values);
     }
@@ -99,13 +100,14 @@ static void add_variants(const struct snapshot *snapshot, const struct group *st
     if (rest.count != 0 && VECTOR_PUSH(groups, rest.items[0])) {
         rest.count = 0;
     }
-    groups_free(&variants);
-    groups_free(&rest);
 }
 
 void groups_find(const struct snapshot *snapshot, enum grouping grouping, group_vector *groups) {
-    group_vector states = {0};
+    SCOPED_GROUPS states = {0};
     VECTOR_FOR(core, &snapshot->cores) {
+        if ((grouping == GROUP_FAILURES) != (core_reason(snapshot, core) == HANG_ASSERTION)) {
+            continue;
+        }
         if (grouping == GROUP_FAILURES && has_failure(snapshot, core)) {
             add_core(snapshot, groups, core, same_failures);
         } else if (grouping == GROUP_EXACTLY && core_is_unfinished(snapshot, core)) {
@@ -117,7 +119,6 @@ void groups_find(const struct snapshot *snapshot, enum grouping grouping, group_
     VECTOR_FOR(state, &states) {
         add_variants(snapshot, state, groups);
     }
-    groups_free(&states);
     if (groups->count != 0) {
         qsort(groups->items, groups->count, sizeof *groups->items, by_size);
     }
@@ -164,56 +165,68 @@ void value_range_append(struct bytes *out, struct value_range range) {
 }
 
 struct core_rectangle {
-    struct dprint_core first;
+    const struct hang_core *first;
     uint32_t last_x, last_y;
 };
 typedef VECTOR(struct core_rectangle) rectangle_vector;
 
-/* Joins a run of cores in one row to the rectangle above it, if they are equally wide. */
-static void add_run(rectangle_vector *rectangles, struct core_rectangle run) {
+/* Joins neighbours in one row to the rectangle above them, if they are equally wide. */
+static void add_row(rectangle_vector *rectangles, struct core_rectangle row) {
     VECTOR_FOR(above, rectangles) {
-        if (above->first.chip == run.first.chip && above->first.x == run.first.x && above->last_x == run.last_x &&
-            above->last_y + 1 == run.last_y) {
-            above->last_y = run.last_y;
+        if (cores_share_chip(above->first, row.first) && above->first->core.x == row.first->core.x &&
+            above->last_x == row.last_x && above->last_y + 1 == row.last_y) {
+            above->last_y = row.last_y;
             return;
         }
     }
-    VECTOR_PUSH(rectangles, run);
+    VECTOR_PUSH(rectangles, row);
+}
+
+static bool continues_row(const struct core_rectangle *row, const struct hang_core *core) {
+    return cores_share_chip(row->first, core) && core->core.x == row->last_x + 1 && core->core.y == row->last_y;
 }
 
 static void find_rectangles(const struct group *group, rectangle_vector *rectangles) {
     for (size_t i = 0; i < group->cores.count;) {
-        struct dprint_core first = group->cores.items[i]->core;
-        struct dprint_core next = first;
-        for (; i < group->cores.count && core_equals(group->cores.items[i]->core, next); i++) {
-            next.x++;
+        const struct hang_core *first = group->cores.items[i++];
+        struct core_rectangle row = {first, first->core.x, first->core.y};
+        for (; i < group->cores.count && continues_row(&row, group->cores.items[i]); i++) {
+            row.last_x++;
         }
-        add_run(rectangles, (struct core_rectangle){.first = first, .last_x = next.x - 1, .last_y = first.y});
+        add_row(rectangles, row);
     }
 }
 
-static void append_rectangle(struct bytes *out, const struct core_rectangle *rectangle, bool with_chip) {
-    bytes_printf(out, "%u,%u", rectangle->first.x, rectangle->first.y);
-    if (rectangle->last_x != rectangle->first.x || rectangle->last_y != rectangle->first.y) {
+void core_append_owners(struct bytes *out, const struct hang_core *core, enum core_naming naming) {
+    if (naming >= NAME_CHIP) {
+        bytes_printf(out, " of chip %u", core->core.chip);
+    }
+    if (naming == NAME_RANK) {
+        bytes_printf(out, " of rank %u", core->rank);
+    }
+}
+
+static void append_rectangle(struct bytes *out, const struct core_rectangle *rectangle, enum core_naming naming) {
+    const struct dprint_core first = rectangle->first->core;
+    bytes_printf(out, "%u,%u", first.x, first.y);
+    if (rectangle->last_x != first.x || rectangle->last_y != first.y) {
         bytes_printf(out, " to %u,%u", rectangle->last_x, rectangle->last_y);
     }
-    if (with_chip) {
-        bytes_printf(out, " of chip %u", rectangle->first.chip);
-    }
+    core_append_owners(out, rectangle->first, naming);
 }
 
-void group_append_cores(struct bytes *out, const struct group *group, bool with_chips) {
-    bool is_ethernet = group->cores.items[0]->core.type == DPRINT_ETHERNET;
-    rectangle_vector rectangles = {0};
+void group_append_cores(struct bytes *out, const struct group *group, enum core_naming naming) {
+    const char *noun = core_type_get(group->cores.items[0]->core.type)->noun;
+    SCOPED_MEMORY rectangle_vector rectangles = {0};
     find_rectangles(group, &rectangles);
     if (group->cores.count == 1) {
-        bytes_append_string(out, is_ethernet ? "Ethernet core " : "Core ");
+        bytes_printf(out, "%c%s ", toupper(noun[0]), noun + 1);
     } else {
-        bytes_printf(out, "%zu %scores (", group->cores.count, is_ethernet ? "Ethernet " : "");
+        bytes_printf(out, "%zu %ss (", group->cores.count, noun);
     }
     for (size_t i = 0; i < rectangles.count && i < MAX_RECTANGLES; i++) {
         bytes_append_string(out, i == 0 ? "" : "; ");
-        append_rectangle(out, &rectangles.items[i], with_chips);
+        append_rectangle(out, &rectangles.items[i], naming);
     }
     if (rectangles.count > MAX_RECTANGLES) {
         bytes_append_string(out, "; and more");
@@ -221,5 +234,4 @@ void group_append_cores(struct bytes *out, const struct group *group, bool with_
     if (group->cores.count != 1) {
         bytes_append_char(out, ')');
     }
-    VECTOR_FREE(&rectangles);
 }

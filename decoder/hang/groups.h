@@ -15,9 +15,16 @@ enum grouping {
     GROUP_FAILURES,   /* only cores with a failed assertion, by where it is */
 };
 
-/* The smallest group comes first, since the odd core out is the likeliest cause. `groups` starts zeroed. */
+/* How much a core's name must say. */
+enum core_naming { NAME_CORE, NAME_CHIP, NAME_RANK };
+
+/*
+ * The smallest group comes first, since the odd core out is the likeliest cause. A rank that was read for a failed
+ * assertion gives only failures, because its other cores were in the middle of their work. `groups` starts zeroed.
+ */
 void groups_find(const struct snapshot *snapshot, enum grouping grouping, group_vector *groups);
 void groups_free(group_vector *groups);
+#define SCOPED_GROUPS SCOPED_BY(groups_free) group_vector
 
 /* The values of one RISC's wait over a group. */
 struct value_range {
@@ -36,4 +43,7 @@ struct wait_ranges group_wait_ranges(const struct snapshot *snapshot, const stru
 void value_range_append(struct bytes *out, struct value_range range);
 
 /* Appends as in "Core 2,2". Of several cores, it gives their number and the rectangles that they fill. */
-void group_append_cores(struct bytes *out, const struct group *group, bool with_chips);
+void group_append_cores(struct bytes *out, const struct group *group, enum core_naming naming);
+
+/* Appends what follows the coordinates, as in " of chip 1 of rank 2". */
+void core_append_owners(struct bytes *out, const struct hang_core *core, enum core_naming naming);

@@ -75,22 +75,24 @@ void risc_append_subject(struct bytes *out, const struct hang_risc *risc) {
     case DPRINT_WAIT_MAILBOX:
         bytes_append_string(out, "a word from another compute RISC");
         break;
-    default:
+    case DPRINT_WAIT_COPROCESSOR:
         bytes_append_string(out, "the co-processor");
+        break;
+    default:
+        bytes_append_string(out, "something that only a newer tt-dprint knows");
     }
-}
-
-static bool is_marked(const struct hang_risc *risc) {
-    return risc->kernel != NULL && risc->kernel->marks == MARKS_ON;
 }
 
 void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
     switch (risc->state) {
+    case RISC_UNKNOWN:
+        bytes_append_string(out, "is in a state that only a newer tt-dprint knows");
+        break;
     case RISC_STARTING:
         bytes_append_string(out, "has not started");
         break;
     case RISC_RUNNING:
-        bytes_append_string(out, is_marked(risc) ? "is running, in no known wait" : "has not returned");
+        bytes_append_string(out, risc_marks_every_wait(risc) ? "is running, in no known wait" : "has not returned");
         break;
     case RISC_WAITING:
         bytes_append_string(out, risc->wait.kind == DPRINT_WAIT_ROOM ? "waits for room in " : "waits for ");
@@ -113,7 +115,7 @@ static void append_buffer_wait(struct bytes *out, const struct hang_risc *risc, 
     append_count(out, ranges->wanted, for_pages ? "filled page" : "free page");
     bytes_append_string(out, " of ");
     risc_append_subject(out, risc);
-    if (risc->wait.is_counted) {
+    if (wait_is_for_buffer(&risc->wait) && risc->wait.is_counted) {
         bytes_append_string(out, ", which has ");
         value_range_append(out, ranges->filled);
         bytes_append_string(out, " filled and ");
@@ -156,11 +158,11 @@ static void append_wait(struct bytes *out, const struct hang_risc *risc, const s
         bytes_append_char(out, ' ');
     }
     bytes_append_string(out, "for ");
-    if (wait_is_for_buffer(wait) || wait->kind == DPRINT_WAIT_REMOTE_PAGES || wait->kind == DPRINT_WAIT_REMOTE_ROOM) {
+    if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait)) {
         append_buffer_wait(out, risc, ranges);
     } else if (wait_is_for_semaphore(wait)) {
         append_semaphore_wait(out, risc, ranges);
-    } else if (wait->is_counted) {
+    } else if (wait_is_for_noc(wait) && wait->is_counted) {
         append_noc_wait(out, risc, ranges);
     } else {
         risc_append_subject(out, risc);
@@ -171,11 +173,14 @@ static const char *running_text(const struct hang_risc *risc) {
     if (risc->kernel == NULL) {
         return "has not returned; its ELF file was not found";
     }
-    if (risc->kernel->marks == MARKS_TOO_LARGE) {
+    if ((risc->kernel->built_without & WITHOUT_WAIT_MARKS) != 0) {
         return "has not returned; it was built without wait marks, because it would not fit with them";
     }
-    if (risc->kernel->marks == MARKS_OFF) {
+    if (!risc->kernel->is_marked) {
         return "has not returned; it was built without wait marks";
+    }
+    if (risc->kernel->unmarked_waits != 0) {
+        return "has not returned; some of this tt-metal's waits have no marks, and it may be in one of them";
     }
     if (risc_may_await_coprocessor(risc)) {
         return "is in no known wait, so it is running or the co-processor holds it";
@@ -213,12 +218,10 @@ static void append_queued_call(struct bytes *out, const struct snapshot *snapsho
     if (!risc_may_await_coprocessor(risc) || place->call == NULL || place->line_count == 0) {
         return;
     }
-    struct suppliers suppliers = {0};
+    SCOPED(suppliers) suppliers = {0};
     find_suppliers(snapshot, risc, &suppliers);
-    bool is_held_by_another = suppliers.riscs.count != 0;
-    VECTOR_FREE(&suppliers.riscs);
-    if (is_held_by_another) {
-        return;
+    if (suppliers.riscs.count != 0 || suppliers.certainty == UNKNOWN) {
+        return; /* another RISC holds it up, or may do so */
     }
     VECTOR_FOR(core, &group->cores) {
         if (!places_equal(place, &core_risc(snapshot, *core, offset)->queued_place)) {

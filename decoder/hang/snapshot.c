@@ -19,6 +19,11 @@ struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch
     return &snapshot->riscs.items[snapshot->riscs.count - 1];
 }
 
+const char *snapshot_keep_text(struct snapshot *snapshot, const char *text) {
+    const void *slot = map_slot(&snapshot->texts, text, strlen(text) + 1, 0);
+    return slot == NULL ? NULL : map_key(slot);
+}
+
 void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size) {
     /* The one makes zeros count, also at the start. */
     snapshot->motion = hash_bytes(snapshot->motion + 1, data, size);
@@ -35,49 +40,51 @@ void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *cor
     }
 }
 
-/* Most cores of an op are at the same few addresses. */
-static const struct hang_risc *find_located_twin(const struct snapshot *snapshot, const struct hang_risc *risc) {
-    for (const struct hang_risc *other = snapshot->riscs.items; other < risc; other++) {
-        if (other->kernel == risc->kernel && other->address == risc->address && other->ra == risc->ra &&
-            other->queued_address == risc->queued_address) {
-            return other;
-        }
-    }
-    return NULL;
-}
-
-void snapshot_locate(struct snapshot *snapshot) {
-    VECTOR_FOR(risc, &snapshot->riscs) {
-        const struct hang_risc *twin = find_located_twin(snapshot, risc);
-        if (twin != NULL) {
-            risc->place = twin->place;
-            risc->queued_place = twin->queued_place;
-            continue;
-        }
-        if (risc->kernel != NULL && risc->address != 0) {
-            place_find(&risc->place, risc->kernel, risc->address, risc->ra);
-        }
-        if (risc->kernel != NULL && risc->queued_address != 0) {
-            place_find(&risc->queued_place, risc->kernel, risc->queued_address, 0);
-        }
-    }
-}
-
 void snapshot_free(struct snapshot *snapshot) {
-    VECTOR_FOR(risc, &snapshot->riscs) {
-        free(risc->last_print);
+    VECTOR_FOR(kernel, &snapshot->kernels) {
+        free(*kernel);
     }
+    VECTOR_FREE(&snapshot->kernels);
+    VECTOR_FREE(&snapshot->ranks);
     VECTOR_FREE(&snapshot->cores);
     VECTOR_FREE(&snapshot->riscs);
+    map_free(&snapshot->texts);
     snapshot->motion = 0;
 }
 
-bool riscs_share_kernel(const struct hang_risc *a, const struct hang_risc *b) {
-    if (a->kernel == NULL || b->kernel == NULL) {
-        return a->kernel == b->kernel;
+enum hang_reason core_reason(const struct snapshot *snapshot, const struct hang_core *core) {
+    VECTOR_FOR(rank, &snapshot->ranks) {
+        if (rank->rank == core->rank) {
+            return rank->reason;
+        }
     }
-    return a->kernel->marks == b->kernel->marks && strcmp(a->kernel->name, b->kernel->name) == 0 &&
-           strcmp(a->kernel->source, b->kernel->source) == 0;
+    return HANG_OTHER;
+}
+
+bool cores_share_op(const struct hang_core *a, const struct hang_core *b) {
+    const char *left = a->op_texts.name;
+    const char *right = b->op_texts.name;
+    return a->op == b->op && a->process == b->process &&
+           (left == NULL || right == NULL ? left == right : strcmp(left, right) == 0);
+}
+
+bool riscs_share_kernel(const struct hang_risc *a, const struct hang_risc *b) {
+    const struct kernel_facts *left = a->kernel;
+    const struct kernel_facts *right = b->kernel;
+    if (left == right || left == NULL || right == NULL) {
+        return left == right;
+    }
+    return left->is_marked == right->is_marked && left->built_without == right->built_without &&
+           left->unmarked_waits == right->unmarked_waits && strcmp(left->name, right->name) == 0 &&
+           strcmp(left->source, right->source) == 0;
+}
+
+bool places_equal(const struct place *a, const struct place *b) {
+    bool equal = a->line_count == b->line_count && a->innermost.line == b->innermost.line;
+    for (uint32_t i = 0; equal && i < a->line_count; i++) {
+        equal = a->lines[i].line == b->lines[i].line && strcmp(a->lines[i].file, b->lines[i].file) == 0;
+    }
+    return equal;
 }
 
 bool core_is_unfinished(const struct snapshot *snapshot, const struct hang_core *core) {

@@ -1,12 +1,65 @@
-/* What the RISCs of the unfinished ops were doing at one moment. It holds only what was read from the chips. */
+/*
+ * The facts of a hang: what the RISCs of the unfinished ops were doing at one moment. It holds only what was read, from
+ * the chips and the kernels' files. Captures store it, so the numbers of its enums stay, and a new one goes at the end.
+ */
 #pragma once
 
-#include "decoder/arch/arch.h"
-#include "decoder/hang/place.h"
+#include <dprint/wire/waits.h>
 
+#include "decoder/arch/arch.h"
+#include "decoder/events/event.h"
+#include "util/map.h"
+
+#define MAX_HANG_IDS 64u /* of circular buffers, and of semaphores */
+#define MAX_PLACE_LINES 6u
 #define NO_SEMAPHORE_ID UINT32_MAX
 
+/* Circular buffers or semaphores that a kernel's code names. */
+struct id_set {
+    uint64_t constant; /* a bit for each id */
+    bool varies;       /* it also names one that is known only at run time */
+};
+
+static inline bool id_set_has(struct id_set set, uint32_t id) {
+    return id < MAX_HANG_IDS && (set.constant >> id & 1) != 0;
+}
+
+#define WITHOUT_WAIT_MARKS 4u
+#define USE_BIT(use) (1u << ((use)-DPRINT_USE_PUSH))
+
+/* What a kernel's ELF file says of it. */
+struct kernel_facts {
+    const char *name;   /* for people: the file name of its source, if that is known */
+    const char *source; /* the file that defines its main function; or empty */
+    bool under_metal;
+    bool is_marked;         /* its waits are */
+    uint32_t built_without; /* a bit for each part of ours that was left out, so that it would fit */
+
+    bool lists_uses; /* if not, the next five say nothing */
+    struct id_set pushes, pops, semaphores;
+    bool signals, signals_locally;
+
+    /* Hooks that its tt-metal lacks. That such a wait or use was not seen means nothing. */
+    uint32_t unmarked_waits; /* a bit for each enum dprint_wait_kind at which a RISC blocks */
+    uint32_t unlisted_uses;  /* USE_BIT() of each */
+};
+
+struct source_line {
+    const char *file; /* null if unknown */
+    uint32_t line;
+};
+
+/* Where an address of a kernel is, as its author sees it: which call, in which of their own lines. */
+struct place {
+    const char *call;                          /* the function of tt-metal or of the runtime; or null */
+    struct source_line innermost;              /* which may lie inside that function */
+    struct source_line lines[MAX_PLACE_LINES]; /* outside tt-metal's headers, innermost first */
+    uint32_t line_count;
+    uint32_t main_line; /* index of the innermost that is in the kernel's own file, or else zero */
+};
+
 enum risc_state {
+    RISC_UNKNOWN,  /* a later release has stored a state that we do not know */
     RISC_STARTING, /* it belongs to the launch, and has not entered its kernel yet */
     RISC_RUNNING,  /* in no marked wait */
     RISC_WAITING,
@@ -14,6 +67,7 @@ enum risc_state {
     RISC_STOPPED, /* for good, for a reason that has been given already */
     RISC_FINISHED,
 };
+#define LAST_RISC_STATE RISC_FINISHED
 
 struct hang_wait {
     enum dprint_wait_kind kind;
@@ -31,15 +85,15 @@ struct hang_risc {
     const char *name;
     bool is_compute;
     enum risc_state state;
-    struct hang_kernel *kernel; /* null if its ELF file was not found */
-    struct hang_wait wait;      /* if it waits; a failed RISC has the line in `wanted` */
+    struct kernel_facts *kernel; /* null if its ELF file was not found */
+    struct hang_wait wait;       /* if it waits; a failed RISC has the line in `wanted` */
 
     /* Addresses as in the ELF file, or zero. */
     uint32_t address, ra, queued_address;
 
-    /* Set by snapshot_locate(). */
+    /* These are slow to find, so only a snapshot that is to be reported has them. */
     struct place place, queued_place;
-    char *last_print; /* of this launch, or null */
+    const char *last_print; /* of this launch, or null */
 };
 
 struct hang_buffer {
@@ -49,18 +103,45 @@ struct hang_buffer {
 };
 
 struct hang_core {
+    uint32_t rank;
     struct dprint_core core;
-    uint32_t op;                     /* zero if the program numbers none */
+    uint32_t process, op; /* zero if the program numbers none */
+    struct op_texts op_texts;
     uint32_t first_risc, risc_count; /* in the snapshot; only those that belong to the launch */
     bool has_buffers;                /* they could be read */
     struct hang_buffer buffers[MAX_HANG_IDS];
 };
 
-/* It starts zeroed. */
+enum hang_reason {
+    HANG_OTHER, /* it was not stored, or we do not know it */
+    HANG_NO_PROGRESS,
+    HANG_DEADLOCK, /* the runtime's own buffers prove it, so there is no need to wait */
+    HANG_ASSERTION,
+    HANG_TIMEOUT,
+    HANG_INTERRUPT,
+    HANG_TERMINATION,
+    HANG_EXIT, /* the command has ended with work outstanding */
+    HANG_DUMP,
+};
+#define LAST_HANG_REASON HANG_DUMP
+
+/* Why one rank's server read its chips. */
+struct hang_rank {
+    uint32_t rank;
+    enum hang_reason reason;
+    uint64_t still_ns; /* for how long nothing had moved; zero if that was not seen */
+};
+
+/* It starts zeroed. A server's has one rank, and a reader joins those of several captures. */
 struct snapshot {
-    VECTOR(struct hang_core) cores; /* the busy ones first */
+    VECTOR(struct hang_rank) ranks;
+    VECTOR(struct hang_core) cores; /* rank by rank, the busy ones first */
     VECTOR(struct hang_risc) riscs;
-    uint64_t motion; /* a hash of all that changes while kernels make progress */
+    uint64_t motion; /* a hash of all that changes while kernels make progress. It is not stored */
+
+    /* What the members above may point at. */
+    struct map texts;
+    VECTOR(struct kernel_facts *) kernels;
 };
 
 /* These two return null if memory ran out. The pointer is valid until the next such call. */
@@ -69,13 +150,13 @@ struct hang_core *snapshot_add_core(struct snapshot *snapshot, struct dprint_cor
 /* To the latest core. */
 struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch *arch, uint32_t index);
 
+/* A copy that lives as long as the snapshot. Null if memory ran out. */
+const char *snapshot_keep_text(struct snapshot *snapshot, const char *text);
+
 void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size);
 
 /* Sets `present` in this core's waits for circular buffers, once those have been read. */
 void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *core);
-
-/* Turns the addresses into source lines. It is slow, so it is done only for a report. */
-void snapshot_locate(struct snapshot *snapshot);
 
 void snapshot_free(struct snapshot *snapshot);
 
@@ -88,8 +169,25 @@ static inline const struct hang_core *risc_core(const struct snapshot *snapshot,
     return &snapshot->cores.items[risc->core];
 }
 
+/* Why this core was read. */
+enum hang_reason core_reason(const struct snapshot *snapshot, const struct hang_core *core);
+
+static inline bool cores_share_chip(const struct hang_core *a, const struct hang_core *b) {
+    return a->rank == b->rank && a->core.chip == b->core.chip;
+}
+
+/* On whatever chips. Ranks that run one program give an op the same id, and other ranks another name. */
+bool cores_share_op(const struct hang_core *a, const struct hang_core *b);
+
 /* By name, because one source gives a different binary for each set of compile-time arguments. */
 bool riscs_share_kernel(const struct hang_risc *a, const struct hang_risc *b);
+
+/* Whether a RISC that is in no marked wait is in none of tt-metal's waits. */
+static inline bool risc_marks_every_wait(const struct hang_risc *risc) {
+    return risc->kernel != NULL && risc->kernel->is_marked && risc->kernel->unmarked_waits == 0;
+}
+
+bool places_equal(const struct place *a, const struct place *b);
 
 /* Whether a RISC of this core still has work to do. */
 bool core_is_unfinished(const struct snapshot *snapshot, const struct hang_core *core);
@@ -104,8 +202,16 @@ static inline bool wait_is_for_buffer(const struct hang_wait *wait) {
     return wait->kind == DPRINT_WAIT_PAGES || wait->kind == DPRINT_WAIT_ROOM;
 }
 
+static inline bool wait_is_for_remote_buffer(const struct hang_wait *wait) {
+    return wait->kind == DPRINT_WAIT_REMOTE_PAGES || wait->kind == DPRINT_WAIT_REMOTE_ROOM;
+}
+
 static inline bool wait_is_for_semaphore(const struct hang_wait *wait) {
     return wait->kind == DPRINT_WAIT_SEMAPHORE_EQUAL || wait->kind == DPRINT_WAIT_SEMAPHORE_LEAST;
+}
+
+static inline bool wait_is_for_noc(const struct hang_wait *wait) {
+    return wait->kind >= DPRINT_WAIT_NOC_READS && wait->kind <= DPRINT_WAIT_NOC;
 }
 
 /* Whether what it waits for was there when the host looked. */

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "decoder/arch/arch.h"
+#include "decoder/hang/record.h"
 #include "decoder/output/json_values.h"
 
 #define SCHEMA_VERSION 1
@@ -69,12 +70,11 @@ static void set_text(json_t **object, const struct bytes *text) {
     if (is_exact) {
         return;
     }
-    struct bytes hex = {0};
+    SCOPED(bytes) hex = {0};
     for (size_t i = 0; i < text->size; i++) {
         bytes_printf(&hex, "%02x", (uint8_t)text->data[i]);
     }
     object_set(object, "text_hex", hex.failed ? NULL : json_string(bytes_string(&hex)));
-    bytes_free(&hex);
 }
 
 static void set_place_and_time(json_t **object, const struct dprint_record *record) {
@@ -90,11 +90,13 @@ static void set_place_and_time(json_t **object, const struct dprint_record *reco
     object_set(object, "time_ns", json_integer(dprint_record_time_ns(record)));
 }
 
-/* The details come from a capture, so they may be malformed, and they may not replace the members before them. */
-static void set_hang_details(json_t **object, const char *details) {
-    json_t *members = details == NULL ? NULL : json_loads(details, 0, NULL);
-    json_object_update_missing(*object, members);
-    json_decref(members);
+/* An old capture stores these members itself, so they may not replace the ones before them. */
+static void set_hang_details(json_t **object, const struct record *record) {
+    json_auto_t *details = hang_record_json(record);
+    if (json_object_update_missing(*object, details) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
 }
 
 /* `text` is room for the record's text. Returns null if memory ran out. */
@@ -133,18 +135,17 @@ static json_t *json_of_record(const struct record *record, struct bytes *text) {
     } else if (view->type == DPRINT_RECORD_NOTICE) {
         object_set_text(&object, "severity", severities[view->severity]);
     } else if (view->type == DPRINT_RECORD_HANG) {
-        set_hang_details(&object, record->details);
+        set_hang_details(&object, record);
     }
     return object;
 }
 
 size_t dprint_record_json(const struct dprint_record *record, char *text, size_t capacity) {
     struct bytes json = {0};
-    struct bytes room = {0};
+    SCOPED(bytes) room = {0};
     if (dprint_record_type_name(record) != NULL) {
         append_json(&json, json_of_record(record_of(record), &room), false);
     }
-    bytes_free(&room);
     return hand_over_text(&json, text, capacity);
 }
 

@@ -1,30 +1,11 @@
 #include "decoder/output/json_values.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "decoder/format/names.h"
 #include "decoder/tile/buffer_text.h"
 #include "decoder/tile/elements_text.h"
 #include "decoder/tile/found_text.h"
-#include "util/utf8.h"
-
-#define LARGEST_EXACT_INTEGER (1ll << 53)
-
-json_t *json_of_text(const char *text, size_t size) {
-    json_t *value = json_stringn(text, size);
-    if (value == NULL) {
-        struct bytes valid = {0};
-        utf8_append_valid(&valid, text, size);
-        value = valid.failed ? NULL : json_stringn(valid.data, valid.size);
-        bytes_free(&valid);
-    }
-    return value;
-}
-
-json_t *json_of_natural(uint64_t value) {
-    return value <= LARGEST_EXACT_INTEGER ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
-}
 
 static json_t *json_of_real(double value) {
     if (isfinite(value)) {
@@ -138,9 +119,7 @@ json_t *json_of_argument(const struct record *record, const struct argument *arg
     struct bytes text = {0};
     switch (value.type) {
     case DPRINT_VALUE_SIGNED:
-        return value.as.integer >= -LARGEST_EXACT_INTEGER && value.as.integer <= LARGEST_EXACT_INTEGER
-                   ? json_integer(value.as.integer)
-                   : json_sprintf("%" PRId64, value.as.integer);
+        return json_of_integer(value.as.integer);
     case DPRINT_VALUE_UNSIGNED:
     case DPRINT_VALUE_POINTER:
         return json_of_natural(value.as.natural);
@@ -164,31 +143,6 @@ json_t *json_of_argument(const struct record *record, const struct argument *arg
     }
 }
 
-static void drop_unless(bool ok, json_t **container) {
-    if (!ok) {
-        json_decref(*container);
-        *container = NULL;
-    }
-}
-
-void object_set(json_t **object, const char *key, json_t *value) {
-    drop_unless(json_object_set_new_nocheck(*object, key, value) == 0, object);
-}
-
-void object_merge(json_t **object, json_t *members) {
-    drop_unless(json_object_update_new(*object, members) == 0, object);
-}
-
-void array_append(json_t **array, json_t *value) {
-    drop_unless(json_array_append_new(*array, value) == 0, array);
-}
-
-void object_set_text(json_t **object, const char *key, const char *text) {
-    if (text != NULL) {
-        object_set(object, key, json_of_text(text, strlen(text)));
-    }
-}
-
 void object_set_site(json_t **object, const struct dprint_site *site) {
     if (site != NULL) {
         object_set_text(object, "file", site->file);
@@ -207,17 +161,4 @@ void object_set_op_and_kernel(json_t **object, const struct dprint_record *recor
     object_set_text(object, "op_call", record->op_call);
     object_set_text(object, "op_label", record->op_label);
     object_set_text(object, "kernel", record->kernel);
-}
-
-static int append_piece(const char *text, size_t size, void *out) {
-    bytes_append(out, text, size);
-    return 0;
-}
-
-void append_json(struct bytes *out, json_t *value, bool ascii_only) {
-    size_t flags = JSON_COMPACT | (ascii_only ? JSON_ENSURE_ASCII : 0);
-    if (value == NULL || json_dump_callback(value, append_piece, out, flags) != 0) {
-        out->failed = true;
-    }
-    json_decref(value);
 }

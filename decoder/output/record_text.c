@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "decoder/arch/arch.h"
+#include "decoder/events/op_key.h"
 #include "decoder/output/output.h"
 #include "decoder/tile/npy.h"
-#include "util/utf8.h"
 
 void record_render(struct bytes *text, const struct record *record, const struct style *style) {
     text->size = 0;
@@ -13,25 +13,8 @@ void record_render(struct bytes *text, const struct record *record, const struct
 }
 
 void record_append_op(struct bytes *out, const struct dprint_record *record) {
-    const char *const names[] = {record->op_name, record->op_call, record->op_label};
-    bool enclosed = false;
-    if (record->op == 0) {
-        return;
-    }
-    bytes_printf(out, "op %u", record->op);
-    if (record->process > 1) {
-        bytes_printf(out, " of process %u", record->process);
-    }
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (names[i] != NULL) {
-            bytes_append_string(out, enclosed ? ", " : " (");
-            utf8_append_printable(out, names[i]);
-            enclosed = true;
-        }
-    }
-    if (enclosed) {
-        bytes_append_char(out, ')');
-    }
+    op_append(out, record->process, record->op,
+              (struct op_texts){.name = record->op_name, .call = record->op_call, .label = record->op_label});
 }
 
 static size_t hand_over(struct bytes *bytes, void *buffer, size_t capacity) {

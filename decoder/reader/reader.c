@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "decoder/capture/source.h"
+#include "decoder/reader/hangs.h"
 #include "decoder/reader/sorter.h"
 #include "decoder/records/decoder.h"
 
@@ -19,6 +20,7 @@ struct dprint_reader {
     struct decoder *current; /* whose event is being decoded */
     uint32_t source_counter;
     struct sorter *sorter;
+    struct hangs hangs; /* only with several inputs */
     struct dprint_error failure;
 };
 
@@ -114,7 +116,8 @@ static void remember_failure(struct dprint_reader *reader, const struct dprint_e
     dprint_fail(&reader->failure, status, "%s; and %s", earlier.message, failure->message);
 }
 
-static enum dprint_next feed_next_event(struct dprint_reader *reader, struct input *input, struct dprint_error *error) {
+static enum dprint_next feed_next_event(struct dprint_reader *reader, struct input *input, enum event_type *type,
+                                        struct dprint_error *error) {
     struct event event;
     enum dprint_next next = capture_source_next(input->source, &event, error);
     if (next != DPRINT_NEXT_RECORD) {
@@ -127,19 +130,22 @@ static enum dprint_next feed_next_event(struct dprint_reader *reader, struct inp
     if (event.type == EVENT_ORIGIN && !input->ranked) {
         settle_rank(reader, input);
     }
+    *type = event.type;
     return DPRINT_NEXT_RECORD;
 }
 
-static void advance_input(struct dprint_reader *reader, struct input *input) {
+/* Returns the type of the event that it has fed, or EVENT_END if there was none. */
+static enum event_type advance_input(struct dprint_reader *reader, struct input *input) {
     struct dprint_error failure;
-    enum dprint_next next = feed_next_event(reader, input, &failure);
+    enum event_type type = EVENT_END;
+    enum dprint_next next = feed_next_event(reader, input, &type, &failure);
     reader->current = input->decoder;
     if (next == DPRINT_NEXT_RECORD) {
-        return;
+        return type;
     }
     if (next == DPRINT_NEXT_PENDING) {
         input->pending = true;
-        return;
+        return type;
     }
     input->ended = true;
     if (next == DPRINT_NEXT_FAILED) {
@@ -149,6 +155,7 @@ static void advance_input(struct dprint_reader *reader, struct input *input) {
     if (next == DPRINT_NEXT_END || failure.status != DPRINT_ERROR_GROWING) {
         decoder_feed(input->decoder, &(struct event){.type = EVENT_END}, &failure);
     }
+    return type;
 }
 
 /* Lets the inputs that had nothing to give be tried again. Returns whether there were any. */
@@ -163,13 +170,62 @@ static bool retry_pending(struct dprint_reader *reader) {
     return any;
 }
 
+static void lose_hangs(struct dprint_reader *reader) {
+    struct dprint_error failure;
+    fail_memory(&failure);
+    remember_failure(reader, &failure);
+}
+
+/* Null if there is nothing new to report. */
+static const struct record *report_hangs(struct dprint_reader *reader) {
+    if (!reader->hangs.has_news) {
+        return NULL;
+    }
+    const struct record *report = hangs_report(&reader->hangs);
+    if (report == NULL) {
+        lose_hangs(reader);
+    }
+    return report;
+}
+
+/* Whether a rank that has not hung may still do so, among the events that there are now. */
+static bool awaits_hangs(const struct dprint_reader *reader) {
+    for (size_t i = 0; i < reader->count; i++) {
+        if (!reader->inputs[i].ended && !reader->inputs[i].pending && !hangs_has(&reader->hangs, i)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * Holds a rank's hang back until the other ranks have hung or ended. If the rank goes on before that, those that have
+ * hung so far are reported. Returns a report that is due, or null.
+ */
+static const struct record *join_hangs(struct dprint_reader *reader, struct input *input, enum event_type type) {
+    const size_t index = (size_t)(input - reader->inputs);
+    const struct record *report = NULL;
+    if ((type == EVENT_SNAPSHOT || type == EVENT_MOVED) && hangs_has(&reader->hangs, index)) {
+        report = report_hangs(reader);
+        hangs_remove(&reader->hangs, index);
+    }
+    const struct record *hang = type == EVENT_SNAPSHOT ? decoder_next(input->decoder) : NULL;
+    if (hang != NULL && !hangs_add(&reader->hangs, index, hang)) {
+        lose_hangs(reader);
+    }
+    return report == NULL && reader->hangs.has_news && !awaits_hangs(reader) ? report_hangs(reader) : report;
+}
+
 static enum dprint_next next_in_file_order(struct dprint_reader *reader, const struct record **record) {
     while ((*record = decoder_next(reader->current)) == NULL) {
         struct input *input = choose_input(reader);
         if (input == NULL) {
             return retry_pending(reader) ? DPRINT_NEXT_PENDING : DPRINT_NEXT_END;
         }
-        advance_input(reader, input);
+        const enum event_type type = advance_input(reader, input);
+        if (reader->count > 1 && (*record = join_hangs(reader, input, type)) != NULL) {
+            break;
+        }
     }
     return DPRINT_NEXT_RECORD;
 }
@@ -272,6 +328,7 @@ void dprint_reader_close(struct dprint_reader *reader) {
         return;
     }
     sorter_destroy(reader->sorter);
+    hangs_free(&reader->hangs);
     for (size_t i = 0; i < reader->count; i++) {
         capture_source_close(reader->inputs[i].source);
         decoder_destroy(reader->inputs[i].decoder);

@@ -75,13 +75,9 @@ static void queue_undecoded(struct decoder *decoder, const uint32_t *words, size
 }
 
 static void report_unknown_site(struct decoder *decoder, uint32_t id) {
-    VECTOR_FOR(reported, &decoder->unknown_ids) {
-        if (*reported == id) {
-            return;
-        }
-    }
-    if (decoder->unknown_ids.count < MAX_REPORTED_IDS) {
-        VECTOR_PUSH(&decoder->unknown_ids, id);
+    struct map *reported = &decoder->unknown_ids;
+    if (map_count(reported) < MAX_REPORTED_IDS && MAP_FIND(reported, &id) == NULL) {
+        map_slot(reported, &id, sizeof id, 0);
         bytes_printf(
             decoder_begin_message(decoder, decoder->source),
             "unknown site 0x%08x. The kernel's ELF file is missing or stale, or the print block was overwritten", id);
@@ -127,7 +123,8 @@ static bool arguments_add_up(const struct record *record) {
 /* The notice follows the print, and comes once for each site. */
 static void report_wild_pointer(struct decoder *decoder, struct site *site) {
     struct bytes *message = decoder_begin_message(decoder, decoder->source);
-    if (wild_pointers_describe(&decoder->record, message)) {
+    struct argument arguments[DPRINT_MAX_ARGUMENTS];
+    if (record_unpack(&decoder->record, arguments) && wild_pointers_describe(site, arguments, message)) {
         site->reported = true;
         decoder_queue_notice(decoder, decoder->source, DPRINT_WARNING);
     }

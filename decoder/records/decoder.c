@@ -18,8 +18,10 @@ static void free_decoder(struct record_owner *owner) {
     VECTOR_FREE(&decoder->origin.facts);
     VECTOR_FREE(&decoder->chips);
     VECTOR_FREE(&decoder->sources);
-    VECTOR_FREE(&decoder->unknown_ids);
+    map_free(&decoder->unknown_ids);
     bytes_free(&decoder->message);
+    bytes_free(&decoder->partial_facts);
+    hang_contents_free(&decoder->hang);
     free(decoder);
 }
 
@@ -70,12 +72,8 @@ int64_t decoder_time_ns(const struct decoder *decoder) {
     return decoder->time_ns;
 }
 
-static bool has_chip(const struct decoder *decoder, uint64_t chip) {
-    return chip < decoder->chips.count && decoder->chips.items[chip].hz != 0;
-}
-
 bool decoder_chip(const struct decoder *decoder, uint32_t chip, const char **arch, uint64_t *hz) {
-    if (!has_chip(decoder, chip)) {
+    if (!decoder_has_chip(decoder, chip)) {
         return false;
     }
     *arch = decoder->chips.items[chip].arch;
@@ -84,7 +82,7 @@ bool decoder_chip(const struct decoder *decoder, uint32_t chip, const char **arc
 }
 
 uint32_t decoder_process(const struct decoder *decoder, uint32_t chip) {
-    return has_chip(decoder, chip) ? decoder->chips.items[chip].process : 0;
+    return decoder_has_chip(decoder, chip) ? decoder->chips.items[chip].process : 0;
 }
 
 static void take_origin(struct decoder *decoder, const struct event *event) {
@@ -143,7 +141,7 @@ static bool take_chip(struct decoder *decoder, const struct event *event, struct
 }
 
 static bool take_clock(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    if (!has_chip(decoder, event->chip)) {
+    if (!decoder_has_chip(decoder, event->chip)) {
         return fail_malformed(event, error);
     }
     struct chip *chip = &decoder->chips.items[event->chip];
@@ -155,25 +153,10 @@ static bool take_clock(struct decoder *decoder, const struct event *event, struc
 }
 
 static bool take_process(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    if (!has_chip(decoder, event->chip) || event->process > UINT32_MAX) {
+    if (!decoder_has_chip(decoder, event->chip) || event->process > UINT32_MAX) {
         return fail_malformed(event, error);
     }
     decoder->chips.items[event->chip].process = (uint32_t)event->process;
-    return true;
-}
-
-static bool take_hang(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    struct cursor data = cursor_over(event->data, event->size);
-    const char *report = cursor_take_field(&data);
-    const char *details = cursor_take_field(&data);
-    if (data.failed || event->severity > DPRINT_DATA_FAILED) {
-        return fail_malformed(event, error);
-    }
-    struct record *record = decoder_queue(decoder, NULL, DPRINT_RECORD_HANG, 0);
-    decoder_set_context(decoder, NULL, (struct launch_context){.op = (uint32_t)event->op}, &record->view);
-    record->view.severity = (enum dprint_severity)event->severity;
-    record->message = report;
-    record->details = *details == 0 ? NULL : details;
     return true;
 }
 
@@ -205,7 +188,12 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
     case EVENT_NOTICE:
         return decoder_take_notice(decoder, event, error);
     case EVENT_HANG:
-        return take_hang(decoder, event, error);
+        return decoder_take_old_hang(decoder, event, error);
+    case EVENT_SNAPSHOT:
+        return decoder_take_snapshot(decoder, event, error);
+    case EVENT_MOVED:
+        decoder_take_motion(decoder);
+        return true;
     case EVENT_RING:
     case EVENT_BATCH:
     case EVENT_DROPPED:

@@ -1,6 +1,7 @@
 /* What the parts of the decoder share. decoder.c takes events, and batch.c takes a batch of ring words apart. */
 #pragma once
 
+#include "decoder/hang/record.h"
 #include "decoder/records/decoder.h"
 #include "decoder/wire/framing.h"
 
@@ -66,7 +67,7 @@ struct decoder {
     uint32_t *source_counter;
     int64_t time_ns;
     size_t assembly_bytes;
-    VECTOR(uint32_t) unknown_ids; /* each is reported once */
+    struct map unknown_ids; /* each is reported once */
     bool allows_bundles;
 
     /* The batch being decoded. */
@@ -81,10 +82,16 @@ struct decoder {
     struct record queue[4];
     uint32_t queued, taken;
     struct bytes message;
+    struct hang_contents hang;
+    struct bytes partial_facts; /* of a hang whose last event has not come */
 
     bool has_ended;
     size_t closed_sources; /* after the end event */
 };
+
+static inline bool decoder_has_chip(const struct decoder *decoder, uint64_t chip) {
+    return chip < decoder->chips.count && decoder->chips.items[chip].hz != 0;
+}
 
 static inline struct chip *decoder_chip_of(struct decoder *decoder, const struct source *source) {
     return &decoder->chips.items[source->view.core.chip];
@@ -126,6 +133,14 @@ void source_close(struct decoder *decoder, struct source *source);
 static inline bool fail_malformed(const struct event *event, struct dprint_error *error) {
     return dprint_fail(error, DPRINT_ERROR_DATA, "an event of type %u is malformed", event->type);
 }
+
+/* ---- hang.c ---- */
+
+bool decoder_take_snapshot(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+void decoder_take_motion(struct decoder *decoder);
+
+/* A capture of version 2 has the finished report in place of the facts. */
+bool decoder_take_old_hang(struct decoder *decoder, const struct event *event, struct dprint_error *error);
 
 /* ---- batch.c ---- */
 

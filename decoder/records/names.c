@@ -6,11 +6,10 @@ struct process_op {
     uint64_t process, op;
 };
 
-/* The table's copy of the event's text. Null if memory ran out. */
-static const char *keep_text(struct names *names, const struct event *event) {
+const char *names_keep_text(struct names *names, const void *bytes, size_t count) {
     char text[MAX_NAME_BYTES + 1] = "";
-    if (event->size != 0) {
-        memcpy(text, event->data, min_u64(event->size, MAX_NAME_BYTES));
+    if (count != 0) {
+        memcpy(text, bytes, min_u64(count, MAX_NAME_BYTES));
     }
     const size_t size = strlen(text) + 1;
     bool *is_counted = map_slot(&names->strings, text, size, sizeof *is_counted);
@@ -43,7 +42,7 @@ bool names_learn(struct names *names, const struct event *event, struct dprint_e
         return true;
     }
     const char **slot = find_slot(names, event);
-    const char *text = keep_text(names, event);
+    const char *text = names_keep_text(names, event->data, event->size);
     if (slot == NULL || text == NULL) {
         return fail_memory(error);
     }

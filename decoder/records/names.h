@@ -18,6 +18,9 @@ struct names {
 /* Takes a kernel event or an op event. A later text for the same id replaces the earlier one. */
 bool names_learn(struct names *names, const struct event *event, struct dprint_error *error);
 
+/* The table's copy of a text, cut to MAX_NAME_BYTES. Null if memory ran out. */
+const char *names_keep_text(struct names *names, const void *bytes, size_t count);
+
 /* Null if there is none. */
 const char *names_kernel(const struct names *names, uint64_t key);
 

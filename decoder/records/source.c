@@ -18,10 +18,9 @@ void source_encode(struct bytes *data, const struct dprint_source *source) {
     bytes_append_field(data, source->risc_long_name);
 }
 
-/* A name goes into prefixes and file names, so a capture may not put anything else there. */
 static bool copy_name(char *name, size_t capacity, const char *text) {
-    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-");
-    return text[size] == 0 && size != 0 && (size_t)snprintf(name, capacity, "%s", text) < capacity;
+    snprintf(name, capacity, "%s", text);
+    return is_risc_name(text, capacity - 1);
 }
 
 static bool parse_source(const struct event *event, struct source *source) {
@@ -41,8 +40,7 @@ static bool parse_source(const struct event *event, struct source *source) {
 
 bool decoder_add_source(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
     struct source parsed = {.wire_version = 1, .stream = STREAM_STATE_INITIAL};
-    const char *arch = NULL;
-    if (!parse_source(event, &parsed) || !decoder_chip(decoder, parsed.view.core.chip, &arch, &parsed.view.clock_hz) ||
+    if (!parse_source(event, &parsed) || !decoder_has_chip(decoder, parsed.view.core.chip) ||
         event->source != decoder->sources.count || event->source >= MAX_SOURCES) {
         return fail_malformed(event, error);
     }
@@ -53,6 +51,7 @@ bool decoder_add_source(struct decoder *decoder, const struct event *event, stru
     }
     *source = parsed;
     source->context.process = decoder_chip_of(decoder, source)->process;
+    source->view.clock_hz = decoder_chip_of(decoder, source)->hz;
     source->view.index = (*decoder->source_counter)++;
     source->view.rank = decoder->origin.rank;
     source->view.host = decoder->origin.host;

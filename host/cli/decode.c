@@ -56,7 +56,7 @@ static bool open_decoding(struct decoding *decoding, const struct options *optio
     if (options->decode.follow) {
         stop_arm(0);
     } else {
-        decoding->shows_progress = has_room_for_progress(&decoding->show.destination);
+        decoding->shows_progress = has_room_for_progress(show_destination(&decoding->show));
         decoding->progress_ns = monotonic_ns();
     }
     return true;
@@ -83,7 +83,7 @@ static bool show_records(struct decoding *decoding, struct dprint_error *damage,
             if (count % RECORDS_PER_CLOCK_READ != 0) {
                 continue;
             }
-        } else if (!dprint_printer_flush(decoding->show.printer, error)) {
+        } else if (!show_flush(&decoding->show, error)) {
             return false;
         }
         if (next == DPRINT_NEXT_END || next == DPRINT_NEXT_FAILED || stop_signal() != 0) {

@@ -1,17 +1,17 @@
 #include <dprint/elf_search.h>
 
 #include <fts.h>
-#include <search.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "host/server/server.h"
+#include "util/map.h"
 
 struct dprint_elf_search {
     VECTOR(char *) paths;        /* the last is null, for fts_open() */
     struct dprint_layout layout; /* of the first kernel */
-    void *seen;                  /* a tree of struct file_version, for tsearch() */
+    struct map seen;             /* by struct file_version */
 };
 
 typedef bool file_visitor(struct dprint_elf_search *search, struct dprint_server *server, const FTSENT *entry,
@@ -21,20 +21,13 @@ struct file_version {
     uint64_t device, inode, size, seconds, nanoseconds;
 };
 
-static int compare_versions(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(struct file_version));
-}
-
 static bool is_new(struct dprint_elf_search *search, const struct stat *status) {
     struct file_version version = {status->st_dev, status->st_ino, (uint64_t)status->st_size,
                                    (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
-    if (tfind(&version, &search->seen, compare_versions) != NULL) {
+    if (MAP_FIND(&search->seen, &version) != NULL) {
         return false;
     }
-    struct file_version *kept = malloc(sizeof *kept);
-    if (kept != NULL && tsearch(memcpy(kept, &version, sizeof version), &search->seen, compare_versions) == NULL) {
-        free(kept);
-    }
+    map_slot(&search->seen, &version, sizeof version, 0);
     return true;
 }
 
@@ -75,23 +68,21 @@ static bool check_file(struct dprint_elf_search *search, struct dprint_server *s
     if (!is_named(entry) && search->layout.bytes != 0) {
         return true;
     }
-    struct kernel_file file = {0};
+    SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
     struct dprint_error ignored;
     bool opened = kernel_file_open(&file, entry->fts_path, is_named(entry) ? error : &ignored);
     if (opened && search->layout.bytes == 0) {
         search->layout = file.section.layout;
     }
-    kernel_file_close(&file);
     return opened || !is_named(entry);
 }
 
 static bool add_file(struct dprint_server *server, const FTSENT *entry, struct dprint_error *error) {
-    struct kernel_file file = {0};
+    SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
     bool ok = kernel_file_open(&file, entry->fts_path, error);
     if (ok && (is_named(entry) || file.section.has_layout)) {
         ok = server_add_kernel(server, &file, error) || fail_within(error, "%s", entry->fts_path);
     }
-    kernel_file_close(&file);
     return ok;
 }
 
@@ -172,6 +163,6 @@ void dprint_elf_search_destroy(struct dprint_elf_search *search) {
         free(*path);
     }
     VECTOR_FREE(&search->paths);
-    tdestroy(search->seen, free);
+    map_free(&search->seen);
     free(search);
 }

@@ -1,4 +1,5 @@
 /* Turns what has been read of a ring into events. */
+#include "decoder/hang/facts.h"
 #include "decoder/wire/context.h"
 #include "decoder/wire/framing.h"
 #include "host/server/state.h"
@@ -51,7 +52,7 @@ void ring_announce(struct dprint_server *server, const struct block *block, stru
     struct dprint_log_entry entry = read_log_entry(server, block, ring, launch);
     struct event event = {
         .type = EVENT_RING, .source = ring_source(server, block, ring), .count = ring->shown_drops, .launch = launch};
-    server_prepare_launch(server, entry.op, entry.kernel);
+    server_prepare_names(server, block->core.chip, entry.op, entry.kernel);
     struct bytes *data = sink_begin_data(&server->sink);
     bytes_append_varint(data, block->layout.version);
     bytes_append_varint(data, entry.op);
@@ -160,4 +161,14 @@ bool ring_check_status(struct dprint_server *server, struct block *block, struct
     /* A RISC that has been stopped in the middle of a change will not finish it. */
     bool is_last_look = server->finishing || block_is_recorder(server, block);
     return status->integrity == RING_SOUND || (status->integrity == RING_CHANGING && is_last_look);
+}
+
+void server_report_hang(struct dprint_server *server, const struct snapshot *snapshot, enum dprint_severity severity) {
+    facts_encode(sink_begin_data(&server->sink), snapshot);
+    sink_put_in_parts(&server->sink, (struct event){.type = EVENT_SNAPSHOT, .severity = severity});
+    sink_flush(&server->sink);
+}
+
+void server_report_motion(struct dprint_server *server) {
+    sink_put(&server->sink, (struct event){.type = EVENT_MOVED});
 }

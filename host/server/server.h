@@ -6,6 +6,8 @@
 #include "decoder/elf/kernel_file.h"
 #include "decoder/wire/context.h"
 
+struct snapshot;
+
 /* ---- Setting up. Call these before the first ELF file. ---- */
 
 enum presence {
@@ -56,6 +58,9 @@ void server_clear_new_blocks(struct dprint_server *server);
 /* An unused chip is neither read nor written. Every chip starts as used. */
 void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used);
 
+/* Gives a chip a selection of its own, or with null the server's again, and clears its blocks. No kernel may run. */
+void server_select(struct dprint_server *server, uint32_t chip, const struct dprint_selection *selection);
+
 bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip);
 
 /* Takes a failure of the caller's own access to a chip as it would one of the server's. */
@@ -79,6 +84,12 @@ void server_label_op(struct dprint_server *server, uint32_t op, const char *call
 
 /* Keeps a fact about the run in the capture, such as its "command". A later value replaces an earlier one. */
 void server_note_fact(struct dprint_server *server, const char *key, const char *value);
+
+/* Stores the facts of a hang, from which the decoder makes its report, and writes the capture out. */
+void server_report_hang(struct dprint_server *server, const struct snapshot *snapshot, enum dprint_severity severity);
+
+/* Says that the kernels of the latest report have gone on. */
+void server_report_motion(struct dprint_server *server);
 
 /* Makes a hang record, and writes the capture out. `op` may be zero, and `details`, a JSON object, null. */
 void server_hang(struct dprint_server *server, uint32_t op, enum dprint_severity severity, const char *report,

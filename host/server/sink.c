@@ -80,16 +80,31 @@ struct bytes *sink_begin_data(struct sink *sink) {
     return &sink->data;
 }
 
-void sink_put_with_data(struct sink *sink, struct event event) {
+static bool has_data(struct sink *sink) {
     struct dprint_error error;
     if (sink->data.failed) {
         fail_memory(&error);
         sink_fail(sink, &error);
-        return;
     }
+    return !sink->data.failed;
+}
+
+void sink_put_with_data(struct sink *sink, struct event event) {
     event.data = sink->data.data;
     event.size = sink->data.size;
-    sink_put(sink, event);
+    if (has_data(sink)) {
+        sink_put(sink, event);
+    }
+}
+
+void sink_put_in_parts(struct sink *sink, struct event event) {
+    struct cursor data = cursor_over(sink->data.data, has_data(sink) ? sink->data.size : 0);
+    while (cursor_left(&data) != 0) {
+        event.size = min_u64(cursor_left(&data), MAX_EVENT_BYTES);
+        event.data = cursor_take(&data, event.size);
+        event.continues = cursor_left(&data) != 0;
+        sink_put(sink, event);
+    }
 }
 
 void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severity, const char *format, ...) {

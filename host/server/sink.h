@@ -27,6 +27,9 @@ void sink_put(struct sink *sink, struct event event);
 struct bytes *sink_begin_data(struct sink *sink);
 void sink_put_with_data(struct sink *sink, struct event event);
 
+/* Likewise, for data of any size: each event but the last has `continues` set. */
+void sink_put_in_parts(struct sink *sink, struct event event);
+
 /* `about` is ABOUT_NOBODY or event_about(). */
 void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severity, const char *format, ...)
     __attribute__((format(printf, 4, 5)));

@@ -27,7 +27,7 @@ static uint32_t address_in(const struct message *message, uint32_t offset, uint3
 
 static void read_message(struct core_access *access, const struct hang_kernel *kernel, struct message *message) {
     *message = (struct message){0};
-    if (kernel == NULL || !kernel->under_metal) {
+    if (kernel == NULL || !kernel->facts.under_metal) {
         return;
     }
     const struct dprint_metal_map *map = &kernel->map;
@@ -153,12 +153,12 @@ static void read_wait(struct core_access *access, const struct message *message,
 /* An address counts only if the ELF file has a mark there, so a stray store cannot invent a wait. */
 static void read_slot(struct core_access *access, const struct message *message, struct hang_risc *risc,
                       const struct dprint_wait_slot *slot) {
-    const struct hang_kernel *kernel = risc->kernel;
+    const struct hang_kernel *kernel = hang_kernel_of(risc->kernel);
     if (risc->is_compute && slot->address == DPRINT_WAIT_AFTER_RETURN) {
         risc->state = RISC_WAITING;
         risc->wait = (struct hang_wait){.kind = DPRINT_WAIT_COPROCESSOR, .after_return = true};
     }
-    if (message->map == NULL || kernel == NULL || !kernel->under_metal) {
+    if (message->map == NULL || kernel == NULL || !kernel->facts.under_metal) {
         return;
     }
     uint32_t displacement = 0;
@@ -197,7 +197,7 @@ void read_metal_core(struct core_access *access, const struct risc_launch *launc
             risc->state = RISC_STARTING;
             continue;
         }
-        risc->kernel = launch->kernel;
+        risc->kernel = hang_kernel_facts(launch->kernel);
         risc->state = launch->state == LAUNCH_ENDED ? RISC_FINISHED : RISC_RUNNING;
         if (launch->state != LAUNCH_ENDED) {
             read_slot(access, &message, risc, &launch->slot);

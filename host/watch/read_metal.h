@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/watch/access.h"
+#include "host/watch/kernel.h"
 
 /* What the print block says of one RISC's latest launch. */
 struct risc_launch {

@@ -53,7 +53,7 @@ void read_runtime_core(struct core_access *access, struct hang_kernel *const *ke
         if (risc == NULL) {
             continue;
         }
-        risc->kernel = kernels[index];
+        risc->kernel = hang_kernel_facts(kernels[index]);
         if ((stopped >> index & 1) != 0) {
             risc->state = RISC_STOPPED;
         } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/watch/access.h"
+#include "host/watch/kernel.h"
 
 /*
  * Adds the core. `kernels` has an entry for each RISC, which is null if its file is not at hand.

@@ -1,5 +1,6 @@
 #include "host/watch/reader.h"
 
+#include "host/watch/place.h"
 #include "host/watch/read_metal.h"
 #include "host/watch/read_runtime.h"
 
@@ -159,7 +160,7 @@ static bool read_busy_core(struct hang_reader *reader, struct snapshot *snapshot
             launch->kernel = kernels[risc] = kernel_of(reader, launches, risc);
         }
     }
-    if (busy->kernel != NULL && busy->kernel->lists_uses && !busy->kernel->under_metal) {
+    if (busy->kernel != NULL && busy->kernel->facts.lists_uses && !busy->kernel->facts.under_metal) {
         read_runtime_core(&access, kernels, 0);
     } else {
         read_metal_core(&access, launches->riscs, busy);
@@ -180,7 +181,7 @@ static bool belongs_to_outstanding_op(const struct hang_reader *reader, const st
             return true;
         }
         for (uint32_t offset = 0; opened != NULL && offset < busy->risc_count; offset++) {
-            if (core_risc(snapshot, busy, offset)->kernel == &opened->kernel) {
+            if (core_risc(snapshot, busy, offset)->kernel == &opened->kernel.facts) {
                 return true;
             }
         }
@@ -204,14 +205,14 @@ static void add_finished_core(struct hang_reader *reader, struct snapshot *snaps
             added != NULL ? snapshot_add_risc(snapshot, device_arch(reader->device, core.chip), index) : NULL;
         if (risc != NULL) {
             risc->state = RISC_FINISHED;
-            risc->kernel = kernel_of(reader, launches, index);
+            risc->kernel = hang_kernel_facts(kernel_of(reader, launches, index));
         }
     }
 }
 
 /* A block that cannot be read now is passed over. If it had work outstanding, its absence shows as motion. */
 static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
-    VECTOR(struct core_launches) idle_cores = {0};
+    SCOPED_MEMORY VECTOR(struct core_launches) idle_cores = {0};
     bool is_whole = true;
     for (size_t block = 0; block < server_block_count(reader->server); block++) {
         struct core_launches launches;
@@ -230,7 +231,6 @@ static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapsh
     VECTOR_FOR(idle, &idle_cores) {
         add_finished_core(reader, snapshot, busy_cores, idle);
     }
-    VECTOR_FREE(&idle_cores);
     return is_whole;
 }
 
@@ -282,23 +282,26 @@ uint64_t hang_reader_glance(struct hang_reader *reader) {
     return snapshot.motion;
 }
 
-void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot) {
-    struct bytes text = {0};
-    VECTOR_FOR(risc, &snapshot->riscs) {
-        text.size = 0;
-        bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
-        /* A kernel that is too large may not have logged its launch, and then the print would be an earlier one's. */
-        bool may_be_stale = risc->kernel != NULL && risc->kernel->marks == MARKS_TOO_LARGE;
-        if (is_unfinished && !may_be_stale &&
-            server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
-            risc->last_print = strdup(bytes_string(&text));
-        }
+static void add_last_print(struct hang_reader *reader, struct snapshot *snapshot, struct hang_risc *risc) {
+    SCOPED(bytes) text = {0};
+    bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
+    /* A kernel that is too large may not have logged its launch, and then the print would be an earlier one's. */
+    bool may_be_stale = risc->kernel != NULL && (risc->kernel->built_without & WITHOUT_WAIT_MARKS) != 0;
+    if (is_unfinished && !may_be_stale &&
+        server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
+        risc->last_print = snapshot_keep_text(snapshot, bytes_string(&text));
     }
-    bytes_free(&text);
 }
 
-struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op) {
-    return server_op_texts(reader->server, 0, op);
+void hang_reader_complete(struct hang_reader *reader, struct snapshot *snapshot) {
+    VECTOR_FOR(core, &snapshot->cores) {
+        core->process = server_process(reader->server, core->core.chip);
+        core->op_texts = server_op_texts(reader->server, core->core.chip, core->op);
+    }
+    VECTOR_FOR(risc, &snapshot->riscs) {
+        add_last_print(reader, snapshot, risc);
+    }
+    snapshot_locate(snapshot);
 }
 
 void hang_reader_free(struct hang_reader *reader) {

@@ -1,7 +1,7 @@
 /* Takes snapshots of a server's chips, and keeps the kernels' files that it opens for them. */
 #pragma once
 
-#include "decoder/hang/report.h"
+#include "decoder/hang/snapshot.h"
 #include "host/server/server.h"
 
 /* Kernels on our own runtime, which have no id. Without `find_core`, the print blocks say where they run. */
@@ -34,7 +34,7 @@ bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot);
 /* A hash of what all RISCs say of themselves in their print blocks. It costs far less than a snapshot. */
 uint64_t hang_reader_glance(struct hang_reader *reader);
 
-void hang_reader_add_last_prints(struct hang_reader *reader, struct snapshot *snapshot);
-struct op_texts hang_reader_name_op(struct hang_reader *reader, uint32_t op);
+/* Adds what only a report needs, since it is slow to find: source lines, last prints, processes and names of ops. */
+void hang_reader_complete(struct hang_reader *reader, struct snapshot *snapshot);
 
 void hang_reader_free(struct hang_reader *reader);

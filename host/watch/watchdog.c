@@ -14,7 +14,7 @@
 #define LONGEST_GLANCING_NS (4 * NS_PER_SECOND)
 
 /* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
-#define FEWEST_STILL_CYCLES 2000u
+#define FEWEST_STILL_CYCLES 8192u
 
 /* A device that has no clock is taken to run. */
 static uint64_t read_cycle(const struct watchdog *watchdog, struct dprint_core core) {
@@ -29,7 +29,7 @@ static uint64_t read_cycle(const struct watchdog *watchdog, struct dprint_core c
 
 static void note_motion(struct watchdog *watchdog) {
     if (watchdog->is_hang) {
-        server_notice(watchdog->reader.server, DPRINT_NOTE, "the kernels have moved since the hang report");
+        server_report_motion(watchdog->reader.server);
     }
     watchdog->still_ns = watchdog->still_cycles = 0;
     watchdog->is_reported = watchdog->is_hang = false;
@@ -98,34 +98,13 @@ static uint64_t proven_still_ns(const struct watchdog *watchdog) {
     return watchdog->still_cycles >= FEWEST_STILL_CYCLES ? watchdog->still_ns : 0;
 }
 
-static struct op_texts name_op(void *context, uint32_t op) {
-    return hang_reader_name_op(context, op);
-}
-
 static void give_report(struct watchdog *watchdog, struct snapshot *snapshot, enum hang_reason reason) {
-    const struct hang_risc *failure = snapshot_first_failure(snapshot);
-    const struct hang_core *core = failure != NULL ? risc_core(snapshot, failure) : snapshot_first_unfinished(snapshot);
-    struct hang_report report = {
-        .snapshot = snapshot,
-        .reason = reason,
-        .still_ns = proven_still_ns(watchdog),
-        .name_op = name_op,
-        .context = &watchdog->reader,
-    };
-    struct bytes text = {0};
-    struct bytes json = {0};
-    server_flush(watchdog->reader.server); /* what the kernels have printed comes before the report */
-    hang_reader_add_last_prints(&watchdog->reader, snapshot);
-    snapshot_locate(snapshot);
-    report_append_text(&text, &report);
-    report_append_json(&json, &report);
     /* After these two the run may yet go on and succeed. */
-    bool is_warning = reason == HANG_NO_PROGRESS || reason == HANG_DUMP;
-    server_hang(watchdog->reader.server, core->op, is_warning ? DPRINT_WARNING : DPRINT_RUN_FAILED,
-                text.failed ? "work is outstanding, and memory ran out for the report" : bytes_string(&text),
-                json.failed ? NULL : bytes_string(&json));
-    bytes_free(&text);
-    bytes_free(&json);
+    const bool is_warning = reason == HANG_NO_PROGRESS || reason == HANG_DUMP;
+    server_flush(watchdog->reader.server); /* what the kernels have printed comes before the report */
+    hang_reader_complete(&watchdog->reader, snapshot);
+    VECTOR_PUSH(&snapshot->ranks, (struct hang_rank){.reason = reason, .still_ns = proven_still_ns(watchdog)});
+    server_report_hang(watchdog->reader.server, snapshot, is_warning ? DPRINT_WARNING : DPRINT_RUN_FAILED);
     watchdog->is_reported = true;
 }
 
@@ -149,7 +128,7 @@ enum verdict watchdog_step(struct watchdog *watchdog) {
     if (!has_halt && glance_shows_motion(watchdog)) {
         return VERDICT_NONE;
     }
-    struct snapshot snapshot = {0};
+    SCOPED(snapshot) snapshot = {0};
     enum verdict verdict = VERDICT_NONE;
     bool is_whole = take_sample(watchdog, &snapshot);
     if (report_failure(watchdog, &snapshot)) {
@@ -162,12 +141,11 @@ enum verdict watchdog_step(struct watchdog *watchdog) {
         watchdog->is_hang = true;
         verdict = VERDICT_HANG;
     }
-    snapshot_free(&snapshot);
     return verdict;
 }
 
 bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason) {
-    struct snapshot snapshot = {0};
+    SCOPED(snapshot) snapshot = {0};
     take_sample(watchdog, &snapshot);
     bool is_outstanding = snapshot_first_unfinished(&snapshot) != NULL;
     report_failure(watchdog, &snapshot);
@@ -175,18 +153,16 @@ bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason) {
     if (is_outstanding && !is_explained) {
         give_report(watchdog, &snapshot, reason);
     }
-    snapshot_free(&snapshot);
     return is_outstanding;
 }
 
 bool watchdog_finds_known_kernel(struct watchdog *watchdog) {
-    struct snapshot snapshot = {0};
+    SCOPED(snapshot) snapshot = {0};
     bool is_found = false;
     take_sample(watchdog, &snapshot);
     VECTOR_FOR(risc, &snapshot.riscs) {
         is_found |= risc->kernel != NULL && (risc->kernel->lists_uses || risc->kernel->under_metal);
     }
-    snapshot_free(&snapshot);
     return is_found;
 }
 

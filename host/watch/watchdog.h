@@ -1,7 +1,6 @@
 /* Notices that work is outstanding and nothing moves, and gives the server a report of it. */
 #pragma once
 
-#include "decoder/hang/report.h"
 #include "host/watch/reader.h"
 
 /* Set `reader`'s first members and `after_ns`, and zero the rest. */

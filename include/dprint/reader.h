@@ -1,6 +1,7 @@
 /*
  * A reader iterates over the records of one capture, or of several that it merges by host time. Its memory does not
- * grow with the number of records. One thread at a time may use a reader.
+ * grow with the number of records. One thread at a time may use a reader. Of several captures, the hangs that
+ * overlap come as one record, once the other captures have hung or ended too.
  *
  *     struct dprint_reader *reader = dprint_reader_open(&path, 1, NULL, &error);
  *     const struct dprint_record *record;

@@ -109,10 +109,11 @@ Test(capture, following_ends_when_the_capture_does) {
 
 Test(capture, other_files_and_newer_versions_are_named) {
     put_kernel("k.c", "", "");
-    sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\3'; tail -c +18 c.dplog) > newer.dplog; "
+    sh_ok("tt-dprint run --capture c.dplog k.c; (head -c 16 c.dplog; printf '\\4'; tail -c +18 c.dplog) > newer.dplog; "
           ": > empty.dplog");
     expect_failure(sh("tt-dprint decode newer.dplog"), 1,
-                   "has format version 3, and tt-dprint 1.1.0 reads versions 1 to 2. Use a newer tt-dprint");
+                   "has format version 4, and tt-dprint " DPRINT_VERSION
+                   " reads versions 1 to 3. Use a newer tt-dprint");
     expect_failure(sh("tt-dprint decode k.c"), 1, "k.c is not a tt-dprint capture");
     expect_failure(sh("tt-dprint decode empty.dplog"), 1, "empty.dplog");
     expect_failure(sh("tt-dprint decode missing.dplog"), 2, "cannot open missing.dplog");
@@ -153,8 +154,8 @@ static size_t make_batch(uint64_t *random, uint32_t *words, size_t capacity) {
 }
 
 Test(capture, any_ring_words_come_back_from_their_packed_form) {
-    static struct delta_history writer = {.wire_version = CAPTURE_VERSION};
-    static struct delta_history reader = {.wire_version = CAPTURE_VERSION};
+    static struct delta_history writer;
+    static struct delta_history reader;
     static uint32_t words[(DPRINT_BLOCK_MAX_BYTES + BATCH_PADDING) / 4];
     struct bytes packed = {0};
     struct bytes restored = {0};

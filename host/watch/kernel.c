@@ -1,4 +1,4 @@
-#include "decoder/hang/kernel.h"
+#include "host/watch/kernel.h"
 
 #include <gelf.h>
 
@@ -29,22 +29,22 @@ static void add_id(struct id_set *set, uint32_t id) {
 static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
     switch (site.kind) {
     case DPRINT_USE_PUSH:
-        add_id(&kernel->pushes, site.key);
+        add_id(&kernel->facts.pushes, site.key);
         break;
     case DPRINT_USE_POP:
-        add_id(&kernel->pops, site.key);
+        add_id(&kernel->facts.pops, site.key);
         break;
     case DPRINT_USE_SEMAPHORE:
-        add_id(&kernel->semaphores, site.key);
+        add_id(&kernel->facts.semaphores, site.key);
         break;
     case DPRINT_USE_SIGNAL:
-        kernel->signals = true;
+        kernel->facts.signals = true;
         break;
     case DPRINT_USE_LOCAL_SIGNAL:
-        kernel->signals_locally = true;
+        kernel->facts.signals_locally = true;
         break;
     case DPRINT_USE_LISTED:
-        kernel->lists_uses = true;
+        kernel->facts.lists_uses = true;
         break;
     default:
         VECTOR_PUSH(&kernel->sites, site);
@@ -66,11 +66,10 @@ static void read_map(struct hang_kernel *kernel, Elf *elf) {
         return;
     }
     memcpy(&kernel->map, map.at, sizeof kernel->map);
-    kernel->under_metal = true;
+    kernel->facts.under_metal = true;
     kernel->is_service = (kernel->map.flags & DPRINT_METAL_SERVICE) != 0;
-    if ((kernel->map.flags & DPRINT_METAL_MARKED) == 0) {
-        kernel->marks = (kernel->map.flags & DPRINT_METAL_TOO_LARGE) != 0 ? MARKS_TOO_LARGE : MARKS_OFF;
-    }
+    kernel->facts.is_marked = (kernel->map.flags & DPRINT_METAL_MARKED) != 0;
+    kernel->facts.built_without = (kernel->map.flags & DPRINT_METAL_TOO_LARGE) != 0 ? WITHOUT_WAIT_MARKS : 0;
 }
 
 /* Older trees give a compute kernel's main function another name on each RISC. */
@@ -91,15 +90,17 @@ static bool is_generated(const char *file_name) {
 }
 
 void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file, const char *fallback_name) {
-    *kernel = (struct hang_kernel){.entry = (uint32_t)file->entry, .debug = {.elf = file->elf}};
+    *kernel =
+        (struct hang_kernel){.facts.is_marked = true, .entry = (uint32_t)file->entry, .debug = {.elf = file->elf}};
     read_sites(kernel, file->elf);
     read_map(kernel, file->elf);
-    kernel->source = find_source(&kernel->debug);
-    kernel->name = basename(kernel->source);
-    if (kernel->name[0] == 0 || is_generated(kernel->name)) {
-        kernel->name = fallback_name;
+    kernel->facts.source = find_source(&kernel->debug);
+    kernel->facts.name = basename(kernel->facts.source);
+    if (kernel->facts.name[0] == 0 || is_generated(kernel->facts.name)) {
+        kernel->facts.name = fallback_name;
     }
-    if (strstr(kernel->source, "/tt_metal/fabric/impl/") != NULL || strstr(kernel->source, "/tt_metal/impl/") != NULL) {
+    if (strstr(kernel->facts.source, "/tt_metal/fabric/impl/") != NULL ||
+        strstr(kernel->facts.source, "/tt_metal/impl/") != NULL) {
         kernel->is_service = true;
     }
 }

@@ -1,4 +1,4 @@
-#include "decoder/hang/place.h"
+#include "host/watch/place.h"
 
 #include "decoder/elf/debug_calls.h"
 #include "util/error.h"
@@ -25,7 +25,7 @@ static bool is_library(const struct hang_kernel *kernel, const char *file) {
     if (file[0] == 0) {
         return true;
     }
-    return strcmp(file, kernel->source) != 0 && (is_ours(file) || contains_any(file, folders));
+    return strcmp(file, kernel->facts.source) != 0 && (is_ours(file) || contains_any(file, folders));
 }
 
 /* An object's method says less than the free function that it calls: `wait`, against `noc_semaphore_wait`. */
@@ -58,7 +58,7 @@ static bool is_split_off(const struct frame *inner, const struct frame *outer) {
 
 static void choose_main_line(struct place *place, const struct hang_kernel *kernel) {
     for (uint32_t i = 0; i < place->line_count; i++) {
-        if (strcmp(place->lines[i].file, kernel->source) == 0) {
+        if (strcmp(place->lines[i].file, kernel->facts.source) == 0) {
             place->main_line = i;
             return;
         }
@@ -87,10 +87,31 @@ void place_find(struct place *place, struct hang_kernel *kernel, uint32_t addres
     choose_main_line(place, kernel);
 }
 
-bool places_equal(const struct place *a, const struct place *b) {
-    bool equal = a->line_count == b->line_count && a->innermost.line == b->innermost.line;
-    for (uint32_t i = 0; equal && i < a->line_count; i++) {
-        equal = a->lines[i].line == b->lines[i].line && strcmp(a->lines[i].file, b->lines[i].file) == 0;
+/* Most cores of an op are at the same few addresses. */
+static const struct hang_risc *find_located_twin(const struct snapshot *snapshot, const struct hang_risc *risc) {
+    for (const struct hang_risc *other = snapshot->riscs.items; other < risc; other++) {
+        if (other->kernel == risc->kernel && other->address == risc->address && other->ra == risc->ra &&
+            other->queued_address == risc->queued_address) {
+            return other;
+        }
     }
-    return equal;
+    return NULL;
+}
+
+void snapshot_locate(struct snapshot *snapshot) {
+    VECTOR_FOR(risc, &snapshot->riscs) {
+        struct hang_kernel *kernel = hang_kernel_of(risc->kernel);
+        const struct hang_risc *twin = find_located_twin(snapshot, risc);
+        if (twin != NULL) {
+            risc->place = twin->place;
+            risc->queued_place = twin->queued_place;
+            continue;
+        }
+        if (kernel != NULL && risc->address != 0) {
+            place_find(&risc->place, kernel, risc->address, risc->ra);
+        }
+        if (kernel != NULL && risc->queued_address != 0) {
+            place_find(&risc->queued_place, kernel, risc->queued_address, 0);
+        }
+    }
 }

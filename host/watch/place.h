@@ -1,0 +1,10 @@
+/* Turns addresses of kernels into source lines. */
+#pragma once
+
+#include "host/watch/kernel.h"
+
+/* `ra` is that register's value at `address`, or zero. The place's names live as long as the kernel. */
+void place_find(struct place *place, struct hang_kernel *kernel, uint32_t address, uint32_t ra);
+
+/* Sets the places of all RISCs. Without debug information, a place stays empty. */
+void snapshot_locate(struct snapshot *snapshot);
