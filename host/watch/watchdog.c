@@ -117,31 +117,31 @@ static bool report_failure(struct watchdog *watchdog, struct snapshot *snapshot)
     return true;
 }
 
-enum verdict watchdog_step(struct watchdog *watchdog) {
+enum watchdog_finding watchdog_step(struct watchdog *watchdog) {
     bool is_due = monotonic_ns() >= watchdog->due_ns;
     bool has_halt = server_has_halt(watchdog->reader.server);
     bool halt_is_new = has_halt && !watchdog->has_seen_halt;
     watchdog->has_seen_halt = has_halt;
     if (watchdog->has_reported_failure || !(halt_is_new || (is_due && (watchdog->after_ns != 0 || has_halt)))) {
-        return VERDICT_NONE;
+        return FOUND_NOTHING;
     }
     if (!has_halt && glance_shows_motion(watchdog)) {
-        return VERDICT_NONE;
+        return FOUND_NOTHING;
     }
     SCOPED(snapshot) snapshot = {0};
-    enum verdict verdict = VERDICT_NONE;
+    enum watchdog_finding finding = FOUND_NOTHING;
     bool is_whole = take_sample(watchdog, &snapshot);
     if (report_failure(watchdog, &snapshot)) {
-        verdict = VERDICT_ASSERTION;
+        finding = FOUND_ASSERTION;
     } else if (is_whole && !watchdog->is_hang && watchdog->after_ns != 0 &&
                proven_still_ns(watchdog) >= watchdog->after_ns) {
         if (!watchdog->is_reported) {
             give_report(watchdog, &snapshot, HANG_NO_PROGRESS);
         }
         watchdog->is_hang = true;
-        verdict = VERDICT_HANG;
+        finding = FOUND_HANG;
     }
-    return verdict;
+    return finding;
 }
 
 bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason) {

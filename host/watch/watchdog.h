@@ -19,13 +19,17 @@ struct watchdog {
 };
 
 enum verdict {
-    VERDICT_NONE,
+    FOUND_NOTHING,
+    FOUND_HANG,
+    FOUND_ASSERTION,
+    VERDICT_NONE = FOUND_NOTHING,
     VERDICT_HANG,
     VERDICT_ASSERTION,
 };
+#define watchdog_finding verdict
 
-/* Call it between polls. It looks at the chips only now and then. Each verdict comes once, after its report. */
-enum verdict watchdog_step(struct watchdog *watchdog);
+/* Call it between polls. It looks at the chips only now and then. Each finding comes once, after its report. */
+enum watchdog_finding watchdog_step(struct watchdog *watchdog);
 
 /*
  * Reports now, unless this same standstill has been reported. A failed assertion goes before any other reason.
