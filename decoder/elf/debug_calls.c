@@ -1,7 +1,6 @@
 #include "decoder/elf/debug_calls.h"
 
-#include <gelf.h>
-#include <string.h>
+#include "decoder/elf/sections.h"
 
 enum { OPCODE_MASK = 0x7F, AUIPC = 0x17, JALR = 0x67, JAL = 0x6F };
 enum { REGISTER_ZERO = 0, REGISTER_RA = 1 };
@@ -21,22 +20,12 @@ static bool function_holds(struct function function, uint32_t address) {
 
 /* Of no size if there is none. Gives the section that holds it too. */
 static struct function find_function(Elf *elf, uint32_t address, size_t *section_index) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) == NULL || header.sh_type != SHT_SYMTAB) {
-            continue;
-        }
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; gelf_getsym(symbols, i, &symbol) != NULL; i++) {
-            struct function function = {(uint32_t)symbol.st_value, (uint32_t)symbol.st_size};
-            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && function_holds(function, address)) {
-                *section_index = symbol.st_shndx;
-                return function;
-            }
-        }
+    GElf_Sym symbol;
+    if (elf_find_function(elf, address, &symbol) == NULL) {
+        return (struct function){0};
     }
-    return (struct function){0};
+    *section_index = symbol.st_shndx;
+    return (struct function){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size};
 }
 
 static struct code code_of(Elf *elf, size_t section_index) {

@@ -24,7 +24,10 @@ struct debug_info {
 };
 
 static inline Dwarf *debug_info_dwarf(struct debug_info *info) {
-    return info->dwarf != NULL ? info->dwarf : (info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL));
+    if (info->dwarf == NULL) {
+        info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
+    }
+    return info->dwarf;
 }
 
 /* Appends the data of an enumerators event; nothing if the name is unknown, or that of two different enums. */

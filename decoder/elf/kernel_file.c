@@ -1,9 +1,9 @@
 #include "decoder/elf/kernel_file.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 
 #include "decoder/elf/debug_info.h"
+#include "decoder/elf/sections.h"
 #include "util/file.h"
 
 static bool unreadable(struct dprint_error *error) {
@@ -12,54 +12,22 @@ static bool unreadable(struct dprint_error *error) {
 
 static bool read_sites(struct kernel_file *file, struct dprint_error *error) {
     size_t names = 0;
-    if (elf_getshdrstrndx(file->elf, &names) != 0 || elf_nextscn(file->elf, NULL) == NULL) {
+    if (elf_getshdrstrndx(file->elf, &names) != 0 || !elf_next_section(file->elf, &(struct elf_section){0})) {
         return unreadable(error);
     }
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
-        GElf_Shdr header;
-        const char *name = gelf_getshdr(section, &header) == NULL ? NULL : elf_strptr(file->elf, names, header.sh_name);
-        if (name == NULL || strcmp(name, DPRINT_SECTION) != 0) {
+    for (struct elf_section section = {0}; elf_next_section(file->elf, &section);) {
+        if (strcmp(section.name, DPRINT_SECTION) != 0) {
             continue;
         }
-        const Elf_Data *data = elf_rawdata(section, NULL);
-        if (data == NULL || data->d_buf == NULL) {
+        struct cursor data = elf_section_bytes(&section);
+        if (data.failed) {
             return unreadable(error);
         }
-        if (!site_section_parse(&file->section, data->d_buf, data->d_size, error)) {
+        if (!site_section_parse(&file->section, data.at, cursor_left(&data), error)) {
             return false;
         }
     }
     return true;
-}
-
-typedef bool symbol_test(const GElf_Sym *symbol, const char *name, uint32_t address);
-
-/* Returns the name of the first symbol that passes the test, or null. */
-static const char *find_symbol(Elf *elf, symbol_test *test, uint32_t address, GElf_Sym *symbol) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) == NULL || header.sh_type != SHT_SYMTAB) {
-            continue;
-        }
-        Elf_Data *symbols = elf_getdata(section, NULL);
-        for (int i = 0; symbols != NULL && gelf_getsym(symbols, i, symbol) != NULL; i++) {
-            const char *name = elf_strptr(elf, header.sh_link, symbol->st_name);
-            if (name != NULL && test(symbol, name, address)) {
-                return name;
-            }
-        }
-    }
-    return NULL;
-}
-
-static bool is_kernel_id(const GElf_Sym *symbol, const char *name, uint32_t address) {
-    (void)address;
-    return symbol->st_shndx == SHN_ABS && strcmp(name, DPRINT_KERNEL_ID_SYMBOL) == 0;
-}
-
-static bool is_function_at(const GElf_Sym *symbol, const char *name, uint32_t address) {
-    (void)name;
-    return GELF_ST_TYPE(symbol->st_info) == STT_FUNC && address - symbol->st_value < symbol->st_size;
 }
 
 static bool read_header(struct kernel_file *file, struct dprint_error *error) {
@@ -72,9 +40,9 @@ static bool read_header(struct kernel_file *file, struct dprint_error *error) {
     if (file->elf == NULL || gelf_getehdr(file->elf, &header) == NULL) {
         return unreadable(error);
     }
-    GElf_Sym id;
     file->entry = header.e_entry;
-    file->id = find_symbol(file->elf, is_kernel_id, 0, &id) != NULL ? (uint32_t)id.st_value : 0;
+    file->id = elf_absolute_symbol(file->elf, DPRINT_KERNEL_ID_SYMBOL);
+    file->without = elf_absolute_symbol(file->elf, KERNEL_WITHOUT_SYMBOL);
     return header.e_machine == EM_RISCV || dprint_fail(error, DPRINT_ERROR_USAGE, "it is not built for RISC-V");
 }
 
@@ -118,7 +86,7 @@ bool kernel_file_segments(const struct kernel_file *file, segment_vector *segmen
 
 static bool give_debug_info(const struct kernel_file *file, struct debug_info *info, const struct site *site,
                             event_sink *sink, void *context, struct dprint_error *error) {
-    struct bytes enumerators = {0};
+    SCOPED(bytes) enumerators = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < site->parameter_count; i++) {
         const struct parameter *parameter = &site->parameters[i];
@@ -136,12 +104,11 @@ static bool give_debug_info(const struct kernel_file *file, struct debug_info *i
         event.size = data->size;
         ok = data->failed || data->size == 0 || data->size > MAX_EVENT_BYTES || sink(context, &event, error);
     }
-    bytes_free(&enumerators);
     return ok;
 }
 
 bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *context, struct dprint_error *error) {
-    struct debug_info info = {.elf = file->elf};
+    SCOPED(debug_info) info = {.elf = file->elf};
     bool ok = true;
     for (struct cursor sites = cursor_over(file->section.sites.data, file->section.sites.size);
          ok && cursor_left(&sites) != 0;) {
@@ -151,12 +118,11 @@ bool kernel_file_events(const struct kernel_file *file, event_sink *sink, void *
         ok = sink(context, &event, error) && (site == NULL || give_debug_info(file, &info, site, sink, context, error));
         site_destroy(site);
     }
-    debug_info_free(&info);
     return ok;
 }
 
 void kernel_file_describe_address(const struct kernel_file *file, uint32_t address, struct bytes *out) {
-    struct debug_info info = {.elf = file->elf};
+    SCOPED(debug_info) info = {.elf = file->elf};
     struct frames frames;
     debug_info_frames(&info, address, &frames);
     for (uint32_t i = 0; i < frames.count; i++) {
@@ -164,9 +130,8 @@ void kernel_file_describe_address(const struct kernel_file *file, uint32_t addre
                      frames.items[i].line);
     }
     GElf_Sym function;
-    const char *symbol = frames.count == 0 ? find_symbol(file->elf, is_function_at, address, &function) : NULL;
+    const char *symbol = frames.count == 0 ? elf_find_function(file->elf, address, &function) : NULL;
     if (symbol != NULL) {
         bytes_printf(out, " in %s", symbol);
     }
-    debug_info_free(&info);
 }

@@ -3,6 +3,7 @@
 
 #include <libelf.h>
 
+#include "decoder/elf/kernel_symbols.h"
 #include "decoder/elf/section.h"
 #include "decoder/events/event.h"
 #include "util/vector.h"
@@ -14,7 +15,8 @@ struct kernel_file {
     struct bytes contents;
     Elf *elf;
     uint64_t entry;
-    uint32_t id; /* the value of DPRINT_KERNEL_ID_SYMBOL, or zero */
+    uint32_t id;      /* the value of DPRINT_KERNEL_ID_SYMBOL, or zero */
+    uint32_t without; /* what was left out so that it fits: KERNEL_WITHOUT_TAPS and the others */
     struct site_section section;
 };
 

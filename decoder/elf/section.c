@@ -108,11 +108,10 @@ static bool take_entries(struct site_section *section, struct cursor entries, ch
 }
 
 bool site_section_parse(struct site_section *section, const void *data, size_t size, struct dprint_error *error) {
-    chunk_vector chunks = {0};
+    SCOPED_MEMORY chunk_vector chunks = {0};
     bool ok = take_entries(section, cursor_over(data, size), &chunks, error);
     if (ok && chunks.count != 0) {
         ok = join_chunks(section, chunks.items, chunks.count, error);
     }
-    VECTOR_FREE(&chunks);
     return ok && (!section->sites.failed || fail_memory(error));
 }

@@ -57,14 +57,13 @@ static bool check_taps(const struct overlay *overlay, const struct exec_options 
                            "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
                            option);
     }
-    struct bytes missing = {0};
+    SCOPED(bytes) missing = {0};
     bool ok = patches_list_missing_hooks(overlay->tree, &missing, error);
     if (ok && missing.size != 0) {
         ok = dprint_fail(error, DPRINT_ERROR_USAGE,
                          "%s does not work with the tt-metal in %s, whose headers lack the known form of %s", option,
                          overlay->tree->root, bytes_string(&missing));
     }
-    bytes_free(&missing);
     return ok;
 }
 

@@ -28,12 +28,11 @@ static bool find_in_sfpi(const char *sfpi, struct bytes *compiler) {
 
 static bool find_in_tt_metal(const char *const *environment, const char *scratch, struct bytes *compiler) {
     char *const no_command[] = {NULL};
-    struct bytes root = {0};
+    SCOPED(bytes) root = {0};
     struct dprint_error ignored;
     bool found = root_find(no_command, environment, scratch, &root, &ignored);
     bytes_append_string(&root, "/" METAL_COMPILER_ROOT);
     found = found && find_in_sfpi(bytes_string(&root), compiler);
-    bytes_free(&root);
     return found;
 }
 

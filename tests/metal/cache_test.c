@@ -5,7 +5,12 @@
 
 #define FOLDERS "ls cache/tt-dprint-cache | wc -l"
 
-TestSuite(cache, .init = make_install);
+static void start(void) {
+    make_install();
+    allow_message("the command built no kernel"); /* most commands here only look at the overlay */
+}
+
+TestSuite(cache, .init = start);
 
 static const char *version_line(const char *variables, const char *options) {
     return sh_ok("%s " EXEC "%s -- sh -c '" COMPILER " --version | head -1'", variables, options);
@@ -52,13 +57,13 @@ Test(cache, only_a_kernels_link_gets_an_id) {
     put_file("k.c", "void _start(void) {}\n");
     put_file("build.sh",
              "set -e; " COMPILER " --version > /dev/null; " COMPILER " -x c++-header pch.h -o pch.h.gch\n" COMPILER
-             " -c -MMD k.c -o k.o; riscv64-unknown-elf-gcc -nostdlib k.o -e 0 -s -o firmware\n"
-             "for i in 1 2; do " COMPILER " -nostdlib -Wl,--just-symbols=firmware k.o -o k.elf; done\n");
+             " -c -MMD k.c -o k.o; riscv64-unknown-elf-gcc -nostdlib k.o -e 0 -s -o firmware\n" COMPILER
+             " -nostdlib -Wl,--just-symbols=firmware k.o -o k.elf\n");
     struct result result = sh(EXEC "sh build.sh");
     cr_expect(result.status == 0 && *result.err == 0, "%s", result.err);
     expect_output(sh("cd cache/*/*/by-id; ls | wc -l; for file in *; do riscv64-unknown-elf-nm $file | "
                      "grep -c \"${file%%.elf} A dprint_kernel_id\"; done; find . -samefile $OLDPWD/k.elf | wc -l"),
-                  "2\n1\n1\n1\n");
+                  "1\n1\n1\n");
 }
 
 Test(cache, a_header_that_ours_include_is_a_dependency_and_ours_are_not) {

@@ -30,7 +30,7 @@ static void take_cached_firmware(struct dprint_server *server, const char *folde
     if (entries == NULL) {
         return;
     }
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
         const char *suffix = strrchr(entry->d_name, '.');
         if (suffix != NULL && strcmp(suffix, ".elf") == 0) {
@@ -38,7 +38,6 @@ static void take_cached_firmware(struct dprint_server *server, const char *folde
         }
     }
     closedir(entries);
-    bytes_free(&path);
 }
 
 void inbox_collect(struct inbox *inbox, struct dprint_server *server, void (*on_opening)(void *context),
@@ -47,7 +46,7 @@ void inbox_collect(struct inbox *inbox, struct dprint_server *server, void (*on_
     if (entries == NULL) {
         return;
     }
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
         if (entry->d_name[0] == '.') {
             continue;
@@ -63,7 +62,6 @@ void inbox_collect(struct inbox *inbox, struct dprint_server *server, void (*on_
         unlink(bytes_string(&path));
     }
     closedir(entries);
-    bytes_free(&path);
 }
 
 void inbox_free(struct inbox *inbox) {

@@ -16,8 +16,8 @@ bool mirror_folder(const char *real, const char *folder, struct dprint_error *er
     if (entries == NULL) {
         return true;
     }
-    struct bytes target = {0};
-    struct bytes link = {0};
+    SCOPED(bytes) target = {0};
+    SCOPED(bytes) link = {0};
     bool ok = true;
     for (const struct dirent *entry = NULL; ok && (entry = readdir(entries)) != NULL;) {
         path_of(&target, "%s/%s", real, entry->d_name);
@@ -27,8 +27,6 @@ bool mirror_folder(const char *real, const char *folder, struct dprint_error *er
         }
     }
     closedir(entries);
-    bytes_free(&target);
-    bytes_free(&link);
     return ok;
 }
 
@@ -38,7 +36,7 @@ bool mirror_link(const char *target, const char *path, struct dprint_error *erro
 }
 
 bool mirror_open_path(const char *root, const char *relative, struct dprint_error *error) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     bool ok = true;
     for (const char *slash = strchr(relative, '/'); ok && slash != NULL; slash = strchr(slash + 1, '/')) {
         struct stat status;
@@ -50,6 +48,5 @@ bool mirror_open_path(const char *root, const char *relative, struct dprint_erro
             free(real);
         }
     }
-    bytes_free(&path);
     return ok;
 }

@@ -1,15 +1,14 @@
 #include "host/exec/build/overlay.h"
 
 #include <fts.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/exec/build/cache_files.h"
 #include "host/exec/build/mirror.h"
+#include "host/tool/workspace.h"
 #include "util/file.h"
 #include "util/hash.h"
 
-#define COMPILER_FOLDER METAL_COMPILER_ROOT "/compiler/bin"
-#define OUR_HEADERS "tt-dprint"
 #define MAX_RESOURCE_BYTES (4u << 20)
 
 static const char *const header_folders[] = {"include", "print", "overlay"};
@@ -30,15 +29,13 @@ void overlay_add_file(struct overlay *overlay, const char *path, const struct by
     add_entry(overlay, path, contents, OVERLAY_FILE);
 }
 
-static bool add_copy(struct overlay *overlay, const char *path, const char *original, enum overlay_entry_kind kind,
-                     struct dprint_error *error) {
-    struct bytes contents = {0};
-    bool ok = file_load(original, MAX_RESOURCE_BYTES, &contents, error);
-    if (ok) {
-        add_entry(overlay, path, &contents, kind);
+static bool add_copy(struct overlay *overlay, const char *path, const char *original, struct dprint_error *error) {
+    SCOPED(bytes) contents = {0};
+    if (!file_load(original, MAX_RESOURCE_BYTES, &contents, error)) {
+        return false;
     }
-    bytes_free(&contents);
-    return ok;
+    overlay_add_file(overlay, path, &contents);
+    return true;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -48,46 +45,56 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
 /* They are copies, so an upgrade of tt-dprint cannot change a cache that is in use. */
 static bool add_header_folder(struct overlay *overlay, const char *resources, const char *name,
                               struct dprint_error *error) {
-    struct bytes folder = {0};
-    struct bytes path = {0};
+    SCOPED(bytes) folder = {0};
+    SCOPED(bytes) path = {0};
     FTS *files = fts_open((char *[]){(char *)path_of(&folder, "%s/%s", resources, name), NULL}, FTS_LOGICAL, by_name);
     bool ok = files != NULL || fail_system(error, "cannot read %s", bytes_string(&folder));
     for (const FTSENT *file = NULL; ok && (file = fts_read(files)) != NULL;) {
         if (file->fts_info == FTS_F) {
-            path_of(&path, OUR_HEADERS "%s", file->fts_path + strlen(resources));
-            ok = add_copy(overlay, bytes_string(&path), file->fts_path, OVERLAY_FILE, error);
+            path_of(&path, OVERLAY_HEADERS "%s", file->fts_path + strlen(resources));
+            ok = add_copy(overlay, bytes_string(&path), file->fts_path, error);
         }
     }
     if (files != NULL) {
         fts_close(files);
     }
-    bytes_free(&folder);
-    bytes_free(&path);
     return ok;
+}
+
+/* The wrapper is a link and no copy, because in a wheel it finds its libraries from its own place. */
+static bool add_compiler(struct overlay *overlay, struct dprint_error *error) {
+    const struct tree *tree = overlay->tree;
+    SCOPED(resources) resources = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) target = {0};
+    if (!resources_find(&resources, error)) {
+        return false;
+    }
+    path_of(&target, "%s", tree->compiler_root);
+    add_entry(overlay, METAL_COMPILER_ROOT, &target, OVERLAY_LINK);
+    path_of(&target, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler);
+    add_entry(overlay, OVERLAY_COMPILER_FOLDER "/" OVERLAY_REAL_COMPILER, &target, OVERLAY_LINK);
+    path_of(&target, "%s/compiler", resources.library);
+    add_entry(overlay, path_of(&path, OVERLAY_COMPILER_FOLDER "/%s", tree->kind->compiler), &target, OVERLAY_LINK);
+    return access(target.data, X_OK) == 0 ||
+           fail_system(error, "the install is incomplete: cannot run %s", target.data);
 }
 
 bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error) {
     const struct tree *tree = overlay->tree;
-    struct bytes path = {0};
-    struct bytes source = {0};
-    path_of(&source, "%s", tree->compiler_root);
-    add_entry(overlay, METAL_COMPILER_ROOT, &source, OVERLAY_LINK);
-    path_of(&source, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler);
-    add_entry(overlay, COMPILER_FOLDER "/real-compiler", &source, OVERLAY_LINK);
-    bool ok = add_copy(overlay, path_of(&path, COMPILER_FOLDER "/%s", tree->kind->compiler),
-                       path_of(&source, "%s/overlay/compiler.sh", resources), OVERLAY_PROGRAM, error);
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) source = {0};
+    bool ok = add_compiler(overlay, error);
     for (size_t i = 0; ok && i < COUNT_OF(header_folders); i++) {
         ok = add_header_folder(overlay, resources, header_folders[i], error);
     }
     for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
         ok = add_copy(overlay, path_of(&path, METAL_HEADERS "/%s", *header),
-                      path_of(&source, "%s/overlay/%s", resources, *header), OVERLAY_FILE, error);
+                      path_of(&source, "%s/overlay/%s", resources, *header), error);
     }
     words_add(&overlay->flags, "-DDPRINT_METAL_TREE_=%u", tree->kind->number);
     /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */
     words_add(&overlay->flags, "-fno-canonical-system-headers");
-    bytes_free(&path);
-    bytes_free(&source);
     return ok;
 }
 
@@ -101,20 +108,19 @@ void overlay_add_to_key(struct overlay *overlay, const char *text) {
 }
 
 uint64_t overlay_hash(const struct overlay *overlay) {
-    uint64_t hash = hash_part(HASH_START ^ overlay->key, dprint_version(), strlen(dprint_version()));
-    struct bytes flags = {0};
+    const char *version = DPRINT_VERSION " " WRAPPER_REVISION;
+    uint64_t hash = hash_part(HASH_START ^ overlay->key, version, strlen(version));
+    SCOPED(bytes) flags = {0};
     overlay_append_flags(overlay, "", &flags);
     hash = hash_part(hash, flags.data, flags.size);
     /* The server learns the block's place from the cached firmware, before tt-metal would build that again. */
-    struct bytes layout = {0};
+    SCOPED(bytes) layout = {0};
     tree_append_layout(overlay->tree, &layout);
     hash = hash_part(hash, layout.data, layout.size);
-    bytes_free(&layout);
     VECTOR_FOR(entry, &overlay->entries) {
         hash = hash_part(hash, entry->path, strlen(entry->path));
         hash = hash_part(hash, entry->contents.data, entry->contents.size);
     }
-    bytes_free(&flags);
     return hash;
 }
 
@@ -123,28 +129,24 @@ static bool write_entry(const struct overlay_entry *entry, const char *path, str
         return mirror_link(entry->contents.data, path, error);
     }
     unlink(path);
-    if (!file_save(path, &entry->contents, error)) {
-        return false;
-    }
-    return entry->kind != OVERLAY_PROGRAM || chmod(path, 0755) == 0 || fail_system(error, "cannot write %s", path);
+    return file_save(path, &entry->contents, error);
 }
 
 bool overlay_write(const struct overlay *overlay, const char *root, struct dprint_error *error) {
     if (overlay->entries.failed) {
         return fail_memory(error);
     }
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     bool ok = mirror_folder(overlay->tree->root, root, error);
     VECTOR_FOR(entry, &overlay->entries) {
         ok = ok && mirror_open_path(root, entry->path, error) &&
              write_entry(entry, path_of(&path, "%s/%s", root, entry->path), error);
     }
-    bytes_free(&path);
     return ok;
 }
 
 void overlay_refresh(const struct tree *tree, const char *root) {
-    struct bytes real = {0};
+    SCOPED(bytes) real = {0};
     struct dprint_error ignored;
     FTS *files = fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
     if (files == NULL) {
@@ -156,24 +158,22 @@ void overlay_refresh(const struct tree *tree, const char *root) {
         }
     }
     fts_close(files);
-    bytes_free(&real);
 }
 
 void overlay_append_flags(const struct overlay *overlay, const char *root, struct bytes *text) {
-    struct words paths = {0};
+    SCOPED(words) paths = {0};
     /* As system headers, ours cannot break a build with -Werror. They come last, and so add only missing names. */
     for (size_t i = 0; i < COUNT_OF(header_folders); i++) {
-        words_add(&paths, "-isystem%s/" OUR_HEADERS "/%s", root, header_folders[i]);
+        words_add(&paths, "-isystem%s/" OVERLAY_HEADERS "/%s", root, header_folders[i]);
     }
     /* A print's location must name the file that the user edits. The later map wins. */
     words_add(&paths, "-ffile-prefix-map=%s=%s", root, overlay->tree->root);
-    words_add(&paths, "-ffile-prefix-map=%s/" OUR_HEADERS "=" OUR_HEADERS, root);
+    words_add(&paths, "-ffile-prefix-map=%s/" OVERLAY_HEADERS "=" OVERLAY_HEADERS, root);
     words_append_quoted(text, &paths);
     bytes_append_char(text, '\n');
     words_append_quoted(text, &overlay->flags);
     bytes_append_char(text, '\n');
     text->failed |= paths.text.failed || overlay->flags.text.failed;
-    words_free(&paths);
 }
 
 void overlay_free(struct overlay *overlay) {

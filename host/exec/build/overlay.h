@@ -11,7 +11,7 @@
 struct overlay_entry {
     char *path;            /* from the root */
     struct bytes contents; /* or the target of a link */
-    enum overlay_entry_kind { OVERLAY_FILE, OVERLAY_PROGRAM, OVERLAY_LINK } kind;
+    enum overlay_entry_kind { OVERLAY_FILE, OVERLAY_LINK } kind;
 };
 
 /* Set `tree`, and zero the rest. Every entry and flag is part of the kernel cache's key. */

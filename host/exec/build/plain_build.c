@@ -6,8 +6,8 @@
 
 void plain_build_silence_llk(struct overlay *overlay) {
     static const char *const suffixes[] = {"", "_math", "_pack", "_unpack"};
-    struct bytes path = {0};
-    struct bytes text = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) text = {0};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         text.size = 0;
         path_of(&path, "tt_metal/tt-llk/common/tensor_shape_coverage%s.h", suffixes[i]);
@@ -19,16 +19,14 @@ void plain_build_silence_llk(struct overlay *overlay) {
         }
         overlay_add_file(overlay, bytes_string(&path), &text);
     }
-    bytes_free(&path);
-    bytes_free(&text);
 }
 
 /* tt-metal's loader moves a kernel only if it was linked for that RAM. */
 void plain_build_leave_ethernet_iram(struct overlay *overlay) {
     static const char *const scripts[] = {"runtime/hw/toolchain/wormhole/erisc-b0-app",
                                           "runtime/hw/toolchain/wormhole/erisc-b0-kernel"};
-    struct bytes path = {0};
-    struct bytes text = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) text = {0};
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         text.size = 0;
         if (tree_read(overlay->tree, path_of(&path, "%s.ld", scripts[i]), &text)) {
@@ -36,6 +34,4 @@ void plain_build_leave_ethernet_iram(struct overlay *overlay) {
         }
     }
     words_add(&overlay->flags, "-UENABLE_IRAM");
-    bytes_free(&path);
-    bytes_free(&text);
 }

@@ -93,15 +93,13 @@ static enum program classify(struct bytes *path) {
 }
 
 static bool ask_python(const char *python, const char *const *environment, const char *scratch, struct bytes *root) {
-    struct bytes answer = {0};
+    SCOPED(bytes) answer = {0};
     struct dprint_error ignored;
     const char *argv[] = {python, "-c", FIND_TTNN, path_of(&answer, "%s/root", scratch), NULL};
     pid_t process = process_start((char *const *)argv, (char *const *)environment, "/dev/null", &ignored);
     root->size = 0;
-    bool found = process >= 0 && process_wait(process) == 0 && file_load(answer.data, HEAD_BYTES, root, &ignored) &&
-                 tree_is_at(bytes_string(root));
-    bytes_free(&answer);
-    return found;
+    return process >= 0 && process_wait(process) == 0 && file_load(answer.data, HEAD_BYTES, root, &ignored) &&
+           tree_is_at(bytes_string(root));
 }
 
 /*
@@ -110,17 +108,15 @@ static bool ask_python(const char *python, const char *const *environment, const
  */
 static bool find_with_python(char *const *command, const char *const *environment, const char *scratch,
                              struct bytes *root) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     enum program program = PROGRAM_OTHER;
     for (char *const *word = command; *word != NULL && program == PROGRAM_OTHER; word++) {
         if (find_program(*word, environment, &path)) {
             program = classify(&path);
         }
     }
-    bool found = program != PROGRAM_METALIUM &&
-                 ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, scratch, root);
-    bytes_free(&path);
-    return found;
+    return program != PROGRAM_METALIUM &&
+           ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, scratch, root);
 }
 
 static bool take_variable(const char *variable, const char *value, struct bytes *root, struct dprint_error *error) {
@@ -167,7 +163,7 @@ static bool cut_to_tree(char *path) {
 }
 
 bool root_check_process(pid_t process, const char *root, const char *const *environment, struct dprint_error *error) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     bool differs = environment_get(environment, ROOT_VARIABLE) == NULL &&
                    processes_find_library(process, LIBRARY, &path) && !path.failed && cut_to_tree(path.data) &&
                    !file_is_same(path.data, root);
@@ -177,6 +173,5 @@ bool root_check_process(pid_t process, const char *root, const char *const *envi
                     "Set " ROOT_VARIABLE " to the one that it is to use",
                     path.data, root);
     }
-    bytes_free(&path);
     return !differs;
 }

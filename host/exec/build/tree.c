@@ -43,15 +43,13 @@ bool tree_is_at(const char *folder) {
 }
 
 bool tree_read(const struct tree *tree, const char *relative, struct bytes *text) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     struct dprint_error ignored;
-    bool ok = file_load(path_of(&path, "%s/%s", tree->root, relative), MAX_HEADER_BYTES, text, &ignored);
-    bytes_free(&path);
-    return ok;
+    return file_load(path_of(&path, "%s/%s", tree->root, relative), MAX_HEADER_BYTES, text, &ignored);
 }
 
 void tree_find_files(const struct tree *tree, const char *files, glob_t *found) {
-    struct bytes pattern = {0};
+    SCOPED(bytes) pattern = {0};
     for (const char *at = tree->root; *at != 0; at++) {
         if (strchr("\\*?[]{},", *at) != NULL) {
             bytes_append_char(&pattern, '\\');
@@ -60,7 +58,6 @@ void tree_find_files(const struct tree *tree, const char *files, glob_t *found) 
     }
     bytes_printf(&pattern, "/%s", files);
     glob(bytes_string(&pattern), GLOB_BRACE, NULL, found);
-    bytes_free(&pattern);
 }
 
 void tree_append_layout(const struct tree *tree, struct bytes *text) {
@@ -74,9 +71,9 @@ void tree_append_layout(const struct tree *tree, struct bytes *text) {
 }
 
 static bool check_needs(const struct tree *tree, struct dprint_error *error) {
-    struct bytes path = {0};
-    struct bytes text = {0};
-    struct bytes missing = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) text = {0};
+    SCOPED(bytes) missing = {0};
     for (const struct tree_need *need = tree->kind->needs; need->file != NULL; need++) {
         text.size = 0;
         if (!tree_read(tree, path_of(&path, METAL_HEADERS "/%s", need->file), &text) ||
@@ -89,15 +86,12 @@ static bool check_needs(const struct tree *tree, struct dprint_error *error) {
         dprint_fail(error, DPRINT_ERROR_USAGE, "tt-dprint %s cannot serve the tt-metal in %s, which lacks %s",
                     dprint_version(), tree->root, bytes_string(&missing));
     }
-    bytes_free(&path);
-    bytes_free(&text);
-    bytes_free(&missing);
     return ok;
 }
 
 /* tt-metal looks in the same two places. */
 static bool find_compiler(struct tree *tree, struct dprint_error *error) {
-    struct bytes own = {0};
+    SCOPED(bytes) own = {0};
     const char *places[] = {path_of(&own, "%s/" METAL_COMPILER_ROOT, tree->root), SYSTEM_COMPILER_ROOT};
     for (size_t i = 0; i < COUNT_OF(places) && tree->compiler_root == NULL; i++) {
         if (file_exists("%s/compiler/bin/%s", places[i], tree->kind->compiler)) {
@@ -108,7 +102,6 @@ static bool find_compiler(struct tree *tree, struct dprint_error *error) {
         dprint_fail(error, DPRINT_ERROR_USAGE, "tt-metal's compiler, %s, is in neither %s nor %s", tree->kind->compiler,
                     places[0], places[1]);
     }
-    bytes_free(&own);
     return tree->compiler_root != NULL;
 }
 

@@ -1,0 +1,39 @@
+/* The names in the kernel cache that the server and the compiler wrapper share. cache.h describes the folders. */
+#pragma once
+
+#include <limits.h>
+
+#include "util/bytes.h"
+
+/* Raise it when the wrapper builds differently, or keeps other files. It is part of the cache's key. */
+#define WRAPPER_REVISION "1"
+
+/* In an overlay's folder. */
+#define CACHE_ROOT "root"
+#define CACHE_FLAGS "flags"
+#define CACHE_INSTANCE "instance"
+#define CACHE_KERNELS "by-id"
+
+/* In CACHE_ROOT. */
+#define OVERLAY_HEADERS "tt-dprint"
+#define OVERLAY_COMPILER_FOLDER "runtime/sfpi/compiler/bin"
+#define OVERLAY_REAL_COMPILER "real-compiler" /* in that folder */
+
+/* In the folder in which tt-metal builds a kernel for one RISC. Each new link removes all files with this prefix. */
+#define SMALLER_PREFIX "dprint-smaller-"
+#define SMALLER_FOR_RISC SMALLER_PREFIX "for-risc" /* exists if tt-metal's own ELF file there is a smaller build */
+#define SMALLER_FOR_PROGRAMS SMALLER_PREFIX "for-programs" /* the builds with which refused programs have fitted */
+
+/* Each replaces `path`. `cache` is an overlay's folder. */
+const char *cache_files_kernel(const char *cache, uint32_t id, struct bytes *path);
+
+/* The folder for a process with this environment. */
+const char *cache_files_firmware(const char *cache, const char *const *environment, struct bytes *path);
+
+/* tt-metal builds a kernel in kernels/NAME/HASH/RISC. */
+struct kernel_place {
+    char name[NAME_MAX + 1], hash[NAME_MAX + 1], risc[NAME_MAX + 1];
+};
+
+/* Returns false if it is no such folder. */
+bool kernel_place_parse(struct kernel_place *place, const char *folder);

@@ -1,0 +1,18 @@
+/* What tt-metal's loader makes of a kernel's ELF file. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct image {
+    uint32_t id;
+    uint32_t hash;    /* more bits of the hash that the id is made from */
+    uint32_t without; /* see decoder/elf/kernel_symbols.h */
+    uint32_t bytes;   /* that it takes of its program's buffer */
+    bool fits_risc;   /* by the limits that the linker script has put into the file for the loader */
+};
+
+#define IMAGE_HASH_SYMBOL "dprint_kernel_hash"
+
+/* Returns false if it is no ELF file. */
+bool image_read(struct image *image, const char *path);

@@ -1,0 +1,29 @@
+/* Builds one RISC's kernel from its recipes in the current folder, whole or with less of ours. */
+#pragma once
+
+#include "host/exec/wrapper/image.h"
+#include "host/exec/wrapper/recipe.h"
+
+/* The name under which the recipe of the link is saved. */
+#define KERNEL_PRODUCT "kernel.elf"
+
+/* A hash of all that the link's objects were made from. */
+uint64_t kernel_hash(const struct call *link);
+
+/* Links the objects that tt-metal has had compiled. Returns the status, and replaces `messages` with the linker's. */
+int kernel_link(const struct recipe *link, const char *output, struct bytes *messages);
+
+/* Replaces `path` with the name of the build that has DPRINT_WITHOUT_ set to `without`. */
+const char *kernel_path_without(const struct recipe *link, uint32_t without, struct bytes *path);
+
+/* Makes that build, unless it exists. Returns false if the compiler or the linker refuses it. */
+bool kernel_build_without(const struct recipe *link, uint32_t without);
+
+/* Removes such builds of an earlier source, and what was noted about them. */
+void kernel_forget_smaller_builds(void);
+
+/* Lets the server find the file by its id. */
+bool kernel_publish(const char *cache, const char *path, struct dprint_error *error);
+
+/* Gives a file a second name, in place of any file of that name. */
+bool file_keep_as(const char *path, const char *second_path, struct dprint_error *error);
