@@ -93,7 +93,7 @@ bool server_add_kernel(struct dprint_server *server, const struct kernel_file *f
     if (section->layout.risc_mask != 0 && !add_layout(server, &section->layout, error)) {
         return false;
     }
-    return server_learn_kernel(server, file, error);
+    return kernels_learn(&server->kernels, file, error);
 }
 
 struct ring *server_find_ring(const struct dprint_server *server, struct dprint_core core, uint32_t risc,

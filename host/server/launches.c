@@ -16,7 +16,7 @@ static void show_launch(struct dprint_server *server, const struct block *block,
                           .source = ring_source(server, block, ring),
                           .count = launch - ring->shown_launches - 1,
                           .launch = launch};
-    server_prepare_launch(server, entry->op, entry->kernel);
+    server_prepare_names(server, block->core.chip, entry->op, entry->kernel);
     struct bytes *data = sink_begin_data(&server->sink);
     bytes_append_varint(data, entry->op);
     bytes_append_varint(data, entry->kernel);

@@ -52,7 +52,7 @@ void ring_announce(struct dprint_server *server, const struct block *block, stru
     struct dprint_log_entry entry = read_log_entry(server, block, ring, launch);
     struct event event = {
         .type = EVENT_RING, .source = ring_source(server, block, ring), .count = ring->shown_drops, .launch = launch};
-    server_prepare_names(server, block->core.chip, entry.op, entry.kernel);
+    kernels_prepare_launch(&server->kernels, block->core.chip, entry.op, entry.kernel);
     struct bytes *data = sink_begin_data(&server->sink);
     bytes_append_varint(data, block->layout.version);
     bytes_append_varint(data, entry.op);
@@ -63,7 +63,8 @@ void ring_announce(struct dprint_server *server, const struct block *block, stru
 
 void ring_show_words(struct dprint_server *server, const struct block *block, struct ring *ring,
                      const struct ring_words *words) {
-    server_prepare_batch(server, block, words);
+    kernels_prepare_batch(&server->kernels, block->core.chip, block->layout.version,
+                          (struct batch){words->words, words->words + words->size / 4});
     sink_put(&server->sink,
              (struct event){.type = EVENT_BATCH, .source = ring->source, .data = words->words, .size = words->size});
 }
@@ -161,6 +162,32 @@ bool ring_check_status(struct dprint_server *server, struct block *block, struct
     /* A RISC that has been stopped in the middle of a change will not finish it. */
     bool is_last_look = server->finishing || block_is_recorder(server, block);
     return status->integrity == RING_SOUND || (status->integrity == RING_CHANGING && is_last_look);
+}
+
+void server_name_kernel(struct dprint_server *server, uint32_t core_type, uint32_t risc, const char *name) {
+    sink_name_kernel(&server->sink, kernel_key_of_risc(core_type, risc), name);
+}
+
+void server_set_process(struct dprint_server *server, uint32_t chip, uint32_t process, uint32_t pid) {
+    sink_put(&server->sink, (struct event){.type = EVENT_PROCESS, .chip = chip, .pid = pid, .process = process});
+}
+
+void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t op, enum op_part part,
+                        const char *text) {
+    sink_name_op(&server->sink, process, op, part, text);
+}
+
+void server_name_op(struct dprint_server *server, uint32_t op, const char *name) {
+    server_set_op_text(server, 0, op, OP_NAME, name);
+}
+
+void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label) {
+    server_set_op_text(server, 0, op, OP_CALL, call);
+    server_set_op_text(server, 0, op, OP_LABEL, label);
+}
+
+void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t op, uint32_t kernel) {
+    kernels_prepare_launch(&server->kernels, chip, op, kernel);
 }
 
 void server_report_hang(struct dprint_server *server, const struct snapshot *snapshot, enum dprint_severity severity) {

@@ -63,6 +63,7 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
     }
     server->device = server->access.device = device;
     server->access.sink = &server->sink;
+    server->kernels = (struct kernels){.hooks = &server->hooks, .sink = &server->sink};
     server->reports_unfinished = true;
     device->served |= !chosen.read_only;
     access_read_clocks(&server->access);
@@ -89,7 +90,7 @@ void dprint_server_destroy(struct dprint_server *server) {
         free(*block);
     }
     sink_close(&server->sink);
-    server_forget_kernels(server);
+    kernels_free(&server->kernels);
     VECTOR_FREE(&server->layouts);
     VECTOR_FREE(&server->blocks);
     VECTOR_FREE(&server->hot.blocks);
@@ -147,27 +148,12 @@ bool dprint_server_add_elf(struct dprint_server *server, const char *path, struc
 }
 
 /* Text that an event cannot hold is cut. */
-static void append_bounded_field(struct bytes *data, const char *text) {
-    bytes_append(data, text, strnlen(text, MAX_EVENT_BYTES / 2 - 1));
-    bytes_append_char(data, 0);
-}
-
 void server_note_fact(struct dprint_server *server, const char *key, const char *value) {
     struct bytes *data = sink_begin_data(&server->sink);
     bytes_append_field(data, key);
-    append_bounded_field(data, value);
+    bytes_append(data, value, strnlen(value, MAX_EVENT_BYTES / 2));
+    bytes_append_char(data, 0);
     sink_put_with_data(&server->sink, (struct event){.type = EVENT_FACT});
-}
-
-void server_hang(struct dprint_server *server, uint32_t op, enum dprint_severity severity, const char *report,
-                 const char *details) {
-    server_prepare_launch(server, op, 0);
-    struct bytes *data = sink_begin_data(&server->sink);
-    append_bounded_field(data, report);
-    /* Half of a JSON object is none. */
-    bytes_append_field(data, details != NULL && strlen(details) < MAX_EVENT_BYTES / 2 ? details : "");
-    sink_put_with_data(&server->sink, (struct event){.type = EVENT_HANG, .op = op, .severity = severity});
-    sink_flush(&server->sink);
 }
 
 /* Shows all that the ring still has to show. A live block must have been drained. */

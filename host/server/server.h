@@ -91,10 +91,6 @@ void server_report_hang(struct dprint_server *server, const struct snapshot *sna
 /* Says that the kernels of the latest report have gone on. */
 void server_report_motion(struct dprint_server *server);
 
-/* Makes a hang record, and writes the capture out. `op` may be zero, and `details`, a JSON object, null. */
-void server_hang(struct dprint_server *server, uint32_t op, enum dprint_severity severity, const char *report,
-                 const char *details);
-
 /*
  * Shows all that a stopped RISC has printed, and then why it stopped, unless `reason` is null. The end of the run does
  * not mention the RISC again.

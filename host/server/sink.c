@@ -117,6 +117,24 @@ void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severit
                        .type = EVENT_NOTICE, .about = about, .severity = severity, .data = text, .size = strlen(text)});
 }
 
+static void put_name(struct sink *sink, struct event event, const char *known, const char *text) {
+    event.data = text == NULL ? "" : text;
+    event.size = strnlen(event.data, MAX_NAME_BYTES);
+    if (strncmp(known == NULL ? "" : known, event.data, MAX_NAME_BYTES) != 0) {
+        sink_put(sink, event);
+    }
+}
+
+void sink_name_kernel(struct sink *sink, uint64_t key, const char *name) {
+    put_name(sink, (struct event){.type = EVENT_KERNEL, .kernel = key}, names_kernel(decoder_names(sink->decoder), key),
+             name);
+}
+
+void sink_name_op(struct sink *sink, uint32_t process, uint32_t op, enum op_part part, const char *text) {
+    put_name(sink, (struct event){.type = EVENT_OP, .op = op, .part = part, .process = process},
+             names_op(decoder_names(sink->decoder), process, op).parts[part], text);
+}
+
 void sink_flush(struct sink *sink) {
     struct dprint_error error;
     sink->unflushed = false;

@@ -34,6 +34,10 @@ void sink_put_in_parts(struct sink *sink, struct event event);
 void sink_notice(struct sink *sink, uint64_t about, enum dprint_severity severity, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
+/* These put an event only if the text is new. */
+void sink_name_kernel(struct sink *sink, uint64_t key, const char *name);
+void sink_name_op(struct sink *sink, uint32_t process, uint32_t op, enum op_part part, const char *text);
+
 void sink_flush(struct sink *sink);
 
 /* Keeps what a sudden death would take from the capture to a moment's worth. */

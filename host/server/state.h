@@ -17,15 +17,10 @@
 #pragma once
 
 #include "host/server/access.h"
+#include "host/server/kernels.h"
 #include "host/server/selection.h"
 #include "host/server/server.h"
 #include "host/server/sink.h"
-
-/* A kernel id that has been added or asked for. */
-struct known_kernel {
-    uint32_t id;
-    char *path; /* null if the hook did not find it */
-};
 
 /* The blocks that get extra visits; see sweep.c. */
 struct hot_blocks {
@@ -46,8 +41,7 @@ struct dprint_server {
     bool survey_due; /* some block is not BLOCK_SERVED */
     struct hot_blocks hot;
 
-    void *kernels;                /* a tree of struct known_kernel, for tsearch() */
-    VECTOR(uint32_t) asked_sites; /* that the hook has heard of */
+    struct kernels kernels;
 
     uint32_t source_count, unfinished_count;
     bool has_halt, device_stopped, finishing;
@@ -58,16 +52,6 @@ struct dprint_server {
 static inline bool block_is_recorder(const struct dprint_server *server, const struct block *block) {
     return server->sink.options.read_only || block->layout.when_full == DPRINT_OVERWRITE;
 }
-
-/* ---- kernels.c ---- */
-
-/* Learns a file's sites, name and id. */
-bool server_learn_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error);
-
-/* Lets the hooks supply what a launch's records need. Either id may be zero. */
-void server_prepare_launch(struct dprint_server *server, uint32_t op, uint32_t kernel);
-void server_prepare_batch(struct dprint_server *server, const struct block *block, const struct ring_words *words);
-void server_forget_kernels(struct dprint_server *server);
 
 /* ---- report.c ---- */
 
