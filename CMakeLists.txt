@@ -62,6 +62,7 @@ include(cmake/generated.cmake)
 include(cmake/libraries.cmake)
 include(cmake/add_kernel.cmake)
 include(cmake/install.cmake)
+include(cmake/inside.cmake)
 
 enable_testing()
 if(DPRINT_FUZZ)

@@ -1,0 +1,1 @@
+# The Python that `exec` loads into the command.
