@@ -2,6 +2,24 @@
 
 #include <math.h>
 
+bool tolerance_from_options(struct tolerance *tolerance, const struct dprint_diff_options *given,
+                            struct dprint_error *error) {
+    struct dprint_diff_options options;
+    if (!options_copy(&options, sizeof options, given, error)) {
+        return false;
+    }
+    *tolerance = (struct tolerance){.absolute = options.atol,
+                                    .relative = options.rtol,
+                                    .by_elements = !options.has_pcc || options.also_elements,
+                                    .by_correlation = options.has_pcc,
+                                    .correlation = options.pcc};
+    bool is_valid = options.atol >= 0 && options.rtol >= 0 && options.pcc >= 0 && options.pcc <= 1; /* and no NaN */
+    if (!is_valid) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "atol and rtol must not be negative, and pcc lies from 0 to 1");
+    }
+    return true;
+}
+
 static bool is_within(const struct tolerance *tolerance, double value, double expected) {
     if (!isfinite(expected)) {
         return values_agree(value, expected);
@@ -44,11 +62,11 @@ static struct correlation correlation_of(const struct sums *sums) {
 
 struct difference compare_values(const struct compared_values *values, const struct tolerance *tolerance,
                                  struct mismatches *found) {
-    struct difference difference = {.elements = (uint64_t)values->extent.rows * values->extent.columns};
+    struct difference difference = {.elements = (uint64_t)values->shape.rows * values->shape.columns};
     struct sums sums = {0};
     *found = (struct mismatches){0};
-    for (uint32_t row = 0; row < values->extent.rows; row++) {
-        for (uint32_t column = 0; column < values->extent.columns; column++) {
+    for (uint32_t row = 0; row < values->shape.rows; row++) {
+        for (uint32_t column = 0; column < values->shape.columns; column++) {
             size_t index = (size_t)row * values->elements->columns + column;
             double actual = values->actual[index];
             double expected = values->expected[index];

@@ -1,6 +1,8 @@
 /* How far two sets of values lie apart, and whether that passes. */
 #pragma once
 
+#include <dprint/diff.h>
+
 #include "decoder/diff/mismatch.h"
 #include "decoder/diff/values.h"
 
@@ -10,6 +12,10 @@ struct tolerance {
     bool by_correlation;
     double correlation; /* the lowest that passes */
 };
+
+/* Checks the caller's options, which may be null. */
+bool tolerance_from_options(struct tolerance *tolerance, const struct dprint_diff_options *given,
+                            struct dprint_error *error);
 
 /* Moments about the means, which stay exact enough for values far from zero. */
 struct correlation {
@@ -29,7 +35,7 @@ struct difference {
 /* Arrays in the shape of `elements`. A value passes if it is close to either expected one. */
 struct compared_values {
     const struct elements *elements;
-    struct extent extent;
+    struct shape shape;
     const double *actual, *expected, *expected_rounded;
 };
 

@@ -43,25 +43,31 @@ void mismatches_add(struct mismatches *found, const struct elements *elements, s
     found->count++;
 }
 
+static bool has_bit(uint32_t mask, uint32_t bit) {
+    return bit < DPRINT_TILE_SIDE && (mask >> bit & 1) != 0;
+}
+
 /* As in "rows 0-3, 8". */
-static void append_runs(struct bytes *out, const char *noun, uint32_t mask) {
+static void append_ranges(struct bytes *out, const char *noun, uint32_t mask) {
     bytes_printf(out, "%s%s", noun, plural((uint64_t)__builtin_popcount(mask)));
     const char *separator = " ";
-    for (uint64_t left = mask; left != 0; separator = ", ") {
-        int first = __builtin_ctzll(left);
-        int end = first + __builtin_ctzll(~(left >> first));
-        left = left >> end << end;
-        bytes_printf(out, "%s%d", separator, first);
-        if (end - first > 1) {
-            bytes_printf(out, "-%d", end - 1);
+    for (uint32_t bit = 0; bit < DPRINT_TILE_SIDE; bit++) {
+        if (!has_bit(mask, bit)) {
+            continue;
+        }
+        if (bit == 0 || !has_bit(mask, bit - 1)) {
+            bytes_printf(out, "%s%u", separator, bit);
+            separator = ", ";
+        } else if (!has_bit(mask, bit + 1)) {
+            bytes_printf(out, "-%u", bit);
         }
     }
 }
 
 static void append_places(struct bytes *out, const struct mismatches *found, const struct elements *elements) {
     const char *separator = "; ";
-    append_runs(out, "    in row", found->rows);
-    append_runs(out, "; column", found->columns);
+    append_ranges(out, "    in row", found->rows);
+    append_ranges(out, "; column", found->columns);
     for (uint32_t face = 0; face < COUNT_OF(found->by_face); face++) {
         if (found->by_face[face] != 0) {
             bytes_printf(out, "%s%u in face %u", separator, found->by_face[face], face);
@@ -79,8 +85,8 @@ static void append_places(struct bytes *out, const struct mismatches *found, con
 
 static void append_mismatch(struct bytes *out, const struct mismatch *item, const struct elements *elements,
                             const struct mismatch_names *names) {
-    if (names->golden != NULL) {
-        golden_append_position(out, names->golden, golden_element(names->golden, names->tile, item->row, item->column));
+    if (names->append_position != NULL) {
+        names->append_position(out, names->context, item->row, item->column);
     } else {
         bytes_printf(out, "[%u, %u]", item->row, item->column);
     }

@@ -1,7 +1,7 @@
 /* Where two sets of elements differ. */
 #pragma once
 
-#include "decoder/diff/golden.h"
+#include "decoder/diff/values.h"
 
 #define LISTED_MISMATCHES 4u
 
@@ -30,8 +30,9 @@ void mismatches_add(struct mismatches *found, const struct elements *elements, s
 struct mismatch_names {
     const char *value, *expected;
     bool expected_first;
-    const struct golden *golden; /* null: positions count within the tile */
-    size_t tile;
+    /* Null: positions count within the tile. */
+    void (*append_position)(struct bytes *out, const void *context, uint32_t row, uint32_t column);
+    const void *context;
 };
 
 /* Indented lines: the rows, columns and faces, the bytes if they lie close together, and the first few values. */

@@ -119,11 +119,11 @@ void values_round(const struct elements *elements, double *values) {
     }
 }
 
-uint64_t values_hash(const double *values, uint32_t width, struct extent extent) {
+uint64_t values_hash(const double *values, uint32_t width, struct shape shape) {
     const uint64_t odd = 0x9E3779B97F4A7C15u;
     uint64_t hash = 0;
-    for (uint32_t row = 0; row < extent.rows; row++) {
-        for (uint32_t column = 0; column < extent.columns; column++) {
+    for (uint32_t row = 0; row < shape.rows; row++) {
+        for (uint32_t column = 0; column < shape.columns; column++) {
             double value = values[(size_t)row * width + column];
             uint64_t bits = isnan(value) ? 1 : bits_of(value + 0.0); /* the sum turns -0 into 0 */
             hash = ((hash << 29 | hash >> 35) ^ bits ^ bits >> 32) * odd + 1;

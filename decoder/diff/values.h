@@ -1,15 +1,14 @@
-/* A tile's elements as plain numbers, row by row. These loops see every element, so the usual formats have fast paths.
- */
+/* A tile's elements as plain numbers, row by row. The usual formats have fast paths. */
 #pragma once
 
 #include "decoder/events/elements.h"
 
-/* The part of a tile that is not padding. */
-struct extent {
+/* Of a tile, or of the part of one that is not padding. */
+struct shape {
     uint32_t rows, columns;
 };
 
-static inline bool extent_equals(struct extent a, struct extent b) {
+static inline bool shapes_equal(struct shape a, struct shape b) {
     return a.rows == b.rows && a.columns == b.columns;
 }
 
@@ -22,7 +21,7 @@ void values_load(const struct elements *elements, double *values);
 void values_round(const struct elements *elements, double *values);
 
 /* The same for values that agree. `width` is that of the whole tile. */
-uint64_t values_hash(const double *values, uint32_t width, struct extent extent);
+uint64_t values_hash(const double *values, uint32_t width, struct shape shape);
 
 /* NaN equals NaN here, and the two zeros equal each other. */
 static inline bool values_agree(double a, double b) {

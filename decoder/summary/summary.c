@@ -1,5 +1,4 @@
-#include "decoder/summary/summary.h"
-
+/* What a capture holds, for people: where it comes from, how its run ended, and its ops and kernels. */
 #include <dprint/find.h>
 #include <dprint/reader.h>
 #include <inttypes.h>
@@ -159,7 +158,7 @@ static void append_all(struct bytes *out, struct summary *summary, const struct 
     append_statistics(out, summary);
 }
 
-bool summary_append(struct bytes *out, const char *path, struct dprint_error *error) {
+static bool summarize(struct bytes *out, const char *path, struct dprint_error *error) {
     SCOPED(summary) summary = {.ops.by = DPRINT_BY_OP, .kernels.by = DPRINT_BY_KERNEL};
     if (!open_summary(&summary, path, error) || !read_records(&summary, error)) {
         return false;
@@ -169,8 +168,15 @@ bool summary_append(struct bytes *out, const char *path, struct dprint_error *er
         append_all(out, &summary, origin, path);
     }
     if (summary.damage.status == DPRINT_OK || (summary.damage.status == DPRINT_ERROR_GROWING && origin != NULL)) {
-        return !out->failed || fail_memory(error);
+        return true;
     }
     *error = summary.damage;
     return false;
+}
+
+bool dprint_summarize(const char *capture_path, char **text, struct dprint_error *error) {
+    SCOPED(bytes) out = {0};
+    const bool ok = summarize(&out, capture_path, error);
+    *text = out.failed ? NULL : strdup(bytes_string(&out));
+    return *text != NULL ? ok : fail_memory(error);
 }

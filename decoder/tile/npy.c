@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "decoder/tile/tensor_file.h"
 #include "util/file.h"
 
-#define MAGIC "\x93NUMPY"
 #define MAGIC_BYTES 6u
 #define MAX_HEADER_BYTES 4096u
 #define HEADER_ALIGNMENT 64u
@@ -58,10 +58,8 @@ bool npy_parse(struct npy *array, const void *file, size_t size, struct dprint_e
     struct cursor cursor = cursor_over(file, size);
     const uint8_t *start = cursor_take(&cursor, MAGIC_BYTES + 2);
     *array = (struct npy){0};
-    if (start == NULL || memcmp(start, MAGIC, MAGIC_BYTES) != 0) {
-        return refuse(error, start != NULL && memcmp(start, "PK", 2) == 0
-                                 ? "it is an archive (.npz or .pt); save one array with numpy.save()"
-                                 : "it is not a .npy file; numpy.save() writes those");
+    if (start == NULL || memcmp(start, NPY_MAGIC, MAGIC_BYTES) != 0) {
+        return refuse(error, "it is not a .npy file; numpy.save() writes those");
     }
     uint8_t version = start[MAGIC_BYTES];
     if (version < 1 || version > 3) {
@@ -97,6 +95,11 @@ bool npy_parse(struct npy *array, const void *file, size_t size, struct dprint_e
 bool npy_load(struct npy *array, const char *path, struct bytes *contents, struct dprint_error *error) {
     if (!file_load(path, MAX_NPY_BYTES, contents, error)) {
         return false;
+    }
+    const bool is_npy = contents->size >= MAGIC_BYTES && memcmp(contents->data, NPY_MAGIC, MAGIC_BYTES) == 0;
+    const char *advice = is_npy ? NULL : tensor_file_advice(path, contents->data, contents->size);
+    if (advice != NULL) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "%s: %s", path, advice);
     }
     return npy_parse(array, contents->data, contents->size, error) || fail_within(error, "%s", path);
 }
@@ -239,7 +242,7 @@ void npy_append_file(struct bytes *file, const struct elements *elements) {
     bool integer = data_format_is_integer(format);
     uint32_t item_bytes = integer ? format->bits / 8 : 4;
     size_t start = file->size;
-    bytes_append(file, MAGIC "\1\0\0\0", MAGIC_BYTES + 4);
+    bytes_append(file, NPY_MAGIC "\1\0\0\0", MAGIC_BYTES + 4);
     bytes_printf(file, "{'descr': '<%c%u', 'fortran_order': False, 'shape': (%u, %u), }", kind_for(format), item_bytes,
                  elements->rows, elements->columns);
     bytes_printf(file, "%*s\n", (int)(HEADER_ALIGNMENT - 1 - (file->size - start) % HEADER_ALIGNMENT), "");

@@ -9,7 +9,7 @@ bool finds_report(struct dprint_finder *finder, struct dprint_printer *printer, 
         if (!dprint_printer_put(printer, find.record, error) || !dprint_printer_flush(printer, error)) {
             return false;
         }
-        say(find.made || count == 0 ? DPRINT_RUN_FAILED : DPRINT_NOTE, "%s", find.text);
+        say(find.made || find.is_first ? DPRINT_RUN_FAILED : DPRINT_NOTE, "%s", find.text);
     }
     if (count != 0) {
         *any = true;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "decoder/output/output.h"
 #include "host/tool/say.h"
 #include "util/error.h"
 
@@ -35,7 +34,12 @@ static int largest_first(const void *a, const void *b, void *measure) {
 
 static void append_entry(struct bytes *out, const struct source_tally *entry, enum measure measure, bool show_rank) {
     double seconds = (double)entry->counts[measure] / (double)entry->source->clock_hz;
-    source_append_name(out, entry->source, show_rank);
+    char name[64];
+    dprint_source_name(entry->source, name, sizeof name);
+    if (show_rank) {
+        bytes_printf(out, "%u/", entry->source->rank);
+    }
+    bytes_append_string(out, name);
     if (measure == LOST_PRINTS) {
         bytes_printf(out, " %" PRIu64, entry->counts[measure]);
     } else if (seconds < 1e-3) {

@@ -41,7 +41,7 @@ struct dprint_tensor {
 struct dprint_diff_options {
     size_t size;
     double atol, rtol;  /* an element passes within atol + rtol * abs(expected) */
-    bool has_pcc;       /* judge by the Pearson correlation instead; elements only decide what that cannot see */
+    bool has_pcc;       /* the Pearson correlation decides instead; elements only where it cannot */
     double pcc;         /* the lowest that passes */
     bool also_elements; /* with `has_pcc`: every element must pass too */
 };
@@ -100,6 +100,7 @@ struct dprint_finding {
     uint64_t element; /* the worst one, or else the tile's first, counted in C order: in the tensor, or in the tile */
     uint64_t mismatches; /* elements beyond the tolerance */
     bool ambiguous;      /* the tile's place in the tensor could be another */
+    uint32_t process;    /* whose op it is, as in a record */
 };
 
 /*

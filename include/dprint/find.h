@@ -21,6 +21,7 @@ struct dprint_find {
     const struct dprint_record *record; /* the op's first such tile or page */
     const char *text;                   /* a message that names the op, the place and the elements */
     bool made;                          /* the value is in the op's results, and was in none of its inputs */
+    bool is_first;                      /* no earlier op of its process held such a value */
 };
 
 /* Returns null, with the error filled in, if memory ran out. Free it with dprint_finder_destroy(). */
@@ -36,8 +37,8 @@ DPRINT_API bool dprint_finder_take(struct dprint_finder *finder, const struct dp
 DPRINT_API void dprint_finder_leave_out(struct dprint_finder *finder, const struct dprint_record *record);
 
 /*
- * Call it after the last record. Gives the op with this index, or returns false. The ops go by their ids, or by time if
- * ids repeat.
+ * Call it after the last record. Gives the op with this index, or returns false. The ops go by rank and process, and
+ * then by their ids, or by time if ids repeat. An op comes twice if what it did on one chip differs from another.
  */
 DPRINT_API bool dprint_finder_get(struct dprint_finder *finder, size_t index, struct dprint_find *find);
 

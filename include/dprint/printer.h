@@ -93,4 +93,11 @@ DPRINT_API bool dprint_printer_finish(struct dprint_printer *printer, struct dpr
 /* Frees the printer without writing anything. It takes null. */
 DPRINT_API void dprint_printer_destroy(struct dprint_printer *printer);
 
+/*
+ * Reads a capture, and gives what `tt-dprint info` shows: where it comes from, how its run ended, and its ops and
+ * kernels. One that is still being written is no failure. For one that is damaged, it fails with DPRINT_ERROR_DATA and
+ * gives what could be read. The caller frees `*text`, also on failure; it is null only if memory ran out.
+ */
+DPRINT_API bool dprint_summarize(const char *capture_path, char **text, struct dprint_error *error);
+
 #endif

@@ -4,11 +4,11 @@
 #define MAX_DIMENSIONS 64 /* as in NumPy */
 
 static PyObject *finding_of(const struct dprint_finding *finding) {
-    return Py_BuildValue("iI(II)zINKKKN", (int)finding->type, finding->core.chip, finding->core.x, finding->core.y,
-                         finding->risc_name, finding->op,
-                         finding->in_buffer ? PyLong_FromUnsignedLong(finding->buffer) : Py_NewRef(Py_None),
-                         (unsigned long long)finding->tile, (unsigned long long)finding->element,
-                         (unsigned long long)finding->mismatches, PyBool_FromLong(finding->ambiguous));
+    return Py_BuildValue(
+        "iI(II)zINKKKNI", (int)finding->type, finding->core.chip, finding->core.x, finding->core.y, finding->risc_name,
+        finding->op, finding->in_buffer ? PyLong_FromUnsignedLong(finding->buffer) : Py_NewRef(Py_None),
+        (unsigned long long)finding->tile, (unsigned long long)finding->element,
+        (unsigned long long)finding->mismatches, PyBool_FromLong(finding->ambiguous), finding->process);
 }
 
 /* Takes the comparison over. */

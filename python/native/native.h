@@ -6,6 +6,8 @@
 #include <Python.h>
 #include <dprint/dprint.h>
 
+#include "util/scoped.h"
+
 extern PyType_Spec record_spec, reader_spec;
 extern PyObject *record_type;
 

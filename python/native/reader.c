@@ -91,7 +91,7 @@ static void destroy(PyObject *object) {
 static bool open_paths(struct reader_object *self, PyObject *paths, const struct dprint_reader_options *options) {
     struct dprint_error error;
     size_t count = (size_t)PyList_Size(paths);
-    char **names = calloc(count + 1, sizeof *names);
+    SCOPED_MEMORY char **names = calloc(count + 1, sizeof *names);
     if (names == NULL) {
         PyErr_NoMemory();
         return false;
@@ -106,7 +106,6 @@ static bool open_paths(struct reader_object *self, PyObject *paths, const struct
             raise_error(&error);
         }
     }
-    free((void *)names);
     return self->reader != NULL;
 }
 

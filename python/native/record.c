@@ -59,11 +59,9 @@ static PyObject *string_from(size_t (*write)(const struct dprint_record *, char 
     if (size < sizeof usual) {
         return string_of(usual, size);
     }
-    char *large = size == SIZE_MAX ? NULL : malloc(size + 1);
+    SCOPED_MEMORY char *large = size == SIZE_MAX ? NULL : malloc(size + 1);
     bool written = large != NULL && write(record, large, size + 1) == size;
-    PyObject *string = written ? string_of(large, size) : PyErr_NoMemory();
-    free(large);
-    return string;
+    return written ? string_of(large, size) : PyErr_NoMemory();
 }
 
 /* Whether JSON has a number in place of text. */
@@ -128,11 +126,12 @@ static bool has_arguments(const struct dprint_record *record) {
     ATTRIBUTE(host,      record->source != NULL,   name_of(record->source->host)) \
     ATTRIBUTE(chip,      record->source != NULL,   PyLong_FromUnsignedLong(record->source->core.chip)) \
     ATTRIBUTE(core,      record->source != NULL,   Py_BuildValue("(II)", record->source->core.x, record->source->core.y)) \
-    ATTRIBUTE(core_type, record->source != NULL,   name_of(record->source->core.type == DPRINT_TENSIX ? "tensix" : "ethernet")) \
+    ATTRIBUTE(core_type, record->source != NULL,   name_of(dprint_core_type_name(record->source->core.type))) \
     ATTRIBUTE(risc,      record->source != NULL,   name_of(record->source->risc_name)) \
     ATTRIBUTE(launch,    record->source != NULL,   PyLong_FromUnsignedLong(record->launch)) \
     ATTRIBUTE(cycle,     record->source != NULL,   PyLong_FromUnsignedLongLong(record->cycle)) \
     ATTRIBUTE(time_ns,   record->source != NULL,   PyLong_FromLongLong(dprint_record_time_ns(record))) \
+    ATTRIBUTE(process,   record->process != 0,     PyLong_FromUnsignedLong(record->process)) \
     ATTRIBUTE(op,        record->op != 0,          PyLong_FromUnsignedLong(record->op)) \
     ATTRIBUTE(op_name,   true,                     name_of(record->op_name)) \
     ATTRIBUTE(op_call,   true,                     name_of(record->op_call)) \

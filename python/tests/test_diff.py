@@ -82,3 +82,9 @@ def test_what_cannot_be_compared_is_refused(runs, tensor):
             tt_dprint.diff(*sides)
     with pytest.raises(TypeError, match="agrees"):
         bool(tt_dprint.diff(runs / "bad", tensor))
+
+
+def test_an_archive_of_arrays_is_refused_with_the_way_to_convert_it(capture, golden, tmp_path):
+    numpy.savez(tmp_path / "golden.npz", golden)
+    with pytest.raises(tt_dprint.UsageError, match="it is a NumPy archive .* numpy.save"):
+        tt_dprint.diff(capture, tmp_path / "golden.npz")

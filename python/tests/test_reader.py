@@ -70,6 +70,7 @@ def test_a_tile_is_an_array_of_its_own_type(capture, golden):
         ({"source": ["k.cpp:6", "k.cpp:8"]}, ["--source", "k.cpp:6,8"]),
         ({"buffer": 1}, ["--buffer", "1"]),
         ({"grep": "^stream"}, ["--grep", "^stream"]),
+        ({"grep": ["^stream", "^slice"]}, ["--grep", "^stream", "--grep", "^slice"]),
         ({"sort": "time"}, ["--sort", "time"]),
     ],
 )
@@ -142,3 +143,32 @@ def test_a_table_has_a_row_for_each_record_and_exact_integers(capture, golden):
     assert str(table["cb"].dtype) == "Int64"
     assert numpy.array_equal(table[table["type"] == "tile"]["values"].iloc[0], golden)
     assert len(tt_dprint.read(capture, chip=7).to_pandas()["text"]) == 0
+
+
+def test_a_table_takes_little_more_memory_than_its_size(long_capture):
+    script = (
+        "import sys, pandas, tt_dprint\n"
+        "def peak(): return int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) * 1024\n"
+        "before = peak()\n"
+        "table = tt_dprint.read(sys.argv[1]).to_pandas()\n"
+        "grown = peak() - before\n"
+        "print(grown, table.memory_usage().sum() + sum(map(sys.getsizeof, [*table.text, *table.args])))\n"
+    )
+    grown, size = map(int, subprocess.check_output([sys.executable, "-c", script, long_capture]).split())
+    assert grown < 1.5 * size
+
+
+def test_a_column_may_begin_late_and_change_its_type():
+    from tt_dprint._table import Table
+
+    rows = 10_000
+    table = Table(["row", "late"])
+    for row in range(rows):
+        own = {"mixed": row if row < 9_000 else "text", "ended": row % 2 == 0} if row >= 5_000 else {}
+        table.add_row((row, 2**60 + row if row >= 9_000 else None), own)
+    frame = table.to_pandas()
+    assert [str(dtype) for dtype in frame.dtypes] == ["int64", "Int64", "object", "boolean"]
+    assert frame["row"].tolist() == list(range(rows))
+    assert frame["late"].dropna().tolist() == [2**60 + row for row in range(9_000, rows)]
+    assert frame["mixed"].tolist() == [None] * 5_000 + list(range(5_000, 9_000)) + ["text"] * 1_000
+    assert frame["ended"].isna().sum() == 5_000 and frame["ended"].sum() == 2_500

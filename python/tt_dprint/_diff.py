@@ -34,6 +34,8 @@ class Finding:
     mismatches: int
     ambiguous: bool
     """Its place in the tensor could be another."""
+    process: int | None = None
+    """Whose op it is, as in a record."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,13 +77,15 @@ def _to_array(tensor: Any) -> numpy.typing.NDArray[Any]:
 def _finding(fields: tuple[Any, ...], shape: tuple[int, ...] | None) -> Finding:
     import numpy
 
-    number, chip, core, risc, op, cb, tile, element, mismatches, ambiguous = fields
+    number, chip, core, risc, op, cb, tile, element, mismatches, ambiguous, process = fields
     if risc is None:
         chip = core = None
     position = None
     if shape is not None and _TYPES[number] != "extra":
         position = tuple(int(index) for index in numpy.unravel_index(element, shape))
-    return Finding(_TYPES[number], chip, core, risc, op or None, cb, tile, position, mismatches, ambiguous)
+    return Finding(
+        _TYPES[number], chip, core, risc, op or None, cb, tile, position, mismatches, ambiguous, process or None
+    )
 
 
 def _is_capture(side: object) -> bool:

@@ -31,6 +31,11 @@ def conditions(filters: Mapping[str, object]) -> list[tuple[str, str]]:
     return [(key, text) for key, value in filters.items() if value is not None for text in _texts(key, value)]
 
 
+def patterns(grep: str | Iterable[str] | None) -> str | None:
+    """One to a line, as the library takes them."""
+    return None if grep is None else "\n".join(_texts("grep", grep))
+
+
 def record_types(types: str | Iterable[str]) -> frozenset[str]:
     names = frozenset(name.strip().lower() for text in _texts("type", types) for name in text.split(","))
     for name in names:

@@ -21,8 +21,10 @@ Path = str | os.PathLike[str]
 # The attributes that every record has. The extension module makes them without going through JSON.
 _COMMON = (
     *("type", "rank", "host", "chip", "core", "core_type", "risc", "launch", "cycle", "time_ns"),
-    *("op", "op_name", "op_call", "op_label", "kernel", "file", "line", "text", "args"),
+    *("process", "op", "op_name", "op_call", "op_label", "kernel", "file", "line", "text", "args"),
 )
+_common_cells = attrgetter(*_COMMON)
+_NO_OWN_COLUMN = frozenset((*_COMMON, "schema", "arg_types"))
 
 
 class Record(_native.Record):
@@ -88,6 +90,10 @@ class Record(_native.Record):
             self._members = json.loads(self._json(), object_hook=_with_tuples)
         return self._members
 
+    def _own_members(self) -> dict[str, Any]:
+        """The members that only some types of record have."""
+        return {name: getattr(self, name) for name in self._parsed() if name not in _NO_OWN_COLUMN}
+
     def _array(self, index: int) -> numpy.typing.NDArray[Any] | None:
         import numpy
 
@@ -137,44 +143,27 @@ class Records(Iterator[Record]):
 
     def to_pandas(self) -> pandas.DataFrame:
         """Reads the rest into a table with one row for each record, and one column for each attribute."""
-        import pandas
+        from tt_dprint._table import Table
 
-        records = list(self)
-        columns = {name: list(map(attrgetter(name), records)) for name in _COMMON}
-        for row, record in enumerate(records):
-            if record.type == "print":
-                continue
-            for name, value in record.to_dict().items():
-                if name not in _COMMON and name not in ("schema", "arg_types"):
-                    if name not in columns:
-                        columns[name] = [None] * len(records)
-                    columns[name][row] = value
-        return pandas.DataFrame({name: pandas.Series(cells, dtype=_dtype(cells)) for name, cells in columns.items()})
-
-
-def _dtype(cells: list[Any]) -> str:
-    """Left to itself, pandas makes floats of integers with a missing one among them, and so rounds `time_ns`."""
-    first = next((cell for cell in cells if cell is not None), None)
-    if isinstance(first, bool):
-        return "boolean"
-    if isinstance(first, int):
-        return "Int64" if None in cells else "int64"
-    return "object"
+        table = Table(_COMMON)
+        for record in self:
+            table.add_row(_common_cells(record), {} if record.type == "print" else record._own_members())
+        return table.to_pandas()
 
 
 def read(
     path: Path | Iterable[Path],
     *,
     type: str | Iterable[str] | None = None,
-    grep: str | None = None,
+    grep: str | Iterable[str] | None = None,
     sort: str | None = None,
     **filters: object,
 ) -> Records:
     """Iterates over the records of a capture, or of several merged, in bounded memory.
 
-    The keywords are the options of `tt-dprint decode`: rank, chip, core, eth_core, risc, launch, op, kernel, source,
-    buffer, grep, and sort="time". Each filter takes the option's text, or an integer, a range, a pair (x, y) for a
-    core, or a list of those. `type` keeps only records of those types; launches come only if it names them.
+    The keywords are the options of `tt-dprint decode`: rank, process, chip, core, eth_core, risc, launch, op, kernel,
+    source, buffer, grep, and sort="time". Each filter takes the option's text, or an integer, a range, a pair (x, y)
+    for a core, or a list of those. `type` keeps only records of those types; launches come only if it names them.
 
     Raises UsageError at once for a wrong keyword or a missing file. For a capture that is cut short or damaged, the
     iteration gives every record that it holds and then raises CaptureError.
@@ -186,5 +175,6 @@ def read(
     names = [os.fsencode(name) for name in paths]
     launches = types is not None and "launch" in types
     conditions = _filters.conditions(filters)
-    reader = _native.Reader(Record, names, conditions, pattern=grep, sort=sort is not None, launches=launches)
+    pattern = _filters.patterns(grep)
+    reader = _native.Reader(Record, names, conditions, pattern=pattern, sort=sort is not None, launches=launches)
     return Records(reader, types)

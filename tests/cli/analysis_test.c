@@ -33,6 +33,31 @@ Test(analysis, filters_narrow_by_place_source_and_text) {
                   "0:7-9:NC: first 1\n");
 }
 
+Test(analysis, a_filter_that_is_given_twice_keeps_what_either_keeps) {
+    static const char *const pairs[][3] = {
+        /* What narrows both, and the two values. */
+        {"", "--chip 0", "--chip 1"},
+        {"", "--core 0,0", "--core 1,0"},
+        {"", "--core 1,0", "--eth-core all"},
+        {"", "--risc BR", "--risc TR1"},
+        {"", "--source k.c:10", "--source helper.h"},
+        {"", "--source k.c:10", "--source k.c:11-12"},
+        {"", "--grep first", "--grep helper"},
+        {"", "--grep '^(s)econd$'", "--grep 'h(e)lp\\1r'"},
+        {"--format json", "--grep first", "--grep helper"},
+    };
+    capture_two_chips();
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        sh_ok("keep() { tt-dprint decode c.dplog %s \"$@\" | sort; }; keep %s > one; keep %s > other; "
+              "test -s one && test -s other && keep %s %s | diff - <(sort one other)",
+              pairs[i][0], pairs[i][1], pairs[i][2], pairs[i][1], pairs[i][2]);
+    }
+    expect_output(sh("tt-dprint decode c.dplog --launch 5 --launch 1 --rank 0 --rank 3 --op all --op 4 | wc -l"),
+                  "30\n");
+    expect_output(sh("tt-dprint decode c.dplog --grep '' --grep first | wc -l"), "30\n");
+    expect_failure(sh("tt-dprint decode c.dplog --grep '(' --grep ')'"), 2, "the pattern '(' is no extended regular");
+}
+
 Test(analysis, sorting_merges_riscs_by_cycle_across_a_wrap_and_keeps_each_ones_order) {
     put_kernel("k.c", "", "for (int i = 0; i < 400; i++) { DPRINT(\"{}\\n\", i); }");
     sh_ok("tt-dprint run --device emu:n300 --on '(0,0)-(1,1)' --riscs all --buffer-size 1020 --capture c.dplog "

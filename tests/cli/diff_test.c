@@ -121,6 +121,38 @@ Test(diff, a_vector_is_one_row_and_bfloat16_may_be_saved_as_integers) {
     expect_has(report, "Elements:      1 of 100 beyond");
 }
 
+Test(diff, a_tensor_in_another_kind_of_file_is_refused_with_the_way_to_convert_it) {
+    static const char *const files[][2] = {
+        {"g.npz", "g.npz: it is a NumPy archive (.npz). Save one of its arrays as a .npy file: numpy.save("},
+        {"small.npz", "it is a NumPy archive (.npz)"},
+        {"archive.npy", "it is a NumPy archive (.npz)"},
+        {"g.pt", "g.pt: it is a PyTorch file (.pt). Save the tensor as a .npy file: numpy.save("},
+        {"g.bin", "it is a PyTorch file (.pt)"},
+        {"old.pth", "it is a PyTorch file (.pt)"},
+        {"g.pkl", "it is a Python pickle"},
+        {"g.safetensors", "it is a safetensors file"},
+        {"g.tensorbin", "ttnn.load_tensor("},
+        {"g.zip", "it is a ZIP archive"},
+        {"unnamed", "it is a NumPy array. Give it a name that ends in .npy"},
+    };
+    print_tiles("Float32", "np.ones((32, 32))", "");
+    put_file("files.py", "import pickle, shutil, zipfile, numpy as np\n"
+                         "np.savez('g', a=[1]); np.savez_compressed('small', [1])\n"
+                         "shutil.copy('g.npz', 'archive.npy'); shutil.copy('golden.npy', 'unnamed')\n"
+                         "for name, member in ('g.pt', 'g/data.pkl'), ('g.bin', 'g/data.pkl'), ('g.zip', 'c.dplog'):\n"
+                         "    with zipfile.ZipFile(name, 'w') as archive: archive.writestr(member, 'x')\n"
+                         "for name, data in {'old.pth': pickle.dumps(1, 2), 'g.pkl': pickle.dumps(1),\n"
+                         "                   'g.safetensors': b'\\2' + bytes(7) + b'{}', 'g.tensorbin': b''}.items():\n"
+                         "    with open(name, 'wb') as file: file.write(data)\n");
+    sh_ok(PYTHON " files.py");
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        expect_failure(sh("tt-dprint diff c.dplog %s", files[i][0]), 2, files[i][1]);
+    }
+    expect_failure(sh("tt-dprint diff g.pt c.dplog"), 2, "it is a PyTorch file");
+    expect_failure(sh("tt-dprint diff c.dplog files.py"), 1, "files.py is not a tt-dprint capture");
+    expect_has(sh_ok("tt-dprint diff <(cat c.dplog) golden.npy"), "matches\n");
+}
+
 Test(diff, the_library_takes_a_tensor_in_memory_and_gives_findings) {
     static int32_t values[2][40][33];
     for (size_t i = 0; i < sizeof values / sizeof(int32_t); i++) {
@@ -186,8 +218,8 @@ Test(diff, a_run_that_hung_or_crashed_does_not_agree_with_one_that_finished) {
                "DPRINT(\"up\\n\"); cb_wait_front(0, get_arg_val(0)); *(volatile uint32_t *)get_arg_val(1) = 0;");
     const char *run = "tt-dprint run --cb 0:UInt32:1 k.c";
     sh_ok("%s --args 0,0x80000 --capture done", run);
-    cr_expect_eq(sh("%s --args 1,0x80000 --capture hung", run).status, 1);
-    cr_expect_eq(sh("%s --args 0,0x80001 --capture crashed", run).status, 1);
+    expect_failure(sh("%s --args 1,0x80000 --capture hung", run), 1, "deadlock: no kernel can continue");
+    expect_failure(sh("%s --args 0,0x80001 --capture crashed", run), 1, "misaligned 4-byte store");
 
     struct result result = sh("tt-dprint diff done hung");
     cr_expect_eq(result.status, 1);
@@ -251,6 +283,7 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
         "The capture has 24 tiles and the array 4.\n"
         "They are of several ops or buffers. A filter can choose one:\n    4 in CB 0 of op 1\n    4 in CB 2 of op 1\n");
     cr_expect_eq(sh("tt-dprint diff --op 3 --buffer 2 good twos.npy").status, 0);
+    expect_has(sh_ok("tt-dprint diff --op 1 --op 3 --buffer 0 --buffer 2 good good"), "16 compared, of 2 ops.\n");
 
     tap_three_ops("longer", "1,9,2");
     result = sh("tt-dprint diff good longer");

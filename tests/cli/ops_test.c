@@ -126,6 +126,7 @@ Test(ops, filters_take_ids_and_names_as_people_type_them, .init = write_capture)
         {"--kernel reader_unary", "7NC\n"},
         {"--kernel ' kernels/Writer_Unary.cpp '", "7BR 9BR\n"},
         {"--kernel 'none, read*'", "7NC\n"},
+        {"--kernel 'read*' --kernel 'writ*'", "7NC 7BR 9BR\n"},
         {"--kernel writer_unary --op 9", "9BR\n"},
         {"--kernel reader", "\n"},
     };
