@@ -9,7 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-ssize_t file_write_some(int fd, const void *data, size_t size) {
+static bool (*give_up_test)(void);
+
+void file_set_give_up_test(bool (*should_give_up)(void)) {
+    give_up_test = should_give_up;
+}
+
+static ssize_t write_some(int fd, const void *data, size_t size) {
     ssize_t written = write(fd, data, size);
     if (written < 0 && errno == EAGAIN) {
         return poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1) < 0 ? -1 : 0;
@@ -18,14 +24,34 @@ ssize_t file_write_some(int fd, const void *data, size_t size) {
 }
 
 bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error) {
+    unsigned interruptions = 0;
     for (size_t done = 0; done < size;) {
-        ssize_t written = file_write_some(fd, (const char *)data + done, size - done);
-        if (written < 0 && errno != EINTR) {
+        ssize_t written = write_some(fd, (const char *)data + done, size - done);
+        if (written >= 0) {
+            interruptions = 0;
+            done += (size_t)written;
+        } else if (errno != EINTR) {
             return fail_system(error, "cannot write %s", name);
+        } else if (give_up_test != NULL && give_up_test() && ++interruptions == 2) {
+            return dprint_fail(error, DPRINT_ERROR_SYSTEM,
+                               "nothing is reading %s, so the rest of the output is not shown", name);
         }
-        done += written < 0 ? 0 : (size_t)written;
     }
     return true;
+}
+
+void file_close_inherited(int first) {
+    DIR *entries = opendir("/proc/self/fd");
+    if (entries == NULL) {
+        return;
+    }
+    for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
+        int fd = entry->d_name[0] == '.' ? -1 : (int)strtol(entry->d_name, NULL, 10);
+        if (fd >= first && fcntl(fd, F_GETFD) == 0) {
+            close(fd);
+        }
+    }
+    closedir(entries);
 }
 
 static bool read_all(int fd, const char *path, size_t limit, struct bytes *contents, struct dprint_error *error) {

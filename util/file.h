@@ -6,11 +6,17 @@
 #include "util/bytes.h"
 #include "util/error.h"
 
-/* As write(), but it also waits for a descriptor that another program has made non-blocking, and then returns zero. */
-ssize_t file_write_some(int fd, const void *data, size_t size);
-
-/* `name` is for the message. */
+/* It also waits for a descriptor that another program has made non-blocking. `name` is for the message. */
 bool file_write_all(int fd, const void *data, size_t size, const char *name, struct dprint_error *error);
+
+/*
+ * For a program, and not for the library. file_write_all() asks this whenever a signal interrupts it, and fails at the
+ * second yes with nothing written in between.
+ */
+void file_set_give_up_test(bool (*should_give_up)(void));
+
+/* Closes the descriptors from `first` on that this program was started with: those that exec() would pass on. */
+void file_close_inherited(int first);
 
 /* A file that cannot be read, or is larger than `limit`, is the user's error. */
 bool file_load(const char *path, size_t limit, struct bytes *contents, struct dprint_error *error);

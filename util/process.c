@@ -101,19 +101,12 @@ pid_t process_start(char *const *argv, char *const *environment, const char *log
     return process;
 }
 
-static int shell_status(int status) {
+int process_shell_status(int status) {
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 int process_wait(pid_t process) {
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
-    return shell_status(status);
-}
-
-bool process_has_ended(pid_t process, int *status) {
-    int raw = 0;
-    bool ended = waitpid(process, &raw, WNOHANG) != 0;
-    *status = shell_status(raw);
-    return ended;
+    return process_shell_status(status);
 }

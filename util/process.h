@@ -29,8 +29,8 @@ bool process_find_program(const char *word, const char *const *environment, stru
 /* Searches PATH. With `log`, all of its output goes to that file. Returns -1 on failure. */
 pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error);
 
-/* The exit status as a shell gives it: 128 plus the signal, if one ended it. */
-int process_wait(pid_t process);
+/* What a shell makes of a status from waitpid(): 128 plus the signal, if one ended the process. */
+int process_shell_status(int status);
 
-/* Returns false if it is still running. */
-bool process_has_ended(pid_t process, int *status);
+/* Returns that status. */
+int process_wait(pid_t process);

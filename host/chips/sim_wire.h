@@ -11,9 +11,9 @@
 #include <stdint.h>
 #include <sys/uio.h>
 
-#define SIM_SOCKET_VARIABLE "TT_DPRINT_SIMULATOR_SOCKET"
-#define SIM_MAX_BYTES 65536u /* of one write, and of a packet's reads together */
-#define SIM_MAX_READS 512u   /* in one packet */
+#define SIM_FOLDER_VARIABLE "TT_DPRINT_SIMULATOR" /* which has the socket */
+#define SIM_MAX_BYTES 65536u                      /* of one write, and of a packet's reads together */
+#define SIM_MAX_READS 512u                        /* in one packet */
 #define SIM_MESSAGE_BYTES 256u
 
 enum sim_kind {

@@ -1,83 +1,65 @@
 #include "host/exec/control.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/un.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include "host/exec/ask/folder_socket.h"
 #include "host/server/server.h"
 #include "util/clock.h"
 #include "util/file.h"
 
-#define CONTROL_VARIABLE "TT_DPRINT_CONTROL"
 #define POLL_PERIOD_NS NS_PER_MS
 #define REPORTING_LIMIT_NS (30 * NS_PER_SECOND)
-#define SEND_LIMIT_SECONDS 10 /* a client that stops reading must not stop the server */
+#define CLIENT_LIMIT_NS (10 * NS_PER_SECOND) /* a client that stops halfway must not stop the server */
+#define MAX_REQUEST_BYTES (64u << 20)
 
-enum request { REQUEST_HOLD = 'H', REQUEST_FLUSH = 'F', REQUEST_WATCH = 'W' };
-
-static bool start_listening(struct control *control, int folder, struct dprint_error *error) {
-    /* The folder's own path may be too long for the address of a socket. */
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/socket", folder);
-    if (bind(control->listener, (const struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(control->listener, SOMAXCONN) != 0) {
-        return fail_system(error, "cannot listen on the control socket");
-    }
-    return true;
-}
-
-static bool link_capture(const char *capture, int folder, struct dprint_error *error) {
+static bool link_capture(const char *capture, const char *folder, struct dprint_error *error) {
     if (capture == NULL) {
         return true;
     }
-    struct bytes target = {0};
-    if (*capture != '/') {
-        bytes_printf(&target, "/proc/%d/cwd/", getpid());
+    SCOPED(bytes) target = {0};
+    SCOPED(bytes) link = {0};
+    SCOPED_MEMORY char *current = *capture == '/' ? NULL : getcwd(NULL, 0);
+    path_of(&target, "%s/%s", current != NULL ? current : "", capture);
+    return symlink(bytes_string(&target), path_of(&link, "%s/capture", folder)) == 0 ||
+           fail_system(error, "cannot create the link %s", bytes_string(&link));
+}
+
+bool control_open(struct control *control, const char *scratch, struct words *environment, struct dprint_error *error) {
+    const char *folder = path_of(&control->folder, "%s/control", scratch);
+    control->listener = -1;
+    words_add(environment, CONTROL_VARIABLE "=%s", folder);
+    if (!file_make_directory(folder, error)) {
+        return false;
     }
-    bytes_append_string(&target, capture);
-    bool ok = symlinkat(bytes_string(&target), folder, "capture") == 0 || fail_system(error, "cannot link the capture");
-    bytes_free(&target);
-    return ok;
+    control->listener = folder_socket_listen(folder, SOCK_STREAM | SOCK_NONBLOCK);
+    return control->listener >= 0 ? link_capture(control->service->show.capture, folder, error)
+                                  : fail_system(error, "cannot listen on a socket in %s", folder);
 }
 
-static bool fill_folder(struct control *control, const char *path, struct dprint_error *error) {
-    int folder = open(path, O_PATH | O_CLOEXEC);
-    if (folder < 0) {
-        return fail_system(error, "cannot open %s", path);
-    }
-    bool ok = start_listening(control, folder, error) && op_labels_open(&control->labels, folder, error) &&
-              link_capture(control->service->show.capture, folder, error);
-    close(folder);
-    return ok;
-}
-
-bool control_open(struct control *control, struct service *service, const char *scratch, struct words *environment,
-                  struct dprint_error *error) {
-    struct bytes folder = {0};
-    control->service = service;
-    control->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    words_add(environment, CONTROL_VARIABLE "=%s", path_of(&folder, "%s/control", scratch));
-    bool ok = file_make_directory(bytes_string(&folder), error) && fill_folder(control, folder.data, error);
-    bytes_free(&folder);
-    return ok;
-}
-
-static bool send_all(const struct control_client *client, const void *data, size_t size) {
-    for (const char *at = data; size != 0;) {
-        ssize_t sent = TEMP_FAILURE_RETRY(send(client->socket, at, size, MSG_NOSIGNAL));
-        if (sent < 0) {
+/* `direction` is POLLIN or POLLOUT. */
+static bool transfer(const struct control_client *client, short direction, void *data, size_t size) {
+    const uint64_t end_ns = monotonic_ns() + CLIENT_LIMIT_NS;
+    for (char *at = data; size != 0;) {
+        ssize_t done =
+            direction == POLLIN ? recv(client->socket, at, size, 0) : send(client->socket, at, size, MSG_NOSIGNAL);
+        if (done > 0) {
+            at += done;
+            size -= (size_t)done;
+        } else if (done == 0 || errno != EAGAIN || monotonic_ns() > end_ns) {
             return false;
+        } else {
+            poll(&(struct pollfd){client->socket, direction, 0}, 1, (int)(NS_PER_SECOND / NS_PER_MS));
         }
-        at += sent;
-        size -= (size_t)sent;
     }
     return true;
 }
 
-static bool reply(const struct control_client *client, const char *text, uint64_t size) {
-    return send_all(client, &size, sizeof size) && send_all(client, text, size);
+/* `text` may be null. */
+static bool reply(const struct control_client *client, const struct bytes *text) {
+    uint64_t size = text == NULL ? 0 : text->size;
+    return transfer(client, POLLOUT, &size, sizeof size) && (size == 0 || transfer(client, POLLOUT, text->data, size));
 }
 
 void control_release_output(struct control *control) {
@@ -87,42 +69,80 @@ void control_release_output(struct control *control) {
     }
 }
 
-static bool flush(struct service *service, const struct control_client *client) {
+static void flush(struct service *service, bool (*write_out)(struct show *, struct dprint_error *)) {
     struct dprint_error error;
-    struct bytes *held = &service->show.held;
     server_flush(service->server);
-    if (!dprint_printer_end_lines(service->show.printer, &error)) {
+    if (!write_out(&service->show, &error)) {
         service_fail(service, &error);
     }
-    if (!client->holds) {
-        return reply(client, "", 0);
-    }
-    if (!reply(client, held->data, held->size)) {
+}
+
+static bool reply_with_held(struct show *show, const struct control_client *client) {
+    if (!reply(client, &show->held)) {
         return false;
     }
-    bytes_free(held);
+    bytes_free(&show->held);
     return true;
+}
+
+static bool receive_text(const struct control_client *client, struct words *words) {
+    uint64_t size = 0;
+    if (!transfer(client, POLLIN, &size, sizeof size) || size == 0 || size > MAX_REQUEST_BYTES ||
+        bytes_reserve(&words->text, size) == NULL || !transfer(client, POLLIN, words->text.data, size)) {
+        return false;
+    }
+    words->text.size = size;
+    return words->text.data[size - 1] == 0;
+}
+
+static bool serve_process(struct control *control, const struct control_client *client, enum request kind) {
+    SCOPED(words) words = {0};
+    SCOPED(bytes) answer = {0};
+    struct ucred sender;
+    char **list = receive_text(client, &words) ? words_list(&words) : NULL;
+    if (list == NULL ||
+        getsockopt(client->socket, SOL_SOCKET, SO_PEERCRED, &sender, &(socklen_t){sizeof sender}) != 0) {
+        return false;
+    }
+    if (kind == REQUEST_EXIT) {
+        flush(control->service, show_flush);
+    } else {
+        const struct process_request request = {kind, sender.pid, list[0], (const char *const *)list + 1};
+        control->on_request(control->context, &request, &answer);
+    }
+    return reply(client, &answer);
 }
 
 /* Returns false if the connection is over. */
 static bool serve_client(struct control *control, struct control_client *client) {
+    struct show *show = &control->service->show;
     char request = 0;
-    ssize_t size = recv(client->socket, &request, 1, MSG_DONTWAIT);
+    ssize_t size = recv(client->socket, &request, 1, 0);
     if (size <= 0) {
-        return size < 0 && (errno == EAGAIN || errno == EINTR);
+        return size < 0 && errno == EAGAIN;
     }
-    switch (request) {
+    switch ((enum request)request) {
     case REQUEST_HOLD:
-        client->holds = control->service->show.holds = true;
-        return reply(client, "", 0);
+        client->holds = show->holds = true;
+        return reply(client, NULL);
+    case REQUEST_SHOW:
+        client->holds = false;
+        control_release_output(control);
+        return reply(client, NULL);
     case REQUEST_FLUSH:
-        return flush(control->service, client);
+        flush(control->service, show_end_lines);
+        return client->holds ? reply_with_held(show, client) : reply(client, NULL);
     case REQUEST_WATCH:
         client->watches = true;
-        return reply(client, "", 0);
-    default:
-        return false;
+        return reply(client, NULL);
+    case REQUEST_VARIABLES:
+    case REQUEST_OPENING:
+    case REQUEST_KERNELS:
+    case REQUEST_BUILD:
+    case REQUEST_EXIT:
+        return serve_process(control, client, (enum request)request);
     }
+    return false;
 }
 
 static void drop_client(struct control *control, size_t index) {
@@ -134,15 +154,11 @@ static void drop_client(struct control *control, size_t index) {
     }
 }
 
-static void accept_client(struct control *control) {
-    int socket = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
-    if (socket < 0) {
-        return;
-    }
-    struct timeval limit = {.tv_sec = SEND_LIMIT_SECONDS};
-    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
-    if (!VECTOR_PUSH(&control->clients, (struct control_client){.socket = socket})) {
-        close(socket);
+static void accept_clients(struct control *control) {
+    for (int socket = 0; (socket = accept4(control->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC)) >= 0;) {
+        if (!VECTOR_PUSH(&control->clients, (struct control_client){.socket = socket})) {
+            close(socket);
+        }
     }
 }
 
@@ -150,7 +166,7 @@ void control_tell_watchers(struct control *control) {
     const struct bytes *failures = &control->service->show.failures;
     VECTOR_FOR(client, &control->clients) {
         if (failures->size != 0 && client->watches && !client->was_told) {
-            client->was_told = reply(client, failures->data, failures->size);
+            client->was_told = reply(client, failures);
             control->told_ns = monotonic_ns();
         }
     }
@@ -162,7 +178,7 @@ void control_step(struct control *control) {
         return;
     }
     control->polled_ns = now;
-    accept_client(control);
+    accept_clients(control);
     for (size_t i = control->clients.count; i-- > 0;) {
         if (!serve_client(control, &control->clients.items[i])) {
             drop_client(control, i);
@@ -179,11 +195,6 @@ bool control_is_reporting(const struct control *control) {
     return false;
 }
 
-void control_label_op(struct control *control, uint32_t op, uint32_t plain_id) {
-    struct op_label found = op_labels_find(&control->labels, plain_id);
-    server_label_op(control->service->server, op, found.call, found.label);
-}
-
 void control_end(struct control *control) {
     while (control->clients.count != 0) {
         drop_client(control, 0);
@@ -191,10 +202,9 @@ void control_end(struct control *control) {
 }
 
 void control_close(struct control *control) {
-    if (control->service == NULL) {
-        return;
+    if (control->folder.size != 0 && control->listener >= 0) {
+        close(control->listener);
     }
-    close(control->listener);
+    bytes_free(&control->folder);
     VECTOR_FREE(&control->clients);
-    op_labels_close(&control->labels);
 }

@@ -1,8 +1,7 @@
 #include "host/exec/environment.h"
 
-#include "host/exec/build/inbox.h"
+#include "host/exec/ask/ask.h"
 #include "host/exec/op_names.h"
-#include "host/server/selection.h"
 #include "host/tool/say.h"
 #include "util/file.h"
 #include "util/scanner.h"
@@ -12,7 +11,7 @@
 #define DEBUG_INFO_VARIABLE "TT_METAL_RISCV_DEBUG_INFO"
 
 bool exec_environment_check(const char *const *inherited, struct dprint_error *error) {
-    if (environment_get(inherited, INBOX_VARIABLE) != NULL) {
+    if (environment_get(inherited, CONTROL_VARIABLE) != NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE,
                            "this already runs under `tt-dprint exec`. Leave one of them out");
     }
@@ -21,25 +20,6 @@ bool exec_environment_check(const char *const *inherited, struct dprint_error *e
                            NOC_RECORDING_VARIABLE " makes tt-metal write where the print block is. Unset it");
     }
     return true;
-}
-
-/* The compiler wrapper is among the processes, and has inherited what a script has set since its start. */
-bool exec_environment_check_process(pid_t process, struct dprint_error *error) {
-    static const char *const entries[] = {VARIABLE_PREFIX "CORES=", VARIABLE_PREFIX "ETH_CORES="};
-    for (size_t i = 0; i < COUNT_OF(entries); i++) {
-        if (processes_has_variable(process, entries[i])) {
-            return dprint_fail(error, DPRINT_ERROR_USAGE,
-                               "the command sets %s... itself, which starts tt-metal's own print server. Set that "
-                               "variable in front of `tt-dprint exec` instead",
-                               entries[i]);
-        }
-    }
-    return true;
-}
-
-/* Without its print variables, tt-metal starts no server of its own. A compile server lacks our overlay. */
-static bool is_withheld(const char *name) {
-    return strncmp(name, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0 || strcmp(name, JIT_SERVER_VARIABLE) == 0;
 }
 
 void exec_environment_complete(struct words *environment, const char *const *inherited) {
@@ -53,12 +33,12 @@ void exec_environment_complete(struct words *environment, const char *const *inh
         words_add(environment, DEBUG_INFO_VARIABLE "=1");
     }
     op_names_add_variables(inherited, environment);
-    struct bytes text = {0};
+    SCOPED(bytes) text = {0};
     for (const char *const *entry = inherited; *entry != NULL; entry++) {
         const char *name = path_of(&text, "%.*s", (int)strcspn(*entry, "="), *entry);
-        if (!is_withheld(name) && environment_get((const char *const *)words_list(environment), name) == NULL) {
+        if (strcmp(name, JIT_SERVER_VARIABLE) != 0 &&
+            environment_get((const char *const *)words_list(environment), name) == NULL) {
             words_add(environment, "%s", *entry);
         }
     }
-    bytes_free(&text);
 }

@@ -3,12 +3,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "util/file.h"
+#include "util/processes.h"
+
 enum field { FIELD_OP, FIELD_CALL, FIELD_LABEL, FIELD_COUNT };
 
-bool op_labels_open(struct op_labels *labels, int folder, struct dprint_error *error) {
-    int file = openat(folder, "labels", O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-    labels->file = file < 0 ? NULL : fdopen(file, "r");
-    return labels->file != NULL || fail_system(error, "cannot create the file for the labels of ops");
+/* A file that the process does not have open was left by an earlier one with its id. */
+void op_labels_open(struct op_labels *labels, const char *folder, pid_t process) {
+    SCOPED_FD int file = open(path_of(&labels->path, "%s/labels.%d", folder, process), O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && !processes_has_open(process, file)) {
+        unlink(bytes_string(&labels->path));
+    }
 }
 
 /* Returns false if the next entry is not whole yet. */
@@ -26,7 +31,7 @@ static void read_new_entries(struct op_labels *labels) {
     fseek(labels->file, labels->end, SEEK_SET);
     while (read_entry(labels)) {
         struct op_range range = {(uint32_t)strtoul(labels->fields[FIELD_OP], NULL, 10), labels->end};
-        /* An equal id follows a call that launched nothing, and a lower one comes from a new process. */
+        /* An equal id follows a call that launched nothing. */
         while (labels->ranges.count != 0 && labels->ranges.items[labels->ranges.count - 1].first_op >= range.first_op) {
             labels->ranges.count--;
         }
@@ -54,6 +59,9 @@ static const char *null_if_empty(const char *text) {
 }
 
 struct op_label op_labels_find(struct op_labels *labels, uint32_t op) {
+    if (labels->file == NULL && (labels->file = fopen(bytes_string(&labels->path), "re")) == NULL) {
+        return (struct op_label){0};
+    }
     read_new_entries(labels);
     size_t count = count_ranges_up_to(labels, op);
     if (count == 0 || fseek(labels->file, labels->ranges.items[count - 1].offset, SEEK_SET) != 0 ||
@@ -72,4 +80,5 @@ void op_labels_close(struct op_labels *labels) {
         free(labels->fields[field]);
     }
     VECTOR_FREE(&labels->ranges);
+    bytes_free(&labels->path);
 }

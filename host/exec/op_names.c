@@ -1,16 +1,13 @@
 #include "host/exec/op_names.h"
 
-#include "util/clock.h"
-#include "util/file.h"
 #include "util/scanner.h"
 
 #define ENTRIES_VARIABLE "TT_METAL_INSPECTOR_LOG_RUNTIME_ENTRIES"
 #define SPECS_VARIABLE "TT_METAL_INSPECTOR_CAPTURE_TENSOR_SPECS"
-#define LOG_NAME "mesh_workloads_log.yaml"
+#define WORKLOAD_ENTRY "- mesh_workload_" /* which some releases write too */
 #define ID_KEY "    runtime_id: "
 #define NAME_KEY "    name: "
 #define MAX_OP (1u << 26)
-#define REOPEN_PERIOD_NS (200 * NS_PER_MS)
 
 /* A tt-metal that was built with Tracy may send `id << CHIP_BITS | chip`. */
 #define CHIP_BITS 10u
@@ -26,70 +23,22 @@ void op_names_add_variables(const char *const *inherited, struct words *environm
     }
 }
 
-/* Keeps the log that it has, if the process has ended. */
-static void open_latest_log(struct op_names *names) {
-    struct bytes path = {0};
-    FILE *log = NULL;
-    if (names->process != 0 && processes_find_open_file(names->process, LOG_NAME, &path)) {
-        log = fopen(bytes_string(&path), "re");
-    }
-    if (log != NULL) {
-        if (names->log != NULL) {
-            fclose(names->log);
-        }
-        names->log = log;
-    }
-    names->opened_ns = monotonic_ns();
-    bytes_free(&path);
-}
-
-void op_names_follow(struct op_names *names, const process_vector *processes) {
-    struct bytes first = {0};
-    struct bytes found = {0};
-    op_names_free(names);
-    VECTOR_FOR(process, processes) {
-        if (!processes_find_open_file(*process, LOG_NAME, &found)) {
-            continue;
-        }
-        if (names->process == 0) {
-            names->process = *process;
-            path_of(&first, "%s", bytes_string(&found));
-        } else if (!file_is_same(bytes_string(&first), bytes_string(&found))) {
-            names->process = 0;
-            break;
-        }
-    }
-    open_latest_log(names);
-    bytes_free(&first);
-    bytes_free(&found);
-}
-
-void op_names_step(struct op_names *names) {
-    if (monotonic_ns() - names->opened_ns >= REOPEN_PERIOD_NS) {
-        open_latest_log(names);
-    }
-}
-
 static const char *keep_name(struct op_names *names, const char *name) {
-    VECTOR_FOR(known, &names->names) {
-        if (strcmp(*known, name) == 0) {
-            return *known;
-        }
-    }
-    char *copy = strdup(name);
-    if (copy == NULL || !VECTOR_PUSH(&names->names, copy)) {
-        free(copy);
-        return NULL;
-    }
-    return copy;
+    const void *slot = map_slot(&names->names, name, strlen(name) + 1, 1);
+    return slot == NULL ? NULL : map_key(slot);
+}
+
+static bool starts_with(const char *line, const char *start) {
+    return strncmp(line, start, strlen(start)) == 0;
 }
 
 static void take_line(struct op_names *names, const char *line) {
-    if (line[0] == '-') {
+    if (line[0] != ' ') {
         names->entry_op = 0;
-    } else if (strncmp(line, ID_KEY, strlen(ID_KEY)) == 0) {
+        names->has_op_entries |= !starts_with(line, WORKLOAD_ENTRY);
+    } else if (starts_with(line, ID_KEY)) {
         names->entry_op = (uint32_t)min_u64(strtoull(line + strlen(ID_KEY), NULL, 10), MAX_OP);
-    } else if (strncmp(line, NAME_KEY, strlen(NAME_KEY)) == 0 && names->entry_op != 0 && names->entry_op < MAX_OP) {
+    } else if (starts_with(line, NAME_KEY) && names->entry_op != 0 && names->entry_op < MAX_OP) {
         const char **slot = VECTOR_SLOT(&names->ops, names->entry_op);
         if (slot != NULL) {
             *slot = keep_name(names, line + strlen(NAME_KEY));
@@ -97,36 +46,26 @@ static void take_line(struct op_names *names, const char *line) {
     }
 }
 
-/* tt-metal starts the log anew when it opens its chips again. An entry's last line has the time, and so is unique. */
-static void seek_to_unread(struct op_names *names, FILE *log) {
-    bool same = fseeko(log, (off_t)(names->offset - names->tail.size), SEEK_SET) == 0;
-    for (size_t i = 0; same && i < names->tail.size; i++) {
-        same = fgetc(log) == (uint8_t)names->tail.data[i];
-    }
-    if (!same) {
-        names->offset = 0;
-        names->tail.size = 0;
-        fseeko(log, 0, SEEK_SET);
-    }
-}
-
 static void read_new_entries(struct op_names *names) {
-    open_latest_log(names);
-    FILE *log = names->log;
-    if (log == NULL) {
+    SCOPED_MEMORY char *line = NULL;
+    size_t capacity = 0;
+    if (names->log == NULL || fseeko(names->log, names->offset, SEEK_SET) != 0) {
         return;
     }
-    char *line = NULL;
-    size_t capacity = 0;
-    seek_to_unread(names, log);
-    for (ssize_t length = 0; (length = getline(&line, &capacity, log)) > 0 && line[length - 1] == '\n';) {
-        names->offset += (uint64_t)length;
-        names->tail.size = 0;
-        bytes_append(&names->tail, line, (size_t)length);
+    for (ssize_t length = 0; (length = getline(&line, &capacity, names->log)) > 0 && line[length - 1] == '\n';) {
+        names->offset += length;
         line[length - 1] = 0;
         take_line(names, line);
     }
-    free(line);
+}
+
+void op_names_follow(struct op_names *names, const char *path) {
+    read_new_entries(names);
+    if (names->log != NULL) {
+        fclose(names->log);
+    }
+    names->log = fopen(path, "re");
+    names->offset = 0;
 }
 
 static const char *name_of(const struct op_names *names, uint32_t id) {
@@ -150,15 +89,14 @@ const char *op_names_find(struct op_names *names, uint32_t op) {
     return name_of(names, op_names_plain_id(names, op));
 }
 
+bool op_names_are_unreadable(const struct op_names *names) {
+    return names->has_op_entries && map_count(&names->names) == 0;
+}
+
 void op_names_free(struct op_names *names) {
-    VECTOR_FOR(name, &names->names) {
-        free(*name);
-    }
-    VECTOR_FREE(&names->names);
+    map_free(&names->names);
     VECTOR_FREE(&names->ops);
     if (names->log != NULL) {
         fclose(names->log);
     }
-    bytes_free(&names->tail);
-    *names = (struct op_names){0};
 }

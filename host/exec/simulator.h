@@ -2,12 +2,19 @@
 #pragma once
 
 #include "host/device/device.h"
-#include "host/tool/workspace.h"
 #include "util/process.h"
 
-/* The library that --device or TT_METAL_SIMULATOR names, or null if the run is not on ttsim. */
-const char *exec_simulator_library(const char *device_name, const char *const *environment);
+/* It starts zeroed. */
+struct shared_simulator {
+    const char *library; /* null if the run is not on ttsim */
+    int listener;
+};
 
-/* Starts it, and adds the variables that lead the command to it. Returns null on failure. */
-struct dprint_device *exec_simulator_open(const char *library, const struct resources *resources, const char *scratch,
-                                          struct words *environment, struct dprint_error *error);
+/* If --device or TT_METAL_SIMULATOR names a simulator, this adds the variables that lead the command to the proxy. */
+bool simulator_prepare(struct shared_simulator *simulator, const char *device_name, const char *proxy_folder,
+                       const char *scratch, struct words *environment, struct dprint_error *error);
+
+/* Returns null on failure. Once that device is closed, it may be called again. */
+struct dprint_device *simulator_start(const struct shared_simulator *simulator, struct dprint_error *error);
+
+void simulator_close(struct shared_simulator *simulator);

@@ -1,146 +1,143 @@
 #include "host/exec/supervisor.h"
 
-#include <fcntl.h>
-#include <signal.h>
+#include <errno.h>
 #include <spawn.h>
-#include <unistd.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
-#include "host/tool/stop.h"
+#include "host/exec/keeper/keeper.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/process.h"
 
-#define GRACE_NS (5 * NS_PER_SECOND)
-#define CHECK_PERIOD_NS (20 * NS_PER_MS)
+/* A command that ends within this time of a signal is taken to have ended because of it. */
+#define SIGNAL_EFFECT_NS (5 * NS_PER_SECOND)
 
-/*
- * A signal does not say whether it was sent to us or to our whole group, in which case the command has it already. So
- * the group has a witness: an idle process that blocks all signals, and keeps those that reach it pending.
- */
-static struct witness start_witness(void) {
-    struct witness witness = {0};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        return witness;
-    }
-    sigset_t all;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_t actions;
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    if (posix_spawn(&witness.process, "/bin/cat", &actions, &attributes, (char *[]){"cat", NULL}, (char *[]){NULL}) ==
-        0) {
-        witness.input = ends[1];
-    } else {
-        close(ends[1]);
-    }
-    close(ends[0]);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return witness;
+static void tell_keeper(const struct supervisor *supervisor, struct keeper_message message) {
+    send(supervisor->socket, &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
-static void stop_witness(struct witness witness) {
-    if (witness.process > 0) {
-        close(witness.input);
-        kill(witness.process, SIGKILL);
-        process_wait(witness.process);
-    }
-}
-
-/* Linux signals a group's newest members first, so the witness has a signal before we do. */
-static void pass_signals_on(struct supervisor *supervisor) {
-    for (int number = 0; (number = stop_take_signal()) != 0;) {
-        /* A pending signal cannot be taken from a witness, so a new one takes over. */
-        if (processes_pending_signals(supervisor->witness.process) != 0) {
-            struct witness spent = supervisor->witness;
-            supervisor->witness = start_witness();
-            supervisor->group_signals |= processes_pending_signals(spent.process);
-            stop_witness(spent);
-        }
-        uint64_t bit = 1ull << (number - 1);
-        bool to_group = (supervisor->group_signals & bit) != 0;
-        if (supervisor->command != 0 && (!to_group || getpgid(supervisor->command) != getpgrp())) {
-            kill(supervisor->command, number);
-        }
-        supervisor->group_signals &= ~bit;
-        supervisor->interrupted |= number == SIGINT;
-        supervisor->signal_ns = monotonic_ns();
-    }
-}
-
-/* Returns whether there were any. */
-static bool signal_all(const struct supervisor *supervisor, int number) {
-    process_vector processes = {0};
-    processes_list(supervisor->command, supervisor->mark, &processes);
-    VECTOR_FOR(process, &processes) {
-        kill(*process, number);
-    }
-    bool any = processes.count != 0;
-    VECTOR_FREE(&processes);
-    return any;
+static void pass_signal_on(void *context, int number, pid_t sender) {
+    struct supervisor *supervisor = context;
+    supervisor->interrupted |= number == SIGINT;
+    supervisor->signal_ns = monotonic_ns();
+    tell_keeper(supervisor, (struct keeper_message){.kind = KEEPER_SIGNAL, .value = number, .sender = sender});
 }
 
 void supervisor_end(struct supervisor *supervisor) {
     if (supervisor->ending_ns == 0) {
         supervisor->ending_ns = monotonic_ns();
-        signal_all(supervisor, SIGTERM);
+        tell_keeper(supervisor, (struct keeper_message){.kind = KEEPER_END_ALL});
     }
 }
 
-bool supervisor_step(struct supervisor *supervisor) {
-    uint64_t now = monotonic_ns();
-    pass_signals_on(supervisor);
-    if (supervisor->command != 0 && process_has_ended(supervisor->command, &supervisor->status)) {
-        supervisor->command = 0;
-        supervisor->ended_ns = now;
-    }
-    if (supervisor->ending_ns == 0) {
-        return supervisor->command != 0;
-    }
-    if (now - supervisor->checked_ns < CHECK_PERIOD_NS) {
-        return true;
-    }
-    supervisor->checked_ns = now;
-    uint64_t waited_ns = now - supervisor->ending_ns;
-    bool any_left = signal_all(supervisor, waited_ns > GRACE_NS ? SIGKILL : 0);
-    /* A process that is stuck in a driver survives SIGKILL. */
-    return supervisor->command != 0 || (any_left && waited_ns < 2 * GRACE_NS);
+static void note_end(struct supervisor *supervisor, int wait_status) {
+    supervisor->has_ended = true;
+    supervisor->ended_ns = monotonic_ns();
+    supervisor->status = process_shell_status(wait_status);
+    supervisor->fatal_signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
 }
 
-/* A signal that the command has survived, such as Ctrl-C at a Python prompt, is no reason to give up on a slow reader.
- */
+void supervisor_step(struct supervisor *supervisor) {
+    struct keeper_message message;
+    ssize_t size = supervisor->any_left ? recv(supervisor->socket, &message, sizeof message, MSG_DONTWAIT) : 0;
+    if (size > 0) {
+        note_end(supervisor, message.value);
+        supervisor->any_left = message.others_live;
+    } else if (size == 0) {
+        /* A keeper that is killed takes the command with it. */
+        if (!supervisor->has_ended) {
+            note_end(supervisor, W_EXITCODE(0, SIGKILL));
+        }
+        supervisor->any_left = false;
+    }
+}
+
+/* A signal that the command survives, such as Ctrl-C at a Python prompt, is no reason to give up on a slow reader. */
 static bool should_give_up(void *context) {
     struct supervisor *supervisor = context;
     if (stop_timed_out()) {
         supervisor_end(supervisor);
     }
     supervisor_step(supervisor);
-    if (supervisor->command != 0) {
-        return false;
-    }
-    return supervisor->ending_ns != 0 ||
-           (supervisor->signal_ns != 0 && supervisor->signal_ns + GRACE_NS > supervisor->ended_ns &&
-            (supervisor->status != 0 || supervisor->signal_ns > supervisor->ended_ns));
+    const uint64_t signal_ns = supervisor->signal_ns;
+    bool was_stopped = signal_ns != 0 && signal_ns + SIGNAL_EFFECT_NS > supervisor->ended_ns &&
+                       (supervisor->status != 0 || signal_ns > supervisor->ended_ns);
+    return supervisor->has_ended && (supervisor->ending_ns != 0 || was_stopped);
 }
 
-bool supervisor_start(struct supervisor *supervisor, char *const *argv, char *const *environment, const char *mark,
-                      struct dprint_error *error) {
-    *supervisor = (struct supervisor){.mark = mark, .witness = start_witness()};
-    supervisor->command = process_start(argv, environment, NULL, error);
-    if (supervisor->command < 0) {
-        stop_witness(supervisor->witness);
-        return false;
+static bool spawn_keeper(struct supervisor *supervisor, const struct command_start *start, int socket,
+                         struct dprint_error *error) {
+    SCOPED(bytes) path = {0};
+    SCOPED(words) words = {0};
+    words_add(&words, KEEPER_NAME);
+    words_add(&words, "%d", socket);
+    for (char *const *word = start->argv; *word != NULL; word++) {
+        words_add(&words, "%s", *word);
     }
-    stop_set_judge(should_give_up, supervisor);
-    return true;
+    char **argv = words_list(&words);
+    if (argv == NULL || start->environment == NULL) {
+        return fail_memory(error);
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, socket);
+    errno = posix_spawn(&supervisor->keeper, path_of(&path, "%s/" KEEPER_NAME, start->private_folder), &actions, NULL,
+                        argv, start->environment);
+    bool ok = errno == 0 || fail_system(error, "the install is incomplete: cannot run %s", bytes_string(&path));
+    posix_spawn_file_actions_destroy(&actions);
+    return ok;
+}
+
+static bool await_start(struct supervisor *supervisor, const struct keeper_setup *setup, const char *program,
+                        struct dprint_error *error) {
+    struct keeper_message started = {.value = EPIPE};
+    if (send(supervisor->socket, setup, sizeof *setup, MSG_NOSIGNAL) > 0) {
+        TEMP_FAILURE_RETRY(recv(supervisor->socket, &started, sizeof started, 0));
+    }
+    if (started.value == 0) {
+        return true;
+    }
+    process_wait(supervisor->keeper);
+    errno = started.value;
+    return fail_system(error, "cannot run %s", program);
+}
+
+bool supervisor_start(struct supervisor *supervisor, const struct command_start *start, struct dprint_error *error) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
+        return fail_system(error, "cannot create a socket");
+    }
+    *supervisor = (struct supervisor){
+        .socket = ends[0], .listener = {pass_signal_on, should_give_up, supervisor}, .any_left = true};
+    struct keeper_setup setup = {.ignored = stop_ignored_at_start()};
+    snprintf(setup.library, sizeof setup.library, "%s/libdprint-preload.so", start->private_folder);
+    snprintf(setup.scratch, sizeof setup.scratch, "%s", start->scratch);
+
+    /* Signals wait until there is a command to take them. The keeper inherits this mask. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &setup.blocked);
+    bool ok = spawn_keeper(supervisor, start, ends[1], error);
+    close(ends[1]);
+    ok = ok && await_start(supervisor, &setup, start->argv[0], error);
+    if (!ok) {
+        close(supervisor->socket);
+    } else {
+        stop_set_listener(&supervisor->listener);
+        if (stop_signal() != 0 && stop_signal() != SIGALRM) {
+            pass_signal_on(supervisor, stop_signal(), -1);
+        }
+    }
+    sigprocmask(SIG_SETMASK, &setup.blocked, NULL);
+    return ok;
 }
 
 void supervisor_close(struct supervisor *supervisor) {
-    stop_set_judge(NULL, NULL);
-    stop_witness(supervisor->witness);
+    stop_set_listener(NULL);
+    if (!supervisor->any_left) {
+        process_wait(supervisor->keeper);
+    }
+    close(supervisor->socket);
 }

@@ -23,9 +23,9 @@ void hang_watch_start(struct hang_watch *watch, const struct service *service) {
 }
 
 bool hang_watch_step(struct hang_watch *watch) {
-    enum verdict verdict = watchdog_step(&watch->watchdog);
-    watch->has_verdict |= verdict != VERDICT_NONE;
-    return verdict == VERDICT_ASSERTION || (verdict == VERDICT_HANG && watch->stops);
+    enum watchdog_finding finding = watchdog_step(&watch->watchdog);
+    watch->has_found_fault |= finding != FOUND_NOTHING;
+    return finding == FOUND_ASSERTION || (finding == FOUND_HANG && watch->stops);
 }
 
 bool hang_watch_report_signal(struct hang_watch *watch, int signal_number) {
@@ -69,4 +69,5 @@ void hang_report_dump(const struct service *service) {
 
 void hang_watch_close(struct hang_watch *watch) {
     watchdog_free(&watch->watchdog);
+    *watch = (struct hang_watch){0};
 }

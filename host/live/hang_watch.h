@@ -6,8 +6,8 @@
 
 struct hang_watch {
     struct watchdog watchdog;
-    bool stops;       /* --on-hang stop */
-    bool has_verdict; /* a hang or a failed assertion, and not only a report that a signal has asked for */
+    bool stops;           /* --on-hang stop */
+    bool has_found_fault; /* a hang or a failed assertion, and not only a report that a signal has asked for */
 };
 
 /* Checks the options. `watch` starts zeroed, and is the caller's to close, also on failure. */

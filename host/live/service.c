@@ -52,12 +52,11 @@ static bool check_not_operand(char *const *operands, const char *capture, struct
 }
 
 static void note_words(struct service *service, const char *key, struct words *words) {
-    struct bytes text = {0};
+    SCOPED(bytes) text = {0};
     words_append_quoted(&text, words);
     if (text.size != 0) {
         server_note_fact(service->server, key, bytes_string(&text));
     }
-    bytes_free(&text);
     words_free(words);
 }
 
@@ -96,16 +95,20 @@ static void configure_server(struct service *service) {
 
 bool service_start(struct service *service, struct dprint_error *error) {
     const struct live_options *live = service->options;
-    struct bytes capture = {0};
+    SCOPED(bytes) capture = {0};
     struct rank rank;
     if (stop_signal() != 0) {
         return dprint_fail(error, DPRINT_ERROR_SYSTEM, "%s", stop_reason());
     }
-    bool ok = rank_find(&rank, own_environment(), error) &&
-              (live->capture == NULL || rank_expand_path(rank, "--capture", live->capture, &capture, error)) &&
-              check_not_operand(live->operands, capture.data, error) &&
-              show_open(&service->show, live->show,
-                        &(struct show_context){.rank = rank, .captures = (const char *[]){capture.data, NULL}}, error);
+    stop_arm(live->timeout_ns); /* opening a named pipe may block */
+    bool ok =
+        rank_find(&rank, own_environment(), error) &&
+        (live->capture == NULL || rank_expand_path(rank, "--capture", live->capture, &capture, error)) &&
+        check_not_operand(live->operands, capture.data, error) &&
+        show_open(&service->show, live->show,
+                  &(struct show_context){
+                      .rank = rank, .appends = service->appends, .captures = (const char *[]){capture.data, NULL}},
+                  error);
     struct dprint_server_options options = {
         .size = sizeof options,
         .on_record = show_record,
@@ -116,10 +119,8 @@ bool service_start(struct service *service, struct dprint_error *error) {
         .read_only = service->role == SERVICE_READS,
     };
     ok = ok && (service->server = dprint_server_create(service->device, &options, error)) != NULL;
-    bytes_free(&capture);
     if (ok) {
         configure_server(service);
-        stop_arm(live->timeout_ns);
     }
     return ok;
 }
@@ -147,9 +148,11 @@ bool service_step(struct service *service) {
         service_fail(service, &error);
     }
     bool idle = !dprint_device_advance(service->device) && poll != DPRINT_POLL_BUSY;
-    if (idle || start - service->flushed_ns >= FLUSH_PERIOD_NS) {
+    /* Another program may read its prints as soon as it has closed its chips. */
+    bool is_due = idle || (poll != DPRINT_POLL_BUSY && service->role == SERVICE_OBSERVES);
+    if (is_due || start - service->flushed_ns >= FLUSH_PERIOD_NS) {
         service->flushed_ns = start;
-        if (!dprint_printer_flush(service->show.printer, &error)) {
+        if (!show_flush(&service->show, &error)) {
             service_fail(service, &error);
         }
     }
@@ -194,18 +197,36 @@ static void note_ending(struct service *service) {
     server_note_fact(service->server, "ending", reason);
 }
 
-int service_finish(struct service *service) {
+int service_status(const struct service *service) {
+    bool failed = service->failure.status != DPRINT_OK || service->has_stuck_kernel || service->show.run_failed ||
+                  service->show.data_failed;
+    return failed ? STATUS_FAILED : STATUS_DONE;
+}
+
+void service_finish_server(struct service *service) {
     struct dprint_error error;
     note_ending(service);
-    if (!dprint_server_finish(service->server, &error) || !show_finish(&service->show, &error)) {
+    service->server_has_finished = dprint_server_finish(service->server, &error);
+    if (!service->server_has_finished) {
+        service_fail(service, &error);
+    }
+}
+
+int service_finish_output(struct service *service) {
+    struct dprint_error error;
+    if (service->server_has_finished && !show_finish(&service->show, &error)) {
         service_fail(service, &error);
     }
     if (service->failure.status != DPRINT_OK) {
-        dprint_printer_flush(service->show.printer, &error);
+        show_flush(&service->show, &error);
         return say_failure(&service->failure);
     }
-    return service->has_stuck_kernel || service->show.run_failed || service->show.data_failed ? STATUS_FAILED
-                                                                                              : STATUS_DONE;
+    return service_status(service);
+}
+
+int service_finish(struct service *service) {
+    service_finish_server(service);
+    return service_finish_output(service);
 }
 
 void service_close(struct service *service) {
@@ -213,4 +234,5 @@ void service_close(struct service *service) {
     dprint_server_destroy(service->server);
     dprint_device_close(service->device);
     dprint_selection_destroy(service->selection);
+    *service = (struct service){0};
 }

@@ -20,7 +20,9 @@ struct service {
     struct dprint_device *device;
     struct dprint_server *server;
     struct show show;
+    bool appends; /* to the files of an earlier service. Set it before service_start() */
     uint64_t flushed_ns, pause_ns;
+    bool server_has_finished;
     bool has_stuck_kernel;       /* a hang report has been given, and the run ends with it */
     const int *command_status;   /* of `exec`, once its command has ended */
     struct dprint_error failure; /* the first since the start */
@@ -48,4 +50,12 @@ void service_fail(struct service *service, const struct dprint_error *error);
 /* Ends the server and the output, and returns the exit status. */
 int service_finish(struct service *service);
 
+/* The same in two steps. */
+void service_finish_server(struct service *service);
+int service_finish_output(struct service *service);
+
+/* The exit status so far. */
+int service_status(const struct service *service);
+
+/* It may then be opened again. */
 void service_close(struct service *service);

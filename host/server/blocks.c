@@ -6,6 +6,22 @@
 
 #define MAX_NAMED_CORES 4u
 
+/* As if nothing had been seen of them. Each keeps its source. */
+static void reset_rings(const struct dprint_server *server, struct block *block) {
+    const struct dprint_selection *own = server->access.chips[block->core.chip].selection;
+    uint32_t selected =
+        selection_riscs(own != NULL ? own : server->sink.options.selection, server->device, block->core);
+    FOR_EACH_RING(ring, block) {
+        *ring = (struct ring){
+            .index = ring->index,
+            .risc = ring->risc,
+            .source = ring->source,
+            .state = (selected >> ring->risc & 1) != 0 ? RING_STATE_UNSEEN : RING_STATE_IGNORED,
+        };
+    }
+    block->audit_due = true;
+}
+
 static bool add_block(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_core core,
                       bool reserved, struct dprint_error *error) {
     struct block *block = calloc(1, sizeof *block + layout_ring_count(layout) * sizeof(struct ring));
@@ -17,17 +33,11 @@ static bool add_block(struct dprint_server *server, const struct dprint_layout *
     block->layout = *layout;
     block->format = wire_format_of(layout->version);
     block->reserved = reserved;
-    block->audit_due = true;
-    uint32_t selected = selection_riscs(server->sink.options.selection, server->device, core);
     FOR_EACH_RISC(risc, layout->risc_mask) {
-        block->rings[block->ring_count] = (struct ring){
-            .index = block->ring_count,
-            .risc = risc,
-            .source = NO_SOURCE,
-            .state = (selected >> risc & 1) != 0 ? RING_STATE_UNSEEN : RING_STATE_IGNORED,
-        };
+        block->rings[block->ring_count] = (struct ring){.index = block->ring_count, .risc = risc, .source = NO_SOURCE};
         block->ring_count++;
     }
+    reset_rings(server, block);
     server->survey_due = true;
     return true;
 }
@@ -175,6 +185,18 @@ void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used
     VECTOR_FOR(block, &server->blocks) {
         if ((*block)->core.chip == chip && (*block)->stage == BLOCK_TO_CLEAR) {
             clear_block(server, *block);
+        }
+    }
+}
+
+void server_select(struct dprint_server *server, uint32_t chip, const struct dprint_selection *selection) {
+    server->access.chips[chip].selection = selection;
+    VECTOR_FOR(block, &server->blocks) {
+        if ((*block)->core.chip == chip) {
+            reset_rings(server, *block);
+            (*block)->stage = BLOCK_TO_CLEAR;
+            clear_block(server, *block);
+            server->survey_due = true;
         }
     }
 }

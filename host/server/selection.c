@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "util/scanner.h"
 #include "util/utf8.h"
 
 #define CHIPS_VARIABLE VARIABLE_PREFIX "CHIPS"
@@ -14,7 +15,7 @@
 #define TENSIX_VARIABLE VARIABLE_PREFIX "CORES"
 #define ETHERNET_VARIABLE VARIABLE_PREFIX "ETH_CORES"
 
-static const char *const core_variables[] = {[DPRINT_TENSIX] = TENSIX_VARIABLE, [DPRINT_ETHERNET] = ETHERNET_VARIABLE};
+static const char *const core_variables[] = FOR_ALL_CORE_TYPES(TENSIX_VARIABLE, ETHERNET_VARIABLE);
 
 static const char *const known_variables[] = {
     TENSIX_VARIABLE, ETHERNET_VARIABLE, CHIPS_VARIABLE,         NODES_VARIABLE,  MESH_VARIABLE,
@@ -114,8 +115,28 @@ void dprint_selection_destroy(struct dprint_selection *selection) {
     free(selection);
 }
 
+bool environment_agrees(const char *const *environment, const char *name) {
+    const char *theirs = environment_get(environment, name);
+    const char *ours = environment_get(own_environment(), name);
+    return theirs == NULL || ours == NULL ? theirs == ours : strcmp(theirs, ours) == 0;
+}
+
+bool environment_selects_as_ours(const char *const *environment) {
+    static const char *const names[] = {TENSIX_VARIABLE, ETHERNET_VARIABLE, DRAM_VARIABLE, CHIPS_VARIABLE,
+                                        NODES_VARIABLE,  MESH_VARIABLE,     RISCS_VARIABLE};
+    bool agrees = true;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        agrees &= environment_agrees(environment, names[i]);
+    }
+    return agrees;
+}
+
 static uint32_t riscs_of(const struct dprint_selection *selection, struct dprint_core core, bool dispatch) {
-    bool included = number_list_has(&selection->chips, core.chip) &&
+    uint32_t chip = core.chip;
+    if (selection->hidden_chips != 0) {
+        chip -= (uint32_t)__builtin_popcountll(selection->hidden_chips & ((1ull << chip % 64) - 1));
+    }
+    bool included = number_list_has(&selection->chips, chip) &&
                     core_list_has(&selection->cores[core.type], core.x, core.y, dispatch);
     return included ? selection->riscs.masks[core.type] : 0;
 }

@@ -16,6 +16,8 @@ struct dprint_selection {
     bool narrows; /* some variable is set that may leave a RISC out */
     struct core_list cores[DPRINT_CORE_TYPE_COUNT];
     number_list chips;
+    uint64_t
+        hidden_chips; /* a mask of those that the process with these variables does not see, and so does not count */
     struct risc_list riscs;
     const char *mesh_variable; /* the one that chooses chips by their place, or null */
     bool by_node;
@@ -23,6 +25,12 @@ struct dprint_selection {
     bool slow_dispatch;    /* no core dispatches */
     struct bytes warnings; /* about the variables themselves, each with its NUL */
 };
+
+/* Whether another process has this variable as we have it. */
+bool environment_agrees(const char *const *environment, const char *name);
+
+/* The same for all the variables that choose chips, cores and RISCs. */
+bool environment_selects_as_ours(const char *const *environment);
 
 /* The rest take a null selection for one of everything. */
 

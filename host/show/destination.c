@@ -1,18 +1,23 @@
 #include "host/show/destination.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/server/selection.h"
 #include "host/tool/say.h"
-#include "host/tool/stop.h"
 #include "util/file.h"
 
+/* Two processes' outputs may share a file, so each writes at its end. */
 static bool open_file(struct destination *destination, int flags, struct dprint_error *error) {
-    destination->fd = open(bytes_string(&destination->path), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    destination->fd = open(bytes_string(&destination->path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666);
     return destination->fd >= 0 || fail_system(error, "cannot write %s", bytes_string(&destination->path));
+}
+
+static void begin_path(struct bytes *path, const struct destination_request *request, const char *rest) {
+    if (request->current_folder != NULL && *rest != '/') {
+        bytes_printf(path, "%s/", request->current_folder);
+    }
 }
 
 static bool check_and_empty(struct destination *destination, const char *const *captures, struct dprint_error *error) {
@@ -26,13 +31,17 @@ static bool check_and_empty(struct destination *destination, const char *const *
                                *capture);
         }
     }
-    return destination->path.size == 0 || ftruncate(destination->fd, 0) == 0 ||
+    return destination->path.size == 0 || destination->appends || ftruncate(destination->fd, 0) == 0 ||
            fail_system(error, "cannot write %s", destination->path.data);
 }
 
-static bool open_folder(struct destination *destination, const char *const *environment, struct dprint_error *error) {
-    const char *root = environment_get(environment, "TT_METAL_LOGS_PATH");
-    bytes_printf(&destination->folder, "%s/generated/dprint", root != NULL ? root : ".");
+static bool open_folder(struct destination *destination, const struct destination_request *request,
+                        struct dprint_error *error) {
+    const char *const *environment = request->environment;
+    const char *named = environment_get(environment, "TT_METAL_LOGS_PATH");
+    const char *root = named != NULL ? named : ".";
+    begin_path(&destination->folder, request, root);
+    bytes_printf(&destination->folder, "%s/generated/dprint", root);
     const char *folder = bytes_string(&destination->folder);
     if (environment_get(environment, FILE_VARIABLE) != NULL) {
         say(DPRINT_WARNING, FILE_PER_RISC_VARIABLE " overrides " FILE_VARIABLE);
@@ -53,19 +62,28 @@ bool destination_check(struct dprint_error *error) {
     return read_switches(&(struct destination){0}, own_environment(), error);
 }
 
-bool destination_open(struct destination *destination, struct rank rank, bool by_rank, const char *const *captures,
+static bool open_named_file(struct destination *destination, const struct destination_request *request,
+                            struct dprint_error *error) {
+    const char *file = environment_get(request->environment, FILE_VARIABLE);
+    if (file == NULL) {
+        return true;
+    }
+    begin_path(&destination->path, request, file);
+    return rank_expand_path(request->rank, FILE_VARIABLE, file, &destination->path, error) &&
+           (open_file(destination, 0, error) || fail_within(error, FILE_VARIABLE));
+}
+
+bool destination_open(struct destination *destination, const struct destination_request *request,
                       struct dprint_error *error) {
-    const char *file = environment_get(own_environment(), FILE_VARIABLE);
     destination->fd = STDOUT_FILENO;
-    destination->by_rank = by_rank;
-    if (!read_switches(destination, own_environment(), error)) {
+    destination->by_rank = request->by_rank;
+    destination->appends = request->appends;
+    if (!read_switches(destination, request->environment, error)) {
         return false;
     }
-    bool ok = destination->per_risc
-                  ? open_folder(destination, own_environment(), error)
-                  : (file == NULL || (rank_expand_path(rank, FILE_VARIABLE, file, &destination->path, error) &&
-                                      (open_file(destination, 0, error) || fail_within(error, FILE_VARIABLE)))) &&
-                        check_and_empty(destination, captures, error);
+    bool ok = destination->per_risc ? open_folder(destination, request, error)
+                                    : open_named_file(destination, request, error) &&
+                                          check_and_empty(destination, request->captures, error);
     if (!ok) {
         error->status = DPRINT_ERROR_USAGE;
     }
@@ -80,7 +98,7 @@ void append_risc_file_name(struct bytes *path, const struct dprint_source *sourc
 }
 
 static void close_file(struct destination *destination) {
-    if (destination->path.size != 0 && destination->fd >= 0) {
+    if (destination->path.size != 0 && destination->fd > STDERR_FILENO) {
         close(destination->fd);
     }
     destination->path.size = 0;
@@ -106,34 +124,12 @@ static bool turn_to(struct destination *destination, const struct dprint_source 
     bytes_append_char(path, '/');
     append_risc_file_name(path, source);
     bytes_append_string(path, destination->suffix);
-    if (!open_file(destination, *started ? O_APPEND : O_TRUNC, error)) {
+    if (!open_file(destination, *started || destination->appends ? 0 : O_TRUNC, error)) {
         return false;
     }
     *started = true;
     destination->source = source;
     return true;
-}
-
-/* After a request to stop, a blocked write is interrupted once a second. */
-static bool write_until_stopped(int fd, const char *name, const char *bytes, size_t size, struct dprint_error *error) {
-    for (uint32_t interruptions = 0; size != 0;) {
-        ssize_t written = file_write_some(fd, bytes, size);
-        if (written >= 0) {
-            interruptions = 0;
-            bytes += written;
-            size -= (size_t)written;
-        } else if (errno != EINTR) {
-            return fail_system(error, "cannot write %s", name);
-        } else if (stop_should_give_up() && ++interruptions == 2) {
-            return dprint_fail(error, DPRINT_ERROR_SYSTEM,
-                               "nothing is reading %s, so the rest of the output is not shown", name);
-        }
-    }
-    return true;
-}
-
-bool write_standard_output(const char *bytes, size_t size, struct dprint_error *error) {
-    return write_until_stopped(STDOUT_FILENO, "standard output", bytes, size, error);
 }
 
 static bool write_bytes(struct destination *destination, const struct dprint_source *source, const char *bytes,
@@ -142,11 +138,10 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
         return false;
     }
     if (source == NULL && destination->per_risc) {
-        return write_standard_output(bytes, size, error);
+        return file_write_all(STDOUT_FILENO, bytes, size, "standard output", error);
     }
-    destination->written += size;
-    return write_until_stopped(
-        destination->fd, destination->path.size != 0 ? destination->path.data : "standard output", bytes, size, error);
+    return file_write_all(destination->fd, bytes, size,
+                          destination->path.size != 0 ? destination->path.data : "standard output", error);
 }
 
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,

@@ -10,31 +10,33 @@ struct destination {
     int fd;
     struct bytes path;       /* of the file that is open; empty for standard output */
     bool per_risc, prefixed; /* as the variables have it */
-    bool by_rank;
+    bool by_rank, appends;
     const char *suffix;
     struct bytes folder;
     const struct dprint_source *source; /* whose file is open */
     VECTOR(bool) started;               /* by source: whether its file has been emptied */
-    uint64_t written;
     bool is_terminal, failed;
 };
 
-/*
- * `destination` starts zeroed, and is the caller's to close, also on failure.
- * `by_rank` gives each rank's files a folder. A file among `captures`, a null-terminated list, is refused.
- */
-bool destination_open(struct destination *destination, struct rank rank, bool by_rank, const char *const *captures,
+/* Whose variables say where the records go. */
+struct destination_request {
+    const char *const *environment;
+    const char *current_folder; /* for relative paths, or null for ours */
+    struct rank rank;
+    bool by_rank;                /* each rank's files get a folder */
+    bool appends;                /* files are not emptied first */
+    const char *const *captures; /* files that are refused; null-terminated */
+};
+
+/* `destination` starts zeroed, and is the caller's to close, also on failure. */
+bool destination_open(struct destination *destination, const struct destination_request *request,
                       struct dprint_error *error);
 
 /* Checks the variables, and touches no file. */
 bool destination_check(struct dprint_error *error);
 
-/* After a request to stop, it gives up on a reader that takes nothing for a second. */
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
                        size_t size, struct dprint_error *error);
-
-/* The same for standard output, wherever the records go. */
-bool write_standard_output(const char *bytes, size_t size, struct dprint_error *error);
 
 void destination_close(struct destination *destination);
 

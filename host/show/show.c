@@ -1,9 +1,9 @@
 #include "host/show/show.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "host/server/selection.h"
 #include "host/show/filter.h"
 #include "host/show/finds.h"
 #include "host/tool/say.h"
@@ -14,7 +14,7 @@
 #define MAX_FAILURE_BYTES (64u << 10)
 
 static bool show_held(struct show *show, struct dprint_error *error) {
-    bool ok = write_standard_output(show->held.data, show->held.size, error);
+    bool ok = file_write_all(STDOUT_FILENO, show->held.data, show->held.size, "standard output", error);
     bytes_free(&show->held);
     return ok;
 }
@@ -26,13 +26,14 @@ bool show_stop_holding(struct show *show, struct dprint_error *error) {
 
 static bool write_lines(void *context, const struct dprint_source *source, const char *bytes, size_t size,
                         struct dprint_error *error) {
-    struct show *show = context;
-    struct destination *destination = &show->destination;
+    struct output *output = context;
+    struct show *show = output->show;
+    struct destination *destination = &output->destination;
+    show->has_written |= size != 0;
     if (!show->holds || destination->per_risc || destination->fd != STDOUT_FILENO) {
         return destination_write(destination, source, bytes, size, error);
     }
     bytes_append(&show->held, bytes, size);
-    destination->written += size;
     if (show->held.failed) {
         return fail_memory(error);
     }
@@ -40,7 +41,7 @@ static bool write_lines(void *context, const struct dprint_source *source, const
 }
 
 static void notify(void *context, enum dprint_severity severity, const char *message) {
-    struct show *show = context;
+    struct show *show = ((struct output *)context)->show;
     if (severity == DPRINT_RUN_FAILED && show->failures.size < MAX_FAILURE_BYTES) {
         say_append(&show->failures, severity, message);
     }
@@ -54,23 +55,24 @@ static void notify(void *context, enum dprint_severity severity, const char *mes
 }
 
 static void report_hang(void *context, const char *report) {
-    struct show *show = context;
+    struct show *show = ((struct output *)context)->show;
+    SCOPED(bytes) lines = {0};
+    bytes_printf(&lines, "tt-dprint: %s\n", report);
     if (show->failures.size < MAX_FAILURE_BYTES) {
-        bytes_printf(&show->failures, "tt-dprint: %s\n", report);
+        bytes_append(&show->failures, lines.data, lines.size);
     }
     if (show->holds) {
-        bytes_printf(&show->held, "tt-dprint: %s\n", report);
-        return;
+        bytes_append(&show->held, lines.data, lines.size);
+    } else {
+        say_verbatim(&lines);
     }
-    say_progress(1);
-    fprintf(stderr, "tt-dprint: %s\n", report);
 }
 
 static bool keep(void *context, const struct dprint_record *record) {
-    return dprint_filter_keeps(((struct show *)context)->filter, record);
+    return dprint_filter_keeps(((struct output *)context)->show->filter, record);
 }
 
-static bool choose_output(const struct show_options *options, struct dprint_printer_options *printer,
+static bool choose_format(const struct show_options *options, struct dprint_printer_options *printer,
                           struct dprint_error *error) {
     printer->output = (enum dprint_output)options->format.index;
     if (options->stats || options->stats_by.given) {
@@ -114,40 +116,119 @@ static bool open_tile_files(struct tile_files *files, struct dprint_error *error
     return false;
 }
 
-bool show_open(struct show *show, const struct show_options *options, const struct show_context *context,
-               struct dprint_error *error) {
-    struct dprint_printer_options printer = {
-        .size = sizeof printer,
+static bool open_output(struct show *show, struct output *output, const struct destination_request *request,
+                        struct dprint_printer_options *printer, struct dprint_error *error) {
+    *printer = (struct dprint_printer_options){
+        .size = sizeof *printer,
         .write = write_lines,
         .notify = notify,
         .report_hang = report_hang,
-        .context = show,
-        .show_rank = context->merges,
+        .keep = dprint_filter_is_empty(show->filter) ? NULL : keep,
+        .context = output,
+        .show_rank = show->show_rank,
     };
-    bool by_rank = context->merges || context->rank.count > 1;
-    show->tile_files = (struct tile_files){.folder = options->npy_folder, .by_rank = by_rank, .rank = context->rank};
+    output->show = show;
+    if (!choose_format(show->options, printer, error) || !destination_open(&output->destination, request, error)) {
+        return false;
+    }
+    suit_destination(show->options, &output->destination, printer);
+    output->destination.suffix = printer->output == DPRINT_OUTPUT_JSON ? ".jsonl" : ".txt";
+    output->printer = dprint_printer_create(printer, error);
+    return output->printer != NULL;
+}
+
+bool show_open(struct show *show, const struct show_options *options, const struct show_context *context,
+               struct dprint_error *error) {
+    struct dprint_printer_options printer;
+    const struct destination_request request = {
+        .environment = own_environment(),
+        .rank = context->rank,
+        .by_rank = context->merges || context->rank.count > 1,
+        .appends = context->appends,
+        .captures = context->captures,
+    };
+    show->options = options;
+    show->show_rank = context->merges;
+    show->tile_files =
+        (struct tile_files){.folder = options->npy_folder, .by_rank = request.by_rank, .rank = context->rank};
     show->filter = filter_from_terms(&options->filters, context->selection, error);
-    if (show->filter == NULL || !choose_output(options, &printer, error) ||
-        !destination_open(&show->destination, context->rank, by_rank, context->captures, error) ||
+    if (show->filter == NULL || !open_output(show, &show->output, &request, &printer, error) ||
         !open_tile_files(&show->tile_files, error)) {
         return false;
     }
-    suit_destination(options, &show->destination, &printer);
-    if (!dprint_filter_is_empty(show->filter)) {
-        printer.keep = keep;
-    }
-    show->destination.suffix = printer.output == DPRINT_OUTPUT_JSON ? ".jsonl" : ".txt";
     show->capture = context->captures[0] != NULL ? strdup(context->captures[0]) : NULL;
-    show->show_rank = printer.show_rank;
     show->has_pattern = printer.pattern != NULL;
     show->is_text = printer.output == DPRINT_OUTPUT_TEXT;
     show->wants_launches =
         printer.show_launches || printer.output == DPRINT_OUTPUT_TRACE || printer.stats_by != DPRINT_BY_SITE;
     show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
     show->watches_prints = printer.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
-    show->printer = dprint_printer_create(&printer, error);
     show->finder = dprint_finder_create(error);
-    return show->printer != NULL && show->finder != NULL;
+    return show->finder != NULL;
+}
+
+bool show_add_output(struct show *show, const char *const *environment, const char *current_folder,
+                     struct output **output, struct dprint_error *error) {
+    const bool goes_elsewhere =
+        !environment_agrees(environment, FILE_VARIABLE) || !environment_agrees(environment, FILE_PER_RISC_VARIABLE);
+    if (!goes_elsewhere && (!show->is_text || environment_agrees(environment, PREFIX_VARIABLE))) {
+        return true;
+    }
+    struct dprint_printer_options printer;
+    struct destination_request request = {
+        .environment = environment,
+        .current_folder = goes_elsewhere ? current_folder : NULL,
+        .appends = !goes_elsewhere,
+        .captures = (const char *[]){show->capture, NULL},
+    };
+    if (!rank_find(&request.rank, environment, error)) {
+        return false;
+    }
+    request.by_rank = request.rank.count > 1;
+    *output = calloc(1, sizeof **output);
+    return *output != NULL ? open_output(show, *output, &request, &printer, error) : fail_memory(error);
+}
+
+bool show_route_chip(struct show *show, uint32_t chip, struct output *output, struct dprint_error *error) {
+    struct output **slot = VECTOR_SLOT(&show->chip_outputs, chip);
+    if (slot == NULL) {
+        return fail_memory(error);
+    }
+    bool ok = *slot == output || dprint_printer_end_lines((*slot != NULL ? *slot : &show->output)->printer, error);
+    *slot = output;
+    return ok;
+}
+
+static void close_output(struct output *output) {
+    dprint_printer_destroy(output->printer);
+    destination_close(&output->destination);
+}
+
+bool show_drop_output(struct output *output, struct dprint_error *error) {
+    if (output == NULL) {
+        return true;
+    }
+    bool ok = output->printer == NULL || dprint_printer_finish(output->printer, error);
+    close_output(output);
+    free(output);
+    return ok;
+}
+
+static bool for_each_printer(struct show *show, bool (*call)(struct dprint_printer *, struct dprint_error *),
+                             struct dprint_error *error) {
+    bool ok = call(show->output.printer, error);
+    VECTOR_FOR(output, &show->chip_outputs) {
+        ok = ok && (*output == NULL || call((*output)->printer, error));
+    }
+    return ok;
+}
+
+bool show_flush(struct show *show, struct dprint_error *error) {
+    return for_each_printer(show, dprint_printer_flush, error);
+}
+
+bool show_end_lines(struct show *show, struct dprint_error *error) {
+    return for_each_printer(show, dprint_printer_end_lines, error);
 }
 
 static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
@@ -173,11 +254,12 @@ bool show_watched_record(struct show *show, const struct dprint_record *record, 
     if (!kept) {
         dprint_finder_leave_out(show->finder, record);
     }
-    return (kept && dprint_finder_take(show->finder, record)) || dprint_printer_put(show->printer, record, error);
+    return (kept && dprint_finder_take(show->finder, record)) ||
+           dprint_printer_put(show_printer_for(show, record), record, error);
 }
 
 static void say_if_all_left_out(const struct show *show) {
-    bool no_line_matches = show->has_pattern && show->is_text && show->destination.written == 0;
+    bool no_line_matches = show->has_pattern && show->is_text && !show->has_written;
     if (show->prints != 0 && (show->kept_prints == 0 || no_line_matches)) {
         say(DPRINT_NOTE, "there %s %" PRIu64 " print%s, but none passes the filters%s",
             show->prints == 1 ? "is" : "are", show->prints, plural(show->prints),
@@ -186,8 +268,8 @@ static void say_if_all_left_out(const struct show *show) {
 }
 
 bool show_finish(struct show *show, struct dprint_error *error) {
-    if (!finds_report(show->finder, show->printer, &show->run_failed, error) ||
-        !dprint_printer_finish(show->printer, error)) {
+    if (!finds_report(show->finder, show->output.printer, &show->run_failed, error) ||
+        !dprint_printer_finish(show->output.printer, error)) {
         return false;
     }
     tally_say(&show->tally, show->show_rank);
@@ -196,10 +278,10 @@ bool show_finish(struct show *show, struct dprint_error *error) {
 }
 
 void show_close(struct show *show) {
-    dprint_printer_destroy(show->printer);
+    close_output(&show->output);
+    VECTOR_FREE(&show->chip_outputs);
     dprint_filter_destroy(show->filter);
     dprint_finder_destroy(show->finder);
-    destination_close(&show->destination);
     tally_free(&show->tally);
     tile_files_free(&show->tile_files);
     bytes_free(&show->failures);

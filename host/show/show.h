@@ -10,17 +10,26 @@
 #include "host/show/tally.h"
 #include "host/show/tile_files.h"
 
-struct show {
+/* A printer, and where its text goes. */
+struct output {
+    struct show *show;
     struct dprint_printer *printer;
+    struct destination destination;
+};
+
+struct show {
+    const struct show_options *options;
+    struct output output;
+    VECTOR(struct output *) chip_outputs; /* by chip: another that takes its prints, or null */
     struct dprint_filter *filter;
     struct dprint_finder *finder;
-    struct destination destination;
     struct tally tally;
     struct tile_files tile_files;
     bool show_rank, has_pattern, is_text, obeys_variables;
     bool wants_launches;
     bool watches_prints; /* something besides the printer needs to see each one */
     uint64_t prints, kept_prints, tiles;
+    bool has_written;             /* to any output */
     bool run_failed, data_failed; /* a notice has said so */
     char *capture;                /* the first one's path, or null */
     struct bytes failures;        /* the first hang reports and errors of the run, as they were shown */
@@ -35,6 +44,7 @@ struct show {
 
 struct show_context {
     struct rank rank;
+    bool appends;                             /* to the files of an earlier show */
     bool merges;                              /* records come from several captures */
     const struct dprint_selection *selection; /* to apply, or null */
     const char *const *captures;              /* being read or written; null-terminated */
@@ -47,10 +57,17 @@ bool show_open(struct show *show, const struct show_options *options, const stru
 /* Counts the record, saves its tiles, and prints it. */
 bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error);
 
+static inline struct dprint_printer *show_printer_for(const struct show *show, const struct dprint_record *record) {
+    const struct dprint_source *source = record->source;
+    bool has_own = source != NULL && source->core.chip < show->chip_outputs.count &&
+                   show->chip_outputs.items[source->core.chip] != NULL;
+    return has_own ? show->chip_outputs.items[source->core.chip]->printer : show->output.printer;
+}
+
 static inline bool show_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
     struct show *show = context;
     if (record->type == DPRINT_RECORD_BUNDLE || (record->type == DPRINT_RECORD_PRINT && !show->watches_prints)) {
-        return dprint_printer_put(show->printer, record, error);
+        return dprint_printer_put(show_printer_for(show, record), record, error);
     }
     return show_watched_record(show, record, error);
 }
@@ -61,12 +78,26 @@ static inline bool show_takes_bundles(const struct show *show) {
 }
 
 /* Writes every finished line. */
-static inline bool show_flush(struct show *show, struct dprint_error *error) {
-    return dprint_printer_flush(show->printer, error);
-}
+bool show_flush(struct show *show, struct dprint_error *error);
+
+/* Writes the unfinished lines too. */
+bool show_end_lines(struct show *show, struct dprint_error *error);
+
+/*
+ * Makes another output, for a process whose variables differ from ours. `*output` stays null if the usual one will
+ * do. Otherwise it is the caller's, also on failure, and `show_drop_output()` ends it.
+ */
+bool show_add_output(struct show *show, const char *const *environment, const char *current_folder,
+                     struct output **output, struct dprint_error *error);
+
+/* From now on this output takes the chip's prints. Null stands for the usual one. */
+bool show_route_chip(struct show *show, uint32_t chip, struct output *output, struct dprint_error *error);
+
+/* Finishes and frees an output to which no chip is routed. It takes null. */
+bool show_drop_output(struct output *output, struct dprint_error *error);
 
 static inline const struct destination *show_destination(const struct show *show) {
-    return &show->destination;
+    return &show->output.destination;
 }
 
 /* Shows what is still held, and ends the holding. */

@@ -9,7 +9,7 @@
 #include "util/file.h"
 #include "util/utf8.h"
 
-static bool progress_shown, pipe_closed;
+static bool progress_shown, pipe_closed, nobody_reads;
 
 void say_progress(double share) {
     if (share < 1) {
@@ -33,17 +33,23 @@ void say_append(struct bytes *out, enum dprint_severity severity, const char *te
     bytes_append_char(out, '\n');
 }
 
+void say_verbatim(const struct bytes *lines) {
+    struct dprint_error error;
+    say_progress(1);
+    if (!nobody_reads && !file_write_all(STDERR_FILENO, lines->data, lines->size, "standard error", &error)) {
+        nobody_reads = error.system_error == 0; /* each further message would wait as long */
+    }
+}
+
 void say(enum dprint_severity severity, const char *format, ...) {
     char text[4096];
-    struct bytes printable = {0};
+    SCOPED(bytes) printable = {0};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     say_append(&printable, severity, text);
-    say_progress(1);
-    file_write_all(STDERR_FILENO, printable.data, printable.size, "standard error", &(struct dprint_error){0});
-    bytes_free(&printable);
+    say_verbatim(&printable);
 }
 
 void say_warnings(const struct bytes *warnings) {

@@ -13,6 +13,9 @@ void say(enum dprint_severity severity, const char *format, ...) __attribute__((
 /* Appends the line that say() would write. */
 void say_append(struct bytes *out, enum dprint_severity severity, const char *text);
 
+/* For whole lines that are fit to be shown already. */
+void say_verbatim(const struct bytes *lines);
+
 /* Each has its NUL. */
 void say_warnings(const struct bytes *warnings);
 

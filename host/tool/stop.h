@@ -1,12 +1,14 @@
 /* Requests to stop: a signal that would have ended the process, or the end of --timeout. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /*
  * From now on such a signal only makes a request, so that the command can clean up. After a request, any blocked call
- * is interrupted once a second. A closed pipe becomes an error of write(), so that a capture can be completed.
+ * is interrupted once a second, and file_write_all() gives up on a reader that takes nothing. A closed pipe becomes an
+ * error of write(), so that a capture can be completed.
  */
 void stop_catch(void);
 
@@ -22,15 +24,24 @@ bool stop_timed_out(void);
 /* As in "timed out" or "interrupted". */
 const char *stop_reason(void);
 
-/* A signal that has arrived since it was last taken; or zero. */
-int stop_take_signal(void);
+/* In a child that takes over: forgets the requests so far, and keeps the deadline. */
+void stop_rearm_after_fork(void);
 
-/*
- * Whether to give up on a call that is blocked, such as a write to a pipe that nobody reads. By default any request
- * says so. A command that outlives requests sets a judge, which is also its chance to act while it is blocked.
- */
-bool stop_should_give_up(void);
-void stop_set_judge(bool (*judge)(void *context), void *context);
+/* For a command that outlives requests. */
+struct stop_listener {
+    void (*on_signal)(void *context, int number, pid_t sender); /* it runs in the signal handler */
+    bool (*should_give_up)(void *context);                      /* on a blocked write; by default any request says so */
+    void *context;
+};
 
-/* Ends the process by a signal that came before stop_arm(), if one did. Call it when all is cleaned up. */
+/* It must last until it is replaced. It may be null. */
+void stop_set_listener(const struct stop_listener *listener);
+
+/* The signals that were ignored when this program started. */
+sigset_t stop_ignored_at_start(void);
+
+/* Makes stop_raise_unanswered() raise this signal. */
+void stop_end_by(int signal_number);
+
+/* Ends the process by that signal, or by one that came before stop_arm(). Call it when all is cleaned up. */
 void stop_raise_unanswered(void);

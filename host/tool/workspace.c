@@ -7,23 +7,19 @@
 #include "util/file.h"
 
 static bool find_folder(const char *program, const char *relative, char **folder, struct dprint_error *error) {
-    struct bytes path = {0};
+    SCOPED(bytes) path = {0};
     bytes_printf(&path, "%.*s/%s", (int)(strrchr(program, '/') - program), program, relative);
     *folder = realpath(bytes_string(&path), NULL);
-    bool ok = *folder != NULL || fail_system(error, "the install is incomplete: cannot find %s", bytes_string(&path));
-    bytes_free(&path);
-    return ok;
+    return *folder != NULL || fail_system(error, "the install is incomplete: cannot find %s", bytes_string(&path));
 }
 
 bool resources_find(struct resources *resources, struct dprint_error *error) {
-    char *program = realpath("/proc/self/exe", NULL);
+    SCOPED_MEMORY char *program = realpath("/proc/self/exe", NULL);
     if (program == NULL) {
         return fail_system(error, "cannot find the program's own file");
     }
-    bool ok = find_folder(program, KERNEL_FROM_BIN, &resources->kernel, error) &&
-              find_folder(program, LIBRARY_FROM_BIN, &resources->library, error);
-    free(program);
-    return ok;
+    return find_folder(program, KERNEL_FROM_BIN, &resources->kernel, error) &&
+           find_folder(program, LIBRARY_FROM_BIN, &resources->library, error);
 }
 
 void resources_free(struct resources *resources) {

@@ -66,7 +66,6 @@ def answer(connection, folder):
 def server(pytester, monkeypatch):
     """Stands for `exec`. What a test writes to the pipe `hang` is the report of a hang."""
     folder = pytester.mkdir("control")
-    (folder / "labels").touch()
     subprocess.run(["mkfifo", folder / "hang", folder / "never"], check=True)
     pytester.makepyfile(ttnn=FAKE_TTNN)
     monkeypatch.setenv("TT_DPRINT_CONTROL", str(folder))
@@ -164,7 +163,8 @@ def test_ops_are_described_by_their_outermost_call_and_the_latest_mark(pytester,
         "3|ttnn.say at model.py:5|layer 3|",
         "4||layer 3|",
     ]
-    assert (server / "labels").read_text().replace("\0", "|") == "".join(entries)
+    (labels,) = server.glob("labels.*")
+    assert labels.read_text().replace("\0", "|") == "".join(entries)
 
 
 def test_a_script_runs_as_it_would_by_itself(pytester, metal):

@@ -29,9 +29,11 @@ _used_devices: dict[int, Any] = {}
 
 
 @functools.cache
-def _labels_file() -> int | None:
+def _labels_file(process: int) -> int | None:
+    """Each process counts its own ops, so a forked one gets a file of its own."""
     folder = _control.folder()
-    return None if folder is None else os.open(os.path.join(folder, "labels"), os.O_WRONLY | os.O_APPEND)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+    return None if folder is None else os.open(os.path.join(folder, f"labels.{process}"), flags, 0o600)
 
 
 def _next_op() -> int:
@@ -40,7 +42,7 @@ def _next_op() -> int:
 
 
 def _note(call: str) -> None:
-    file = _labels_file()
+    file = _labels_file(os.getpid())
     if file is not None:
         os.write(file, f"{_next_op()}\0{call}\0{_label}\0".encode(errors="replace"))
 

@@ -1,4 +1,4 @@
-/* Op names from a log in the inspector's form. This process stands for the one that has it open. */
+/* Op names from a log in the inspector's form. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -12,8 +12,7 @@ static struct op_names names;
 
 static void follow(const char *text) {
     put_file(LOG, text);
-    cr_assert_geq(open(LOG, O_RDONLY | O_CLOEXEC), 0);
-    op_names_follow(&names, &(process_vector){.items = &(pid_t){getpid()}, .count = 1});
+    op_names_follow(&names, LOG);
 }
 
 Test(op_names, a_log_is_followed_as_it_grows_and_when_it_starts_anew) {
@@ -22,8 +21,10 @@ Test(op_names, a_log_is_followed_as_it_grows_and_when_it_starts_anew) {
     cr_expect_null(op_names_find(&names, 2));
     sh_ok("echo mul >> " LOG);
     cr_expect_str_eq(op_names_find(&names, 2), "Matmul");
-    put_file(LOG, ENTRY(3, "Sum") ENTRY(4, "Max") ENTRY(5, "Min") ENTRY(4294967295, "Huge"));
+    sh_ok("printf '%%s' '" ENTRY(6, "Last") "' >> " LOG " && rm " LOG);
+    follow(ENTRY(3, "Sum") ENTRY(4, "Max") ENTRY(5, "Min") ENTRY(4294967295, "Huge"));
     cr_expect_str_eq(op_names_find(&names, 3), "Sum");
+    cr_expect_str_eq(op_names_find(&names, 6), "Last");
     cr_expect_null(op_names_find(&names, 1024)); /* which is op 1 in the other numbering */
     cr_expect_null(op_names_find(&names, UINT32_MAX));
 }
@@ -37,11 +38,20 @@ Test(op_names, ids_that_carry_the_chip_are_known_by_the_first) {
 Test(op_names, a_log_that_another_run_has_replaced_is_still_the_one_that_is_read) {
     put_file(LOG, ENTRY(1, "Ours"));
     const int writer = open(LOG, O_WRONLY | O_APPEND | O_CLOEXEC);
-    op_names_follow(&names, &(process_vector){.items = &(pid_t){getpid()}, .count = 1});
+    op_names_follow(&names, LOG);
     cr_assert_eq(unlink(LOG), 0);
     put_file(LOG, ENTRY(1, "Theirs") ENTRY(2, "Theirs"));
     dprintf(writer, ENTRY(2, "Later"));
     cr_expect_str_eq(op_names_find(&names, 1), "Ours");
     cr_expect_str_eq(op_names_find(&names, 2), "Later");
     close(writer);
+}
+
+Test(op_names, a_log_is_unreadable_only_if_it_has_ops_and_gives_no_name) {
+    follow("- mesh_workload_created:\n    mesh_workload_id: 0\n");
+    cr_expect_null(op_names_find(&names, 1));
+    cr_expect_not(op_names_are_unreadable(&names));
+    follow("- runtime_entry: {runtime_id: 1, name: Add}\n");
+    cr_expect_null(op_names_find(&names, 1));
+    cr_expect(op_names_are_unreadable(&names));
 }

@@ -1,14 +1,12 @@
 #include "host/exec/ask/ask.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "host/exec/ask/folder_socket.h"
 #include "util/scoped.h"
 
 char *find_variable(char *const *environment, const char *name) {
@@ -19,15 +17,6 @@ char *find_variable(char *const *environment, const char *name) {
         }
     }
     return NULL;
-}
-
-static bool connect_to_server(int server) {
-    const char *path = find_variable(environ, CONTROL_VARIABLE);
-    SCOPED_FD int folder = path == NULL ? -1 : open(path, O_PATH | O_CLOEXEC);
-    /* The folder's own path may be too long for the address of a socket. */
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/socket", folder);
-    return folder >= 0 && TEMP_FAILURE_RETRY(connect(server, (const struct sockaddr *)&address, sizeof address)) == 0;
 }
 
 static bool send_all(int server, const void *data, size_t size) {
@@ -66,10 +55,9 @@ static bool send_request(int server, char request, const char *text) {
 }
 
 bool control_ask(enum request request, const char *text, char *reply, size_t room) {
-    SCOPED_FD int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    SCOPED_FD int server = folder_socket_connect(find_variable(environ, CONTROL_VARIABLE), SOCK_STREAM);
     uint64_t size = 0;
-    bool ok = server >= 0 && connect_to_server(server) && send_request(server, (char)request, text) &&
-              receive_all(server, &size, sizeof size);
+    bool ok = server >= 0 && send_request(server, (char)request, text) && receive_all(server, &size, sizeof size);
     if (ok && size + 2 <= room && receive_all(server, reply, size)) {
         reply[size] = reply[size + 1] = 0;
     }

@@ -13,6 +13,7 @@
 #include <stddef.h>
 
 #define CONTROL_VARIABLE "TT_DPRINT_CONTROL"
+#define METAL_LIBRARY "libtt_metal.so"
 
 enum request {
     /* Each of these is one byte. */

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "host/chips/sim_wire.h"
+#include "host/exec/ask/folder_socket.h"
 #include "util/error.h"
 #include "util/hash.h"
 
@@ -124,11 +124,8 @@ static void ask(struct sim_message request, void *answer) {
 
 /* The chips keep their state from one init to the next, as cards do. */
 EXPORT void libttsim_init(void) {
-    const char *path = getenv(SIM_SOCKET_VARIABLE);
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", path != NULL ? path : "");
-    host = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (connect(host, (const struct sockaddr *)&address, sizeof address) != 0) {
+    host = folder_socket_connect(getenv(SIM_FOLDER_VARIABLE), SOCK_SEQPACKET);
+    if (host < 0) {
         give_up("it works only under `tt-dprint exec`");
     }
 }

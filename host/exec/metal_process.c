@@ -1,0 +1,111 @@
+#include "host/exec/metal_process.h"
+
+#include "util/file.h"
+#include "util/processes.h"
+
+static void warn(struct service *service, const struct metal_process *process, const char *ignored,
+                 struct dprint_error *error) {
+    fail_within(error, "the variables by which process %d chooses %s are ignored", process->pid, ignored);
+    server_notice(service->server, DPRINT_WARNING, error->message);
+}
+
+static void forget_selection(struct metal_process *process) {
+    dprint_selection_destroy(process->selection);
+    process->selection = NULL;
+}
+
+static bool has_environment(const struct metal_process *process, const struct words *environment) {
+    const struct bytes *known = &process->environment.text;
+    return known->size != 0 && known->size == environment->text.size &&
+           memcmp(known->data, environment->text.data, known->size) == 0;
+}
+
+void metal_process_take_variables(struct metal_process *process, const char *const *environment, struct builds *builds,
+                                  struct service *service) {
+    SCOPED(words) earlier = process->environment;
+    process->environment = (struct words){0};
+    for (const char *const *entry = environment; *entry != NULL; entry++) {
+        words_add(&process->environment, "%s", *entry);
+    }
+    if (has_environment(process, &earlier)) {
+        return;
+    }
+    forget_selection(process);
+    process->cache = NULL;
+    if (environment_selects_as_ours(environment)) {
+        return;
+    }
+    struct dprint_error error;
+    process->selection = dprint_selection_create(environment, &error);
+    if (process->selection == NULL || (process->cache = builds_choose(builds, process->selection, &error)) == NULL) {
+        warn(service, process, "cores", &error);
+        forget_selection(process);
+    }
+}
+
+static void check_selection(struct metal_process *process, uint64_t chips, struct service *service) {
+    SCOPED(bytes) warnings = {0};
+    struct dprint_error error;
+    process->selection->hidden_chips = ~chips;
+    if (!selection_check(process->selection, service->device, &warnings, &error)) {
+        warn(service, process, "cores", &error);
+        forget_selection(process);
+    }
+    for (struct cursor left = cursor_over(warnings.data, warnings.size); cursor_left(&left) != 0;) {
+        server_notice(service->server, DPRINT_WARNING, cursor_take_field(&left));
+    }
+}
+
+static void open_output(struct metal_process *process, struct service *service) {
+    SCOPED(bytes) link = {0};
+    SCOPED_MEMORY char *folder = realpath(path_of(&link, "/proc/%d/cwd", process->pid), NULL);
+    const char *const *environment = (const char *const *)words_list(&process->environment);
+    struct dprint_error error;
+    if (environment != NULL && !show_add_output(&service->show, environment, folder, &process->output, &error)) {
+        warn(service, process, "files", &error);
+        show_drop_output(process->output, &error);
+        process->output = NULL;
+    }
+}
+
+void metal_process_begin(struct metal_process *process, uint64_t chips, const char *control_folder,
+                         struct service *service) {
+    if (process->selection != NULL) {
+        check_selection(process, chips, service);
+    }
+    open_output(process, service);
+    op_labels_open(&process->labels, control_folder, process->pid);
+}
+
+void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server) {
+    const char *name = op_names_find(&process->names, op);
+    const struct op_label found = op_labels_find(&process->labels, op_names_plain_id(&process->names, op));
+    server_set_op_text(server, process->number, op, OP_NAME, name);
+    server_set_op_text(server, process->number, op, OP_CALL, found.call);
+    server_set_op_text(server, process->number, op, OP_LABEL, found.label);
+    if (name == NULL && !process->has_warned_of_log && op_names_are_unreadable(&process->names)) {
+        process->has_warned_of_log = true;
+        server_notice(server, DPRINT_WARNING,
+                      "ops have no names: this tt-metal writes generated/inspector/mesh_workloads_log.yaml in a form "
+                      "that tt-dprint does not know");
+    }
+}
+
+bool metal_process_lives(const struct metal_process *process) {
+    return !process->was_replaced && processes_parent(process->pid) != 0;
+}
+
+void metal_process_destroy(struct metal_process *process, struct service *service) {
+    struct dprint_error error;
+    if (process == NULL) {
+        return;
+    }
+    if (!show_drop_output(process->output, &error)) {
+        service_fail(service, &error);
+    }
+    forget_selection(process);
+    op_names_free(&process->names);
+    op_labels_close(&process->labels);
+    words_free(&process->environment);
+    free(process);
+}

@@ -1,0 +1,38 @@
+/* A process of the command that uses tt-metal: what its variables ask of the server, and what it says of its ops. */
+#pragma once
+
+#include "host/exec/builds.h"
+#include "host/exec/op_labels.h"
+#include "host/exec/op_names.h"
+
+struct metal_process {
+    pid_t pid;
+    uint32_t number;   /* from 1, in the order in which processes first open chips; zero until then */
+    bool was_replaced; /* its id is another program's now */
+    struct words environment;
+
+    /* Each of these is null where the process has our own variables. */
+    struct dprint_selection *selection;
+    const struct cache *cache;
+    struct output *output;
+
+    struct op_names names;
+    struct op_labels labels;
+    bool has_warned_of_log;
+};
+
+/* Takes the variables that tt-metal reads. Ones that cannot be obeyed get a warning, and ours hold in their place. */
+void metal_process_take_variables(struct metal_process *process, const char *const *environment, struct builds *builds,
+                                  struct service *service);
+
+/* When it first opens chips: checks its selection, and opens its files. `chips` is the mask of those that it has. */
+void metal_process_begin(struct metal_process *process, uint64_t chips, const char *control_folder,
+                         struct service *service);
+
+/* Gives the server the op's name, call and label. */
+void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server);
+
+bool metal_process_lives(const struct metal_process *process);
+
+/* It must have no chip any more. It takes null. */
+void metal_process_destroy(struct metal_process *process, struct service *service);

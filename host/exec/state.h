@@ -1,0 +1,28 @@
+/* What the parts of `exec` share. exec.c sets it up and starts the command; serve.c serves while that runs. */
+#pragma once
+
+#include "host/exec/build/inbox.h"
+#include "host/exec/process_table.h"
+#include "host/exec/simulator.h"
+#include "host/exec/supervisor.h"
+#include "host/live/hang_watch.h"
+
+struct exec {
+    const struct exec_options *options;
+    struct live_options live;
+    struct bytes scratch;
+    struct words environment; /* the command's */
+    struct builds builds;
+    struct inbox inbox;
+    struct shared_simulator simulator;
+    struct control control;
+    struct supervisor supervisor;
+    bool in_background; /* the caller has its exit status, and we stay for what the command has left */
+
+    /* These start anew for a daemon that opens chips after the run is over. */
+    struct service service;
+    struct hang_watch hangs;
+    struct process_table processes;
+    bool hang_ends_command; /* a hang or a failed assertion: the command is to be ended, and the status is 1 */
+    bool timed_out;
+};
