@@ -7,18 +7,6 @@
 #include "util/scanner.h"
 
 #define DEBIAN_COMPILER "riscv64-unknown-elf-gcc"
-#define INSTALLED_SFPI "/opt/tenstorrent/sfpi"
-
-static bool find_on_path(const char *const *environment, const char *name, struct bytes *compiler) {
-    for (const char *folder = environment_get(environment, "PATH"); folder != NULL && *folder != 0;) {
-        size_t length = strcspn(folder, ":");
-        if (file_exists("%s", path_of(compiler, "%.*s/%s", (int)length, folder, name))) {
-            return true;
-        }
-        folder += length + (folder[length] == ':');
-    }
-    return false;
-}
 
 /* SFPI has changed its compiler's name. */
 static bool find_in_sfpi(const char *sfpi, struct bytes *compiler) {
@@ -26,25 +14,24 @@ static bool find_in_sfpi(const char *sfpi, struct bytes *compiler) {
            file_exists("%s", path_of(compiler, "%s/compiler/bin/riscv32-tt-elf-gcc", sfpi));
 }
 
-static bool find_in_tt_metal(const char *const *environment, const char *scratch, struct bytes *compiler) {
+static bool find_in_tt_metal(const char *const *environment, struct bytes *compiler) {
     char *const no_command[] = {NULL};
     SCOPED(bytes) root = {0};
     struct dprint_error ignored;
-    bool found = root_find(no_command, environment, scratch, &root, &ignored);
+    bool found = root_find(no_command, environment, NULL, &root, &ignored);
     bytes_append_string(&root, "/" METAL_COMPILER_ROOT);
     found = found && find_in_sfpi(bytes_string(&root), compiler);
     return found;
 }
 
-bool compiler_find(const char *const *environment, const char *scratch, struct bytes *compiler,
-                   struct dprint_error *error) {
+bool compiler_find(const char *const *environment, struct bytes *compiler, struct dprint_error *error) {
     const char *named = environment_get(environment, "TT_DPRINT_CC");
     if (named != NULL) {
         path_of(compiler, "%s", named);
         return true;
     }
-    if (find_on_path(environment, DEBIAN_COMPILER, compiler) || find_in_tt_metal(environment, scratch, compiler) ||
-        find_in_sfpi(INSTALLED_SFPI, compiler)) {
+    if (process_find_program(DEBIAN_COMPILER, environment, compiler) || find_in_tt_metal(environment, compiler) ||
+        find_in_sfpi(SYSTEM_COMPILER_ROOT, compiler)) {
         return true;
     }
     return dprint_fail(error, DPRINT_ERROR_USAGE, COMPILER_ADVICE);

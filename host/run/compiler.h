@@ -11,10 +11,9 @@
 
 /*
  * Leaves its name or path in `compiler`: TT_DPRINT_CC's, or else Debian's, or else tt-metal's. The error says what to
- * install. `scratch` is a folder for temporary files.
+ * install.
  */
-bool compiler_find(const char *const *environment, const char *scratch, struct bytes *compiler,
-                   struct dprint_error *error);
+bool compiler_find(const char *const *environment, struct bytes *compiler, struct dprint_error *error);
 
 /* Starts a command with the compiler and the flags that choose its target. */
 void compiler_start_command(struct words *command, const char *compiler);

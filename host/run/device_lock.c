@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -10,7 +11,6 @@
 #include "host/tool/say.h"
 #include "util/clock.h"
 #include "util/scanner.h"
-#include <stdio.h>
 
 #define PATH_VARIABLE "TT_DEVICE_LOCK_PATH"
 #define TIMEOUT_VARIABLE "TT_DEVICE_LOCK_TIMEOUT"

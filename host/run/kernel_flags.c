@@ -1,9 +1,9 @@
 #include "host/run/kernel_flags.h"
 
 #include <dprint/launch.h>
+#include <inttypes.h>
 
 #include "decoder/wire/layout.h"
-#include <inttypes.h>
 
 #define DEFAULT_BLOCK_BYTES 4096u
 

@@ -34,7 +34,7 @@ static bool place_on(struct placement *placement, struct program *programs, cons
     bool placed = false;
     /* `all` means the RISCs of a Tensix core. */
     if (riscs.masks[DPRINT_TENSIX] == UINT32_MAX) {
-        riscs.masks[DPRINT_ETHERNET] = 0;
+        riscs = (struct risc_list){.masks[DPRINT_TENSIX] = UINT32_MAX};
     }
     for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
         uint32_t mask = riscs.masks[type] & arch_risc_mask(arch, type);
@@ -63,7 +63,7 @@ static bool place_on(struct placement *placement, struct program *programs, cons
 
 /* An ELF file that is not placed says itself where it belongs. */
 static bool find_own_risc(const char *path, struct risc_list *riscs, struct dprint_error *error) {
-    struct kernel_file file = {0};
+    SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
     bool ok = kernel_file_open(&file, path, error);
     if (ok && file.section.has_layout) {
         *riscs = (struct risc_list){0};
@@ -71,18 +71,23 @@ static bool find_own_risc(const char *path, struct risc_list *riscs, struct dpri
     } else if (!ok && file.contents.size != 0 && file.elf == NULL) {
         dprint_fail(error, DPRINT_ERROR_USAGE, "%s is neither a .c or .cpp file nor an ELF file", path);
     }
-    kernel_file_close(&file);
     return ok;
+}
+
+/* Without --riscs, a kernel runs on the first RISC of the first type of core that an option names. */
+static struct risc_list usual_riscs(const struct run_options *options) {
+    struct risc_list first = {0};
+    uint32_t type = 0;
+    while (type < DPRINT_CORE_TYPE_COUNT && !options->on[type].given) {
+        type++;
+    }
+    first.masks[type < DPRINT_CORE_TYPE_COUNT ? type : DPRINT_TENSIX] = 1;
+    return options->riscs.given ? options->riscs.list : first;
 }
 
 bool build_place(struct placement *placement, char *const *operands, const struct run_options *options,
                  struct program *programs, struct dprint_error *error) {
-    struct risc_list usual = {.masks[DPRINT_TENSIX] = 1u << DPRINT_BRISC};
-    if (options->riscs.given) {
-        usual = options->riscs.list;
-    } else if (options->on[DPRINT_ETHERNET].given && !options->on[DPRINT_TENSIX].given) {
-        usual = (struct risc_list){.masks[DPRINT_ETHERNET] = 1u << DPRINT_ERISC0};
-    }
+    const struct risc_list usual = usual_riscs(options);
     for (char *const *operand = operands; *operand != NULL; operand++) {
         struct risc_list riscs = usual;
         const char *path = take_risc_prefix(*operand, &riscs);

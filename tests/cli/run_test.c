@@ -37,7 +37,7 @@ Test(run, bad_usage_gives_status_2_and_the_way_out) {
         {"run --device ttsim:missing.so k.c", "cannot load the simulator missing.so"},
         {"run --device ttsim:notes.txt k.c", "cannot load the simulator notes.txt: "},
         {"run --riscs all --buffer-size 400 k.c", "5 printing RISCs need at least 480 bytes"},
-        {"run --buffer-size 40000 k.c", "a number up to 32768"},
+        {"run --buffer-size 40000 k.c", "--buffer-size 40000 is too large: the most is 32768 bytes"},
         {"run --wait-limit 100 k.c", "from 0.001 to 20 seconds"},
         {"run --timeout soon k.c", "--timeout='soon'"},
         {"run --grep '(' k.c", "is no extended regular expression"},
@@ -51,15 +51,32 @@ Test(run, bad_usage_gives_status_2_and_the_way_out) {
         expect_result(sh("tt-dprint %s", cases[i][0]), 2, "", cases[i][1]);
     }
     expect_failure(sh("TT_DPRINT_CC=no-such-gcc tt-dprint run k.c"), 2, "needs Debian's gcc-riscv64-unknown-elf");
-    expect_failure(sh("echo 'void f(void) {}' > empty.c; tt-dprint run empty.c"), 2,
-                   "undefined reference to `kernel_main'");
+}
+
+/* The compiler's own message comes first, and ours adds the cure. */
+static void expect_cure(struct result result, const char *complaint, const char *cure) {
+    expect_failure(result, 2, complaint);
+    expect_has(result.err, cure);
 }
 
 Test(run, a_first_kernels_mistakes_get_their_cure) {
-    expect_failure(sh("echo 'int main() {}' > k.c; tt-dprint run k.c"), 2, "starts at `void kernel_main(void)`");
-    expect_failure(sh("echo 'void kernel_main() { DPRINT(\"x\"); }' > k.c; tt-dprint run k.c"), 2,
-                   "needs #include <dprint/kernel.h>");
-    expect_failure(run_cpp("", "noc_async_read_barrier();"), 2, "runs under `tt-dprint exec`");
+    expect_cure(sh("echo 'int main() {}' > k.c; tt-dprint run k.c"), "undefined reference to `kernel_main'",
+                "k.c does not link for BR. A kernel starts at `void kernel_main(void)`");
+    expect_cure(sh("echo 'void kernel_main() { DPRINT(\"x\"); }' > k.c; tt-dprint run k.c"),
+                "undefined reference to `DPRINT'", "needs #include <dprint/kernel.h>");
+    expect_cure(run_cpp("", "noc_async_read_barrier();"), "'noc_async_read_barrier' was not declared",
+                "runs under `tt-dprint exec`");
+}
+
+/* The stand-in for the compiler has a child, as GCC has, which holds a lock for as long as it lives. */
+Test(run, a_signal_ends_the_compilers_at_once) {
+    put_kernel("k.cpp", "", HELLO);
+    put_file("compiler",
+             "#!/bin/sh\necho called >> calls\nflock lock sh -c 'echo compiling >&3; exec tail -f /dev/null'\n");
+    struct child child = child_start("chmod +x compiler; TT_DPRINT_CC=./compiler exec tt-dprint run k.cpp 3>&1");
+    child_await(&child, "compiling\n");
+    expect_failure(child_finish(&child, SIGINT), 128 + SIGINT, "interrupted while building");
+    expect_output(sh("flock lock cat calls"), "called\n");
 }
 
 Test(run, a_source_as_windows_saves_it_prints_the_same) {
@@ -103,7 +120,8 @@ Test(run, output_goes_to_tt_metals_files) {
 Test(run, bad_input_costs_no_existing_file) {
     put_kernel("k.c", "", HELLO);
     sh_ok("tt-dprint run --capture c.dplog k.c && cp c.dplog copy && echo text > out.txt && echo broken > broken.c");
-    expect_failure(sh("TT_METAL_DPRINT_FILE=out.txt tt-dprint run --capture c.dplog broken.c"), 2, "does not compile");
+    expect_cure(sh("TT_METAL_DPRINT_FILE=out.txt tt-dprint run --capture c.dplog broken.c"), "broken.c:1:1: error",
+                "does not compile");
     expect_failure(sh("TT_METAL_DPRINT_FILE=./c.dplog tt-dprint decode c.dplog"), 2,
                    "the text would go into the capture");
     expect_failure(sh("tt-dprint run --capture k.c k.c"), 2, "k.c is also an operand");
@@ -130,7 +148,9 @@ Test(run, a_timeout_ends_a_hang_even_if_nothing_reads_the_output) {
     put_kernel("k.c", "", ENDLESS);
     put_file("full_pipe.py", "import os, subprocess, sys\n_, end = os.pipe()\nos.write(end, "
                              "bytes(65536))\nsys.exit(subprocess.run(sys.argv[1:], stdout=end).returncode)\n");
-    cr_expect_eq(sh(PYTHON " full_pipe.py tt-dprint run --timeout 0.2 --capture c.dplog k.c").status, 1);
+    expect_failure(sh(PYTHON " full_pipe.py tt-dprint run --timeout 0.2 --capture c.dplog k.c"), 1,
+                   "nothing is reading standard output");
+    allow_message("timed out: ");
     sh_ok("tt-dprint decode c.dplog");
 }
 
@@ -169,8 +189,9 @@ Test(run, dump_reads_a_saved_image) {
     const char *elf = build_kernel("k.c", "--buffer-size 96 --when-full overwrite",
                                    "for (int i = 0; i < 9; i++) { DPRINT(\"{}\\n\", i); }");
     const char *newest = "0:2-3:BR: [4 prints lost]\n0:2-3:BR: 4\n0:2-3:BR: 5\n0:2-3:BR: 6\n0:2-3:BR: 7\n0:2-3:BR: 8\n";
-    expect_output(sh("tt-dprint run --on 2,3 --save-l1 l1.bin %s", elf), newest);
-    expect_output(sh("TT_METAL_DPRINT_CORES=2,3 tt-dprint dump --image l1.bin %s", elf), newest);
+    const char *lost = "4 prints lost: 0:2-3:BR 4";
+    expect_result(sh("tt-dprint run --on 2,3 --save-l1 l1.bin %s", elf), 0, newest, lost);
+    expect_result(sh("TT_METAL_DPRINT_CORES=2,3 tt-dprint dump --image l1.bin %s", elf), 0, newest, lost);
     expect_failure(sh("head -c 1000 l1.bin > cut.bin; tt-dprint dump --image cut.bin %s", elf), 1,
                    "the image ends at 0x3e8");
     expect_result(sh("head -c 9000 /dev/zero > zeros.bin; tt-dprint dump --image zeros.bin %s", elf), 0, "",

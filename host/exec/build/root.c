@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/exec/build/tree.h"
@@ -10,6 +9,7 @@
 #include "util/process.h"
 #include "util/processes.h"
 #include "util/scanner.h"
+#include "util/subprocess.h"
 
 #define OLD_ROOT_VARIABLE "TT_METAL_HOME"
 #define PACKAGED_ROOT "/usr/libexec/tt-metalium"
@@ -18,7 +18,7 @@
 
 /*
  * Importing ttnn would take a second. A wheel holds the root; in a source tree the package is <root>/ttnn/ttnn. The
- * write is unbuffered, so that Python's slow shutdown can be left out.
+ * answer follows a NUL, since Python's start may write too. Its slow shutdown is left out.
  */
 #define FIND_TTNN \
     "import os, sys\n" \
@@ -26,27 +26,8 @@
     "spec = next(filter(None, (finder.find_spec('ttnn', None) for finder in sys.meta_path)))\n" \
     "package = os.path.dirname(os.path.realpath(spec.origin))\n" \
     "root = package if os.path.isdir(package + '/tt_metal') else os.path.dirname(os.path.dirname(package))\n" \
-    "open(sys.argv[1], 'wb', buffering=0).write(os.fsencode(root))\n" \
+    "os.write(1, b'\\0' + os.fsencode(root))\n" \
     "os._exit(0)\n"
-
-static bool is_program(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static bool find_program(const char *word, const char *const *environment, struct bytes *path) {
-    if (strchr(word, '/') != NULL) {
-        return is_program(path_of(path, "%s", word));
-    }
-    for (const char *folder = environment_get(environment, "PATH"); folder != NULL && *folder != 0;) {
-        size_t length = strcspn(folder, ":");
-        if (is_program(path_of(path, "%.*s/%s", (int)length, folder, word))) {
-            return true;
-        }
-        folder += length + (folder[length] == ':');
-    }
-    return false;
-}
 
 /* As in python, python3 or /opt/venv/bin/python3.12. */
 static bool names_python(const char *word) {
@@ -92,31 +73,33 @@ static enum program classify(struct bytes *path) {
     return memmem(head, size, LIBRARY, strlen(LIBRARY)) != NULL ? PROGRAM_METALIUM : PROGRAM_OTHER;
 }
 
-static bool ask_python(const char *python, const char *const *environment, const char *scratch, struct bytes *root) {
-    SCOPED(bytes) answer = {0};
+static bool ask_python(const char *python, const char *const *environment, struct bytes *root) {
+    SCOPED(bytes) output = {0};
+    struct subprocess process = {0};
     struct dprint_error ignored;
-    const char *argv[] = {python, "-c", FIND_TTNN, path_of(&answer, "%s/root", scratch), NULL};
-    pid_t process = process_start((char *const *)argv, (char *const *)environment, "/dev/null", &ignored);
-    root->size = 0;
-    return process >= 0 && process_wait(process) == 0 && file_load(answer.data, HEAD_BYTES, root, &ignored) &&
-           tree_is_at(bytes_string(root));
+    const char *argv[] = {python, "-c", FIND_TTNN, NULL};
+    if (!subprocess_start(&process, (char *const *)argv, environment, &ignored) ||
+        subprocess_finish(&process, &output) != 0) {
+        return false;
+    }
+    const char *answer = memrchr(bytes_string(&output), 0, output.size);
+    return answer != NULL && tree_is_at(path_of(root, "%s", answer + 1));
 }
 
 /*
  * ttnn takes the root from its own place, whatever TT_METAL_HOME or the current folder is. The interpreter may come
  * late in the command, as in `mpirun -n 2 pytest`. A command that names none, such as a shell script, has PATH's.
  */
-static bool find_with_python(char *const *command, const char *const *environment, const char *scratch,
-                             struct bytes *root) {
+static bool find_with_python(char *const *command, const char *const *environment, struct bytes *root) {
     SCOPED(bytes) path = {0};
     enum program program = PROGRAM_OTHER;
     for (char *const *word = command; *word != NULL && program == PROGRAM_OTHER; word++) {
-        if (find_program(*word, environment, &path)) {
+        if (process_find_program(*word, environment, &path)) {
             program = classify(&path);
         }
     }
     return program != PROGRAM_METALIUM &&
-           ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, scratch, root);
+           ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, root);
 }
 
 static bool take_variable(const char *variable, const char *value, struct bytes *root, struct dprint_error *error) {
@@ -131,11 +114,12 @@ static bool take_variable(const char *variable, const char *value, struct bytes 
 
 bool root_find(char *const *command, const char *const *environment, const char *scratch, struct bytes *root,
                struct dprint_error *error) {
+    (void)scratch;
     const char *named = environment_get(environment, ROOT_VARIABLE);
     if (named != NULL) {
         return take_variable(ROOT_VARIABLE, named, root, error);
     }
-    if (find_with_python(command, environment, scratch, root)) {
+    if (find_with_python(command, environment, root)) {
         return true;
     }
     named = environment_get(environment, OLD_ROOT_VARIABLE);

@@ -5,7 +5,6 @@
 #include "util/file.h"
 
 #define MAX_HEADER_BYTES (4u << 20)
-#define SYSTEM_COMPILER_ROOT "/opt/tenstorrent/sfpi"
 #define LAYOUT_HEADERS \
     "tt_metal/{hostdevcommon/api/hostdevcommon,hw/inc,hw/inc/*,hw/inc/internal/*/*}/" \
     "{dev_msgs,core_config,dev_mem_map,eth_l1_address_map,*print_common,profiler_common}.h"

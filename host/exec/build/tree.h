@@ -8,6 +8,7 @@
 
 #define METAL_HEADERS "tt_metal/hw/inc"
 #define METAL_COMPILER_ROOT "runtime/sfpi"
+#define SYSTEM_COMPILER_ROOT "/opt/tenstorrent/sfpi"
 
 /* Something that the overlay's headers use, and the header that must give it. */
 struct tree_need {
