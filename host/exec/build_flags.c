@@ -17,11 +17,10 @@ static uint32_t printing_kernels(const struct dprint_selection *selection, uint3
         return SERVICE_KERNELS;
     }
     bool is_named = selection->names_cores && (cores->workers || cores->rectangles.count != 0);
-    return core_type == DPRINT_TENSIX || is_named ? PROGRAM_KERNELS : 0;
+    return BY_CORE_TYPE(core_type, true, is_named) ? PROGRAM_KERNELS : 0;
 }
 
-/* Which cores dispatch depends on the system and the script. The build tells the kernels apart, so no guess is needed.
- */
+/* Which cores dispatch depends on the system and the script. The build tells the kernels apart, with no guess. */
 static void add_selection(struct overlay *overlay, struct dprint_selection *selection) {
     uint32_t ethernet = printing_kernels(selection, DPRINT_ETHERNET);
     words_add(&overlay->flags, "-DDPRINT_TENSIX_KERNELS_=%u", printing_kernels(selection, DPRINT_TENSIX));

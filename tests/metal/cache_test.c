@@ -101,6 +101,45 @@ Test(cache, a_place_that_cannot_be_written_is_named) {
     expect_failure(sh("touch file; TT_METAL_CACHE=file " EXEC "true"), 2, "which TT_METAL_CACHE can move");
 }
 
+#define COMPILE_WITH_OUR_HEADER \
+    "-- sh -c 'echo \"#include <dprint/arch.h>\" > k.c; " COMPILER " -ffreestanding -c k.c -o k.o && echo compiled'"
+
+Test(cache, one_that_was_moved_or_is_mounted_elsewhere_works) {
+    sh_ok("TT_METAL_CACHE=first " EXEC "true");
+    expect_output(sh("mv first second; TT_METAL_CACHE=second " EXEC COMPILE_WITH_OUR_HEADER), "compiled\n");
+    expect_output(sh("mv second first; TT_METAL_CACHE=first " EXEC COMPILE_WITH_OUR_HEADER), "compiled\n");
+    expect_output(sh("ls first/tt-dprint-cache | wc -l"), "2\n");
+}
+
+Test(cache, one_that_an_archive_has_changed_is_made_anew) {
+    static const char *const changes[] = {
+        "cp -rL cache copy && rm -r cache && mv copy cache",
+        "find cache -type l -delete",
+        "find cache -type d -empty -delete",
+        "rm cache/*/*/root/tt-dprint/include/dprint/arch.h",
+        "rm cache/*/*/instance",
+    };
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        const char *before = version_line("", "");
+        expect_output(sh("%s; " EXEC COMPILE_WITH_OUR_HEADER, changes[i]), "compiled\n");
+        cr_expect_str_neq(version_line("", ""), before, "%s", changes[i]);
+    }
+}
+
+Test(cache, one_that_is_restored_whole_is_used) {
+    const char *before = version_line("", "");
+    sh_ok("tar cf archive cache && rm -r cache && tar xf archive && touch -d '30 days ago' cache/*/*/instance");
+    cr_expect_str_eq(version_line("", ""), before);
+}
+
+/* A link to / stands for a folder of another user's, unless we are root and can make one. */
+Test(cache, another_users_folder_is_left_alone) {
+    sh_ok("mkdir cache; cd cache; if [ $(id -u) = 0 ]; then install -d -o 1 tt-dprint-cache; else ln -s / "
+          "tt-dprint-cache; fi");
+    expect_output(sh(EXEC COMPILE_WITH_OUR_HEADER), "compiled\n");
+    expect_output(sh("ls cache/*/*/flags | cut -d/ -f2"), text_of("tt-dprint-cache-%u\n", geteuid()));
+}
+
 Test(cache, dump_opens_only_the_kernel_that_it_finds_on_the_chip) {
     put_kernel("k.c", "", "DPRINT(\"from the cache\\n\");");
     put_kernel("firmware.c", "", "");

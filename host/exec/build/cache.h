@@ -1,5 +1,6 @@
 /*
- * The kernel cache, which outlives a run. Each overlay has a folder of its own in it, named by its hash:
+ * The kernel cache, which outlives a run. Each overlay has a folder of its own in it, named by a hash of the
+ * overlay and the cache's path:
  *
  *     root/       the overlay, which tt-metal takes for its install
  *     flags       what the compiler wrapper adds to each compilation

@@ -24,6 +24,11 @@
 #define SMALLER_FOR_RISC SMALLER_PREFIX "for-risc" /* exists if tt-metal's own ELF file there is a smaller build */
 #define SMALLER_FOR_PROGRAMS SMALLER_PREFIX "for-programs" /* the builds with which refused programs have fitted */
 
+/* What the wrapper tells the server, while tt-metal waits: one of these, and then paths, each on a line of its own. */
+#define NEWS_CACHED_FIRMWARE "cached" /* a process is opening its chips, and its firmware may be in this folder */
+#define NEWS_NEW_FIRMWARE "firmware"  /* it has just linked this */
+#define NEWS_SMALLER_BUILDS "smaller" /* it is going to run these */
+
 /* Each replaces `path`. `cache` is an overlay's folder. */
 const char *cache_files_kernel(const char *cache, uint32_t id, struct bytes *path);
 

@@ -1,6 +1,7 @@
 #include "host/exec/build/overlay.h"
 
 #include <fts.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/exec/build/cache_files.h"
@@ -143,6 +144,25 @@ bool overlay_write(const struct overlay *overlay, const char *root, struct dprin
              write_entry(entry, path_of(&path, "%s/%s", root, entry->path), error);
     }
     return ok;
+}
+
+static bool entry_is_at(const struct overlay_entry *entry, const char *path) {
+    struct stat status;
+    if (lstat(path, &status) != 0) {
+        return false;
+    }
+    /* A later entry may have turned a link to a folder into a folder of links. */
+    return entry->kind == OVERLAY_LINK ? !S_ISREG(status.st_mode) : S_ISREG(status.st_mode);
+}
+
+bool overlay_is_at(const struct overlay *overlay, const char *root) {
+    SCOPED(bytes) path = {0};
+    VECTOR_FOR(entry, &overlay->entries) {
+        if (!entry_is_at(entry, path_of(&path, "%s/%s", root, entry->path))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void overlay_refresh(const struct tree *tree, const char *root) {

@@ -37,6 +37,9 @@ uint64_t overlay_hash(const struct overlay *overlay);
 /* Makes the new folder `root`. */
 bool overlay_write(const struct overlay *overlay, const char *root, struct dprint_error *error);
 
+/* Whether `root` still has each entry, and links as links. An archive may have dropped them, or followed them. */
+bool overlay_is_at(const struct overlay *overlay, const char *root);
+
 /* Adds links for what the real install has gained since `root` was written. */
 void overlay_refresh(const struct tree *tree, const char *root);
 
