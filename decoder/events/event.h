@@ -13,7 +13,7 @@ enum event_type {
     EVENT_SITE = 4,         /* in_kernel: a kernel's id, or zero. data: the site's ELF entry */
     EVENT_ENUMERATORS = 5,  /* site, argument, in_kernel. data: (varint value, name field)... */
     EVENT_FRAMES = 6,       /* site, risc, in_kernel. data: see frames.h */
-    EVENT_CLOCK = 7,        /* chip, cycles, elapsed_ns */
+    EVENT_CLOCK = 7,        /* chip, cycles, elapsed_ns. data: a core type, or none for Tensix */
     EVENT_RING = 8,         /* source has a new ring. count: drops shown before. launch. data: version, op, kernel */
     EVENT_BATCH = 9,        /* source. data: whole records from its ring */
     EVENT_DROPPED = 10,     /* source. count: its total of drops, all of them after its last batch */

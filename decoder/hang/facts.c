@@ -69,6 +69,11 @@ void facts_encode(struct bytes *out, const struct snapshot *snapshot) {
     size_t next = 0;
     VECTOR_FOR(rank, &snapshot->ranks) {
         item_write(&encoder.items, ITEM_RANK, rank);
+        VECTOR_FOR(chip, &snapshot->unseen_chips) {
+            if (chip->rank == rank->rank) {
+                item_write(&encoder.items, ITEM_UNSEEN_CHIP, chip);
+            }
+        }
         for (; next < snapshot->cores.count && snapshot->cores.items[next].rank == rank->rank; next++) {
             encode_core(&encoder, snapshot, &snapshot->cores.items[next]);
         }
@@ -144,6 +149,16 @@ static bool take_rank(struct parser *parser, struct cursor members) {
         parser->rank->reason = HANG_OTHER;
     }
     return true;
+}
+
+static bool take_unseen_chip(struct parser *parser, struct cursor members) {
+    struct unseen_chip chip = {0};
+    if (parser->rank == NULL || !item_read(ITEM_UNSEEN_CHIP, members, &parser->texts, &chip) ||
+        chip.chip >= MAX_CHIPS) {
+        return false;
+    }
+    chip.rank = parser->rank->rank;
+    return note_memory(parser, VECTOR_PUSH(&parser->snapshot->unseen_chips, chip));
 }
 
 static bool take_core(struct parser *parser, struct cursor members) {
@@ -231,8 +246,9 @@ static bool take_line(struct parser *parser, struct cursor members) {
 
 static bool take_item(struct parser *parser, struct cursor *items) {
     static bool (*const takers[])(struct parser *, struct cursor) = {
-        [ITEM_TEXT] = take_text, [ITEM_KERNEL] = take_kernel, [ITEM_RANK] = take_rank,   [ITEM_CORE] = take_core,
-        [ITEM_RISC] = take_risc, [ITEM_BUFFER] = take_buffer, [ITEM_PLACE] = take_place, [ITEM_LINE] = take_line,
+        [ITEM_TEXT] = take_text,   [ITEM_KERNEL] = take_kernel, [ITEM_RANK] = take_rank,
+        [ITEM_CORE] = take_core,   [ITEM_RISC] = take_risc,     [ITEM_BUFFER] = take_buffer,
+        [ITEM_PLACE] = take_place, [ITEM_LINE] = take_line,     [ITEM_UNSEEN_CHIP] = take_unseen_chip,
     };
     const uint64_t type = cursor_take_varint(items);
     const uint64_t size = cursor_take_varint(items);

@@ -89,6 +89,10 @@ static const struct member line_members[] = {
     MEMBER(2, source_line, line),
 };
 
+static const struct member unseen_chip_members[] = {
+    MEMBER(1, unseen_chip, chip),
+};
+
 static const struct member_list {
     const struct member *members;
     size_t count;
@@ -100,6 +104,7 @@ static const struct member_list {
     [ITEM_RISC] = {risc_members, COUNT_OF(risc_members)},
     [ITEM_PLACE] = {place_members, COUNT_OF(place_members)},
     [ITEM_LINE] = {line_members, COUNT_OF(line_members)},
+    [ITEM_UNSEEN_CHIP] = {unseen_chip_members, COUNT_OF(unseen_chip_members)},
 };
 
 /* Zigzag form keeps a small negative number short. */

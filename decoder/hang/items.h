@@ -10,14 +10,15 @@
 
 /* Each of the types from ITEM_CORE on belongs to the latest item of the type that its comment names. */
 enum item_type {
-    ITEM_TEXT = 1, /* it has bytes in place of members */
-    ITEM_KERNEL,   /* a struct kernel_facts */
-    ITEM_RANK,     /* a struct hang_rank */
-    ITEM_CORE,     /* a struct hang_core, of a rank */
-    ITEM_BUFFER,   /* a struct buffer_item, of a core */
-    ITEM_RISC,     /* a struct risc_item, of a core */
-    ITEM_PLACE,    /* a struct place_item, of a RISC */
-    ITEM_LINE,     /* a struct source_line, of a place */
+    ITEM_TEXT = 1,    /* it has bytes in place of members */
+    ITEM_KERNEL,      /* a struct kernel_facts */
+    ITEM_RANK,        /* a struct hang_rank */
+    ITEM_CORE,        /* a struct hang_core, of a rank */
+    ITEM_BUFFER,      /* a struct buffer_item, of a core */
+    ITEM_RISC,        /* a struct risc_item, of a core */
+    ITEM_PLACE,       /* a struct place_item, of a RISC */
+    ITEM_LINE,        /* a struct source_line, of a place */
+    ITEM_UNSEEN_CHIP, /* a struct unseen_chip, of a rank */
 };
 
 struct buffer_item {

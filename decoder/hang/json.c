@@ -203,6 +203,13 @@ static json_t *json_ranks(const struct snapshot *snapshot) {
         json_t *object = json_object();
         set_number(&object, "rank", rank->rank);
         set_reason(&object, rank);
+        json_t *unseen = json_array();
+        VECTOR_FOR(chip, &snapshot->unseen_chips) {
+            if (chip->rank == rank->rank) {
+                array_append(&unseen, json_integer(chip->chip));
+            }
+        }
+        object_set(&object, "unseen_chips", unseen);
         array_append(&array, object);
     }
     return array;

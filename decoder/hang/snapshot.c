@@ -48,6 +48,7 @@ void snapshot_free(struct snapshot *snapshot) {
     VECTOR_FREE(&snapshot->ranks);
     VECTOR_FREE(&snapshot->cores);
     VECTOR_FREE(&snapshot->riscs);
+    VECTOR_FREE(&snapshot->unseen_chips);
     map_free(&snapshot->texts);
     snapshot->motion = 0;
 }

@@ -132,11 +132,17 @@ struct hang_rank {
     uint64_t still_ns; /* for how long nothing had moved; zero if that was not seen */
 };
 
+/* A chip that its server has lost, so that nothing is known of its cores. */
+struct unseen_chip {
+    uint32_t rank, chip;
+};
+
 /* It starts zeroed. A server's has one rank, and a reader joins those of several captures. */
 struct snapshot {
     VECTOR(struct hang_rank) ranks;
     VECTOR(struct hang_core) cores; /* rank by rank, the busy ones first */
     VECTOR(struct hang_risc) riscs;
+    VECTOR(struct unseen_chip) unseen_chips;
     uint64_t motion; /* a hash of all that changes while kernels make progress. It is not stored */
 
     /* What the members above may point at. */

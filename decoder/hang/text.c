@@ -12,6 +12,7 @@
 #define MAX_BRIEF_GROUPS 4u
 #define MAX_VERBOSE_GROUPS 3u /* with more, only the smallest have a sentence for every wait */
 #define MAX_NAMED_OPS 3u
+#define MAX_NAMED_CHIPS 8u
 
 /* Either the failed assertions, or the cores of the ranks that have none. */
 struct page {
@@ -145,6 +146,25 @@ static void append_headline(struct bytes *out, const struct page *page) {
             bytes_append_char(out, '.');
         }
     }
+}
+
+static void append_unseen_chips(struct bytes *out, const struct page *page) {
+    const size_t count = page->snapshot->unseen_chips.count;
+    for (size_t i = 0; i < count && i < MAX_NAMED_CHIPS; i++) {
+        const struct unseen_chip *chip = &page->snapshot->unseen_chips.items[i];
+        bytes_printf(out, "%s chip %u",
+                     i == 0           ? "\n  Nothing could be read from"
+                     : i + 1 == count ? " and"
+                                      : ",",
+                     chip->chip);
+        if (page->with_ranks) {
+            bytes_printf(out, " of rank %u", chip->rank);
+        }
+    }
+    if (count > MAX_NAMED_CHIPS) {
+        bytes_printf(out, " and %zu more", count - MAX_NAMED_CHIPS);
+    }
+    bytes_append_string(out, count == 0 ? "" : ", so the cause may lie there.");
 }
 
 static void append_finished_count(struct bytes *out, const struct page *page) {
@@ -325,6 +345,7 @@ void report_append_text(struct bytes *out, const struct snapshot *snapshot, bool
     }
     bytes_append_string(out, failures.groups.count != 0 ? "\n" : "");
     append_headline(out, &waits);
+    append_unseen_chips(out, &waits);
     append_finished_count(out, &waits);
     if (waits.groups.count != 0) {
         append_groups(out, &waits);

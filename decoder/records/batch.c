@@ -139,7 +139,7 @@ static inline struct record *make_print(struct decoder *decoder, struct site *si
     record->words = words;
     record->word_count = count;
     record->bundle = NULL;
-    source->cycle = chip_cycle_of(decoder->chip, stamp);
+    source->cycle = clock_cycle_of(decoder->clock, stamp);
     if (site->fault != NULL || site->rival != NULL) {
         report_unusable_site(decoder, site);
         queue_undecoded(decoder, words, count);
@@ -186,7 +186,7 @@ static const struct record *take_bundle(struct decoder *decoder, struct site *si
     struct site *last_site = site;
     uint32_t prints = 0;
     bundle->group_count = 0;
-    bundle->earliest_cycle = decoder->chip->earliest;
+    bundle->earliest_cycle = decoder->clock->earliest;
     while (site != NULL && bundle_takes(site) && bundle->group_count < MAX_BUNDLE_GROUPS) {
         struct print_group group = {.site = site, .arguments = at + 2, .stride = 2 + site->fixed_words};
         const uint32_t header = *at;
@@ -284,8 +284,8 @@ static void take_mark(struct decoder *decoder, const uint32_t *at, uint32_t leng
     if (launches != 0) {
         source->last_print.site = NULL;
     }
-    source->context =
-        (struct launch_context){source->context.launch + launches, mark.op, mark.kernel, decoder->chip->process};
+    source->context = (struct launch_context){source->context.launch + launches, mark.op, mark.kernel,
+                                              decoder_chip_of(decoder, source)->process};
     decoder_set_context(decoder, source, source->context, &decoder->record.view);
     if (is_guarded(source)) {
         source->long_print.state = LONG_PRINT_NONE;

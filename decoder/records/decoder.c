@@ -135,20 +135,23 @@ static bool take_chip(struct decoder *decoder, const struct event *event, struct
         return fail_memory(error);
     }
     struct cursor data = cursor_over(event->data, event->size);
-    *chip = (struct chip){.hz = event->hz, .sample.time_ns = decoder->origin.start_ns};
+    *chip = (struct chip){.hz = event->hz, .process = chip->process};
+    chip->clocks[DPRINT_TENSIX].sample.time_ns = decoder->origin.start_ns;
     snprintf(chip->arch, sizeof chip->arch, "%s", cursor_take_field(&data));
     return true;
 }
 
 static bool take_clock(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    if (!decoder_has_chip(decoder, event->chip)) {
+    struct cursor data = cursor_over(event->data, event->size);
+    const uint64_t core_type = event->size == 0 ? DPRINT_TENSIX : cursor_take_varint(&data);
+    if (!decoder_has_chip(decoder, event->chip) || data.failed || core_type >= DPRINT_CORE_TYPE_COUNT) {
         return fail_malformed(event, error);
     }
-    struct chip *chip = &decoder->chips.items[event->chip];
+    struct core_clock *clock = &decoder->chips.items[event->chip].clocks[core_type];
     decoder->time_ns = (int64_t)((uint64_t)decoder->origin.start_ns + event->elapsed_ns);
-    chip->sample = (struct clock_sample){event->cycles, decoder->time_ns};
-    chip->sampled = true;
-    chip->earliest = event->cycles + STAMP_LEAD > STAMP_RANGE ? event->cycles + STAMP_LEAD - STAMP_RANGE : 0;
+    clock->sample = (struct clock_sample){event->cycles, decoder->time_ns};
+    clock->sampled = true;
+    clock->earliest = event->cycles + STAMP_LEAD > STAMP_RANGE ? event->cycles + STAMP_LEAD - STAMP_RANGE : 0;
     return true;
 }
 

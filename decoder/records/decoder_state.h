@@ -9,13 +9,17 @@
 #define STAMP_LEAD (1ull << 28)
 #define STAMP_RANGE (1ull << 32)
 
+struct core_clock {
+    struct clock_sample sample;
+    bool sampled;
+    uint64_t earliest; /* a stamp means the first cycle from here on that ends in it */
+};
+
 struct chip {
     uint64_t hz; /* zero until the chip's event */
     char arch[32];
-    struct clock_sample sample;
-    bool sampled;
-    uint32_t process;  /* which has it now, or zero */
-    uint64_t earliest; /* a stamp means the first cycle from here on that ends in it */
+    struct core_clock clocks[DPRINT_CORE_TYPE_COUNT];
+    uint32_t process; /* which has it now, or zero */
 };
 
 enum long_print_state {
@@ -72,7 +76,7 @@ struct decoder {
 
     /* The batch being decoded. */
     struct source *source;
-    struct chip *chip;
+    const struct core_clock *clock;
     struct batch batch;
     bool framing_is_lost; /* the rest of it may be the words of an earlier lap */
     struct record record;
@@ -97,8 +101,14 @@ static inline struct chip *decoder_chip_of(struct decoder *decoder, const struct
     return &decoder->chips.items[source->view.core.chip];
 }
 
-static inline uint64_t chip_cycle_of(const struct chip *chip, uint32_t stamp) {
-    return chip->earliest + (uint32_t)(stamp - chip->earliest);
+/* A type of core without a sample of its own goes by the Tensix cores' clock. */
+static inline struct core_clock *decoder_clock_of(struct decoder *decoder, const struct source *source) {
+    struct core_clock *clocks = decoder_chip_of(decoder, source)->clocks;
+    return &clocks[clocks[source->view.core.type].sampled ? source->view.core.type : DPRINT_TENSIX];
+}
+
+static inline uint64_t clock_cycle_of(const struct core_clock *clock, uint32_t stamp) {
+    return clock->earliest + (uint32_t)(stamp - clock->earliest);
 }
 
 /* ---- queue.c: records without a site. ---- */

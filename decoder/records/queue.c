@@ -36,7 +36,7 @@ struct record *decoder_queue(struct decoder *decoder, struct source *source, enu
     if (source != NULL) {
         record->view.source = &source->view;
         decoder_set_context(decoder, source, source->context, &record->view);
-        record->clock = decoder_chip_of(decoder, source)->sample;
+        record->clock = decoder_clock_of(decoder, source)->sample;
         record->view.cycle = source->cycle != 0 ? source->cycle : record->clock.cycle;
     }
     return record;

@@ -83,32 +83,33 @@ static bool begin_batch(struct decoder *decoder, struct source *source, const st
     if (event->size == 0 || event->size % 4 != 0) {
         return fail_malformed(event, error);
     }
-    struct chip *chip = decoder_chip_of(decoder, source);
-    if (!chip->sampled && source->cycle > chip->earliest + STAMP_LEAD) {
-        chip->earliest = source->cycle - STAMP_LEAD;
+    struct core_clock *clock = decoder_clock_of(decoder, source);
+    if (!clock->sampled && source->cycle > clock->earliest + STAMP_LEAD) {
+        clock->earliest = source->cycle - STAMP_LEAD;
     }
     decoder->source = source;
-    decoder->chip = chip;
+    decoder->clock = clock;
     decoder->framing_is_lost = false;
     decoder->batch.at = event->data;
     decoder->batch.end = decoder->batch.at + event->size / 4;
     decoder->record.view.source = &source->view;
-    decoder->record.clock = chip->sample;
+    decoder->record.clock = clock->sample;
     decoder_set_context(decoder, source, source->context, &decoder->record.view);
     return true;
 }
 
 static void queue_launch(struct decoder *decoder, struct source *source, const struct event *event) {
     struct cursor data = cursor_over(event->data, event->size);
-    const struct chip *chip = decoder_chip_of(decoder, source);
-    struct launch_context context = {.launch = (uint32_t)event->launch, .process = chip->process};
+    const struct core_clock *clock = decoder_clock_of(decoder, source);
+    struct launch_context context = {.launch = (uint32_t)event->launch,
+                                     .process = decoder_chip_of(decoder, source)->process};
     context.op = (uint32_t)cursor_take_varint(&data);
     context.kernel = (uint32_t)cursor_take_varint(&data);
     uint32_t begin_stamp = (uint32_t)cursor_take_varint(&data);
 
     struct record *begin = decoder_queue(decoder, source, DPRINT_RECORD_LAUNCH_BEGIN, event->count);
     decoder_set_context(decoder, source, context, &begin->view);
-    begin->view.cycle = chip_cycle_of(chip, begin_stamp);
+    begin->view.cycle = clock_cycle_of(clock, begin_stamp);
     if (cursor_left(&data) == 0) {
         return;
     }
@@ -116,7 +117,7 @@ static void queue_launch(struct decoder *decoder, struct source *source, const s
     uint32_t end_stamp = (uint32_t)cursor_take_varint(&data);
     struct record *end = decoder_queue(decoder, source, DPRINT_RECORD_LAUNCH_END, 0);
     decoder_set_context(decoder, source, context, &end->view);
-    end->view.cycle = chip_cycle_of(chip, end_stamp);
+    end->view.cycle = clock_cycle_of(clock, end_stamp);
     begin->view.cycle = end->view.cycle - min_u64(end_stamp - begin_stamp, end->view.cycle);
 }
 

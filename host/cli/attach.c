@@ -11,15 +11,15 @@
 #include "host/tool/say.h"
 #include "host/tool/stop.h"
 
-struct kernels {
+struct named_kernels {
     struct dprint_elf_search *search;
     struct cache cache;
     struct dprint_server *server;
     uint32_t arch, core_type; /* of the first */
 };
 
-static bool find_kernels(struct kernels *kernels, const struct options *options, struct dprint_error *error) {
-    struct words paths = {0};
+static bool find_kernels(struct named_kernels *kernels, const struct options *options, struct dprint_error *error) {
+    SCOPED(words) paths = {0};
     for (char *const *operand = options->operands; *operand != NULL; operand++) {
         /* The cache of `exec` holds thousands of kernels. Its firmware tells where the print blocks are. */
         if (kernels->cache.folder.size == 0 && cache_find(&kernels->cache, *operand)) {
@@ -30,11 +30,9 @@ static bool find_kernels(struct kernels *kernels, const struct options *options,
     }
     const char *const *list = (const char *const *)words_list(&paths);
     if (list == NULL) {
-        fail_memory(error);
-    } else {
-        kernels->search = dprint_elf_search_create(list, options->operand_count, error);
+        return fail_memory(error);
     }
-    words_free(&paths);
+    kernels->search = dprint_elf_search_create(list, options->operand_count, error);
     if (kernels->search == NULL) {
         return false;
     }
@@ -45,21 +43,20 @@ static bool find_kernels(struct kernels *kernels, const struct options *options,
 /* A folder may gain kernels while we serve. */
 static void search_again(void *context) {
     struct dprint_error ignored;
-    const struct kernels *kernels = context;
+    const struct named_kernels *kernels = context;
     dprint_elf_search_run(kernels->search, kernels->server, &ignored);
 }
 
 static void find_in_cache(void *context, uint32_t id) {
-    const struct kernels *kernels = context;
-    struct bytes path = {0};
+    const struct named_kernels *kernels = context;
+    SCOPED(bytes) path = {0};
     struct dprint_error ignored; /* its prints will be reported as of unknown sites */
     if (kernels->cache.folder.size != 0) {
         dprint_server_add_elf(kernels->server, cache_kernel_path(&kernels->cache, id, &path), &ignored);
     }
-    bytes_free(&path);
 }
 
-static bool learn_kernels(struct service *service, struct kernels *kernels, struct dprint_error *error) {
+static bool learn_kernels(struct service *service, struct named_kernels *kernels, struct dprint_error *error) {
     kernels->server = service->server;
     server_set_hooks(service->server, &(struct server_hooks){.on_unknown_site = search_again,
                                                              .on_unknown_kernel = find_in_cache,
@@ -73,7 +70,7 @@ static bool learn_kernels(struct service *service, struct kernels *kernels, stru
 
 int command_attach(const struct options *options) {
     struct service service = {0};
-    struct kernels kernels = {0};
+    struct named_kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
     if (service_open(&service, &options->live, SERVICE_OBSERVES, &error) && find_kernels(&kernels, options, &error) &&
@@ -95,7 +92,7 @@ int command_attach(const struct options *options) {
 }
 
 /* An image does not say which core it is of. It is shown as the first that the variables name. */
-static bool open_image(struct service *service, const char *path, const struct kernels *kernels,
+static bool open_image(struct service *service, const char *path, const struct named_kernels *kernels,
                        struct dprint_error *error) {
     const struct dprint_selection *selection = service->selection;
     const struct rectangle *named = selection->cores[kernels->core_type].rectangles.items;
@@ -111,18 +108,16 @@ static bool open_image(struct service *service, const char *path, const struct k
 
 static bool save_image(struct service *service, uint32_t core_type, struct dprint_error *error) {
     const char *path = service->options->saved_l1;
-    core_vector cores = {0};
+    SCOPED_MEMORY core_vector cores = {0};
     struct dprint_core core;
     device_list_cores(service->device, core_type, &cores);
-    bool ok = path == NULL || (service_choose_core(service, &cores, "--save-l1", &core, error) &&
-                               l1_image_save(service->device, core, path, error));
-    VECTOR_FREE(&cores);
-    return ok;
+    return path == NULL || (service_choose_core(service, &cores, "--save-l1", &core, error) &&
+                            l1_image_save(service->device, core, path, error));
 }
 
 int command_dump(const struct options *options) {
     struct service service = {0};
-    struct kernels kernels = {0};
+    struct named_kernels kernels = {0};
     struct dprint_error error;
     int status = STATUS_DONE;
     if (service_open(&service, &options->live, SERVICE_READS, &error) && find_kernels(&kernels, options, &error) &&

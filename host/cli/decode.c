@@ -98,7 +98,7 @@ static bool show_records(struct decoding *decoding, struct dprint_error *damage,
     }
 }
 
-static int judge_capture(const struct show *show, const struct dprint_error *damage) {
+static int status_of_capture(const struct show *show, const struct dprint_error *damage) {
     if (damage->status == DPRINT_ERROR_GROWING) {
         say(DPRINT_NOTE, "%s. --follow waits for the rest", damage->message);
     } else if (damage->status != DPRINT_OK) {
@@ -116,7 +116,7 @@ int command_decode(const struct options *options) {
         !show_finish(&decoding.show, &error)) {
         status = say_failure(&error);
     } else {
-        status = judge_capture(&decoding.show, &damage);
+        status = status_of_capture(&decoding.show, &damage);
     }
     show_close(&decoding.show);
     dprint_reader_close(decoding.reader);

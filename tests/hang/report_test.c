@@ -204,3 +204,14 @@ Test(report, two_processes_that_hang_in_ops_with_one_id_stay_apart) {
     expect_has(report(), "30 s in op 12 (Add) and op 12 of process 2 (Add)\n  Core 0,0 of chip 0, in op 12:\n");
     expect_has(report(), "  Core 0,0 of chip 1, in op 12 of process 2:\n");
 }
+
+Test(report, chips_that_could_not_be_read_are_named) {
+    core_at(0, 0);
+    put_wait(DPRINT_BRISC, &receiver, 6, semaphore(1, 0));
+    for (uint32_t chip = 1; chip < 4; chip++) {
+        VECTOR_PUSH(&snapshot.unseen_chips, (struct unseen_chip){.chip = chip});
+    }
+    expect_has(report(),
+               "on chip 0\n  Nothing could be read from chip 1, chip 2 and chip 3, so the cause may lie there.\n");
+    expect_has(decode_facts(DPRINT_OUTPUT_JSON, HANG_TIMEOUT, 0), "\"unseen_chips\":[1,2,3]");
+}

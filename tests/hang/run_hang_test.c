@@ -20,8 +20,28 @@ Test(run_hang, a_cycle_is_named_at_once_with_each_line_and_the_capture_has_it) {
     struct result result = sh("tt-dprint run --on '(0,0)-(1,1)' --capture c.dplog " CBS "BR=a.c NC=b.cpp");
     cr_expect_eq(result.status, 1);
     expect_errors(result, report);
-    cr_expect_str_eq(sh("tt-dprint decode c.dplog").err, report);
-    expect_has(sh("tt-dprint decode --format json c.dplog").out, "\"deadlock\":true");
+    expect_errors(sh("tt-dprint decode c.dplog"), report);
+    struct result json = sh("tt-dprint decode --format json c.dplog");
+    expect_has(json.out, "\"deadlock\":true");
+    expect_errors(json, report);
+}
+
+Test(run_hang, two_ranks_give_one_report_without_their_kernels) {
+    put_kernel("a.c", "", "cb_wait_front(0, 1);");
+    put_kernel("b.c", "", "cb_reserve_back(1, 2);");
+    expect_failure(sh("OMPI_COMM_WORLD_RANK=3 tt-dprint run --capture a.dplog " CBS "a.c"), 1,
+                   "can continue on chip 0\n");
+    expect_failure(sh("OMPI_COMM_WORLD_RANK=1 tt-dprint run --capture b.dplog " CBS "b.c"), 1,
+                   "can continue on chip 0\n");
+    expect_errors(sh("rm a.c b.c; tt-dprint decode a.dplog b.dplog"),
+                  "tt-dprint: deadlock: no kernel can continue on ranks 1 and 3\n"
+                  "  Core 0,0 of chip 0 of rank 1:\n"
+                  "    BR   b.c:10  waits in cb_reserve_back for 2 free pages of CB 1, which has 0 filled and 1 free\n"
+                  "    CB 1 needs 2 free pages and has 1; it has no consumer: no kernel on this core pops from it.\n"
+                  "    CB 1 holds only 1 page, so that wait can never end.\n"
+                  "  Core 0,0 of chip 0 of rank 3:\n"
+                  "    BR   a.c:10  waits in cb_wait_front for 1 filled page of CB 0, which has 0 filled and 2 free\n"
+                  "    CB 0 needs 1 page and has 0; it has no producer: no kernel on this core pushes to it.\n");
 }
 
 Test(run_hang, a_wait_in_a_helper_has_the_line_of_its_only_caller) {
@@ -73,7 +93,7 @@ Test(run_hang, metals_assert_is_off_until_it_is_asked_for) {
 Test(run_hang, dump_gives_the_report_from_an_image) {
     put_kernel("k.c", "", "cb_push_back(0, 1);\ncb_wait_front(0, 2);");
     sh_ok("riscv64-unknown-elf-gcc k.c $(tt-dprint cflags) -o k.elf");
-    cr_expect_eq(sh("tt-dprint run --save-l1 l1.bin " CBS "k.elf").status, 1);
+    expect_failure(sh("tt-dprint run --save-l1 l1.bin " CBS "k.elf"), 1, "deadlock: no kernel can continue");
     struct result dump = sh("tt-dprint dump --image l1.bin k.elf");
     expect_result(dump, 0, "", "k.c:11  waits in cb_wait_front for 2 filled pages of CB 0, which has 1 filled");
     expect_has(dump.err, "This is a deadlock: BR waits for itself (CB 0).");
