@@ -18,15 +18,7 @@ struct watchdog {
     bool has_seen_halt, has_reported_failure;
 };
 
-enum verdict {
-    FOUND_NOTHING,
-    FOUND_HANG,
-    FOUND_ASSERTION,
-    VERDICT_NONE = FOUND_NOTHING,
-    VERDICT_HANG,
-    VERDICT_ASSERTION,
-};
-#define watchdog_finding verdict
+enum watchdog_finding { FOUND_NOTHING, FOUND_HANG, FOUND_ASSERTION };
 
 /* Call it between polls. It looks at the chips only now and then. Each finding comes once, after its report. */
 enum watchdog_finding watchdog_step(struct watchdog *watchdog);
@@ -37,8 +29,7 @@ enum watchdog_finding watchdog_step(struct watchdog *watchdog);
  */
 bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason);
 
-/* Takes a sample. Returns whether work is outstanding in a kernel whose ELF file is at hand, and describes its waits.
- */
+/* Takes a sample. Returns whether a kernel has work outstanding, and an ELF file that describes its waits. */
 bool watchdog_finds_known_kernel(struct watchdog *watchdog);
 
 void watchdog_free(struct watchdog *watchdog);
