@@ -21,4 +21,12 @@ target_link_options(dprint_wrapper PRIVATE LINKER:--as-needed)
 add_dependencies(tt-dprint dprint_wrapper)
 list(APPEND DPRINT_PRIVATE_TARGETS dprint_wrapper)
 
-include(cmake/command.cmake OPTIONAL)
+# The preloaded library loads it into a process that has tt-metal, and so has libstdc++ already.
+add_library(dprint_refit MODULE host/exec/refit/refit.cpp host/exec/refit/shrink.c)
+set_target_properties(dprint_refit PROPERTIES OUTPUT_NAME refit LIBRARY_OUTPUT_DIRECTORY ${private_dir})
+target_link_libraries(dprint_refit PRIVATE $<BUILD_INTERFACE:dprint_parts> ${CMAKE_DL_LIBS})
+target_link_options(dprint_refit PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)
+add_dependencies(tt-dprint dprint_refit)
+list(APPEND DPRINT_PRIVATE_TARGETS dprint_refit)
+
+include(cmake/command.cmake)

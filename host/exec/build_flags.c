@@ -66,13 +66,13 @@ static bool check_taps(const struct overlay *overlay, const struct exec_options 
     return ok;
 }
 
-bool exec_build_choose(struct overlay *overlay, const struct service *service, const struct exec_options *options,
-                       struct dprint_error *error) {
+bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_selection *selection,
+                       const struct exec_options *options, struct dprint_error *error) {
     struct words *flags = &overlay->flags;
     /* Only for the cache's key: one folder holds the firmware of one architecture. */
     words_add(flags, "-DDPRINT_BUILT_FOR_%s_", device_arch(service->device, 0)->name);
-    const uint32_t tensix_kernels = printing_kernels(service->selection, DPRINT_TENSIX);
-    add_selection(overlay, service->selection);
+    const uint32_t tensix_kernels = printing_kernels(selection, DPRINT_TENSIX);
+    add_selection(overlay, selection);
     plain_build_silence_llk(overlay);
     add_live_options(flags, service->options);
     taps_add_flags(options, flags);

@@ -7,5 +7,5 @@
 
 /* Adds compiler flags and patched headers. It widens `worker` and `dispatch` in the selection, so call it before
  * service_start(). */
-bool exec_build_choose(struct overlay *overlay, const struct service *service, const struct exec_options *options,
-                       struct dprint_error *error);
+bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_selection *selection,
+                       const struct exec_options *options, struct dprint_error *error);

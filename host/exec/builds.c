@@ -4,19 +4,17 @@
 #include "host/exec/build_flags.h"
 #include "util/file.h"
 
-bool builds_open(struct builds *builds, char *const *command, const char *scratch, struct dprint_error *error) {
+bool builds_open(struct builds *builds, char *const *command, struct dprint_error *error) {
     SCOPED(bytes) root = {0};
-    return resources_find(&builds->resources, error) && root_find(command, own_environment(), scratch, &root, error) &&
+    return resources_find(&builds->resources, error) && root_find(command, own_environment(), &root, error) &&
            tree_open(&builds->tree, bytes_string(&root), error);
 }
 
 static bool open_cache(const struct builds *builds, struct dprint_selection *selection, struct cache *cache,
                        struct dprint_error *error) {
     SCOPED(overlay) overlay = {.tree = &builds->tree};
-    struct service service = *builds->service;
-    service.selection = selection;
-    return overlay_add_ours(&overlay, builds->resources.kernel, error) &&
-           exec_build_choose(&overlay, &service, builds->options, error) &&
+    return overlay_add_ours(&overlay, &builds->resources, error) &&
+           exec_build_choose(&overlay, builds->service, selection, builds->options, error) &&
            cache_open(cache, &overlay, own_environment(), error);
 }
 

@@ -19,7 +19,7 @@ struct builds {
 };
 
 /* Finds our files, and the tt-metal that the command uses. */
-bool builds_open(struct builds *builds, char *const *command, const char *scratch, struct dprint_error *error);
+bool builds_open(struct builds *builds, char *const *command, struct dprint_error *error);
 
 /* The cache whose kernels print as the selection says, which it adjusts to them. Null on failure. */
 const struct cache *builds_choose(struct builds *builds, struct dprint_selection *selection,

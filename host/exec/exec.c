@@ -33,20 +33,20 @@ static bool open_service(struct exec *exec, struct dprint_error *error) {
 static void close_service(struct exec *exec) {
     hang_watch_close(&exec->hangs);
     service_close(&exec->service);
+    build_news_free(&exec->news);
 }
 
 static bool prepare(struct exec *exec, struct dprint_error *error) {
     return exec_environment_check(own_environment(), error) && read_options(exec, error) &&
-           scratch_create(&exec->scratch, error) &&
-           builds_open(&exec->builds, exec->live.operands, exec->scratch.data, error) &&
+           scratch_create(&exec->scratch, error) && builds_open(&exec->builds, exec->live.operands, error) &&
            simulator_prepare(&exec->simulator, exec->live.device, exec->builds.resources.library, exec->scratch.data,
                              &exec->environment, error) &&
-           open_service(exec, error) && inbox_create(&exec->inbox, exec->scratch.data, &exec->environment, error) &&
-           control_open(&exec->control, exec->scratch.data, &exec->environment, error);
+           open_service(exec, error) && control_open(&exec->control, exec->scratch.data, &exec->environment, error);
 }
 
 static bool start_command(struct exec *exec, struct dprint_error *error) {
     cache_add_variables(exec->builds.caches.items[0], &exec->builds.tree, &exec->environment);
+    words_add(&exec->environment, "TT_DPRINT_SERVER=%d", getpid());
     exec_environment_complete(&exec->environment, own_environment());
     const struct command_start start = {
         .argv = exec->live.operands,
@@ -116,7 +116,6 @@ int exec_serve_command(const struct live_options *live, const struct exec_option
     close_service(&exec);
     simulator_close(&exec.simulator);
     scratch_remove(&exec.scratch);
-    inbox_free(&exec.inbox);
     builds_close(&exec.builds);
     words_free(&exec.environment);
     return status;

@@ -39,7 +39,7 @@ static void name_op(void *context, uint32_t process, uint32_t op) {
 /* ---- Requests of the command's processes. ---- */
 
 /* The process waits before it loads its firmware. */
-static void open_chips(struct exec *exec, struct metal_process *process) {
+static void open_chips(struct exec *exec, struct metal_process *process, const struct process_request *request) {
     struct dprint_error error;
     const bool is_first = exec->processes.opened_count == 0;
     /* A script may have started another Python than the one that we asked. */
@@ -53,6 +53,9 @@ static void open_chips(struct exec *exec, struct metal_process *process) {
                       "the command has none of the server's cards open, so no print can be shown. Do --device and "
                       "TT_VISIBLE_DEVICES name the cards that it uses?");
     }
+    const struct cache *cache = process->cache != NULL ? process->cache : exec->builds.caches.items[0];
+    build_news_take_firmware(&exec->news, exec->service.server, cache, request->environment);
+    exec->has_opened_chips = true;
 }
 
 static void take_request(void *context, const struct process_request *request, struct bytes *reply) {
@@ -65,22 +68,14 @@ static void take_request(void *context, const struct process_request *request, s
     if (request->kind == REQUEST_VARIABLES && process->cache != NULL) {
         builds_append_replacements(&exec->builds, process->cache, reply);
     } else if (request->kind == REQUEST_OPENING) {
-        open_chips(exec, process);
+        open_chips(exec, process, request);
         op_names_follow(&process->names, path_of(&log, "/proc/%d/fd/%s", process->pid, request->text + 1));
     } else if (request->kind == REQUEST_KERNELS) {
         process_table_give_chips(&exec->processes, process, false);
+    } else if (request->kind == REQUEST_BUILD && strcmp(request->text, NEWS_FIRMWARE) == 0) {
+        open_chips(exec, process, request);
     } else if (request->kind == REQUEST_BUILD) {
-        open_chips(exec, process);
-    }
-}
-
-static void on_firmware(void *context) {
-    struct exec *exec = context;
-    SCOPED_MEMORY process_vector all = {0};
-    processes_list_descendants(exec->supervisor.keeper, &all);
-    if (all.count != 0) {
-        take_request(exec, &(struct process_request){REQUEST_BUILD, all.items[all.count - 1], "", own_environment()},
-                     NULL);
+        build_news_take(&exec->news, exec->service.server, request->text);
     }
 }
 
@@ -125,7 +120,6 @@ static void serve_one_round(struct exec *exec) {
         nobody_listens(exec)) {
         supervisor_end(&exec->supervisor);
     }
-    inbox_collect(&exec->inbox, exec->service.server, on_firmware, exec);
     service_step(&exec->service);
     control_step(&exec->control);
     supervisor_step(&exec->supervisor);
@@ -197,7 +191,7 @@ static int finish(struct exec *exec) {
     const struct supervisor *supervisor = &exec->supervisor;
     control_end(&exec->control);
     service->has_stuck_kernel = report_unfinished(exec);
-    if (!exec->inbox.used && supervisor->status == 0 && !supervisor->any_left && !exec->timed_out &&
+    if (!exec->has_opened_chips && supervisor->status == 0 && !supervisor->any_left && !exec->timed_out &&
         !exec->in_background) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->builds.tree.root);
     }

@@ -1,7 +1,7 @@
 /* What the parts of `exec` share. exec.c sets it up and starts the command; serve.c serves while that runs. */
 #pragma once
 
-#include "host/exec/build/inbox.h"
+#include "host/exec/build/news.h"
 #include "host/exec/process_table.h"
 #include "host/exec/simulator.h"
 #include "host/exec/supervisor.h"
@@ -13,14 +13,15 @@ struct exec {
     struct bytes scratch;
     struct words environment; /* the command's */
     struct builds builds;
-    struct inbox inbox;
     struct shared_simulator simulator;
     struct control control;
     struct supervisor supervisor;
-    bool in_background; /* the caller has its exit status, and we stay for what the command has left */
+    bool has_opened_chips; /* some process of the command has */
+    bool in_background;    /* the caller has its exit status, and we stay for what the command has left */
 
     /* These start anew for a daemon that opens chips after the run is over. */
     struct service service;
+    struct build_news news;
     struct hang_watch hangs;
     struct process_table processes;
     bool hang_ends_command; /* a hang or a failed assertion: the command is to be ended, and the status is 1 */

@@ -18,7 +18,7 @@ static bool find_in_tt_metal(const char *const *environment, struct bytes *compi
     char *const no_command[] = {NULL};
     SCOPED(bytes) root = {0};
     struct dprint_error ignored;
-    bool found = root_find(no_command, environment, NULL, &root, &ignored);
+    bool found = root_find(no_command, environment, &root, &ignored);
     bytes_append_string(&root, "/" METAL_COMPILER_ROOT);
     found = found && find_in_sfpi(bytes_string(&root), compiler);
     return found;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-#include "util/bytes.h"
+struct bytes; /* its header is not valid C++, and this one is */
 
 /* Raise it when the wrapper builds differently, or keeps other files. It is part of the cache's key. */
 #define WRAPPER_REVISION "1"
@@ -24,10 +26,14 @@
 #define SMALLER_FOR_RISC SMALLER_PREFIX "for-risc" /* exists if tt-metal's own ELF file there is a smaller build */
 #define SMALLER_FOR_PROGRAMS SMALLER_PREFIX "for-programs" /* the builds with which refused programs have fitted */
 
-/* What the wrapper tells the server, while tt-metal waits: one of these, and then paths, each on a line of its own. */
-#define NEWS_CACHED_FIRMWARE "cached" /* a process is opening its chips, and its firmware may be in this folder */
-#define NEWS_NEW_FIRMWARE "firmware"  /* it has just linked this */
-#define NEWS_SMALLER_BUILDS "smaller" /* it is going to run these */
+/* The wrapper's file, beside our libraries. With this option it does what wrapper/program.h says. */
+#define WRAPPER_NAME "compiler"
+#define WRAPPER_FIT_OPTION "--dprint-fit"
+
+/* The texts of REQUEST_BUILD. */
+#define NEWS_FIRMWARE "firmware"           /* a process is about to load firmware, which may have just been linked */
+#define NEWS_SMALLER_BUILDS "smaller\n"    /* it is going to run the builds whose paths follow, a line for each */
+#define NEWS_CANNOT_SHRINK "cannot shrink" /* tt-metal has refused a program, and no smaller builds could be made */
 
 /* Each replaces `path`. `cache` is an overlay's folder. */
 const char *cache_files_kernel(const char *cache, uint32_t id, struct bytes *path);

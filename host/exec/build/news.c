@@ -2,35 +2,54 @@
 
 #include <dirent.h>
 #include <libgen.h>
+#include <sys/stat.h>
 
 #include "decoder/arch/lists.h"
 #include "util/file.h"
 
-static void take_firmware(struct dprint_server *server, const char *path) {
+static bool is_first_time(struct map *seen, const void *key, size_t size) {
+    const size_t count = map_count(seen);
+    map_slot(seen, key, size, 1);
+    return map_count(seen) != count;
+}
+
+/* Each link makes a new file. */
+static bool is_new(struct build_news *news, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return false;
+    }
+    const uint64_t key[] = {status.st_ino, (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    return is_first_time(&news->firmware, key, sizeof key);
+}
+
+static void add_firmware(struct dprint_server *server, const char *path) {
     SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
     struct dprint_error error;
     if (!kernel_file_open(&file, path, &error) ||
         (file.section.has_layout && !server_add_kernel(server, &file, &error))) {
         fail_within(&error, "firmware that tt-metal has built cannot be served");
         server_notice(server, DPRINT_WARNING, error.message);
-    } else {
-        server_clear_new_blocks(server);
     }
 }
 
-static void take_cached_firmware(struct dprint_server *server, const char *folder) {
-    DIR *entries = opendir(folder);
+void build_news_take_firmware(struct build_news *news, struct dprint_server *server, const struct cache *cache,
+                              const char *const *environment) {
+    SCOPED(bytes) folder = {0};
+    SCOPED(bytes) path = {0};
+    DIR *entries = opendir(cache_files_firmware(cache->folder.data, environment, &folder));
     if (entries == NULL) {
         return;
     }
-    SCOPED(bytes) path = {0};
     for (const struct dirent *entry = NULL; (entry = readdir(entries)) != NULL;) {
         const char *suffix = strrchr(entry->d_name, '.');
-        if (suffix != NULL && strcmp(suffix, ".elf") == 0) {
-            take_firmware(server, path_of(&path, "%s/%s", folder, entry->d_name));
+        if (suffix != NULL && strcmp(suffix, ".elf") == 0 &&
+            is_new(news, path_of(&path, "%s/%s", folder.data, entry->d_name))) {
+            add_firmware(server, path.data);
         }
     }
     closedir(entries);
+    server_clear_new_blocks(server);
 }
 
 /* Appends what a build lacks, as in "prints and wait marks", and then what the user will miss. */
@@ -75,46 +94,27 @@ static void say_smaller_build(struct build_news *news, struct dprint_server *ser
     }
     bytes_printf(&message, "the kernel %s/%s runs on %s without ", place.name, place.hash, short_risc_name(place.risc));
     describe_loss(&message, file.without);
-    bool *was_said = map_slot(&news->said, message.data, message.size, sizeof *was_said);
-    if (was_said != NULL && !*was_said) {
-        *was_said = true;
+    if (is_first_time(&news->said, message.data, message.size)) {
         /* The user has asked for prints and taps, and gets the marks unasked. */
         server_notice(server, file.without == KERNEL_WITHOUT_WAIT_MARKS ? DPRINT_NOTE : DPRINT_WARNING,
                       bytes_string(&message));
     }
 }
 
-static bool is_about(const char *text, const char *word) {
-    return strncmp(text, word, strlen(word)) == 0;
-}
-
-bool build_news_is_opening(const char *text) {
-    return is_about(text, NEWS_CACHED_FIRMWARE) || is_about(text, NEWS_NEW_FIRMWARE);
-}
-
 void build_news_take(struct build_news *news, struct dprint_server *server, const char *text) {
-    SCOPED_MEMORY char *copy = strdup(text);
-    char *rest = copy;
-    strsep(&rest, "\n");
-    news->has_firmware |= build_news_is_opening(text);
-    for (char *path = NULL; (path = strsep(&rest, "\n")) != NULL;) {
-        if (is_about(text, NEWS_CACHED_FIRMWARE)) {
-            take_cached_firmware(server, path);
-        } else if (is_about(text, NEWS_NEW_FIRMWARE)) {
-            take_firmware(server, path);
-        } else if (is_about(text, NEWS_SMALLER_BUILDS)) {
-            say_smaller_build(news, server, path);
+    if (strcmp(text, NEWS_CANNOT_SHRINK) == 0) {
+        server_notice(server, DPRINT_WARNING,
+                      "tt-metal has refused a program as too large, and tt-dprint may be the cause: its kernels could "
+                      "not be built again with less. They are smallest with --hang-after 0, and no --tap or --find");
+    } else if (strncmp(text, NEWS_SMALLER_BUILDS, strlen(NEWS_SMALLER_BUILDS)) == 0) {
+        SCOPED_MEMORY char *paths = strdup(text + strlen(NEWS_SMALLER_BUILDS));
+        for (char *rest = paths; rest != NULL;) {
+            say_smaller_build(news, server, strsep(&rest, "\n"));
         }
     }
 }
 
-void build_news_take_cached_firmware(struct build_news *news, const struct cache *cache, struct dprint_server *server,
-                                     const char *const *environment) {
-    SCOPED(bytes) folder = {0};
-    news->has_firmware = true;
-    take_cached_firmware(server, cache_files_firmware(cache->folder.data, environment, &folder));
-}
-
 void build_news_free(struct build_news *news) {
+    map_free(&news->firmware);
     map_free(&news->said);
 }

@@ -1,4 +1,4 @@
-/* The server's side of what the compiler wrapper tells it: see NEWS_ in cache_files.h. */
+/* The server's side of what a build tells it: see NEWS_ in cache_files.h. */
 #pragma once
 
 #include "host/exec/build/cache.h"
@@ -6,19 +6,17 @@
 #include "host/server/server.h"
 #include "util/map.h"
 
-/* It starts zeroed. */
+/* It starts zeroed, and belongs to one server. */
 struct build_news {
-    bool has_firmware; /* some process has come to build or load firmware */
-    struct map said;   /* the messages about smaller builds that this run has had */
+    struct map firmware; /* the files that the server has been given */
+    struct map said;     /* the messages about smaller builds */
 };
 
-/* Whether the sender belongs to a process that is opening its chips. */
-bool build_news_is_opening(const char *text);
+/* Gives the server the firmware that a process with this environment is about to load. */
+void build_news_take_firmware(struct build_news *news, struct dprint_server *server, const struct cache *cache,
+                              const char *const *environment);
 
+/* Takes any other news than NEWS_FIRMWARE. */
 void build_news_take(struct build_news *news, struct dprint_server *server, const char *text);
-
-/* For a process with this environment that is about to load firmware, which it may not build. */
-void build_news_take_cached_firmware(struct build_news *news, const struct cache *cache, struct dprint_server *server,
-                                     const char *const *environment);
 
 void build_news_free(struct build_news *news);

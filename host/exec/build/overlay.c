@@ -6,7 +6,6 @@
 
 #include "host/exec/build/cache_files.h"
 #include "host/exec/build/mirror.h"
-#include "host/tool/workspace.h"
 #include "util/file.h"
 #include "util/hash.h"
 
@@ -63,35 +62,31 @@ static bool add_header_folder(struct overlay *overlay, const char *resources, co
 }
 
 /* The wrapper is a link and no copy, because in a wheel it finds its libraries from its own place. */
-static bool add_compiler(struct overlay *overlay, struct dprint_error *error) {
+static bool add_compiler(struct overlay *overlay, const char *library, struct dprint_error *error) {
     const struct tree *tree = overlay->tree;
-    SCOPED(resources) resources = {0};
     SCOPED(bytes) path = {0};
     SCOPED(bytes) target = {0};
-    if (!resources_find(&resources, error)) {
-        return false;
-    }
     path_of(&target, "%s", tree->compiler_root);
     add_entry(overlay, METAL_COMPILER_ROOT, &target, OVERLAY_LINK);
     path_of(&target, "%s/compiler/bin/%s", tree->compiler_root, tree->kind->compiler);
     add_entry(overlay, OVERLAY_COMPILER_FOLDER "/" OVERLAY_REAL_COMPILER, &target, OVERLAY_LINK);
-    path_of(&target, "%s/compiler", resources.library);
+    path_of(&target, "%s/" WRAPPER_NAME, library);
     add_entry(overlay, path_of(&path, OVERLAY_COMPILER_FOLDER "/%s", tree->kind->compiler), &target, OVERLAY_LINK);
     return access(target.data, X_OK) == 0 ||
            fail_system(error, "the install is incomplete: cannot run %s", target.data);
 }
 
-bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error) {
+bool overlay_add_ours(struct overlay *overlay, const struct resources *resources, struct dprint_error *error) {
     const struct tree *tree = overlay->tree;
     SCOPED(bytes) path = {0};
     SCOPED(bytes) source = {0};
-    bool ok = add_compiler(overlay, error);
+    bool ok = add_compiler(overlay, resources->library, error);
     for (size_t i = 0; ok && i < COUNT_OF(header_folders); i++) {
-        ok = add_header_folder(overlay, resources, header_folders[i], error);
+        ok = add_header_folder(overlay, resources->kernel, header_folders[i], error);
     }
     for (const char *const *header = tree->kind->replaced; ok && *header != NULL; header++) {
         ok = add_copy(overlay, path_of(&path, METAL_HEADERS "/%s", *header),
-                      path_of(&source, "%s/overlay/%s", resources, *header), error);
+                      path_of(&source, "%s/overlay/%s", resources->kernel, *header), error);
     }
     words_add(&overlay->flags, "-DDPRINT_METAL_TREE_=%u", tree->kind->number);
     /* Or a header's real path would lead its neighbours' includes back to tt-metal's print header. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "host/exec/build/tree.h"
+#include "host/tool/workspace.h"
 #include "util/process.h"
 #include "util/vector.h"
 
@@ -22,8 +23,8 @@ struct overlay {
     uint64_t key;       /* of what else the cache's key must cover */
 };
 
-/* Adds our headers, the compiler wrapper and the flags that they need. `resources` is the installed kernel folder. */
-bool overlay_add_ours(struct overlay *overlay, const char *resources, struct dprint_error *error);
+/* Adds our headers, the compiler wrapper and the flags that they need. */
+bool overlay_add_ours(struct overlay *overlay, const struct resources *resources, struct dprint_error *error);
 
 /* Puts a copy of `contents` at `path`, which starts at the root. Of two files with one path, the later wins. */
 void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents);

@@ -112,9 +112,7 @@ static bool take_variable(const char *variable, const char *value, struct bytes 
     return true;
 }
 
-bool root_find(char *const *command, const char *const *environment, const char *scratch, struct bytes *root,
-               struct dprint_error *error) {
-    (void)scratch;
+bool root_find(char *const *command, const char *const *environment, struct bytes *root, struct dprint_error *error) {
     const char *named = environment_get(environment, ROOT_VARIABLE);
     if (named != NULL) {
         return take_variable(ROOT_VARIABLE, named, root, error);

@@ -1,8 +1,8 @@
 #include "host/exec/wrapper/link.h"
 
+#include "host/exec/ask/ask.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/fit.h"
-#include "host/exec/wrapper/tell.h"
 #include "util/file.h"
 #include "util/subprocess.h"
 
@@ -67,6 +67,6 @@ int link_firmware(struct call *call, struct bytes *messages) {
     if (!file_keep_as(call->output, bytes_string(&path), &error)) {
         return report(&error, messages);
     }
-    tell_server("firmware", bytes_string(&path));
+    control_ask(REQUEST_BUILD, NEWS_FIRMWARE, NULL, 0);
     return 0;
 }

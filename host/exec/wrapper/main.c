@@ -2,13 +2,15 @@
  * Stands in for SFPI's g++ in the overlay. It adds our flags to each compilation, gives each kernel an id, and tells
  * the server which firmware is about to run. host/exec/build/cache.h describes the folders.
  */
+#include <signal.h>
 #include <stdio.h>
 
+#include "host/exec/ask/ask.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/compile.h"
 #include "host/exec/wrapper/flags.h"
 #include "host/exec/wrapper/link.h"
-#include "host/exec/wrapper/tell.h"
+#include "host/exec/wrapper/program.h"
 #include "util/file.h"
 #include "util/subprocess.h"
 
@@ -44,7 +46,7 @@ static int show_version(struct call *call) {
     printf("%.*s (tt-dprint %.*s %s)%s", first_line, bytes_string(&version),
            (int)strcspn(bytes_string(&instance), "\n"), bytes_string(&instance), basename(firmware),
            bytes_string(&version) + first_line);
-    tell_server("start", firmware);
+    control_ask(REQUEST_BUILD, NEWS_FIRMWARE, NULL, 0);
     return status;
 }
 
@@ -70,7 +72,10 @@ int main(int argc, char **argv) {
     SCOPED(call) call = {0};
     SCOPED(bytes) messages = {0};
     struct dprint_error error;
-    (void)argc;
+    signal(SIGCHLD, SIG_DFL); /* while it is ignored, no child has an exit status */
+    if (argc > 2 && strcmp(argv[1], WRAPPER_FIT_OPTION) == 0) {
+        return program_shrink(argv + 3, strtoull(argv[2], NULL, 10));
+    }
     if (!call_parse(&call, argv, &error)) {
         return complain(&error);
     }
