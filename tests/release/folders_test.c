@@ -10,8 +10,8 @@ static const char *const order[] = {
     "decoder/reader", "decoder/diff", "decoder/find", "decoder/summary",
     "host/device", "host/emulator", "host/chips", "host/server", "host/launch", "host/watch",
     "host/tool", "host/show", "host/live",
-    "host/exec/ask", "host/exec/preload", "host/exec/keeper", "host/exec/build", "host/exec/wrapper", "host/exec/proxy",
-    "host/exec", "host/run", "host/cli",
+    "host/exec/ask", "host/exec/keeper", "host/exec/build", "host/exec/wrapper", "host/exec/refit", "host/exec/preload",
+    "host/exec/proxy", "host/exec", "host/run", "host/cli",
 };
 /* clang-format on */
 
@@ -47,7 +47,8 @@ Test(folders, no_files_call_each_other_in_a_circle) {
           "  nm -g -A $BUILD/CMakeFiles/*.dir/$file.o | sed \"s,^[^:]*:[0-9a-f]*,$file,\"; "
           "done > symbols && "
           "join <(awk '$2 == \"U\" { print $3, $1 }' symbols | sort) "
-          "     <(awk '$2 != \"U\" && $1 !~ /proxy|preload|keeper|wrapper/ { print $3, $1 }' symbols | sort) | cut -d' "
+          "     <(awk '$2 != \"U\" && $1 !~ /proxy|preload|keeper|wrapper|refit/ { print $3, $1 }' symbols | sort) | "
+          "cut -d' "
           "' -f2- | sort -u > "
           "calls");
     expect_has(sh_ok("cat calls"), "host/cli/main.c host/cli/parse.c\n");
