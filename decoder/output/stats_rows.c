@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "decoder/events/op_key.h"
 #include "util/utf8.h"
 
 #define LONGEST_QUOTE 60u
@@ -122,24 +123,25 @@ static struct stats_row *find_op_row(struct stats_rows *rows, const struct recor
     return map_slot(&row->kernels, view->kernel, strlen(view->kernel) + 1, 0) != NULL ? row : NULL;
 }
 
-static struct stats_row *row_of(struct stats_rows *rows, const struct record *record) {
+static bool counts_in_latest(const struct stats_rows *rows, const struct dprint_record *record) {
+    const struct launch_key *latest = &rows->latest_launch;
+    if (rows->by == DPRINT_BY_SITE) {
+        return record->site == rows->latest_site;
+    }
+    return record->source == latest->source && record->process == latest->process && record->op == latest->op &&
+           record->op_name == latest->op_name && record->kernel == latest->kernel;
+}
+
+/* Not inlined, so that a record which counts in the latest row pays nothing for it. */
+static __attribute__((noinline)) void turn_to_row(struct stats_rows *rows, const struct record *record) {
     const struct dprint_record *view = &record->view;
     if (rows->by == DPRINT_BY_SITE) {
-        if (rows->latest == NULL || rows->latest_site != view->site) {
-            rows->latest = find_site_row(rows, record);
-            rows->latest_site = view->site;
-        }
-        return rows->latest;
+        rows->latest = find_site_row(rows, record);
+        rows->latest_site = view->site;
+        return;
     }
-    const struct launch_key launch = {op_key_of(view), view->op_name, view->kernel};
-    const struct launch_key *latest = &rows->latest_launch;
-    if (rows->latest == NULL || !op_keys_equal(launch.op, latest->op) || launch.op_name != latest->op_name ||
-        launch.kernel != latest->kernel) {
-        rows->latest =
-            rows->by == DPRINT_BY_OP ? find_op_row(rows, record) : find_row(rows, NULL, 0, view->kernel, record);
-        rows->latest_launch = launch;
-    }
-    return rows->latest;
+    rows->latest = rows->by == DPRINT_BY_OP ? find_op_row(rows, record) : find_row(rows, NULL, 0, view->kernel, record);
+    rows->latest_launch = (struct launch_key){view->source, view->process, view->op, view->op_name, view->kernel};
 }
 
 bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
@@ -147,7 +149,10 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
     if (record->site == NULL && !is_launch) {
         return true;
     }
-    struct stats_row *row = row_of(rows, record);
+    if (!counts_in_latest(rows, &record->view)) {
+        turn_to_row(rows, record);
+    }
+    struct stats_row *row = rows->latest;
     if (row == NULL) {
         return false;
     }

@@ -1,13 +1,13 @@
 /* The main table of the statistics: counts by site, by op or by kernel. */
 #pragma once
 
-#include "decoder/events/op_key.h"
 #include "decoder/output/output.h"
 #include "util/map.h"
 
 /* All that decides where a launch, or a print in it, counts. A decoder has one address for each name. */
 struct launch_key {
-    struct op_key op;
+    const struct dprint_source *source;
+    uint32_t process, op;
     const char *op_name, *kernel;
 };
 

@@ -34,8 +34,8 @@ Test(analysis, filters_narrow_by_place_source_and_text) {
 }
 
 Test(analysis, a_filter_that_is_given_twice_keeps_what_either_keeps) {
+    /* Options for both sides, and the two filters. */
     static const char *const pairs[][3] = {
-        /* What narrows both, and the two values. */
         {"", "--chip 0", "--chip 1"},
         {"", "--core 0,0", "--core 1,0"},
         {"", "--core 1,0", "--eth-core all"},
@@ -59,6 +59,7 @@ Test(analysis, a_filter_that_is_given_twice_keeps_what_either_keeps) {
 }
 
 Test(analysis, sorting_merges_riscs_by_cycle_across_a_wrap_and_keeps_each_ones_order) {
+    allow_message("waited for room to print"); /* its rings are small */
     put_kernel("k.c", "", "for (int i = 0; i < 400; i++) { DPRINT(\"{}\\n\", i); }");
     sh_ok("tt-dprint run --device emu:n300 --on '(0,0)-(1,1)' --riscs all --buffer-size 1020 --capture c.dplog "
           "--format json k.c > live; tt-dprint decode --sort time --format json c.dplog > sorted");
@@ -87,7 +88,9 @@ Test(analysis, json_is_typed_and_stays_valid_for_any_value) {
                        DPRINT("{}", i);
                    }
                }));
-    sh_ok("tt-dprint run --on 1,2 --cb 0:Int32:1:1x16 --when-full drop --buffer-size 1020 --format json k.cpp > out");
+    expect_failure(
+        sh("tt-dprint run --on 1,2 --cb 0:Int32:1:1x16 --when-full drop --buffer-size 1020 --format json k.cpp > out"),
+        0, "prints lost: 0:1-2:BR ");
     python("records = [json.loads(line, parse_constant=refuse) for line in open('out', encoding='utf-8')]\n"
            "plain, odd, cb, tile, refused = records[:5]\n"
            "assert all(r['schema'] == 1 for r in records)\n"
@@ -106,6 +109,7 @@ Test(analysis, json_is_typed_and_stays_valid_for_any_value) {
 }
 
 Test(analysis, a_trace_has_tracks_instants_durations_waits_and_counters) {
+    allow_message("waited for room to print"); /* its rings are small */
     put_kernel("k.c", "", CODE({
                    DPRINT_SPAN("outer");
                    for (int i = 0; i < 50; i++) {
@@ -139,9 +143,11 @@ Test(analysis, statistics_count_by_site_and_draw_the_cores) {
 }
 
 Test(analysis, diff_ignores_the_schedule_and_shows_the_first_divergence) {
+    allow_message("waited for room to print"); /* its rings are small */
     put_kernel("k.c", "",
                "for (uint32_t i = 0; i < get_arg_val(1); i++) { DPRINT(\"value {}\\n\", i == 70 ? get_arg_val(0) : i); "
                "}\n((uint32_t *)get_write_ptr(0))[300] = get_arg_val(2);\nDPRINT_TILE(0, 0);");
+    allow_message("prints lost"); /* in the capture with gaps */
     sh_ok("record() { tt-dprint run --on '(0,0)-(1,0)' --cb 0:UInt32:1 --buffer-size 256 --capture $1 --seed $2 --args "
           "$3 $4 k.c > /dev/null; }; "
           "record a 1 5,100,0; record same 2 5,100,0; record value 3 6,100,0; record tile 4 5,100,9; record gaps 1 "
@@ -179,8 +185,10 @@ Test(analysis, ranks_under_mpirun_get_their_own_files_and_stay_apart_when_merged
 
 Test(analysis, sorting_puts_the_gap_of_an_overwritten_ring_before_its_prints_and_merges_those) {
     put_kernel("k.c", "", "for (int i = 0; i < 400; i++) { DPRINT(\"{}\\n\", i); }");
-    sh_ok("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,NC --when-full overwrite --buffer-size 1020 --capture c.dplog "
-          "--format json k.c > live; tt-dprint decode --sort time --format json c.dplog > sorted");
+    struct result both =
+        sh("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,NC --when-full overwrite --buffer-size 1020 --capture c.dplog "
+           "--format json k.c > live; tt-dprint decode --sort time --format json c.dplog > sorted");
+    cr_expect(both.status == 0 && count_of(both.err, "prints lost: ") == 2, "%s", both.err);
     python("live, ordered = ([r for r in map(json.loads, open(name)) if r['type'] in ('print', 'lost')]\n"
            "                 for name in ('live', 'sorted'))\n"
            "def cycles(records): return [r['cycle'] for r in records]\n"
@@ -191,6 +199,7 @@ Test(analysis, sorting_puts_the_gap_of_an_overwritten_ring_before_its_prints_and
 }
 
 Test(analysis, statistics_label_every_kind_of_site) {
+    allow_message("waited for room to print"); /* its rings are small */
     put_kernel("k.cpp", "",
                "DPRINT << \"x = \" << 5 << ENDL();\nDPRINT_TILE(0, 0);\nDPRINT_CB(0);\nDPRINT(\"\\nlate {}\\n\", 1);\n"
                "DPRINT_SPAN(\"work\");\nDPRINT << ENDL();\nDPRINT(\"\\n\");");
@@ -202,15 +211,19 @@ Test(analysis, statistics_label_every_kind_of_site) {
 
 Test(analysis, a_folder_of_numpy_files_holds_only_the_latest_runs_and_the_users_own) {
     put_kernel("k.c", "", "DPRINT_TILE(0, 0); DPRINT_TILE(0, 0);");
-    sh_ok("tt-dprint run --on '(0,0)-(1,0)' --cb 0:Float32:1 --capture c.dplog k.c > /dev/null && "
-          "tt-dprint decode --npy out c.dplog c.dplog > /dev/null && touch out/golden.npy out/device-0_mine.npy");
+    expect_failure(
+        sh("tt-dprint run --on '(0,0)-(1,0)' --cb 0:Float32:1 --buffer-size 16384 --capture c.dplog k.c > /dev/null && "
+           "tt-dprint decode --npy out c.dplog c.dplog > /dev/null && touch out/golden.npy out/device-0_mine.npy"),
+        0, "wrote 8 NumPy files to out\n");
     expect_failure(sh("tt-dprint decode --npy out --grep '(' c.dplog"), 2, "no extended regular expression");
     expect_result(sh("tt-dprint decode --npy out --core 1,0 c.dplog > /dev/null && LC_ALL=C ls out"), 0,
                   "device-0_mine.npy\ndevice-0_worker-core-1-0_BRISC_000000_cb0.npy\n"
                   "device-0_worker-core-1-0_BRISC_000001_cb0.npy\ngolden.npy\n",
                   "wrote 2 NumPy files to out, in place of 8 of an earlier run");
-    expect_output(sh("tt-dprint decode --npy out --core 5,5 c.dplog && LC_ALL=C ls out"),
-                  "device-0_mine.npy\ngolden.npy\n");
+    struct result none = sh("tt-dprint decode --npy out --core 5,5 c.dplog && LC_ALL=C ls out");
+    expect_result(none, 0, "device-0_mine.npy\ngolden.npy\n",
+                  "wrote 0 NumPy files to out, in place of 2 of an earlier run");
+    expect_has(none.err, "none passes the filters");
 }
 
 Test(analysis, filters_beyond_their_limits_are_refused) {

@@ -66,6 +66,7 @@ static void put_launch(struct launch launch) {
 static void start_capture(void) {
     struct dprint_error error;
     enter_test_folder();
+    allow_message("hang: op 9\n"); /* every output shows the report */
     writer = capture_writer_open("c.dplog", &error);
     cr_assert(writer != NULL, "%s", error.message);
     put_fields((struct event){.type = EVENT_ORIGIN, .start_ns = 86400000000000}, "box", "1.1.0");

@@ -74,7 +74,7 @@ Test(line, floats_with_few_digits_and_around_each_power_of_two) {
 }
 
 /* A pattern that every line matches turns the fast paths off. */
-Test(line, runs_of_plain_lines_among_other_prints) {
+Test(line, series_of_plain_lines_among_other_prints) {
     put_kernel("k.cpp", "", CODE({
                    DPRINT_SPAN("all");
                    for (int i = 0; i < 3000; i++) {
@@ -101,6 +101,7 @@ Test(line, runs_of_plain_lines_among_other_prints) {
     struct result fast = sh("tt-dprint run --riscs BR,NC --cb 0:Float32:1 --capture c.dplog k.cpp");
     cr_expect_gt(count_of(fast.out, "\n"), 8000);
     expect_has(fast.err, "last 1");
+    expect_has(fast.err, "0:0-0:NC: WAIT(1) at k.cpp:10 got no RAISE(1)");
     expect_result(sh("tt-dprint decode --grep '' c.dplog"), 0, fast.out, fast.err);
 }
 
