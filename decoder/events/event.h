@@ -32,6 +32,9 @@ enum event_type {
     EVENT_PROCESS = 23,  /* process has chip from now on. pid: its id on the host, or zero */
     EVENT_SNAPSHOT = 24, /* severity. continues: in the next such event. data: the facts of a hang, or a part */
     EVENT_MOVED = 25,    /* the kernels of the latest snapshot have gone on */
+    EVENT_TENSOR = 26,   /* process. data: see decoder/tensor/facts.h */
+    EVENT_TENSOR_BYTES = 27, /* offset. data: a piece of the next tensor's bytes */
+    EVENT_UNREAD_OPS = 28,   /* process. data: ranges of ops whose results were not read */
 };
 
 /* The ways to name an op. */
@@ -56,7 +59,7 @@ struct event {
         uint64_t subject, source, about, rank, chip, site, kernel, op;
     };
     union {
-        uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part, pid;
+        uint64_t first, count, cycles, severity, start_ns, hz, argument, risc, part, pid, offset;
     };
     union {
         uint64_t second, launch, elapsed_ns, in_kernel, process, continues;

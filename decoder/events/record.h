@@ -32,7 +32,7 @@ struct record {
     struct dprint_record view;
     const struct site *site;
     const struct dictionary *dictionary;
-    const uint32_t *words; /* the arguments, or what was not decoded */
+    const uint32_t *words; /* the arguments, what was not decoded, or a tensor's bytes */
     size_t word_count;
     const struct bundle *bundle; /* of a bundle */
     struct record_owner *owner;  /* null if the record points at nothing of a decoder's */

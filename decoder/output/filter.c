@@ -1,5 +1,6 @@
 #include "decoder/output/filter.h"
 
+#include <dprint/tensor.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -310,9 +311,24 @@ static bool keeps_buffer(const struct dprint_filter *filter, const struct dprint
     return false;
 }
 
+/* A tensor is of no core or kernel, so the filters of those let it pass. Any op of its call chooses it. */
+static bool keeps_tensor(const struct dprint_filter *filter, const struct dprint_record *record) {
+    struct dprint_tensor tensor;
+    if (!dprint_record_tensor(record, &tensor) || !has_number(filter, RANK, tensor.rank) ||
+        !has_number(filter, PROCESS, record->process) || !has_number(filter, CHIP, tensor.chip)) {
+        return false;
+    }
+    VECTOR_FOR(range, &filter->numbers[OP].list) {
+        if (tensor.op_count != 0 && range->first <= record->op && range->last >= tensor.first_op) {
+            return true;
+        }
+    }
+    return !filter->given[OP] || filter->numbers[OP].all;
+}
+
 bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_record *record) {
     if (record->source == NULL) {
-        return true;
+        return record->type != DPRINT_RECORD_TENSOR || keeps_tensor(filter, record);
     }
     if (!keeps_source(filter, record->source)) {
         return false;

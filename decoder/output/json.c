@@ -4,6 +4,7 @@
 #include "decoder/arch/arch.h"
 #include "decoder/hang/record.h"
 #include "decoder/output/json_values.h"
+#include "decoder/output/tensor_json.h"
 
 #define SCHEMA_VERSION 1
 
@@ -24,6 +25,7 @@ static const struct json_type {
     [DPRINT_RECORD_HANG] = {.name = "hang"},
     [DPRINT_RECORD_SPAN] = {.name = "span"},
     [DPRINT_RECORD_LAUNCH] = {.name = "launch", .count_name = "cycles"},
+    [DPRINT_RECORD_TENSOR] = {.name = "tensor"},
 };
 
 const char *dprint_record_type_name(const struct dprint_record *record) {
@@ -136,6 +138,8 @@ static json_t *json_of_record(const struct record *record, struct bytes *text) {
         object_set_text(&object, "severity", severities[view->severity]);
     } else if (view->type == DPRINT_RECORD_HANG) {
         set_hang_details(&object, record);
+    } else if (view->type == DPRINT_RECORD_TENSOR) {
+        object_merge(&object, json_of_tensor(view));
     }
     return object;
 }
@@ -150,7 +154,8 @@ size_t dprint_record_json(const struct dprint_record *record, char *text, size_t
 }
 
 static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
-    bool has_no_file = record->view.source == NULL && output->options.split_by_source;
+    bool has_no_file =
+        record->view.source == NULL && record->view.type != DPRINT_RECORD_TENSOR && output->options.split_by_source;
     if (dprint_record_type_name(&record->view) == NULL || has_no_file || !output_selects(output, record)) {
         return true;
     }

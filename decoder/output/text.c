@@ -209,6 +209,21 @@ static void add_span(struct output *output, const struct line *line, const struc
     add_text(output, &own, record);
 }
 
+/* A tensor is no RISC's, so its line has a prefix of its own. */
+static bool put_tensor(struct output *output, const struct record *record, struct dprint_error *error) {
+    if (!output_matches(output, record->message, strlen(record->message))) {
+        return true;
+    }
+    if (!output_turn_to(output, NULL, error)) {
+        return false;
+    }
+    if (output->options.show_rank) {
+        bytes_printf(&output->lines, "rank %u, ", record->rank);
+    }
+    bytes_printf(&output->lines, "chip %u: %s\n", record->chip, record->message);
+    return true;
+}
+
 static bool affects_text(const struct dprint_record *record) {
     switch (record->type) {
     case DPRINT_RECORD_STALL:
@@ -227,6 +242,9 @@ static __attribute__((noinline)) bool put_slowly(struct output *output, const st
                                                  struct dprint_error *error) {
     if (record->view.type == DPRINT_RECORD_HANG) {
         return text_end_lines(output, error);
+    }
+    if (record->view.type == DPRINT_RECORD_TENSOR) {
+        return put_tensor(output, record, error);
     }
     if (!affects_text(&record->view)) {
         return true;

@@ -21,6 +21,7 @@ static void free_decoder(struct record_owner *owner) {
     map_free(&decoder->unknown_ids);
     bytes_free(&decoder->message);
     bytes_free(&decoder->partial_facts);
+    bytes_free(&decoder->tensor_bytes);
     hang_contents_free(&decoder->hang);
     free(decoder);
 }
@@ -197,6 +198,12 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
     case EVENT_MOVED:
         decoder_take_motion(decoder);
         return true;
+    case EVENT_TENSOR:
+        return decoder_take_tensor(decoder, event, error);
+    case EVENT_TENSOR_BYTES:
+        return decoder_take_tensor_bytes(decoder, event, error);
+    case EVENT_UNREAD_OPS:
+        return decoder_take_unread_ops(decoder, event, error);
     case EVENT_RING:
     case EVENT_BATCH:
     case EVENT_DROPPED:

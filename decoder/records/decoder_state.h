@@ -88,6 +88,7 @@ struct decoder {
     struct bytes message;
     struct hang_contents hang;
     struct bytes partial_facts; /* of a hang whose last event has not come */
+    struct bytes tensor_bytes;  /* of the tensor whose event comes next */
 
     bool has_ended;
     size_t closed_sources; /* after the end event */
@@ -151,6 +152,12 @@ void decoder_take_motion(struct decoder *decoder);
 
 /* A capture of version 2 has the finished report in place of the facts. */
 bool decoder_take_old_hang(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+
+/* ---- tensor.c ---- */
+
+bool decoder_take_tensor(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+bool decoder_take_tensor_bytes(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+bool decoder_take_unread_ops(struct decoder *decoder, const struct event *event, struct dprint_error *error);
 
 /* ---- batch.c ---- */
 

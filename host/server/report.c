@@ -196,6 +196,10 @@ void server_report_hang(struct dprint_server *server, const struct snapshot *sna
     sink_flush(&server->sink);
 }
 
+void server_put_event(struct dprint_server *server, struct event event) {
+    sink_put(&server->sink, event);
+}
+
 void server_report_motion(struct dprint_server *server) {
     sink_put(&server->sink, (struct event){.type = EVENT_MOVED});
 }

@@ -82,6 +82,9 @@ void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t
 void server_name_op(struct dprint_server *server, uint32_t op, const char *name);
 void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label);
 
+/* For an event that the server itself has no part in, such as a tensor's. */
+void server_put_event(struct dprint_server *server, struct event event);
+
 /* Keeps a fact about the run in the capture, such as its "command". A later value replaces an earlier one. */
 void server_note_fact(struct dprint_server *server, const char *key, const char *value);
 

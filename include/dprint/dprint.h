@@ -9,5 +9,6 @@
 #include <dprint/printer.h>
 #include <dprint/reader.h>
 #include <dprint/server.h>
+#include <dprint/tensor.h>
 
 #endif

@@ -72,6 +72,8 @@ enum dprint_record_type {
      */
     DPRINT_RECORD_SPAN = 17,
     DPRINT_RECORD_LAUNCH = 18,
+
+    DPRINT_RECORD_TENSOR = 19, /* see <dprint/tensor.h>; the source is null */
 };
 
 enum dprint_severity {

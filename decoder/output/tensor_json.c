@@ -1,0 +1,79 @@
+#include "decoder/output/tensor_json.h"
+
+#include <dprint/tensor.h>
+#include <inttypes.h>
+#include <math.h>
+
+static json_t *json_of_parts(const char *text, const char *separator) {
+    json_t *parts = json_array();
+    for (const char *next = *text != 0 ? text : NULL; next != NULL;) {
+        const size_t length = strcspn(next, separator);
+        array_append(&parts, json_of_text(next, length));
+        next = next[length] != 0 ? next + length + 1 : NULL;
+    }
+    return parts;
+}
+
+static void set_call(json_t **object, const struct dprint_tensor *tensor) {
+    json_t *inputs = json_array();
+    for (uint32_t i = 0; i < tensor->input_count; i++) {
+        array_append(&inputs, tensor->inputs[i] != 0 ? json_of_natural(tensor->inputs[i]) : json_null());
+    }
+    object_set(object, "call_number", json_of_natural(tensor->call_number));
+    object_set(object, "op_callers", json_of_parts(tensor->callers, "\n"));
+    object_set(object, "op_count", json_integer(tensor->op_count));
+    object_set(object, "op_names", json_of_parts(tensor->op_names, ","));
+    object_set_text(object, "test", *tensor->test != 0 ? tensor->test : NULL);
+    object_set(object, "inputs", inputs);
+}
+
+static void set_type(json_t **object, const struct dprint_tensor *tensor) {
+    json_t *shape = json_array();
+    for (uint32_t i = 0; i < tensor->dimensions; i++) {
+        array_append(&shape, json_integer(tensor->shape[i]));
+    }
+    object_set(object, "shape", shape);
+    object_set_text(object, "dtype", tensor->dtype);
+    object_set_text(object, "layout", tensor->layout);
+    object_set_text(object, "memory", tensor->memory);
+}
+
+static json_t *json_of_figure(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void set_figures(json_t **object, const struct dprint_tensor_figures *figures) {
+    object_set(object, "min", json_of_figure(figures->min));
+    object_set(object, "max", json_of_figure(figures->max));
+    object_set(object, "mean", json_of_figure(figures->mean));
+    object_set(object, "std", json_of_figure(figures->deviation));
+    object_set(object, "nan_count", json_of_natural(figures->nan.count));
+    object_set(object, "inf_count", json_of_natural(figures->infinity.count));
+    object_set(object, "checksum", json_sprintf("%016" PRIx64, figures->checksum));
+}
+
+json_t *json_of_tensor(const struct dprint_record *record) {
+    static const char *const roles[] = {
+        [DPRINT_TENSOR_RESULT] = "result",
+        [DPRINT_TENSOR_LATE_RESULT] = "late_result",
+        [DPRINT_TENSOR_INPUT] = "input",
+        [DPRINT_TENSOR_OVERWRITTEN] = "overwritten",
+        [DPRINT_TENSOR_UNINITIALIZED] = "uninitialized",
+    };
+    struct dprint_tensor tensor;
+    if (!dprint_record_tensor(record, &tensor)) {
+        return NULL;
+    }
+    json_t *object = json_object();
+    object_set(&object, "rank", json_integer(tensor.rank));
+    object_set(&object, "chip", json_integer(tensor.chip));
+    object_set(&object, "time_ns", json_integer(dprint_record_time_ns(record)));
+    object_set(&object, "tensor", json_of_natural(tensor.number));
+    object_set_text(&object, "role", roles[tensor.role]);
+    object_set(&object, "index", json_integer(tensor.index));
+    set_call(&object, &tensor);
+    set_type(&object, &tensor);
+    set_figures(&object, &tensor.figures);
+    object_set(&object, "has_values", json_boolean(tensor.has_elements));
+    return object;
+}
