@@ -315,11 +315,10 @@ static void append_assertion(struct bytes *out, const struct page *page) {
     VECTOR_FOR(risc, &page->snapshot->riscs) {
         failures += risc->state == RISC_FAILED;
     }
-    bytes_append_string(out, risc_name(core->core, first->name).text);
     if (page->with_ranks) {
-        bytes_printf(out, " of rank %u", core->rank);
+        bytes_printf(out, "%u/", core->rank);
     }
-    bytes_append_string(out, ": halted by a failed assertion at ");
+    bytes_printf(out, "%s: halted by a failed assertion at ", risc_name(core->core, first->name).text);
     risc_append_line(out, first);
     if (core->op != 0) {
         bytes_append_string(out, " in ");

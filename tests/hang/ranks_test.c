@@ -104,7 +104,7 @@ Test(ranks, each_reason_is_given_and_an_assertion_hides_no_other_rank) {
     write_facts(HANG_ASSERTION, 0);
     end_capture();
     struct result result = sh("tt-dprint decode --format json 0 1 2");
-    expect_has(result.err, ": 0:4-4:BR of rank 2: halted by a failed assertion at sender.cpp:8 in op 12 (Add)\n");
+    expect_has(result.err, ": 2/0:4-4:BR: halted by a failed assertion at sender.cpp:8 in op 12 (Add)\n");
     expect_has(result.err, "\nhang: nothing has moved for 30 s in op 12 (Add) on rank 1\n"
                            "  Also, terminated: nothing has moved for 3 s on rank 0.\n"
                            "  2 cores (0,0 of chip 0 of rank 0; 0,0 of chip 0 of rank 1):\n");
