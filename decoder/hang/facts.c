@@ -2,10 +2,9 @@
 
 #include "decoder/hang/items.h"
 
-/* These bound the memory that a few bytes of a capture can ask for. They hold for each call. */
-#define MAX_RANKS 4096u
-#define MAX_CORES (1u << 17)
-#define MAX_RISCS (1u << 19) /* and so many kernels */
+/* For each rank. They bound the memory that a few bytes of a capture can ask for. */
+#define MAX_CORES (1u << 16)
+#define MAX_RISCS (1u << 18) /* and so many kernels */
 #define MAX_RISC_NAME_BYTES 15u
 
 /* ---- Encoding. ---- */
@@ -86,6 +85,7 @@ struct parser {
     struct snapshot *snapshot;
     text_vector texts;
     size_t first_rank, first_core, first_risc, first_kernel; /* what the snapshot had before */
+    size_t max_ranks;
     bool lacks_memory;
 
     /* The latest of each, which later items belong to. Each is null while the one before it has none. */
@@ -121,7 +121,7 @@ static bool take_kernel(struct parser *parser, struct cursor members) {
     struct snapshot *snapshot = parser->snapshot;
     struct kernel_facts kernel = {0};
     if (!item_read(ITEM_KERNEL, members, &parser->texts, &kernel) || kernel.name == NULL || kernel.source == NULL ||
-        snapshot->kernels.count - parser->first_kernel == MAX_RISCS) {
+        (snapshot->kernels.count - parser->first_kernel) / MAX_RISCS == parser->max_ranks) {
         return false;
     }
     struct kernel_facts *kept = malloc(sizeof *kept);
@@ -137,7 +137,7 @@ static bool take_rank(struct parser *parser, struct cursor members) {
     struct snapshot *snapshot = parser->snapshot;
     struct hang_rank rank = {0};
     if (!item_read(ITEM_RANK, members, &parser->texts, &rank) ||
-        snapshot->ranks.count - parser->first_rank == MAX_RANKS ||
+        snapshot->ranks.count - parser->first_rank == parser->max_ranks ||
         !note_memory(parser, VECTOR_PUSH(&snapshot->ranks, rank))) {
         return false;
     }
@@ -162,7 +162,7 @@ static bool take_unseen_chip(struct parser *parser, struct cursor members) {
 }
 
 static bool take_core(struct parser *parser, struct cursor members) {
-    if (parser->rank == NULL || parser->snapshot->cores.count - parser->first_core == MAX_CORES) {
+    if (parser->rank == NULL || (parser->snapshot->cores.count - parser->first_core) / MAX_CORES == parser->max_ranks) {
         return false;
     }
     struct hang_core *core = snapshot_add_core(parser->snapshot, (struct dprint_core){0}, 0);
@@ -202,7 +202,7 @@ static bool take_risc(struct parser *parser, struct cursor members) {
     struct snapshot *snapshot = parser->snapshot;
     struct risc_item item = {0};
     if (parser->core == NULL || parser->core->risc_count == DPRINT_MAX_RISCS ||
-        snapshot->riscs.count - parser->first_risc == MAX_RISCS ||
+        (snapshot->riscs.count - parser->first_risc) / MAX_RISCS == parser->max_ranks ||
         !item_read(ITEM_RISC, members, &parser->texts, &item) || !risc_is_sound(&item.risc) ||
         item.kernel > snapshot->kernels.count - parser->first_kernel) {
         return false;
@@ -295,9 +295,11 @@ static bool parse(struct parser *parser, struct cursor items) {
     return parser->rank != NULL;
 }
 
-bool facts_decode(struct snapshot *snapshot, const void *facts, size_t size, struct dprint_error *error) {
+bool facts_decode(struct snapshot *snapshot, const void *facts, size_t size, size_t max_ranks,
+                  struct dprint_error *error) {
     SCOPED(parser) parser = {
         .snapshot = snapshot,
+        .max_ranks = max_ranks,
         .first_rank = snapshot->ranks.count,
         .first_core = snapshot->cores.count,
         .first_risc = snapshot->riscs.count,

@@ -10,7 +10,8 @@
 void facts_encode(struct bytes *out, const struct snapshot *snapshot);
 
 /*
- * Adds to what the snapshot has already. Nothing in the bytes is trusted, and a report can be made of whatever this
+ * Adds at least one rank to the snapshot. Nothing in the bytes is trusted, and a report can be made of whatever this
  * accepts. After a failure, the snapshot can only be freed.
  */
-bool facts_decode(struct snapshot *snapshot, const void *facts, size_t size, struct dprint_error *error);
+bool facts_decode(struct snapshot *snapshot, const void *facts, size_t size, size_t max_ranks,
+                  struct dprint_error *error);

@@ -22,7 +22,7 @@ bool hang_record_fill(struct record *record, struct hang_contents *contents, con
 
 bool hang_record_snapshot(const struct record *record, struct snapshot *snapshot) {
     struct dprint_error ignored;
-    return record->facts != NULL && facts_decode(snapshot, record->facts, record->facts_size, &ignored);
+    return record->facts != NULL && facts_decode(snapshot, record->facts, record->facts_size, SIZE_MAX, &ignored);
 }
 
 /* What a capture of version 2 has stored. If that is malformed, it counts as empty. */

@@ -272,15 +272,6 @@ void dprint_reader_allow_bundles(struct dprint_reader *reader) {
     }
 }
 
-static const char *find_fact(const struct origin *origin, const char *key) {
-    VECTOR_FOR(fact, &origin->facts) {
-        if (strcmp(fact->key, key) == 0) {
-            return fact->value;
-        }
-    }
-    return NULL;
-}
-
 const char *dprint_reader_chip(const struct dprint_reader *reader, size_t capture, uint32_t chip, uint64_t *clock_hz) {
     const char *architecture = NULL;
     if (capture >= reader->count || !decoder_chip(reader->inputs[capture].decoder, chip, &architecture, clock_hz)) {
@@ -306,10 +297,10 @@ const struct dprint_origin *dprint_reader_origin(struct dprint_reader *reader, s
         .host = origin->host,
         .version = origin->version,
         .start_ns = origin->start_ns,
-        .command = find_fact(origin, "command"),
-        .selection = find_fact(origin, "selection"),
-        .filter = find_fact(origin, "filter"),
-        .ending = find_fact(origin, "ending"),
+        .command = origin_fact(origin, "command"),
+        .selection = origin_fact(origin, "selection"),
+        .filter = origin_fact(origin, "filter"),
+        .ending = origin_fact(origin, "ending"),
     };
     return &input->origin;
 }

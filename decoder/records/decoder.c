@@ -3,19 +3,20 @@
 
 #include "decoder/records/decoder_state.h"
 
+#define MAX_ORIGIN_FACTS 64u
+
 static void free_decoder(struct record_owner *owner) {
     struct decoder *decoder = (struct decoder *)owner;
     VECTOR_FOR(source, &decoder->sources) {
         bytes_free(&(*source)->long_print.words);
         free(*source);
     }
-    VECTOR_FOR(fact, &decoder->origin.facts) {
-        free(fact->key);
-        free(fact->value);
+    MAP_FOR(char *, value, &decoder->origin.facts) {
+        free(*value);
     }
     dictionary_free(&decoder->dictionary);
     names_free(&decoder->names);
-    VECTOR_FREE(&decoder->origin.facts);
+    map_free(&decoder->origin.facts);
     VECTOR_FREE(&decoder->chips);
     VECTOR_FREE(&decoder->sources);
     map_free(&decoder->unknown_ids);
@@ -96,35 +97,25 @@ static void take_origin(struct decoder *decoder, const struct event *event) {
     decoder->time_ns = origin->start_ns;
 }
 
-static struct fact *find_fact(struct origin *origin, const char *key) {
-    VECTOR_FOR(fact, &origin->facts) {
-        if (strcmp(fact->key, key) == 0) {
-            return fact;
-        }
-    }
-    return NULL;
+const char *origin_fact(const struct origin *origin, const char *key) {
+    char *const *value = map_find(&origin->facts, key, strlen(key));
+    return value == NULL ? NULL : *value;
 }
 
 static bool take_fact(struct origin *origin, const struct event *event, struct dprint_error *error) {
     struct cursor data = cursor_over(event->data, event->size);
     const char *key = cursor_take_field(&data);
     const char *value = cursor_take_field(&data);
-    struct fact *known = find_fact(origin, key);
-    if (data.failed || (known == NULL && origin->facts.count == MAX_FACTS)) {
+    if (data.failed || (origin_fact(origin, key) == NULL && map_count(&origin->facts) == MAX_ORIGIN_FACTS)) {
         return fail_malformed(event, error);
     }
-    struct fact fact = {strdup(key), strdup(value)};
-    if (fact.key == NULL || fact.value == NULL || (known == NULL && !VECTOR_PUSH(&origin->facts, fact))) {
-        free(fact.key);
-        free(fact.value);
+    char **kept = map_slot(&origin->facts, key, strlen(key), sizeof *kept);
+    if (kept == NULL) {
         return fail_memory(error);
     }
-    if (known != NULL) {
-        free(known->key);
-        free(known->value);
-        *known = fact;
-    }
-    return true;
+    free(*kept);
+    *kept = strdup(value);
+    return *kept != NULL || fail_memory(error);
 }
 
 static bool take_chip(struct decoder *decoder, const struct event *event, struct dprint_error *error) {

@@ -3,10 +3,8 @@
 
 #include "decoder/events/record.h"
 #include "decoder/records/names.h"
-#include "util/vector.h"
 
 #define MAX_ASSEMBLY_BYTES (256u << 20) /* all RISCs' long prints together */
-#define MAX_FACTS 64u
 
 struct decoder;
 
@@ -28,20 +26,18 @@ const struct record *decoder_next(struct decoder *decoder);
 const struct dictionary *decoder_dictionary(const struct decoder *decoder);
 const struct names *decoder_names(const struct decoder *decoder);
 
-/* Something that the server has said about the run, such as its command line. */
-struct fact {
-    char *key, *value;
-};
-
 /* Where and when the events were made. */
 struct origin {
     uint32_t rank;
     char host[256];
-    char version[32];          /* of the server */
-    int64_t start_ns;          /* since 1970 */
-    VECTOR(struct fact) facts; /* each key once, with its latest value */
+    char version[32]; /* of the server */
+    int64_t start_ns; /* since 1970 */
+    struct map facts; /* what the server has said about the run, as `char *` by key */
 };
 const struct origin *decoder_origin(const struct decoder *decoder);
+
+/* The latest value of a key such as "command", or null. */
+const char *origin_fact(const struct origin *origin, const char *key);
 
 /* Gives a chip's architecture and its nominal clock. False if there is no such chip. */
 bool decoder_chip(const struct decoder *decoder, uint32_t chip, const char **arch, uint64_t *hz);

@@ -53,13 +53,8 @@ bool decoder_take_snapshot(struct decoder *decoder, const struct event *event, s
         return true;
     }
     SCOPED(snapshot) snapshot = {0};
-    if (!facts_decode(&snapshot, facts.data, facts.size, error)) {
-        return false;
-    }
-    if (snapshot.ranks.count != 1) {
-        return fail_malformed(event, error);
-    }
-    return queue_report(decoder, &snapshot, (enum dprint_severity)event->severity) || fail_memory(error);
+    return facts_decode(&snapshot, facts.data, facts.size, 1, error) &&
+           (queue_report(decoder, &snapshot, (enum dprint_severity)event->severity) || fail_memory(error));
 }
 
 void decoder_take_motion(struct decoder *decoder) {

@@ -45,7 +45,7 @@ static void announce_device(struct dprint_server *server, const struct bytes *wa
 struct dprint_server *dprint_server_create(struct dprint_device *device, const struct dprint_server_options *options,
                                            struct dprint_error *error) {
     struct dprint_server_options chosen;
-    struct bytes warnings = {0};
+    SCOPED(bytes) warnings = {0};
     struct dprint_server *server = NULL;
     if (!options_copy(&chosen, sizeof chosen, options, error) ||
         !selection_check(chosen.selection, device, &warnings, error) ||
@@ -69,11 +69,9 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
     access_read_clocks(&server->access);
     server->access.start_ns = server->access.now.device_ns;
     announce_device(server, &warnings);
-    bytes_free(&warnings);
     return server;
 
 failed:
-    bytes_free(&warnings);
     dprint_server_destroy(server);
     return NULL;
 }
@@ -197,7 +195,7 @@ void server_explain(struct dprint_server *server, struct dprint_core core, uint3
 }
 
 static void report_faults(struct dprint_server *server) {
-    struct bytes message = {0};
+    SCOPED(bytes) message = {0};
     for (struct dprint_fault fault; device_next_fault(server->device, &fault);) {
         fault.cause[sizeof fault.cause - 1] = 0;
         if (fault.whole_device) {
@@ -214,7 +212,6 @@ static void report_faults(struct dprint_server *server) {
             server_explain(server, fault.core, fault.risc, DPRINT_RUN_FAILED, bytes_string(&message));
         }
     }
-    bytes_free(&message);
 }
 
 static bool check_sink(const struct dprint_server *server, struct dprint_error *error) {

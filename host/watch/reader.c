@@ -8,10 +8,8 @@
 #define MAX_OPENED_KERNELS 64u
 
 struct opened_kernel {
-    uint32_t id;                     /* zero for one of the caller's own */
-    const struct kernel_file *given; /* the caller's; or else `file` is in use */
-    struct kernel_file file;
-    bool is_usable;
+    struct kernel_file file; /* unless the file is the caller's own */
+    bool was_sought, is_usable;
     struct hang_kernel kernel;
 };
 
@@ -31,41 +29,25 @@ void hang_reader_start(struct hang_reader *reader, struct dprint_device *device,
 }
 
 static void close_kernels(struct hang_reader *reader) {
-    VECTOR_FOR(opened, &reader->opened) {
-        hang_kernel_free(&(*opened)->kernel);
-        kernel_file_close(&(*opened)->file);
-        free(*opened);
+    MAP_FOR(struct opened_kernel, opened, &reader->opened) {
+        hang_kernel_free(&opened->kernel);
+        kernel_file_close(&opened->file);
     }
-    VECTOR_FREE(&reader->opened);
+    map_free(&reader->opened);
 }
 
-static struct opened_kernel *find_opened(const struct hang_reader *reader, uint32_t id,
-                                         const struct kernel_file *given) {
-    VECTOR_FOR(opened, &reader->opened) {
-        if ((*opened)->id == id && (*opened)->given == given) {
-            return *opened;
-        }
-    }
-    return NULL;
-}
-
-static struct opened_kernel *add_opened(struct hang_reader *reader, uint32_t id, const struct kernel_file *given) {
-    struct opened_kernel *opened = calloc(1, sizeof *opened);
-    if (opened == NULL || !VECTOR_PUSH(&reader->opened, opened)) {
-        free(opened);
-        return NULL;
-    }
-    opened->id = id;
-    opened->given = given;
-    return opened;
+/* `key` is a kernel's id, or kernel_key_of_risc(). Null if memory ran out. */
+static struct opened_kernel *opened_slot(struct hang_reader *reader, uint64_t key) {
+    return MAP_SLOT(&reader->opened, &key, struct opened_kernel);
 }
 
 static struct hang_kernel *kernel_by_id(struct hang_reader *reader, uint32_t id) {
-    struct opened_kernel *opened = find_opened(reader, id, NULL);
-    if (opened == NULL && (opened = add_opened(reader, id, NULL)) != NULL) {
+    struct opened_kernel *opened = opened_slot(reader, id);
+    if (opened != NULL && !opened->was_sought) {
         const char *path = server_kernel_path(reader->server, id);
         const char *name = server_kernel_name(reader->server, id);
         struct dprint_error ignored;
+        opened->was_sought = true;
         opened->is_usable = path != NULL && kernel_file_open(&opened->file, path, &ignored);
         if (opened->is_usable) {
             hang_kernel_init(&opened->kernel, &opened->file, name != NULL ? name : basename(path));
@@ -76,11 +58,9 @@ static struct hang_kernel *kernel_by_id(struct hang_reader *reader, uint32_t id)
 
 static struct hang_kernel *own_kernel(struct hang_reader *reader, uint32_t core_type, uint32_t risc) {
     const struct kernel_file *file = reader->own.files[core_type][risc];
-    if (file == NULL) {
-        return NULL;
-    }
-    struct opened_kernel *opened = find_opened(reader, 0, file);
-    if (opened == NULL && (opened = add_opened(reader, 0, file)) != NULL) {
+    struct opened_kernel *opened = file == NULL ? NULL : opened_slot(reader, kernel_key_of_risc(core_type, risc));
+    if (opened != NULL && !opened->is_usable) {
+        opened->is_usable = true;
         hang_kernel_init(&opened->kernel, file, "its kernel");
     }
     return opened != NULL ? &opened->kernel : NULL;
@@ -171,7 +151,8 @@ static bool read_busy_core(struct hang_reader *reader, struct snapshot *snapshot
 /* Without an op's number, a kernel that an unfinished core has too is the only sign of the same launch. */
 static bool belongs_to_outstanding_op(const struct hang_reader *reader, const struct snapshot *snapshot,
                                       size_t busy_cores, struct dprint_core core, const struct risc_launch *launch) {
-    const struct opened_kernel *opened = launch->op == 0 ? find_opened(reader, launch->kernel_id, NULL) : NULL;
+    const uint64_t key = launch->kernel_id;
+    const struct opened_kernel *opened = launch->op == 0 ? MAP_FIND(&reader->opened, &key) : NULL;
     for (size_t i = 0; launch->state == LAUNCH_ENDED && i < busy_cores; i++) {
         const struct hang_core *busy = &snapshot->cores.items[i];
         if (busy->op != launch->op || busy->core.chip != core.chip) {
@@ -264,7 +245,7 @@ static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *sn
 }
 
 bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot) {
-    if (reader->opened.count > MAX_OPENED_KERNELS) {
+    if (map_count(&reader->opened) > MAX_OPENED_KERNELS) {
         close_kernels(reader);
     }
     server_begin_reading_blocks(reader->server);

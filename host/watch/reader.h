@@ -18,7 +18,7 @@ struct hang_reader {
     struct dprint_device *device;
     struct dprint_server *server;
     core_vector cores;
-    VECTOR(struct opened_kernel *) opened;
+    struct map opened; /* the kernels whose files have been sought */
     struct own_launch own;
 };
 

@@ -45,7 +45,7 @@ static void decode(const char *path, struct dprint_printer_options options) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct cursor input = cursor_over(data, size);
-    struct bytes file = {0};
+    SCOPED(bytes) file = {0};
     struct dprint_error error;
     struct dprint_printer_options options = {0};
     char path[64];
@@ -60,6 +60,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     file_write_all(fd, file.data, file.size, path, &error);
     decode(path, options);
     close(fd);
-    bytes_free(&file);
     return 0;
 }

@@ -192,7 +192,7 @@ Test(facts, any_snapshot_comes_back_from_its_stored_form_and_gives_a_report) {
             draw_rank(rank, kernels, COUNT_OF(kernels));
         }
         facts_encode(&stored, &snapshot);
-        cr_assert(facts_decode(&restored, stored.data, stored.size, &error), "round %d: %s", round, error.message);
+        cr_assert(facts_decode(&restored, stored.data, stored.size, 3, &error), "round %d: %s", round, error.message);
         cr_assert(same_snapshot(&snapshot, &restored), "round %d", round);
         report_append_text(&text, &restored, true);
         cr_assert(text.size != 0 && !text.failed, "round %d", round);

@@ -15,7 +15,7 @@ static void keep_notice(void *context, enum dprint_severity severity, const char
 
 void feed_open(struct feed *feed, struct dprint_printer_options options) {
     struct dprint_error error;
-    struct bytes source = {0};
+    SCOPED(bytes) source = {0};
     options.size = sizeof options;
     options.write = keep_text;
     options.notify = keep_notice;
@@ -27,7 +27,6 @@ void feed_open(struct feed *feed, struct dprint_printer_options options) {
         !feed_event(feed, (struct event){.type = EVENT_SOURCE, .data = source.data, .size = source.size})) {
         abort();
     }
-    bytes_free(&source);
 }
 
 bool feed_event(struct feed *feed, struct event event) {
@@ -42,7 +41,7 @@ bool feed_event(struct feed *feed, struct event event) {
 }
 
 uint32_t feed_site(struct feed *feed, enum dprint_site_kind kind, const char *types, const char *format) {
-    struct bytes entry = {0};
+    SCOPED(bytes) entry = {0};
     bytes_append(&entry, &(uint32_t){7}, sizeof(uint32_t));
     bytes_append_char(&entry, (char)kind);
     bytes_append_field(&entry, types);
@@ -50,21 +49,19 @@ uint32_t feed_site(struct feed *feed, enum dprint_site_kind kind, const char *ty
     bytes_append_string(&entry, format);
     uint32_t id = site_entry_id(entry.data, entry.size);
     feed_event(feed, (struct event){.type = EVENT_SITE, .data = entry.data, .size = entry.size});
-    bytes_free(&entry);
     return id;
 }
 
 void feed_batch(struct feed *feed, const uint32_t *words, size_t count) {
-    uint32_t *padded = calloc(1, 4 * count + BATCH_PADDING);
+    SCOPED_MEMORY uint32_t *padded = calloc(1, 4 * count + BATCH_PADDING);
     memcpy(padded, words, 4 * count);
     feed_event(feed, (struct event){.type = EVENT_BATCH, .data = padded, .size = 4 * count});
-    free(padded);
 }
 
 void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t count) {
     const struct site *site = dictionary_find(decoder_dictionary(feed->decoder), id);
     bool is_short = count <= DPRINT_SHORT_WORDS && site != NULL && !site->has_data;
-    VECTOR(uint32_t) batch = {0};
+    SCOPED_MEMORY VECTOR(uint32_t) batch = {0};
     VECTOR_PUSH(&batch, id | (is_short ? (uint32_t)count : DPRINT_LONG));
     VECTOR_PUSH(&batch, 0);
     if (!is_short) {
@@ -77,7 +74,6 @@ void feed_print(struct feed *feed, uint32_t id, const uint32_t *words, size_t co
         VECTOR_PUSH(&batch, DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0));
     }
     feed_batch(feed, batch.items, batch.count);
-    VECTOR_FREE(&batch);
 }
 
 const char *feed_text(struct feed *feed) {
