@@ -44,30 +44,52 @@ static void add_live_options(struct words *flags, const struct live_options *opt
     live_options_add_flags(options, flags);
 }
 
+static const char *tap_option(const struct exec_options *options) {
+    return options->tapped_buffers.given ? "--tap" : "--find";
+}
+
 /* A tap that sees nothing would look like a clean run. */
-static bool check_taps(const struct overlay *overlay, const struct exec_options *options, uint32_t tensix_kernels,
-                       struct dprint_error *error) {
-    const char *option = options->tapped_buffers.given ? "--tap" : "--find";
-    if (!taps_are_on(options)) {
-        return true;
+static bool check_taps(const struct exec_options *options, uint32_t tensix_kernels, struct dprint_error *error) {
+    return !taps_are_on(options) || tensix_kernels == PROGRAM_KERNELS ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
+                       tap_option(options));
+}
+
+/* The option whose silence would prove nothing without the missing hooks, or null. */
+static const char *find_blind_option(const struct misses *misses, const struct service *service,
+                                     const struct exec_options *options) {
+    const bool *is_missing = misses->is_missing;
+    if (taps_are_on(options) && (is_missing[DPRINT_USE_PUSH] || is_missing[HOOK_PUSH_SITE])) {
+        return tap_option(options);
     }
-    if (tensix_kernels != PROGRAM_KERNELS) {
+    if (options->finds != 0 && is_missing[DPRINT_USE_POP]) {
+        return "--find";
+    }
+    return service->options->asserts && is_missing[DPRINT_WAIT_ASSERT] ? "--asserts" : NULL;
+}
+
+static bool add_patches(struct overlay *overlay, const struct service *service, const struct exec_options *options,
+                        struct bytes *warning, struct dprint_error *error) {
+    SCOPED(misses) misses = {0};
+    if (!patches_add(overlay, device_arch(service->device, 0)->name, &misses, error)) {
+        return false;
+    }
+    const char *option = find_blind_option(&misses, service, options);
+    if (option != NULL) {
         return dprint_fail(error, DPRINT_ERROR_USAGE,
-                           "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
-                           option);
+                           "%s does not work with the tt-metal in %s, whose headers lack the known form of %s", option,
+                           overlay->tree->root, bytes_string(&misses.functions));
     }
-    SCOPED(bytes) missing = {0};
-    bool ok = patches_list_missing_hooks(overlay->tree, &missing, error);
-    if (ok && missing.size != 0) {
-        ok = dprint_fail(error, DPRINT_ERROR_USAGE,
-                         "%s does not work with the tt-metal in %s, whose headers lack the known form of %s", option,
-                         overlay->tree->root, bytes_string(&missing));
+    if (misses.functions.size != 0 && misses.has_headers) {
+        bytes_printf(warning, "the tt-metal in %s lacks the known form of %s, so reports do not see those calls",
+                     overlay->tree->root, bytes_string(&misses.functions));
     }
-    return ok;
+    return true;
 }
 
 bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_selection *selection,
-                       const struct exec_options *options, struct dprint_error *error) {
+                       const struct exec_options *options, struct bytes *warning, struct dprint_error *error) {
     struct words *flags = &overlay->flags;
     /* Only for the cache's key: one folder holds the firmware of one architecture. */
     words_add(flags, "-DDPRINT_BUILT_FOR_%s_", device_arch(service->device, 0)->name);
@@ -76,6 +98,6 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     plain_build_silence_llk(overlay);
     add_live_options(flags, service->options);
     taps_add_flags(options, flags);
-    return taps_check(options, device_arch(service->device, 0), error) &&
-           check_taps(overlay, options, tensix_kernels, error);
+    return taps_check(options, device_arch(service->device, 0), error) && check_taps(options, tensix_kernels, error) &&
+           add_patches(overlay, service, options, warning, error);
 }

@@ -6,6 +6,6 @@
 #include "host/live/service.h"
 
 /* Adds compiler flags and patched headers. It widens `worker` and `dispatch` in the selection, so call it before
- * service_start(). */
+ * service_start(). `warning` gets a sentence if a patch does not match. */
 bool exec_build_choose(struct overlay *overlay, const struct service *service, struct dprint_selection *selection,
-                       const struct exec_options *options, struct dprint_error *error);
+                       const struct exec_options *options, struct bytes *warning, struct dprint_error *error);

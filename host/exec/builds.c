@@ -10,11 +10,12 @@ bool builds_open(struct builds *builds, char *const *command, struct dprint_erro
            tree_open(&builds->tree, bytes_string(&root), error);
 }
 
-static bool open_cache(const struct builds *builds, struct dprint_selection *selection, struct cache *cache,
+static bool open_cache(struct builds *builds, struct dprint_selection *selection, struct cache *cache,
                        struct dprint_error *error) {
     SCOPED(overlay) overlay = {.tree = &builds->tree};
+    builds->warning.size = 0;
     return overlay_add_ours(&overlay, &builds->resources, error) &&
-           exec_build_choose(&overlay, builds->service, selection, builds->options, error) &&
+           exec_build_choose(&overlay, builds->service, selection, builds->options, &builds->warning, error) &&
            cache_open(cache, &overlay, own_environment(), error);
 }
 
@@ -73,6 +74,7 @@ void builds_close(struct builds *builds) {
         free(*cache);
     }
     VECTOR_FREE(&builds->caches);
+    bytes_free(&builds->warning);
     tree_free(&builds->tree);
     resources_free(&builds->resources);
 }

@@ -16,6 +16,7 @@ struct builds {
     struct resources resources;
     struct tree tree;
     VECTOR(struct cache *) caches; /* the first is the one that the command starts with */
+    struct bytes warning;          /* about patches that do not match the tree; or empty */
 };
 
 /* Finds our files, and the tt-metal that the command uses. */

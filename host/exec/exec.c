@@ -26,8 +26,12 @@ static bool read_options(struct exec *exec, struct dprint_error *error) {
 }
 
 static bool open_service(struct exec *exec, struct dprint_error *error) {
-    return open_device(exec, error) && builds_choose(&exec->builds, exec->service.selection, error) != NULL &&
-           service_start(&exec->service, error);
+    const bool ok = open_device(exec, error) && builds_choose(&exec->builds, exec->service.selection, error) != NULL &&
+                    service_start(&exec->service, error);
+    if (ok && exec->builds.warning.size != 0) {
+        server_notice(exec->service.server, DPRINT_WARNING, bytes_string(&exec->builds.warning));
+    }
+    return ok;
 }
 
 static void close_service(struct exec *exec) {

@@ -1,22 +1,7 @@
 #include "host/watch/kernel.h"
 
-#include <gelf.h>
-
+#include "decoder/elf/sections.h"
 #include "util/error.h"
-
-static struct cursor find_section(Elf *elf, const char *wanted) {
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) != NULL;) {
-        GElf_Shdr header;
-        const char *name = gelf_getshdr(section, &header) == NULL ? NULL : elf_strptr(elf, names, header.sh_name);
-        const Elf_Data *data = name != NULL && strcmp(name, wanted) == 0 ? elf_rawdata(section, NULL) : NULL;
-        if (data != NULL && data->d_buf != NULL) {
-            return cursor_over(data->d_buf, data->d_size);
-        }
-    }
-    return cursor_over(NULL, 0);
-}
 
 static void add_id(struct id_set *set, uint32_t id) {
     if (id < MAX_HANG_IDS) {
@@ -52,7 +37,7 @@ static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
 }
 
 static void read_sites(struct hang_kernel *kernel, Elf *elf) {
-    struct cursor sites = find_section(elf, DPRINT_WAITS_SECTION);
+    struct cursor sites = elf_section_data(elf, DPRINT_WAITS_SECTION);
     struct dprint_wait_site site;
     while (cursor_left(&sites) >= sizeof site) {
         memcpy(&site, cursor_take(&sites, sizeof site), sizeof site);
@@ -60,16 +45,20 @@ static void read_sites(struct hang_kernel *kernel, Elf *elf) {
     }
 }
 
+/* What a shorter map lacks is zero. */
 static void read_map(struct hang_kernel *kernel, Elf *elf) {
-    struct cursor map = find_section(elf, DPRINT_METAL_SECTION);
-    if (cursor_left(&map) < sizeof kernel->map) {
+    const struct cursor section = elf_section_data(elf, DPRINT_METAL_SECTION);
+    struct dprint_metal_map *map = &kernel->map;
+    if (cursor_left(&section) < sizeof map->flags) {
         return;
     }
-    memcpy(&kernel->map, map.at, sizeof kernel->map);
-    kernel->facts.under_metal = true;
-    kernel->is_service = (kernel->map.flags & DPRINT_METAL_SERVICE) != 0;
-    kernel->facts.is_marked = (kernel->map.flags & DPRINT_METAL_MARKED) != 0;
-    kernel->facts.built_without = (kernel->map.flags & DPRINT_METAL_TOO_LARGE) != 0 ? WITHOUT_WAIT_MARKS : 0;
+    memcpy(map, section.at, min_u64(cursor_left(&section), sizeof *map));
+    kernel->is_service = (map->flags & DPRINT_METAL_SERVICE) != 0;
+    kernel->facts.under_metal = cursor_left(&section) >= offsetof(struct dprint_metal_map, saved_registers_address);
+    kernel->facts.is_marked = (map->flags & DPRINT_METAL_MARKED) != 0;
+    kernel->facts.built_without |= (map->flags & DPRINT_METAL_TOO_LARGE) != 0 ? WITHOUT_WAIT_MARKS : 0;
+    kernel->facts.unmarked_waits = map->unmarked_waits;
+    kernel->facts.unlisted_uses = map->unlisted_uses;
 }
 
 /* Older trees give a compute kernel's main function another name on each RISC. */
@@ -90,18 +79,17 @@ static bool is_generated(const char *file_name) {
 }
 
 void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file, const char *fallback_name) {
-    *kernel =
-        (struct hang_kernel){.facts.is_marked = true, .entry = (uint32_t)file->entry, .debug = {.elf = file->elf}};
+    *kernel = (struct hang_kernel){
+        .facts = {.is_marked = true, .built_without = file->without},
+        .entry = (uint32_t)file->entry,
+        .debug = {.elf = file->elf},
+    };
     read_sites(kernel, file->elf);
     read_map(kernel, file->elf);
     kernel->facts.source = find_source(&kernel->debug);
     kernel->facts.name = basename(kernel->facts.source);
     if (kernel->facts.name[0] == 0 || is_generated(kernel->facts.name)) {
         kernel->facts.name = fallback_name;
-    }
-    if (strstr(kernel->facts.source, "/tt_metal/fabric/impl/") != NULL ||
-        strstr(kernel->facts.source, "/tt_metal/impl/") != NULL) {
-        kernel->is_service = true;
     }
 }
 
@@ -112,7 +100,7 @@ void hang_kernel_free(struct hang_kernel *kernel) {
 
 const struct dprint_wait_site *hang_kernel_site(const struct hang_kernel *kernel, uint32_t address, bool queued) {
     VECTOR_FOR(site, &kernel->sites) {
-        if (site->address == address && (site->kind == DPRINT_WAIT_QUEUED) == queued) {
+        if ((int32_t)(address - site->address) == site->distance && (site->kind == DPRINT_WAIT_QUEUED) == queued) {
             return site;
         }
     }

@@ -30,5 +30,5 @@ static inline struct kernel_facts *hang_kernel_facts(struct hang_kernel *kernel)
 void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file, const char *fallback_name);
 void hang_kernel_free(struct hang_kernel *kernel);
 
-/* The mark at this address, or null. `queued` chooses between a DPRINT_WAIT_QUEUED and the kinds that block. */
+/* The mark that stores this address, or null. `queued` chooses DPRINT_WAIT_QUEUED, or the kinds that block. */
 const struct dprint_wait_site *hang_kernel_site(const struct hang_kernel *kernel, uint32_t address, bool queued);

@@ -131,15 +131,27 @@ static void read_noc_responses(struct core_access *access, const struct dprint_m
     wait->wanted = wait->is_counted ? (int32_t)((uint32_t)wait->wanted - received) : 0;
 }
 
+/* `constant` is from the wait's entry. */
+static uint32_t read_value(struct core_access *access, const struct dprint_metal_map *map, uint32_t constant,
+                           uint8_t register_number, uint32_t in_slot) {
+    if (constant != DPRINT_WAIT_VARIES) {
+        return constant;
+    }
+    return map->saved_registers_address == 0
+               ? in_slot
+               : access_read_word(access, map->saved_registers_address + 4u * register_number);
+}
+
 static void read_wait(struct core_access *access, const struct message *message, struct hang_risc *risc,
                       const struct dprint_wait_site *site, const struct dprint_wait_slot *slot) {
+    const struct dprint_metal_map *map = &hang_kernel_of(risc->kernel)->map;
     uint32_t key = risc->is_compute ? slot->compute.key : slot->data_movement.key;
     uint32_t wanted = risc->is_compute ? slot->compute.wanted : slot->data_movement.wanted;
     struct hang_wait *wait = &risc->wait;
     *wait = (struct hang_wait){
         .kind = (enum dprint_wait_kind)site->kind,
-        .key = site->key == DPRINT_WAIT_VARIES ? key : site->key,
-        .wanted = site->wanted == DPRINT_WAIT_VARIES ? wanted : site->wanted,
+        .key = read_value(access, map, site->key, site->key_register, key),
+        .wanted = read_value(access, map, site->wanted, site->wanted_register, wanted),
         .semaphore = NO_SEMAPHORE_ID,
     };
     risc->state = site->kind == DPRINT_WAIT_ASSERT ? RISC_FAILED : RISC_WAITING;

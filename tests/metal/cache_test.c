@@ -36,10 +36,11 @@ Test(cache, a_tree_whose_mailbox_has_changed_gets_a_new_folder) {
 
 Test(cache, an_edit_to_a_header_that_is_patched_reaches_the_kernels) {
     const char *header = "tt_metal/hw/inc/dataflow_api.h";
-    sh_ok("echo 'void cb_push_back(int operand) {}' > metal/%s; " EXEC "true", header);
+    sh_ok("echo 'void cb_push_back(int operand, int pages) {}' > metal/%s; " EXEC "true", header);
     sh_ok("echo edited >> metal/%s", header);
     const char *seen = sh_ok(EXEC "-- sh -c 'cat $TT_METAL_RUNTIME_ROOT/%s'", header);
-    expect_has(seen, "DPRINT_NOTE_USE_(PUSH, operand)");
+    allow_message("lacks the known form of");
+    expect_has(seen, "DPRINT_HOOK_PUSH_(operand, pages)");
     expect_has(seen, "edited");
 }
 

@@ -15,6 +15,7 @@ static void prepare(void) {
     if (getenv("TTNN_WHEEL") == NULL) {
         skip_without("TTNN_WHEEL, a folder with the unpacked ttnn wheel, which ./check downloads");
     }
+    allow_message("the command built no kernel"); /* it links none */
     sh_ok("mkdir -p root/runtime/sfpi/compiler/bin && ln -s \"$TTNN_WHEEL\"/ttnn/{tt_metal,ttnn} root && "
           "ln -s " OLD_COMPILER " root/runtime/sfpi/compiler/bin/riscv-tt-elf-g++ && touch defines_generated.h");
     /* tt-metal writes such tables for each kernel. */

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "host/exec/build/cache_files.h"
-#include "host/exec/build/patches.h"
 #include "util/clock.h"
 #include "util/file.h"
 #include "util/hash.h"
@@ -152,15 +151,14 @@ static bool take_lock(struct cache *cache, time_t *last_used) {
     return cache->lock != NULL;
 }
 
-static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, header_vector *headers,
-                  struct dprint_error *error) {
+static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, struct dprint_error *error) {
     /* Our flags and tt-metal's own records name files by their full paths, so a cache that has moved is another. */
     const uint64_t key = hash_bytes(overlay_hash(overlay), parent, strlen(parent));
     const char *folder = path_of(&cache->folder, "%s/%016" PRIx64, parent, key);
     remove_if_damaged(parent, folder, overlay);
     time_t last_used = 0;
     bool is_new = !take_lock(cache, &last_used);
-    if (is_new && !(patches_apply(overlay, headers, error) && create(folder, overlay, error))) {
+    if (is_new && !create(folder, overlay, error)) {
         return false;
     }
     if (is_new && !take_lock(cache, &last_used)) {
@@ -174,11 +172,6 @@ static bool enter(struct cache *cache, const char *parent, struct overlay *overl
 
 bool cache_open(struct cache *cache, struct overlay *overlay, const char *const *environment,
                 struct dprint_error *error) {
-    header_vector headers = {0};
-    if (!patches_load(overlay, &headers, error)) {
-        patches_free(&headers);
-        return false;
-    }
     SCOPED(bytes) path = {0};
     if (strcmp(overlay->tree->kind->root_variable, "TT_METAL_HOME") == 0) {
         /* That release writes its logs under its root, and the user looks for them in the real one. */
@@ -187,8 +180,7 @@ bool cache_open(struct cache *cache, struct overlay *overlay, const char *const 
     bool ok = make_parent(environment, &path, error);
     SCOPED_MEMORY char *parent = ok ? realpath(path.data, NULL) : NULL;
     ok = ok && (parent != NULL || fail_system(error, "cannot find %s", path.data)) &&
-         enter(cache, parent, overlay, &headers, error);
-    patches_free(&headers);
+         enter(cache, parent, overlay, error);
     if (ok) {
         overlay_refresh(overlay->tree, path_of(&path, "%s/" CACHE_ROOT, cache->folder.data));
     } else {

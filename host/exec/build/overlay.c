@@ -99,13 +99,9 @@ static uint64_t hash_part(uint64_t hash, const char *data, size_t size) {
     return hash_bytes(hash_bytes(hash, data, size), &size, sizeof size);
 }
 
-void overlay_add_to_key(struct overlay *overlay, const char *text) {
-    overlay->key = hash_part(overlay->key, text, strlen(text));
-}
-
 uint64_t overlay_hash(const struct overlay *overlay) {
     const char *version = DPRINT_VERSION " " WRAPPER_REVISION;
-    uint64_t hash = hash_part(HASH_START ^ overlay->key, version, strlen(version));
+    uint64_t hash = hash_part(HASH_START, version, strlen(version));
     SCOPED(bytes) flags = {0};
     overlay_append_flags(overlay, "", &flags);
     hash = hash_part(hash, flags.data, flags.size);

@@ -20,7 +20,6 @@ struct overlay {
     const struct tree *tree;
     VECTOR(struct overlay_entry) entries;
     struct words flags; /* for every compilation, of firmware and of kernels */
-    uint64_t key;       /* of what else the cache's key must cover */
 };
 
 /* Adds our headers, the compiler wrapper and the flags that they need. */
@@ -29,10 +28,7 @@ bool overlay_add_ours(struct overlay *overlay, const struct resources *resources
 /* Puts a copy of `contents` at `path`, which starts at the root. Of two files with one path, the later wins. */
 void overlay_add_file(struct overlay *overlay, const char *path, const struct bytes *contents);
 
-/* For a text from which entries are made only after overlay_hash(). */
-void overlay_add_to_key(struct overlay *overlay, const char *text);
-
-/* A hash of the tree's place and its layout of L1, the entries, the flags and the key. */
+/* A hash of the tree's place and its layout of L1, the entries and the flags. */
 uint64_t overlay_hash(const struct overlay *overlay);
 
 /* Makes the new folder `root`. */

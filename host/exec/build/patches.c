@@ -2,186 +2,192 @@
 
 #include <regex.h>
 
-#include "host/exec/build/tap_patches.h"
-#include "host/exec/build/wait_patches.h"
+#include "decoder/hang/snapshot.h"
+#include "host/exec/build/patch_source.h"
 #include "util/file.h"
+#include "util/map.h"
 
 #define MAX_HEADER_BYTES (4u << 20)
 #define MAX_GROUPS 10
 
-/* A later set sees the text that the earlier ones have left. */
-static const struct patch_set *const sets[] = {&wait_patches, &tap_patches};
+struct insertion {
+    size_t offset, order;
+    struct bytes text;
+};
 
-static size_t count_lines(const char *text, size_t size) {
-    size_t lines = 0;
-    for (size_t i = 0; i < size; i++) {
-        lines += text[i] == '\n';
+struct header {
+    struct bytes relative, text;
+    struct bytes code; /* the same text, with blanks for its comments */
+    VECTOR(struct insertion) insertions;
+    bool has_hook[HOOK_COUNT];
+};
+
+/* Each is a struct header, by its path. */
+static void headers_free(struct map *headers) {
+    MAP_FOR(struct header, header, headers) {
+        VECTOR_FOR(insertion, &header->insertions) {
+            bytes_free(&insertion->text);
+        }
+        VECTOR_FREE(&header->insertions);
+        bytes_free(&header->relative);
+        bytes_free(&header->text);
+        bytes_free(&header->code);
     }
-    return lines;
+    map_free(headers);
 }
 
-/* Adds the line ends that the replacement has dropped, so that what follows stays on its line. */
-static void append_replacement(struct bytes *out, const char *replacement, const char *text, const regmatch_t *groups) {
-    struct bytes new = {0};
-    for (const char *at = replacement; *at != 0; at++) {
-        if (at[0] != '\\' || at[1] < '0' || at[1] > '9') {
-            bytes_append_char(&new, *at);
-            continue;
-        }
-        const regmatch_t *group = &groups[*++at - '0'];
-        if (group->rm_so >= 0) {
-            bytes_append(&new, text + group->rm_so, (size_t)(group->rm_eo - group->rm_so));
-        }
-    }
-    size_t old_lines = count_lines(text + groups->rm_so, (size_t)(groups->rm_eo - groups->rm_so));
-    for (size_t lines = count_lines(new.data, new.size); lines < old_lines; lines++) {
-        bytes_append_char(&new, '\n');
-    }
-    bytes_append(out, new.data, new.size);
-    out->failed |= new.failed;
-    bytes_free(&new);
-}
-
-/* Returns whether there was a match. */
-static bool replace_all(struct bytes *text, const regex_t *pattern, const char *replacement) {
-    struct bytes changed = {0};
-    regmatch_t groups[MAX_GROUPS];
-    const char *start = bytes_string(text);
-    const char *rest = start;
-    while (regexec(pattern, rest, MAX_GROUPS, groups, 0) == 0 && groups->rm_eo > 0) {
-        bytes_append(&changed, rest, (size_t)groups->rm_so);
-        append_replacement(&changed, replacement, rest, groups);
-        rest += groups->rm_eo;
-    }
-    if (rest == start) {
-        return false;
-    }
-    bytes_append_string(&changed, rest);
-    bytes_free(text);
-    *text = changed;
-    return true;
-}
-
-static struct header_copy *find_or_load(header_vector *copies, const struct tree *tree, const char *path,
-                                        struct dprint_error *error) {
-    const char *relative = path + strlen(tree->root) + 1;
-    VECTOR_FOR(copy, copies) {
-        if (strcmp(bytes_string(&copy->relative), relative) == 0) {
-            return copy;
-        }
-    }
-    if (!VECTOR_PUSH(copies, (struct header_copy){0})) {
+static struct header *load_header(struct map *headers, const struct tree *tree, const char *path,
+                                  struct dprint_error *error) {
+    struct header *header = map_slot(headers, path, strlen(path), sizeof *header);
+    if (header == NULL) {
         fail_memory(error);
         return NULL;
     }
-    struct header_copy *copy = &copies->items[copies->count - 1];
-    bytes_append_string(&copy->relative, relative);
-    return file_load(path, MAX_HEADER_BYTES, &copy->text, error) ? copy : NULL;
+    if (header->relative.size == 0) {
+        bytes_append_string(&header->relative, path + strlen(tree->root) + 1);
+        if (!file_load(path, MAX_HEADER_BYTES, &header->text, error)) {
+            return NULL;
+        }
+        source_blank_comments(bytes_string(&header->text), &header->code);
+    }
+    return header;
 }
 
-static bool apply_patch(const struct tree *tree, const struct patch *patch, size_t set, header_vector *copies,
-                        bool *has_matched, struct dprint_error *error) {
+/* The groups count from `start`. */
+static void insert(struct header *header, size_t offset, const char *form, size_t start, const regmatch_t *groups) {
+    struct insertion insertion = {.offset = offset, .order = header->insertions.count};
+    for (const char *at = form; *at != 0; at++) {
+        if (*at == '\\') {
+            const regmatch_t *group = &groups[*++at - '0'];
+            bytes_append(&insertion.text, header->code.data + start + group->rm_so,
+                         (size_t)(group->rm_eo - group->rm_so));
+        } else {
+            bytes_append_char(&insertion.text, *at);
+        }
+    }
+    if (!VECTOR_PUSH(&header->insertions, insertion)) {
+        bytes_free(&insertion.text);
+    }
+}
+
+/* Returns whether there was a match. */
+static bool patch_span(struct header *header, const struct patch *patch, const regex_t *pattern, struct span span) {
+    bool has_matched = false;
+    regmatch_t groups[MAX_GROUPS] = {{0, (regoff_t)(span.end - span.start)}};
+    while (regexec(pattern, bytes_string(&header->code) + span.start, MAX_GROUPS, groups, REG_STARTEND) == 0) {
+        insert(header, span.start + (size_t)groups[patch->group].rm_so, patch->before, span.start, groups);
+        insert(header, span.start + (size_t)groups[patch->group].rm_eo, patch->after, span.start, groups);
+        groups[0] = (regmatch_t){groups[0].rm_eo, (regoff_t)(span.end - span.start)};
+        header->has_hook[patch->hook] = has_matched = true;
+    }
+    return has_matched;
+}
+
+static void add_miss(struct misses *misses, const struct patch *patch, const char *function, size_t length) {
+    SCOPED(bytes) name = {0};
+    bytes_printf(&name, "`%.*s`", (int)length, function);
+    if (strstr(bytes_string(&misses->functions), bytes_string(&name)) == NULL) {
+        bytes_printf(&misses->functions, "%s%s", misses->functions.size == 0 ? "" : ", ", bytes_string(&name));
+    }
+    misses->is_missing[patch->hook] = true;
+}
+
+/* Returns whether the header has what the patch is for. */
+static bool patch_header(struct header *header, const struct patch *patch, const regex_t *pattern,
+                         struct misses *misses) {
+    if (patch->in_whole_file) {
+        return patch_span(header, patch, pattern, (struct span){0, header->code.size});
+    }
+    const char *code = bytes_string(&header->code);
+    struct span span = {0};
+    while (source_find_function(code, patch->function, &span)) {
+        if (!patch_span(header, patch, pattern, span)) {
+            add_miss(misses, patch, code + span.start, strcspn(code + span.start, "( \n"));
+        }
+    }
+    return span.end != 0;
+}
+
+static bool apply(struct map *headers, const struct tree *tree, const char *chip, const struct patch *patch,
+                  struct misses *misses, struct dprint_error *error) {
     regex_t pattern;
     if (regcomp(&pattern, patch->pattern, REG_EXTENDED) != 0) {
         return dprint_fail(error, DPRINT_ERROR_SYSTEM, "cannot compile the pattern %s", patch->pattern);
     }
-    glob_t found = {0};
-    tree_find_files(tree, patch->files, &found);
+    SCOPED(bytes) files = {0};
+    SCOPED_BY(globfree) glob_t found = {0};
+    tree_find_files(tree, path_of(&files, patch->files, chip), &found);
     bool ok = true;
+    bool is_found = false;
     for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        struct header_copy *copy = find_or_load(copies, tree, found.gl_pathv[i], error);
-        ok = copy != NULL;
-        if (ok && replace_all(&copy->text, &pattern, patch->replacement)) {
-            copy->changed_by |= 1u << set;
-            *has_matched = true;
-        }
+        struct header *header = load_header(headers, tree, found.gl_pathv[i], error);
+        ok = header != NULL;
+        is_found |= ok && patch_header(header, patch, &pattern, misses);
     }
-    globfree(&found);
+    if (!is_found) {
+        add_miss(misses, patch, patch->function, strlen(patch->function));
+    }
     regfree(&pattern);
     return ok;
 }
 
-void patches_free(header_vector *copies) {
-    VECTOR_FOR(copy, copies) {
-        bytes_free(&copy->relative);
-        bytes_free(&copy->text);
-    }
-    VECTOR_FREE(copies);
+static int by_place(const void *left, const void *right) {
+    const struct insertion *a = left;
+    const struct insertion *b = right;
+    return a->offset != b->offset ? compare_numbers(a->offset, b->offset) : compare_numbers(a->order, b->order);
 }
 
-static void add_copy(struct overlay *overlay, struct header_copy *copy) {
-    struct bytes text = {.failed = copy->text.failed};
-    for (size_t set = 0; set < COUNT_OF(sets); set++) {
-        if ((copy->changed_by >> set & 1) != 0) {
-            bytes_printf(&text, "#include <%s>\n", sets[set]->header);
+static void add_copy(struct overlay *overlay, struct header *header) {
+    SCOPED(bytes) copy = {.failed = header->code.failed || header->insertions.failed};
+    for (uint32_t hook = 0; hook < HOOK_COUNT; hook++) {
+        if (header->has_hook[hook] && strstr(bytes_string(&copy), hook_header(hook)) == NULL) {
+            bytes_printf(&copy, "#include <%s>\n", hook_header(hook));
         }
     }
-    bytes_append_string(&text, "#line 1\n");
-    bytes_append(&text, copy->text.data, copy->text.size);
-    overlay_add_file(overlay, bytes_string(&copy->relative), &text);
-    bytes_free(&text);
+    bytes_append_string(&copy, "#line 1\n");
+    qsort(header->insertions.items, header->insertions.count, sizeof(struct insertion), by_place);
+    size_t copied = 0;
+    VECTOR_FOR(insertion, &header->insertions) {
+        bytes_append(&copy, header->text.data + copied, insertion->offset - copied);
+        bytes_append(&copy, insertion->text.data, insertion->text.size);
+        copy.failed |= insertion->text.failed;
+        copied = insertion->offset;
+    }
+    bytes_append(&copy, header->text.data + copied, header->text.size - copied);
+    overlay_add_file(overlay, bytes_string(&header->relative), &copy);
 }
 
-static bool apply_sets(const struct tree *tree, header_vector *copies, struct bytes *missing,
-                       struct dprint_error *error) {
-    bool ok = true;
-    for (size_t set = 0; set < COUNT_OF(sets); set++) {
-        for (size_t i = 0; ok && i < sets[set]->count; i++) {
-            bool has_matched = false;
-            ok = apply_patch(tree, &sets[set]->patches[i], set, copies, &has_matched, error);
-            if (!has_matched && i < sets[set]->hooked_count && missing != NULL) {
-                bytes_printf(missing, "%s`%s`", missing->size == 0 ? "" : ", ", sets[set]->hooked_functions[i]);
-            }
-        }
+static void add_flags(struct words *flags, const struct misses *misses) {
+    uint32_t waits = 0;
+    uint32_t uses = 0;
+    for (uint32_t kind = DPRINT_WAIT_PAGES; kind < DPRINT_WAIT_ASSERT; kind++) {
+        waits |= misses->is_missing[kind] ? 1u << kind : 0;
     }
-    return ok;
+    for (uint32_t use = DPRINT_USE_PUSH; use < DPRINT_USE_LISTED; use++) {
+        uses |= misses->is_missing[use] ? USE_BIT(use) : 0;
+    }
+    words_add(flags, "-DDPRINT_UNMARKED_WAITS_=%uu", waits);
+    words_add(flags, "-DDPRINT_UNLISTED_USES_=%uu", uses);
 }
 
-bool patches_apply(struct overlay *overlay, header_vector *copies, struct dprint_error *error) {
-    if (!apply_sets(overlay->tree, copies, NULL, error)) {
-        return false;
-    }
-    VECTOR_FOR(copy, copies) {
-        if (copy->changed_by != 0) {
-            add_copy(overlay, copy);
+bool patches_add(struct overlay *overlay, const char *chip, struct misses *misses, struct dprint_error *error) {
+    SCOPED_BY(headers_free) struct map headers = {0};
+    for (const struct patch *patch = patch_table; patch < patch_table + patch_count; patch++) {
+        bool is_for_tree = patch->tree == 0 || patch->tree == overlay->tree->kind->number;
+        if (is_for_tree && !apply(&headers, overlay->tree, chip, patch, misses, error)) {
+            return false;
         }
     }
+    MAP_FOR(struct header, header, &headers) {
+        if (header->insertions.count != 0 || header->insertions.failed) {
+            add_copy(overlay, header);
+        }
+    }
+    misses->has_headers = map_count(&headers) != 0;
+    add_flags(&overlay->flags, misses);
     return true;
 }
 
-bool patches_list_missing_hooks(const struct tree *tree, struct bytes *missing, struct dprint_error *error) {
-    header_vector copies = {0};
-    bool ok = apply_sets(tree, &copies, missing, error);
-    patches_free(&copies);
-    return ok;
-}
-
-static bool load_files(const struct tree *tree, const char *files, header_vector *copies, struct dprint_error *error) {
-    glob_t found = {0};
-    tree_find_files(tree, files, &found);
-    bool ok = true;
-    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
-        ok = find_or_load(copies, tree, found.gl_pathv[i], error) != NULL;
-    }
-    globfree(&found);
-    return ok;
-}
-
-bool patches_load(struct overlay *overlay, header_vector *copies, struct dprint_error *error) {
-    bool ok = true;
-    for (size_t set = 0; set < COUNT_OF(sets); set++) {
-        overlay_add_to_key(overlay, sets[set]->header);
-        for (const struct patch *patch = sets[set]->patches; ok && patch != sets[set]->patches + sets[set]->count;
-             patch++) {
-            overlay_add_to_key(overlay, patch->files);
-            overlay_add_to_key(overlay, patch->pattern);
-            overlay_add_to_key(overlay, patch->replacement);
-            ok = load_files(overlay->tree, patch->files, copies, error);
-        }
-    }
-    VECTOR_FOR(copy, copies) {
-        overlay_add_to_key(overlay, bytes_string(&copy->relative));
-        overlay_add_to_key(overlay, bytes_string(&copy->text));
-    }
-    return ok;
+void misses_free(struct misses *misses) {
+    bytes_free(&misses->functions);
 }

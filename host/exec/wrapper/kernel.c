@@ -8,6 +8,7 @@
 #include "decoder/elf/kernel_symbols.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/compile.h"
+#include "host/exec/wrapper/wait_marks.h"
 #include "util/file.h"
 #include "util/hash.h"
 #include "util/subprocess.h"
@@ -59,8 +60,15 @@ static int run_linker(const struct recipe *link, const struct words *start, uint
     words_add(&command, "-Wl,--defsym=" DPRINT_KERNEL_ID_SYMBOL "=0x%08x", choose_id(link->cache.data, hash));
     words_add(&command, "-Wl,--defsym=" IMAGE_HASH_SYMBOL "=0x%08x", (uint32_t)hash);
     words_add(&command, "-Wl,--defsym=" KERNEL_WITHOUT_SYMBOL "=%u", without);
+    words_add(&command, "-flto-partition=one"); /* only the first would get the macros of the wait marks */
     words_add(&command, "-o%s", output);
-    return subprocess_run(words_list(&command), messages);
+    const int status = subprocess_run(words_list(&command), messages);
+    struct dprint_error error;
+    if (status == 0 && !wait_marks_move(output, &error)) {
+        bytes_printf(messages, "tt-dprint: error: %s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    return status;
 }
 
 int kernel_link(const struct recipe *link, const char *output, struct bytes *messages) {

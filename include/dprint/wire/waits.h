@@ -41,14 +41,33 @@ enum dprint_wait_kind {
 
 #define DPRINT_WAITS_SECTION ".dprint_waits" /* an array of struct dprint_wait_site; never loaded */
 
-/* In place of a value that is known only at run time. A wait stores that value in the slot. */
+/* In place of a value that is known only at run time. */
 #define DPRINT_WAIT_VARIES 0xFFFFFD59u
 
 struct dprint_wait_site {
-    uint32_t address; /* of the mark */
-    uint32_t kind;    /* enum dprint_wait_kind */
+    uint32_t address;                      /* of an instruction that has the wait's source line */
+    uint8_t kind;                          /* enum dprint_wait_kind */
+    uint8_t key_register, wanted_register; /* of a value that varies */
+    int8_t distance;                       /* from `address` to the address that the wait stores in the slot */
     uint32_t key, wanted;
 };
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_site) == 16, "an entry has no padding");
+
+/*
+ * Each RISC has a word for each register, and a wait that blocks saves those that hold any wait's key or wanted value.
+ * Where there is no room for these words, it stores its own two values in the slot.
+ */
+#define DPRINT_SAVED_REGISTERS_BYTES 128u
+
+/*
+ * A loop's mark is one call of a routine that all of a kernel's loops share. The compiler puts the call into the loop.
+ * After the link it is moved behind the loop's branch, so that it runs only while the wait blocks, and it then enters
+ * the routine at a place that tells the loop's length. The routine stores an address a little beyond the one that it
+ * returns to.
+ */
+#define DPRINT_LOOP_LEAST_INSTRUCTIONS 2 /* without the call */
+#define DPRINT_LOOP_MOST_INSTRUCTIONS 8
+#define DPRINT_LOOP_BEYOND_RETURN 12
 
 /* In place of an address: the kernel has returned, and the RISC waits until the co-processor has caught up. */
 #define DPRINT_WAIT_AFTER_RETURN 1u
@@ -78,7 +97,8 @@ DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_slot) == 16, "the slot has no pad
 
 #define DPRINT_WAIT_CALLER_MASK 0xFFFFFFu
 
-#define DPRINT_METAL_SECTION ".dprint_metal" /* a struct dprint_metal_map; never loaded */
+/* A struct dprint_metal_map, or only its flags for a kernel that has no wait slot. It is never loaded. */
+#define DPRINT_METAL_SECTION ".dprint_metal"
 
 enum dprint_metal_flag {
     DPRINT_METAL_MARKED = 1,         /* its waits are marked */
@@ -106,6 +126,11 @@ struct dprint_metal_map {
     /* Registers: those of buffer 0 and NoC 0, and the distance to the next. */
     uint32_t pushed_address, popped_address, buffer_stride;
     uint32_t reads_address, writes_address, atomics_address, noc_stride, noc_count;
+
+    /* The files of release 2 end here. */
+    uint32_t saved_registers_address; /* of this RISC, or zero */
+    uint32_t unmarked_waits;          /* the hooks that this tt-metal lacks: bit n for kind n */
+    uint32_t unlisted_uses;           /* the same, counted from DPRINT_USE_PUSH */
 };
 
 #endif

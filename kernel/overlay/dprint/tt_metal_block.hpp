@@ -7,6 +7,7 @@
 #define DPRINT_TT_METAL_BLOCK_HPP
 
 #include <dprint/wire/block.h>
+#include <dprint/wire/waits.h>
 
 struct dprint_area_ {
     uint32_t offset, bytes;
@@ -38,9 +39,14 @@ constexpr uint32_t dprint_log_depth_(uint32_t rings) {
     return 0;
 }
 
+// Behind rings that lie apart, the wait marks of each Tensix RISC have room to save registers.
+constexpr uint32_t dprint_saved_registers_bytes_ =
+    dprint_rings_lie_apart_() && DPRINT_CORE_TYPE == DPRINT_TENSIX ? DPRINT_SAVED_REGISTERS_BYTES : 0;
+
 constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
     if (dprint_rings_lie_apart_()) {
-        return dprint_profiler_area_<mailboxes_t>;
+        constexpr dprint_area_ area = dprint_profiler_area_<mailboxes_t>;
+        return {area.offset, area.bytes - rings * dprint_saved_registers_bytes_};
     }
     uint32_t front = DPRINT_FRONT_BYTES(rings, dprint_log_depth_(rings));
     return {uint32_t(offsetof(mailboxes_t, dprint_buf)) + front, uint32_t(sizeof(mailboxes_t::dprint_buf)) - front};
@@ -53,12 +59,13 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
 #define DPRINT_LOG_DEPTH DPRINT_CONSTANT_(dprint_log_depth_(DPRINT_RINGS_))
 #define DPRINT_RINGS_ADDRESS DPRINT_CONSTANT_(DPRINT_MAILBOX_ + dprint_rings_area_(DPRINT_RINGS_).offset)
 #define DPRINT_RINGS_BYTES DPRINT_CONSTANT_(dprint_rings_area_(DPRINT_RINGS_).bytes)
+#define DPRINT_SAVED_REGISTERS_ADDRESS_ \
+    (dprint_saved_registers_bytes_ == 0 \
+         ? 0 \
+         : DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES + DPRINT_RISC * dprint_saved_registers_bytes_)
 
-// Wormhole's and Blackhole's firmware has no thread-local storage. It prints into the rings of the kernels that it
-// runs.
-#ifdef KERNEL_BUILD
-#define DPRINT_OWNS_TP_
-#else
+// The firmware prints into the rings of the kernels that it runs.
+#ifndef KERNEL_BUILD
 #define DPRINT_NO_FAST_PATH_
 #endif
 

@@ -1,0 +1,147 @@
+#include "host/exec/build/patch_table.h"
+
+#include "util/error.h"
+
+enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
+
+#define INCLUDES "tt_metal/hw/inc/"
+#define DATAFLOW INCLUDES "{api/dataflow/,}dataflow_api.h"
+#define SEMAPHORE_CLASS INCLUDES "api/dataflow/{noc_semaphore,semaphore_dm_impl}.h"
+#define REMOTE_BUFFER INCLUDES "{api/remote_circular_buffer,remote_circular_buffer_api}.h"
+#define CIRCULAR_BUFFER_CLASS INCLUDES "api/dataflow/circular_buffer.h"
+#define DATAFLOW_BUFFER_CLASS INCLUDES "api/dataflow/dataflow_buffer.h"
+#define DATAFLOW_BUFFER_METHODS INCLUDES "internal/tt-1xx/dataflow_buffer.inl"
+#define ASSERTS INCLUDES "{debug/assert,api/debug/assert,internal/debug/assert_common}.h"
+#define COMPUTE_BUFFERS "tt_metal/{hw/inc/api/compute,include/compute_kernel_api}/cb_api.h"
+#define COMPUTE_REGISTERS INCLUDES "api/compute/reg_api.h"
+#define PACKER "tt_metal/hw/ckernels/%s*/metal/llk_io/llk_io_pack.h"
+#define UNPACKER "tt_metal/hw/ckernels/%s*/metal/llk_io/llk_io_unpack.h"
+#define LLK "tt_metal/tt-llk/tt_llk_%s*/"
+#define FABRIC_SENDER "tt_metal/fabric/hw/inc/edm_fabric/edm_fabric_worker_adapters.hpp"
+
+#define BLANK "[[:space:]]*"
+#define NAME "[[:alnum:]_]+"
+
+/* The start of a function, with a group for the name of each of its first parameters. */
+#define PARAMETER "[^,()]*[[:space:]*&](" NAME ")" BLANK
+#define TAKES_ONE "^[^(]*\\(" PARAMETER "[,)]"
+#define TAKES_TWO "^[^(]*\\(" PARAMETER "," PARAMETER "[,)]"
+
+/* Each of these is the rest of a row: a function's name, and what to do in it. */
+#define IN_FUNCTION(function, pattern, group, before, after) function, false, pattern, group, before, after
+#define IN_FILE(name, pattern, before, after) name, true, pattern, 1, before, after
+#define AT_START(function, call) IN_FUNCTION(function, "^[^{]*(\\{)", 1, "", " " call ";")
+#define AT_START_WITH_ONE(function, call) IN_FUNCTION(function, TAKES_ONE "[^{]*(\\{)", 2, "", " " call ";")
+#define AT_START_WITH_TWO(function, call) IN_FUNCTION(function, TAKES_TWO "[^{]*(\\{)", 3, "", " " call ";")
+
+/* These are whole rows, for loops with this condition. It is the first group after those of `lead`. */
+#define WHILE(condition) "while" BLANK "\\(" BLANK "(" condition ")" BLANK "\\)"
+#define LOOP(kind, tree, files, function, lead, group, condition, key_and_wanted) \
+    DPRINT_WAIT_##kind, tree, files, \
+        IN_FUNCTION(function, lead WHILE(condition), group, "DPRINT_HOOK_WAIT_(" #kind ", " key_and_wanted ", ", ")")
+#define BUFFER_LOOP(kind, files, function) \
+    LOOP(kind, ANY_TREE, files, function, TAKES_ONE ".*", 2, NAME " < (" NAME ")", "\\1, \\3")
+#define REMOTE_LOOP(kind, function) \
+    LOOP(kind, ANY_TREE, REMOTE_BUFFER, function, TAKES_TWO ".*", 3, NAME " < " NAME, "\\1, \\2")
+#define SEMAPHORE_LOOP(kind, tree, files, function, comparison) \
+    LOOP(kind, tree, files, function, "", 1, "\\(?\\*(" NAME ")\\)? " comparison " (" NAME ")", "\\2, \\3")
+#define NOC_LOOP(kind, function, test, wanted) \
+    LOOP(kind, ANY_TREE, DATAFLOW, "noc_async_" function, "", 1, "!ncrisc_" test "\\((" NAME ")(, " NAME ")?\\)", \
+         "\\2, " wanted)
+
+#define TAKES_SITE(function, parameter) \
+    IN_FUNCTION(function, "^([^)]*)\\)", 1, "DPRINT_HOOK_INLINE_ ", " DPRINT_HOOK_" parameter "_")
+#define PASSES_SITE(function, callee) \
+    IN_FUNCTION(function, "[ ({](" callee "\\([^()]*)\\)", 1, "", " DPRINT_HOOK_SITE_ARGUMENT_")
+#define PACKERS_PUSH "llk_push_tiles<false, false>"
+
+const struct patch patch_table[] = {
+    /* Circular buffers. Every other way to wait, push or pop ends in these functions. */
+    {BUFFER_LOOP(PAGES, DATAFLOW, "cb_wait_front")},
+    {BUFFER_LOOP(PAGES, UNPACKER, "llk_wait_tiles")},
+    {BUFFER_LOOP(ROOM, DATAFLOW, "cb_reserve_back")},
+    {BUFFER_LOOP(ROOM, PACKER, "llk_wait_for_free_tiles")},
+    {DPRINT_USE_PUSH, ANY_TREE, DATAFLOW, AT_START_WITH_TWO("cb_push_back", "DPRINT_HOOK_PUSH_(\\1, \\2)")},
+    {DPRINT_USE_PUSH, ANY_TREE, PACKER, AT_START_WITH_TWO("llk_push_tiles", "DPRINT_HOOK_PUSH_(\\1, \\2)")},
+    {DPRINT_USE_POP, ANY_TREE, DATAFLOW, AT_START_WITH_TWO("cb_pop_front", "DPRINT_HOOK_POP_(\\1, \\2)")},
+    {DPRINT_USE_POP, ANY_TREE, UNPACKER, AT_START_WITH_TWO("llk_pop_tiles", "DPRINT_HOOK_POP_(\\1, \\2)")},
+
+    /* Each function on the way to a push hands its caller's site down. */
+    {HOOK_PUSH_SITE, ANY_TREE, DATAFLOW, TAKES_SITE("cb_push_back", "CALLERS_SITE")},
+    {HOOK_PUSH_SITE, ANY_TREE, PACKER, TAKES_SITE("llk_push_tiles", "CALLERS_SITE")},
+    {HOOK_PUSH_SITE, ANY_TREE, COMPUTE_BUFFERS, TAKES_SITE("cb_push_back", "CALLERS_SITE")},
+    {HOOK_PUSH_SITE, ANY_TREE, COMPUTE_BUFFERS, PASSES_SITE("cb_push_back", PACKERS_PUSH)},
+    {HOOK_PUSH_SITE, NEW_TREE, CIRCULAR_BUFFER_CLASS, TAKES_SITE("push_back", "CALLERS_SITE")},
+    {HOOK_PUSH_SITE, NEW_TREE, CIRCULAR_BUFFER_CLASS, PASSES_SITE("push_back", PACKERS_PUSH)},
+    {HOOK_PUSH_SITE, NEW_TREE, CIRCULAR_BUFFER_CLASS, PASSES_SITE("push_back", "cb_push_back")},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_CLASS, TAKES_SITE("push_back", "CALLERS_SITE")},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_CLASS, PASSES_SITE("push_back", "push_back_impl")},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_CLASS,
+     IN_FILE("push_back_impl", "void (push_back_impl\\([^()]*)\\)", "DPRINT_HOOK_INLINE_ ",
+             " DPRINT_HOOK_GIVEN_SITE_")},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_METHODS, TAKES_SITE("DataflowBuffer::push_back_impl", "GIVEN_SITE")},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_METHODS, PASSES_SITE("DataflowBuffer::push_back_impl", PACKERS_PUSH)},
+    {HOOK_PUSH_SITE, NEW_TREE, DATAFLOW_BUFFER_METHODS, PASSES_SITE("DataflowBuffer::push_back_impl", "cb_push_back")},
+
+    /* Semaphores. */
+    {SEMAPHORE_LOOP(SEMAPHORE_EQUAL, ANY_TREE, DATAFLOW, "noc_semaphore_wait", "!=")},
+    {SEMAPHORE_LOOP(SEMAPHORE_LEAST, ANY_TREE, DATAFLOW, "noc_semaphore_wait_min", "<")},
+    {DPRINT_WAIT_SEMAPHORE_LEAST, NEW_TREE, SEMAPHORE_CLASS,
+     IN_FILE("Semaphore::down", WHILE("\\(?\\*sem_addr\\)? < value"),
+             "DPRINT_HOOK_WAIT_(SEMAPHORE_LEAST, sem_addr, value, ", ")")},
+    {DPRINT_USE_SEMAPHORE, ANY_TREE, DATAFLOW, AT_START_WITH_ONE("get_semaphore", "DPRINT_HOOK_USE_(SEMAPHORE, \\1)")},
+    {DPRINT_USE_SIGNAL, ANY_TREE, DATAFLOW, AT_START("noc_semaphore_@(inc|set_)*", "DPRINT_HOOK_USE_(SIGNAL, 0)")},
+    {DPRINT_USE_SIGNAL, ANY_TREE, DATAFLOW, AT_START("noc_inline_dw_write", "DPRINT_HOOK_USE_(SIGNAL, 0)")},
+    {DPRINT_USE_LOCAL_SIGNAL, ANY_TREE, DATAFLOW, AT_START("noc_semaphore_set", "DPRINT_HOOK_USE_(LOCAL_SIGNAL, 0)")},
+    {DPRINT_USE_LOCAL_SIGNAL, NEW_TREE, SEMAPHORE_CLASS, AT_START("up", "DPRINT_HOOK_USE_(LOCAL_SIGNAL, 0)")},
+
+    /* NoC barriers. Where two RISCs share a NoC, or a transaction has an id, there is no one count to wait for. */
+    {NOC_LOOP(NOC_READS, "@(read|full)_barrier", "noc_reads_flushed", "noc_reads_num_issued[\\2]")},
+    {NOC_LOOP(NOC_WRITES, "@(write|full)_barrier", "noc_nonposted_writes_flushed", "noc_nonposted_writes_acked[\\2]")},
+    {NOC_LOOP(NOC_ATOMICS, "@(atomic|full)_barrier", "noc_nonposted_atomics_flushed",
+              "noc_nonposted_atomics_acked[\\2]")},
+    {NOC_LOOP(NOC, "@(*writes_flushed|full_barrier)", "noc_[a-z]*_writes_sent", "0")},
+    {NOC_LOOP(NOC, "@(*writes_flushed|*_barrier)", "dynamic_noc_[a-z_]*", "0")},
+    {NOC_LOOP(NOC, "*_@(barrier|flushed)_with_trid", "noc_[a-z_]*_transaction_id_[a-z]*", "0")},
+
+    /* Waits for another core or chip, whose side cannot be read here. */
+    {REMOTE_LOOP(REMOTE_PAGES, "remote_cb_wait_front")},
+    {REMOTE_LOOP(REMOTE_ROOM, "remote_cb_reserve_back")},
+    {LOOP(FABRIC, ANY_TREE, FABRIC_SENDER, "wait_for_empty_write_slot", "", 1,
+          "!this->edm_has_space_for_packet(<1>)?\\(\\)", "0, 0")},
+
+    /* The compute side. */
+    {DPRINT_WAIT_COPROCESSOR, NEW_TREE, LLK "{common/inc/c{unpack,math}_common,llk_lib/llk_math_common}.h",
+     IN_FILE("semaphore_read", WHILE("semaphore_read\\(semaphore::" NAME "\\) [<=>]+ " NAME),
+             "DPRINT_HOOK_WAIT_(COPROCESSOR, 0, 0, ", ")")},
+    {DPRINT_WAIT_COPROCESSOR, NEW_TREE, LLK "common/inc/ckernel.h",
+     AT_START("tensix_sync", "DPRINT_HOOK_STALL_(COPROCESSOR)")},
+    {DPRINT_WAIT_MAILBOX, NEW_TREE, LLK "common/inc/ckernel.h",
+     AT_START("mailbox_read", "DPRINT_HOOK_STALL_(MAILBOX)")},
+    {DPRINT_WAIT_QUEUED, NEW_TREE, COMPUTE_REGISTERS, AT_START("tile_regs_acquire", "MATH(DPRINT_HOOK_QUEUED_())")},
+    {DPRINT_WAIT_QUEUED, NEW_TREE, COMPUTE_REGISTERS, AT_START("tile_regs_wait", "PACK(DPRINT_HOOK_QUEUED_())")},
+
+    /* Assertions: the watcher's, the lightweight form, the switch for that, and the LLK's own. */
+    {DPRINT_WAIT_ASSERT, ANY_TREE, ASSERTS,
+     IN_FILE("ASSERT", "(assert_and_hang)\\(__LINE__", "DPRINT_HOOK_FAILURE_(), ", "")},
+    {DPRINT_WAIT_ASSERT, NEW_TREE, ASSERTS,
+     IN_FILE("ASSERT", "\\? (lightweight_assert_trap\\(\\)|\\(\\{ asm\\(\"ebreak\"\\); \\}\\))", "DPRINT_HOOK_TRAP_(",
+             ")")},
+    {DPRINT_WAIT_ASSERT, NEW_TREE, ASSERTS,
+     IN_FILE("ASSERT", "if (defined\\(LIGHTWEIGHT_KERNEL_ASSERTS\\))", "", " || DPRINT_HOOK_TURNS_ASSERTS_ON_")},
+    {DPRINT_WAIT_ASSERT, OLD_TREE, ASSERTS,
+     IN_FILE("ASSERT", "(#define ASSERT\\(condition, \\.\\.\\.\\))\n", "", " DPRINT_HOOK_ASSERT_(condition)")},
+    {DPRINT_WAIT_ASSERT, NEW_TREE, "tt_metal/tt-llk/common/llk_assert.h",
+     IN_FILE("LLK_ASSERT", "(asm volatile\\(\"ebreak\"\\);)", "DPRINT_HOOK_TRAP_(({ ", " }));")},
+
+    /* A shorter start-up pays for the code that all of a kernel's marks share. */
+    {HOOK_START_UP, NEW_TREE, INCLUDES "internal/firmware_common.h",
+     AT_START_WITH_ONE("do_crt1", "DPRINT_HOOK_START_UP_(\\1)")},
+};
+
+const size_t patch_count = COUNT_OF(patch_table);
+
+const char *hook_header(uint32_t hook) {
+    bool needs_print_header = hook == DPRINT_USE_PUSH || hook == DPRINT_USE_POP || hook == HOOK_PUSH_SITE;
+    return needs_print_header ? "dprint/tt_metal_buffer_hooks.hpp" : "dprint/tt_metal_hooks.hpp";
+}
