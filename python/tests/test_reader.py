@@ -152,7 +152,8 @@ def test_a_table_takes_little_more_memory_than_its_size(long_capture):
         "before = peak()\n"
         "table = tt_dprint.read(sys.argv[1]).to_pandas()\n"
         "grown = peak() - before\n"
-        "print(grown, table.memory_usage().sum() + sum(map(sys.getsizeof, [*table.text, *table.args])))\n"
+        "own = [*table.text, *table.args, *(value for args in table.args for value in args)]\n"
+        "print(grown, table.memory_usage().sum() + sum(map(sys.getsizeof, own)))\n"
     )
     grown, size = map(int, subprocess.check_output([sys.executable, "-c", script, long_capture]).split())
     assert grown < 1.5 * size
