@@ -313,7 +313,7 @@ static bool keeps_buffer(const struct dprint_filter *filter, const struct dprint
 
 /* A tensor is of no core or kernel, so the filters of those let it pass. Any op of its call chooses it. */
 static bool keeps_tensor(const struct dprint_filter *filter, const struct dprint_record *record) {
-    struct dprint_tensor tensor;
+    struct dprint_recorded_tensor tensor;
     if (!dprint_record_tensor(record, &tensor) || !has_number(filter, RANK, tensor.rank) ||
         !has_number(filter, PROCESS, record->process) || !has_number(filter, CHIP, tensor.chip)) {
         return false;

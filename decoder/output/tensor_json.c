@@ -14,7 +14,7 @@ static json_t *json_of_parts(const char *text, const char *separator) {
     return parts;
 }
 
-static void set_call(json_t **object, const struct dprint_tensor *tensor) {
+static void set_call(json_t **object, const struct dprint_recorded_tensor *tensor) {
     json_t *inputs = json_array();
     for (uint32_t i = 0; i < tensor->input_count; i++) {
         array_append(&inputs, tensor->inputs[i] != 0 ? json_of_natural(tensor->inputs[i]) : json_null());
@@ -27,7 +27,7 @@ static void set_call(json_t **object, const struct dprint_tensor *tensor) {
     object_set(object, "inputs", inputs);
 }
 
-static void set_type(json_t **object, const struct dprint_tensor *tensor) {
+static void set_type(json_t **object, const struct dprint_recorded_tensor *tensor) {
     json_t *shape = json_array();
     for (uint32_t i = 0; i < tensor->dimensions; i++) {
         array_append(&shape, json_integer(tensor->shape[i]));
@@ -60,7 +60,7 @@ json_t *json_of_tensor(const struct dprint_record *record) {
         [DPRINT_TENSOR_OVERWRITTEN] = "overwritten",
         [DPRINT_TENSOR_UNINITIALIZED] = "uninitialized",
     };
-    struct dprint_tensor tensor;
+    struct dprint_recorded_tensor tensor;
     if (!dprint_record_tensor(record, &tensor)) {
         return NULL;
     }

@@ -20,7 +20,7 @@ static bool keep_name(struct decoder *decoder, const char **name, const char *te
     return *text == 0 || (*name = names_keep_text(&decoder->names, text, strlen(text))) != NULL;
 }
 
-static bool set_op(struct decoder *decoder, struct dprint_record *view, const struct dprint_tensor *tensor) {
+static bool set_op(struct decoder *decoder, struct dprint_record *view, const struct dprint_recorded_tensor *tensor) {
     SCOPED(bytes) call = {0};
     bytes_printf(&call, *tensor->line != 0 ? "%s at %s" : "%s", tensor->call, tensor->line);
     view->op = tensor->op_count != 0 ? tensor->first_op + tensor->op_count - 1 : 0;
@@ -39,7 +39,7 @@ static void give_bytes(struct decoder *decoder, struct record *record) {
 }
 
 bool decoder_take_tensor(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    struct dprint_tensor tensor;
+    struct dprint_recorded_tensor tensor;
     struct storage storage;
     if (!tensor_decode(&tensor, &storage, event->data, event->size, error)) {
         return false;

@@ -55,7 +55,7 @@ static void code_shape(struct codec *codec, struct shape *shape) {
     }
 }
 
-static void code_identity(struct codec *codec, struct dprint_tensor *tensor) {
+static void code_identity(struct codec *codec, struct dprint_recorded_tensor *tensor) {
     code_up_to(codec, &tensor->chip, UINT32_MAX - 1);
     code_u32(codec, &tensor->shard);
     code_u32(codec, &tensor->shard_count);
@@ -67,7 +67,7 @@ static void code_identity(struct codec *codec, struct dprint_tensor *tensor) {
     code_flag(codec, &tensor->has_elements);
 }
 
-static void code_call(struct codec *codec, struct dprint_tensor *tensor) {
+static void code_call(struct codec *codec, struct dprint_recorded_tensor *tensor) {
     code_u64(codec, &tensor->call_number);
     code_text(codec, &tensor->call);
     code_text(codec, &tensor->line);
@@ -88,7 +88,7 @@ static void code_call(struct codec *codec, struct dprint_tensor *tensor) {
     code_u64(codec, &tensor->previous);
 }
 
-static void code_storage(struct codec *codec, struct dprint_tensor *tensor, struct storage *storage) {
+static void code_storage(struct codec *codec, struct dprint_recorded_tensor *tensor, struct storage *storage) {
     code_text(codec, &tensor->dtype);
     code_text(codec, &tensor->memory);
     code_shape(codec, &storage->shape);
@@ -111,7 +111,7 @@ static void code_new_elements(struct codec *codec, struct dprint_new_elements *e
     }
 }
 
-static void code_figures(struct codec *codec, struct dprint_tensor *tensor) {
+static void code_figures(struct codec *codec, struct dprint_recorded_tensor *tensor) {
     struct dprint_tensor_figures *figures = &tensor->figures;
     code_real(codec, &figures->min);
     code_real(codec, &figures->max);
@@ -126,21 +126,21 @@ static void code_figures(struct codec *codec, struct dprint_tensor *tensor) {
     code_new_elements(codec, &tensor->new_infinity, tensor->operand_count);
 }
 
-static void code_tensor(struct codec *codec, struct dprint_tensor *tensor, struct storage *storage) {
+static void code_tensor(struct codec *codec, struct dprint_recorded_tensor *tensor, struct storage *storage) {
     code_identity(codec, tensor);
     code_call(codec, tensor);
     code_storage(codec, tensor, storage);
     code_figures(codec, tensor);
 }
 
-void tensor_encode(struct bytes *data, const struct dprint_tensor *tensor, const struct storage *storage) {
-    struct dprint_tensor tensor_copy = *tensor;
+void tensor_encode(struct bytes *data, const struct dprint_recorded_tensor *tensor, const struct storage *storage) {
+    struct dprint_recorded_tensor tensor_copy = *tensor;
     struct storage storage_copy = *storage;
     tensor_copy.dtype = storage->type->name;
     code_tensor(&(struct codec){.out = data}, &tensor_copy, &storage_copy);
 }
 
-static bool positions_exist(const struct dprint_tensor *tensor) {
+static bool positions_exist(const struct dprint_recorded_tensor *tensor) {
     const struct dprint_elements_found all[] = {tensor->figures.nan, tensor->figures.infinity, tensor->new_nan.found,
                                                 tensor->new_infinity.found};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
@@ -151,10 +151,10 @@ static bool positions_exist(const struct dprint_tensor *tensor) {
     return true;
 }
 
-bool tensor_decode(struct dprint_tensor *tensor, struct storage *storage, const void *data, size_t size,
+bool tensor_decode(struct dprint_recorded_tensor *tensor, struct storage *storage, const void *data, size_t size,
                    struct dprint_error *error) {
     struct codec codec = {.in = cursor_over(data, size)};
-    *tensor = (struct dprint_tensor){0};
+    *tensor = (struct dprint_recorded_tensor){0};
     *storage = (struct storage){0};
     code_tensor(&codec, tensor, storage);
     if (codec.in.failed) {
@@ -172,12 +172,13 @@ bool tensor_decode(struct dprint_tensor *tensor, struct storage *storage, const 
     return positions_exist(tensor) || dprint_fail(error, DPRINT_ERROR_DATA, "a position lies outside its tensor");
 }
 
-const char *tensor_last_op_name(const struct dprint_tensor *tensor) {
+const char *tensor_last_op_name(const struct dprint_recorded_tensor *tensor) {
     const char *comma = strrchr(tensor->op_names, ',');
     return comma != NULL ? comma + 1 : tensor->op_names;
 }
 
-static bool open_record(const struct dprint_record *view, struct dprint_tensor *tensor, struct stored_tensor *stored) {
+static bool open_record(const struct dprint_record *view, struct dprint_recorded_tensor *tensor,
+                        struct stored_tensor *stored) {
     const struct record *record = record_of(view);
     struct dprint_error error;
     if (view->type != DPRINT_RECORD_TENSOR ||
@@ -190,7 +191,7 @@ static bool open_record(const struct dprint_record *view, struct dprint_tensor *
     return true;
 }
 
-bool dprint_record_tensor(const struct dprint_record *record, struct dprint_tensor *tensor) {
+bool dprint_record_tensor(const struct dprint_record *record, struct dprint_recorded_tensor *tensor) {
     struct stored_tensor stored;
     return open_record(record, tensor, &stored);
 }
@@ -218,7 +219,7 @@ static void store_numpy_items(const struct tensor_type *type, const uint32_t *wo
 
 static size_t read_items(const struct dprint_record *record, uint64_t first, void *items, size_t capacity,
                          item_store *store) {
-    struct dprint_tensor tensor;
+    struct dprint_recorded_tensor tensor;
     struct stored_tensor stored;
     if (!open_record(record, &tensor, &stored) || !tensor.has_elements || first >= tensor.element_count) {
         return 0;

@@ -8,14 +8,14 @@
 #define TENSOR_PIECE_BYTES (1u << 20) /* of its bytes in one event */
 
 /* It takes the shape and the type from `storage`, and leaves the rank out. */
-void tensor_encode(struct bytes *data, const struct dprint_tensor *tensor, const struct storage *storage);
+void tensor_encode(struct bytes *data, const struct dprint_recorded_tensor *tensor, const struct storage *storage);
 
 /* The texts point into the data. */
-bool tensor_decode(struct dprint_tensor *tensor, struct storage *storage, const void *data, size_t size,
+bool tensor_decode(struct dprint_recorded_tensor *tensor, struct storage *storage, const void *data, size_t size,
                    struct dprint_error *error);
 
 /* The name of the last op that the call launched, or an empty text. */
-const char *tensor_last_op_name(const struct dprint_tensor *tensor);
+const char *tensor_last_op_name(const struct dprint_recorded_tensor *tensor);
 
 /* Appends one range to an event's data, which then has a multiple of UNREAD_RANGE_BYTES. */
 #define UNREAD_RANGE_BYTES 12u

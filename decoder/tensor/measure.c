@@ -109,8 +109,8 @@ static double operand_at(const struct stored_tensor *operand, const struct shape
     return tensor_word_value(operand->storage.type, word);
 }
 
-static void count_if_new(struct dprint_tensor *facts, const struct shape *shape, const struct stored_tensor *operands,
-                         uint64_t index, bool is_nan) {
+static void count_if_new(struct dprint_recorded_tensor *facts, const struct shape *shape,
+                         const struct stored_tensor *operands, uint64_t index, bool is_nan) {
     struct dprint_new_elements *elements = is_nan ? &facts->new_nan : &facts->new_infinity;
     double given[DPRINT_MAX_OPERANDS] = {0};
     for (uint32_t i = 0; i < facts->operand_count; i++) {
@@ -125,7 +125,7 @@ static void count_if_new(struct dprint_tensor *facts, const struct shape *shape,
     count_found(&elements->found, index);
 }
 
-void tensor_find_new_elements(struct dprint_tensor *facts, const struct stored_tensor *result,
+void tensor_find_new_elements(struct dprint_recorded_tensor *facts, const struct stored_tensor *result,
                               const struct stored_tensor *operands, uint32_t operand_count,
                               struct interlude interlude) {
     uint32_t words[PIECE_ELEMENTS];

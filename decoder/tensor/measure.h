@@ -21,5 +21,5 @@ struct measures tensor_measure(const struct stored_tensor *tensor, struct interl
 bool shape_broadcasts_to(const struct shape *operand, const struct shape *result);
 
 /* Sets the members that compare a result with its operands, which must broadcast to it. */
-void tensor_find_new_elements(struct dprint_tensor *facts, const struct stored_tensor *result,
+void tensor_find_new_elements(struct dprint_recorded_tensor *facts, const struct stored_tensor *result,
                               const struct stored_tensor *operands, uint32_t operand_count, struct interlude interlude);

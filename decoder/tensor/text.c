@@ -15,11 +15,11 @@ static void append_list(struct bytes *out, const uint32_t *numbers, uint32_t cou
     bytes_append_char(out, ']');
 }
 
-void tensor_append_shape(struct bytes *out, const struct dprint_tensor *tensor) {
+void tensor_append_shape(struct bytes *out, const struct dprint_recorded_tensor *tensor) {
     append_list(out, tensor->shape, tensor->dimensions);
 }
 
-void tensor_append_position(struct bytes *out, const struct dprint_tensor *tensor, uint64_t index) {
+void tensor_append_position(struct bytes *out, const struct dprint_recorded_tensor *tensor, uint64_t index) {
     uint32_t position[DPRINT_MAX_DIMENSIONS];
     for (uint32_t i = tensor->dimensions; i-- > 0;) {
         position[i] = (uint32_t)(index % tensor->shape[i]);
@@ -28,7 +28,8 @@ void tensor_append_position(struct bytes *out, const struct dprint_tensor *tenso
     append_list(out, position, tensor->dimensions);
 }
 
-void tensor_append_call(struct bytes *out, const struct dprint_record *record, const struct dprint_tensor *tensor) {
+void tensor_append_call(struct bytes *out, const struct dprint_record *record,
+                        const struct dprint_recorded_tensor *tensor) {
     if (record->op != 0) {
         op_append(out, record->process, record->op,
                   (struct op_texts){.name = record->op_name, .call = record->op_call, .label = record->op_label});
@@ -45,7 +46,7 @@ void tensor_append_call(struct bytes *out, const struct dprint_record *record, c
     }
 }
 
-static void append_role(struct bytes *out, const struct dprint_tensor *tensor) {
+static void append_role(struct bytes *out, const struct dprint_recorded_tensor *tensor) {
     static const char *const names[] = {
         [DPRINT_TENSOR_RESULT] = "result",
         [DPRINT_TENSOR_LATE_RESULT] = "late result",
@@ -58,7 +59,8 @@ static void append_role(struct bytes *out, const struct dprint_tensor *tensor) {
     }
 }
 
-void tensor_append_line(struct bytes *out, const struct dprint_record *record, const struct dprint_tensor *tensor) {
+void tensor_append_line(struct bytes *out, const struct dprint_record *record,
+                        const struct dprint_recorded_tensor *tensor) {
     const struct dprint_tensor_figures *figures = &tensor->figures;
     tensor_append_call(out, record, tensor);
     append_role(out, tensor);

@@ -6,16 +6,18 @@
 #include "util/bytes.h"
 
 /* The tensor's line, without a line end. `record` is its own. */
-void tensor_append_line(struct bytes *out, const struct dprint_record *record, const struct dprint_tensor *tensor);
+void tensor_append_line(struct bytes *out, const struct dprint_record *record,
+                        const struct dprint_recorded_tensor *tensor);
 
 /* As in "op 12 (Add, ttnn.add at model.py:41)", or without an op "ttnn.full at model.py:40". */
-void tensor_append_call(struct bytes *out, const struct dprint_record *record, const struct dprint_tensor *tensor);
+void tensor_append_call(struct bytes *out, const struct dprint_record *record,
+                        const struct dprint_recorded_tensor *tensor);
 
 /* As in "[2, 45, 64]". */
-void tensor_append_shape(struct bytes *out, const struct dprint_tensor *tensor);
+void tensor_append_shape(struct bytes *out, const struct dprint_recorded_tensor *tensor);
 
 /* The position of the element with this index, which must exist, in the same form. */
-void tensor_append_position(struct bytes *out, const struct dprint_tensor *tensor, uint64_t index);
+void tensor_append_position(struct bytes *out, const struct dprint_recorded_tensor *tensor, uint64_t index);
 
 /* Says which ops the ranges of the record have, and why they were not read. */
 void unread_append_text(struct bytes *out, const struct dprint_record *record);

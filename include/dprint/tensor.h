@@ -52,7 +52,7 @@ struct dprint_new_elements {
 };
 
 /* No text is null. */
-struct dprint_tensor {
+struct dprint_recorded_tensor {
     uint32_t rank, chip;
     uint32_t shard, shard_count; /* which of the tensor's chips this is, in the order of the mesh */
     uint64_t number;             /* counts a process's tensors from 1. It is the same on each chip */
@@ -97,7 +97,7 @@ struct dprint_tensor {
 };
 
 /* Returns false if the record is not a tensor's. */
-DPRINT_API bool dprint_record_tensor(const struct dprint_record *record, struct dprint_tensor *tensor);
+DPRINT_API bool dprint_record_tensor(const struct dprint_record *record, struct dprint_recorded_tensor *tensor);
 
 /*
  * Stores up to `capacity` of the logical elements, from the index `first` on, and returns how many. That is zero at
