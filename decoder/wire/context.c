@@ -81,7 +81,7 @@ static uint32_t ring_bytes(const struct dprint_layout *layout, uint32_t sharers,
     const uint32_t share = layout->rings_bytes / count & ~3u;
     const uint32_t tile = bytes_for_a_tile();
     const bool has_math = layout->core_type == DPRINT_TENSIX && (sharers >> DPRINT_TRISC1 & 1) != 0;
-    if (!has_math || share >= tile || (count - 1) * (tile - share) > share / 4) {
+    if (!has_math || share >= tile || (count - 1) * (tile - share) > share / 2) {
         return share;
     }
     return risc == DPRINT_TRISC1 ? share - (count - 1) * (tile - share) : tile;
@@ -122,6 +122,17 @@ struct byte_range context_settings(const struct dprint_layout *layout) {
     return (struct byte_range){DPRINT_SETTINGS_OFFSET(layout_ring_count(layout)), sizeof(struct dprint_settings)};
 }
 
+uint32_t context_stack_note_address(const struct dprint_layout *layout, uint32_t ring) {
+    return layout->address + DPRINT_STACK_NOTE_OFFSET(layout_ring_count(layout), ring, layout->log_depth);
+}
+
+uint32_t context_stack_notes_bytes(const struct dprint_layout *layout) {
+    const uint32_t end = context_stack_note_address(layout, layout_ring_count(layout));
+    const uint32_t block_end = layout->address + layout->bytes;
+    const bool has_room = layout_has_context(layout) && end <= block_end && layout->rings_address >= block_end;
+    return has_room ? end - context_stack_note_address(layout, 0) : 0;
+}
+
 uint32_t context_poll_bytes(const struct dprint_layout *layout) {
     return DPRINT_RING_HEADER_OFFSET(layout_ring_count(layout), 0);
 }
@@ -129,7 +140,7 @@ uint32_t context_poll_bytes(const struct dprint_layout *layout) {
 bool context_launch_differs(const struct dprint_layout *layout, const struct header *header, uint32_t ring,
                             const struct ring_status *status) {
     uint32_t word = header->words[DPRINT_LAUNCH_WORD_OFFSET(layout_ring_count(layout), ring) / 4];
-    return word >> DPRINT_LAUNCH_SHIFT != status->launch || (word & DPRINT_STATE_MASK) != status->state;
+    return word >> DPRINT_LAUNCH_SHIFT != status->launch || launch_word_state(word) != status->state;
 }
 
 const struct dprint_log_entry *context_log_entry(const struct dprint_layout *layout, const uint32_t *front,

@@ -32,6 +32,10 @@ struct byte_range {
 struct byte_range context_host_part(const struct dprint_layout *layout);
 struct byte_range context_settings(const struct dprint_layout *layout);
 
+/* The notes of stacks follow the front. Zero if the block has none. */
+uint32_t context_stack_notes_bytes(const struct dprint_layout *layout);
+uint32_t context_stack_note_address(const struct dprint_layout *layout, uint32_t ring);
+
 /* The write words and the launch words. */
 uint32_t context_poll_bytes(const struct dprint_layout *layout);
 

@@ -61,6 +61,11 @@ struct ring_status {
     bool left_out; /* the server that cleared the block gave this RISC no ring */
 };
 
+static inline enum dprint_risc_state launch_word_state(uint32_t word) {
+    const uint32_t state = word & DPRINT_STATE_MASK;
+    return state == DPRINT_RISC_LOADED ? DPRINT_RISC_IDLE : (enum dprint_risc_state)state;
+}
+
 /* A word that the host is to write. */
 struct store {
     uint32_t address, value;

@@ -16,7 +16,7 @@ static enum ring_integrity integrity_of(const struct dprint_layout *layout, cons
     uint32_t signature = DPRINT_BLOCK_SIGNATURE(layout->risc_mask, layout->when_full, layout->log_depth,
                                                 layout->rings_address, layout->rings_bytes);
     uint32_t counts = layout->when_full == DPRINT_OVERWRITE ? 0 : raw->dropped + raw->waited;
-    bool is_sealed = raw->seal == dprint_seal(signature, placement, write, launch, counts);
+    bool is_sealed = raw->seal == dprint_seal(signature, placement, write, dprint_sealed_launch(launch), counts);
     if (raw->signature != signature) {
         return is_sealed ? RING_UNSIGNED : RING_ABSENT;
     }
@@ -57,7 +57,7 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
         .write_word = write,
         .dropped = raw.dropped,
         .launch = launch >> DPRINT_LAUNCH_SHIFT,
-        .state = (enum dprint_risc_state)(launch & DPRINT_STATE_MASK),
+        .state = launch_word_state(launch),
         .mark_due = (launch & DPRINT_MARK_DUE) != 0,
         .was_damaged = (launch & DPRINT_WAS_DAMAGED) != 0,
         .read_word = raw.read,

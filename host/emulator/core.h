@@ -21,6 +21,20 @@ struct l1_cache {
     uint8_t lines[MAX_CACHE_LINES][MAX_CACHE_LINE_BYTES];
 };
 
+/* Before Blackhole, a load waits only for a queued store that starts at the same address. See interpreter.c. */
+#define STORE_QUEUE_ENTRIES 4u
+
+struct queued_store {
+    uint32_t address, bytes;
+    uint64_t instruction; /* the count of the hart's instructions at the store */
+};
+
+struct store_queue {
+    struct queued_store stores[STORE_QUEUE_ENTRIES];
+    uint32_t count;       /* of all stores so far; the latest is at (count - 1) % STORE_QUEUE_ENTRIES */
+    bool has_inner_store; /* one may start inside a word */
+};
+
 /* One RISC. */
 struct hart {
     uint32_t x[DISCARD_REGISTER + 1];
@@ -32,6 +46,7 @@ struct hart {
     uint32_t override_pc;
     bool override_enabled;
     struct l1_cache cache;
+    struct store_queue queue;
 };
 
 /* What all cores of an emulator have in common. */

@@ -13,7 +13,7 @@ struct run {
     uint32_t l1_bytes;
     bool cached;
     size_t pc; /* as wide as an index, which saves a step between one instruction and the next */
-    uint64_t end_clock;
+    uint64_t end_clock, end_instruction;
     uint32_t left; /* instructions, after this one */
 };
 
@@ -74,6 +74,35 @@ static void illegal_instruction(struct emulated_core *core, struct hart *hart, u
     }
 }
 
+/*
+ * The ISA's MemoryOrdering.md: a store has left the queue after three more, or once a load has had the address of it or
+ * of a later one. It sets no other bound. But the queue drains when no load is in its way, so a store is taken to be
+ * gone after this many instructions.
+ */
+#define QUEUE_INSTRUCTIONS 16u
+
+/* Stops the hart if this load may overtake a store to any of its bytes, and returns whether it may go on. */
+static bool check_order(struct emulated_core *core, struct hart *hart, uint64_t now, uint32_t address, uint32_t bytes) {
+    struct store_queue *queue = &hart->queue;
+    bool has_drained = false;
+    queue->has_inner_store = false;
+    for (uint32_t age = 1; age < STORE_QUEUE_ENTRIES; age++) {
+        struct queued_store *store = &queue->stores[(queue->count - age) % STORE_QUEUE_ENTRIES];
+        has_drained |= store->address == address || now - store->instruction > QUEUE_INSTRUCTIONS;
+        if (has_drained) {
+            store->bytes = 0;
+        } else if (store->bytes != 0 && store->address < address + bytes && address < store->address + store->bytes) {
+            hart_fault(core, hart,
+                       "%u-byte load at 0x%x, which on the chip may overtake the %u-byte store at 0x%x. Read these "
+                       "bytes as they were written",
+                       bytes, address, store->bytes, store->address);
+            return false;
+        }
+        queue->has_inner_store |= store->bytes != 0 && store->address % 4 != 0;
+    }
+    return true;
+}
+
 /* From here on, a function that returns false has stopped the hart. One that returns true has moved the pc. */
 
 ALWAYS_INLINE bool go_on(struct run *run) {
@@ -118,6 +147,13 @@ ALWAYS_INLINE bool call(struct run *run, const struct instruction *instruction, 
 ALWAYS_INLINE bool load(struct run *run, uint32_t rd, uint32_t address, uint32_t bytes, bool is_signed) {
     struct hart *hart = run->hart;
     uint32_t value = 0;
+    /* Two accesses that start at a word's first byte have the same address, or no byte in common. */
+    if (!run->cached && UNLIKELY(hart->queue.has_inner_store || (bytes != 4 && address % 4 != 0))) {
+        publish(run);
+        if (!check_order(run->core, hart, run->end_instruction - run->left, address, bytes)) {
+            return false;
+        }
+    }
     if (!UNLIKELY(address % bytes != 0 || address >= run->l1_bytes)) {
         memcpy(&value, run->cached ? through_cache(&hart->cache, run->l1, address) : run->l1 + address, bytes);
     } else if (address % bytes == 0 && address - run->core->arch->local_ram_address < hart->ram_bytes) {
@@ -138,6 +174,11 @@ ALWAYS_INLINE bool load(struct run *run, uint32_t rd, uint32_t address, uint32_t
 
 ALWAYS_INLINE bool store(struct run *run, uint32_t address, uint32_t bytes, uint32_t value) {
     struct hart *hart = run->hart;
+    if (!run->cached) {
+        hart->queue.stores[hart->queue.count++ % STORE_QUEUE_ENTRIES] =
+            (struct queued_store){address, bytes, run->end_instruction - run->left};
+        hart->queue.has_inner_store |= bytes != 4 && address % 4 != 0;
+    }
     if (!UNLIKELY(address % bytes != 0 || address >= run->l1_bytes)) {
         if (run->cached) {
             forget_line(&hart->cache, address);
@@ -224,6 +265,7 @@ ALWAYS_INLINE void run_for(struct emulated_core *core, struct hart *hart, uint32
                       .cached = cached,
                       .pc = hart->pc,
                       .end_clock = core->clock + instructions,
+                      .end_instruction = hart->instructions + instructions,
                       .left = instructions};
     while (run.left != 0) {
         struct instruction *instruction = &decoded[run.pc / 4 % DECODED_INSTRUCTIONS];

@@ -6,7 +6,6 @@
 void taps_add_flags(const struct exec_options *options, struct words *flags) {
     if (taps_are_on(options)) {
         words_add(flags, "-DDPRINT_TAPS_");
-        words_add(flags, "-DDPRINT_FINDS_=%u", options->finds);
     }
 }
 
@@ -34,9 +33,6 @@ void taps_start(const struct service *service, const struct exec_options *option
 
 void taps_say_limits(const struct service *service, const struct exec_options *options) {
     const bool is_narrowed = !dprint_filter_is_empty(service->show.filter) || variables_narrow(service->selection);
-    if (options->finds != 0 && is_narrowed) {
-        say(DPRINT_NOTE, "--find has looked only where the filters and the " VARIABLE_PREFIX "* variables let it");
-    }
     if (options->tapped_buffers.given && service->show.tiles == 0) {
         say(DPRINT_NOTE, "--tap saw no page pushed to those buffers%s",
             is_narrowed ? ", where the filters and the " VARIABLE_PREFIX "* variables let it look" : "");

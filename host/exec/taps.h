@@ -1,14 +1,14 @@
-/* The options --tap and --find of `exec`. */
+/* The option --tap of `exec`. */
 #pragma once
 
 #include "host/exec/options.h"
 #include "host/live/service.h"
 
 static inline bool taps_are_on(const struct exec_options *options) {
-    return options->tapped_buffers.given || options->finds != 0;
+    return options->tapped_buffers.given;
 }
 
-/* Adds the compiler's flags. There are none without either option, and the choice of buffers is not among them. */
+/* Adds the compiler's flags. There are none without the option, and the choice of buffers is not among them. */
 void taps_add_flags(const struct exec_options *options, struct words *flags);
 
 /* Refuses a buffer that the chip lacks. */

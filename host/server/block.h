@@ -85,6 +85,13 @@ struct schedule {
     uint32_t allowance;    /* of extra visits */
 };
 
+/* See launches.c. */
+struct stack_checks {
+    uint64_t checked_ns;
+    uint32_t progress;                             /* of the block's launches by then */
+    uint32_t overflowed_kernels[DPRINT_MAX_RISCS]; /* each ring's latest, which the user has been told of */
+};
+
 struct block {
     struct dprint_core core;
     struct dprint_layout layout;
@@ -97,6 +104,7 @@ struct block {
     bool audit_due;
     struct moment audited;
     struct schedule schedule;
+    struct stack_checks stacks;
     struct early_read *early; /* see read_ahead.c; may be null */
 
     uint32_t ring_count;

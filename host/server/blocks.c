@@ -161,9 +161,10 @@ static void clear_block(struct dprint_server *server, struct block *block) {
         clear_possible_block(server, block);
         return;
     }
-    uint32_t front[MAX_FRONT_BYTES / 4];
+    uint32_t front[(MAX_FRONT_BYTES + DPRINT_MAX_RISCS * sizeof(struct dprint_stack_note)) / 4] = {0};
+    const uint32_t bytes = layout_front_bytes(&block->layout) + context_stack_notes_bytes(&block->layout);
     make_front(server, block, front);
-    if (block_write(&server->access, block, block->layout.address, front, layout_front_bytes(&block->layout))) {
+    if (block_write(&server->access, block, block->layout.address, front, bytes)) {
         block->stage = BLOCK_CLEARED;
         block->has_our_plan = layout_has_context(&block->layout);
     }

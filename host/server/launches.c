@@ -1,6 +1,12 @@
-/* Reads each RISC's log of launches. The log is short, so a RISC may overwrite entries before a visit. */
+/*
+ * Reads each RISC's log of launches, and its note of the stack. The log is short, so a RISC may overwrite entries
+ * before a visit.
+ */
 #include "decoder/wire/context.h"
 #include "host/server/state.h"
+#include "util/clock.h"
+
+#define STACK_PERIOD_NS (200 * NS_PER_MS)
 
 /* How many of the ring's launches can be shown now. */
 static uint32_t launches_to_show(const struct dprint_server *server, const struct ring *ring) {
@@ -28,7 +34,7 @@ static void show_launch(struct dprint_server *server, const struct block *block,
     ring->shown_launches = launch;
 }
 
-void block_show_launches(struct dprint_server *server, struct block *block) {
+static void show_log(struct dprint_server *server, struct block *block) {
     if (!server->records_launches || !layout_has_context(&block->layout)) {
         return;
     }
@@ -55,4 +61,85 @@ void block_show_launches(struct dprint_server *server, struct block *block) {
             }
         }
     }
+}
+
+/* An op's cores mostly overflow alike, so only the first is named. */
+static bool is_known_overflow(const struct dprint_server *server, uint32_t ring, uint32_t kernel) {
+    VECTOR_FOR(block, &server->blocks) {
+        if ((*block)->stacks.overflowed_kernels[ring] == kernel) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_overflow(struct dprint_server *server, struct block *block, struct ring *ring, uint32_t op,
+                            uint32_t kernel) {
+    const bool is_known = is_known_overflow(server, ring->index, kernel);
+    block->stacks.overflowed_kernels[ring->index] = kernel;
+    /* A stray store names no kernel. */
+    const char *name = is_known ? NULL : server_kernel_name(server, kernel);
+    if (name != NULL) {
+        sink_notice(&server->sink, event_about(ring_source(server, block, ring)), DPRINT_RUN_FAILED,
+                    "kernel %s has overflowed its stack in op %u, into the RISC's own variables. That can cause wrong "
+                    "results or a hang",
+                    name, op);
+    }
+}
+
+/* A kernel whose first frame is too large may never end, so its note is read while it runs. */
+static void check_running_stack(struct dprint_server *server, struct block *block, struct ring *ring) {
+    const struct dprint_layout *layout = &block->layout;
+    uint32_t front[MAX_FRONT_BYTES / 4];
+    struct dprint_stack_note note;
+    struct audit after;
+    if (!block_read_front(&server->access, block, front) ||
+        !block_read(&server->access, block, context_stack_note_address(layout, ring->index), &note, sizeof note) ||
+        !block_audit(&server->access, block, &after)) {
+        return;
+    }
+    const struct ring_status *status = &after.rings[ring->index];
+    if (note.pointer < note.base && status->integrity == RING_SOUND && status->state == DPRINT_RISC_RUNNING &&
+        status->launch == ring->status.launch) {
+        const struct dprint_log_entry *entry = context_log_entry(layout, front, ring->index, status->launch);
+        report_overflow(server, block, ring, entry->op, entry->kernel);
+    }
+}
+
+/* Changes whenever a kernel starts or ends. */
+static uint32_t progress_of(const struct block *block) {
+    uint32_t progress = 0;
+    FOR_EACH_RING(ring, block) {
+        progress += 2 * ring->status.launch - (ring->status.state == DPRINT_RISC_RUNNING);
+    }
+    return progress;
+}
+
+static void check_stacks(struct dprint_server *server, struct block *block) {
+    const struct dprint_layout *layout = &block->layout;
+    const uint64_t now_ns = server->access.now.host_ns;
+    const bool is_due = server->finishing || now_ns - block->stacks.checked_ns >= STACK_PERIOD_NS;
+    struct dprint_stack_note notes[DPRINT_MAX_RISCS];
+    if (!block->has_our_plan || context_stack_notes_bytes(layout) == 0 || !is_due ||
+        progress_of(block) == block->stacks.progress ||
+        !block_read(&server->access, block, context_stack_note_address(layout, 0), notes,
+                    context_stack_notes_bytes(layout))) {
+        return;
+    }
+    block->stacks.checked_ns = now_ns;
+    block->stacks.progress = progress_of(block);
+    FOR_EACH_RING(ring, block) {
+        const struct dprint_stack_note *note = &notes[ring->index];
+        if (note->kernel != 0) {
+            report_overflow(server, block, ring, note->op, note->kernel);
+        }
+        if (note->pointer < note->base && ring->status.state == DPRINT_RISC_RUNNING) {
+            check_running_stack(server, block, ring);
+        }
+    }
+}
+
+void block_show_launches(struct dprint_server *server, struct block *block) {
+    show_log(server, block);
+    check_stacks(server, block);
 }

@@ -56,6 +56,10 @@ static void ignore_id(void *context, uint32_t id) {
     (void)context, (void)id;
 }
 
+static void ignore_op(void *context, uint32_t process, uint32_t op) {
+    (void)context, (void)process, (void)op;
+}
+
 void served_open(struct served *served, struct dprint_device *device, const struct load *load,
                  struct card_model *model) {
     const char *const variables[] = {load->only_brisc_is_selected ? "TT_METAL_DPRINT_RISCVS=BR" : NULL, NULL};
@@ -71,8 +75,8 @@ void served_open(struct served *served, struct dprint_device *device, const stru
     require((served->server = dprint_server_create(device, &serving, &failure)) != NULL);
     dprint_server_allow_bundles(served->server);
     dprint_server_record_launches(served->server);
-    server_set_hooks(served->server,
-                     &(struct server_hooks){.presence = presence, .on_unknown_kernel = ignore_id, .on_op = ignore_id});
+    server_set_hooks(served->server, &(struct server_hooks){
+                                         .presence = presence, .on_unknown_kernel = ignore_id, .name_op = ignore_op});
     FOR_EACH_RISC(risc, load->pace.riscs) {
         require(dprint_server_add_elf(served->server, paced_kernel(risc), &failure));
     }

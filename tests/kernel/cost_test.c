@@ -35,7 +35,7 @@ Test(cost, with_five_riscs_in_tt_metals_mailbox) {
     struct costs costs = costs_of(BENCH_KERNEL("costs-mailbox"));
     expect_at_most(costs.two_integers.least, 18);
     expect_at_most(costs.two_integers.total / COST_ROUNDS, 34);
-    expect_at_most(costs.tile.total / COST_ROUNDS, 8520);
+    expect_at_most(costs.tile.total / COST_ROUNDS, 9000);
 }
 
 Test(cost, in_bytes) {

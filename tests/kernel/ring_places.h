@@ -8,7 +8,7 @@ static inline uint32_t ring_words(void) {
 }
 
 static inline uint32_t ring_place(void) {
-    return (dprint_cursor_ - dprint_ring_start_) / 4;
+    return (dprint_own_.cursor - dprint_own_.start) / 4;
 }
 
 /* Prints of two and of three words, which have no text, move the cursor. Then the host empties the ring. */
@@ -23,7 +23,7 @@ static inline void ring_go_to(uint32_t place) {
             DPRINT("{}", "");
         }
     }
-    while (DPRINT_HEADER_->read != dprint_read_word(dprint_generation_, 4 * place)) {
+    while (DPRINT_HEADER_->read != dprint_read_word(dprint_own_.generation, 4 * place)) {
         dprint_refresh_l1_();
     }
 }

@@ -173,9 +173,8 @@ Test(full_ring, a_risc_that_has_given_up_does_not_wait_again_for_a_print_that_wo
 Test(full_ring, a_risc_that_is_muted_in_its_first_wait_sends_nothing) {
     struct rig rig = {.corner_only = true};
     const char *elf = build_kernel(
-        "k.c", "--buffer-size 96 -- -UDPRINT_OWNS_TP_ '-DDPRINT_WAIT_HOOK()=(DPRINT_HEADER_->reported = DPRINT_MUTED)'",
-        CODE({
-            dprint_ring_start_ = dprint_ring_end_ = 0; /* as without a runtime */
+        "k.c", "--buffer-size 96 -- '-DDPRINT_WAIT_HOOK()=(DPRINT_HEADER_->reported = DPRINT_MUTED)'", CODE({
+            dprint_own_.start = dprint_own_.end = 0; /* as without a runtime */
             DPRINT_HEADER_->read = 7;
             const uint32_t before = DPRINT_WRITE_WORD_;
             for (int i = 0; i < 200; i++) {

@@ -3,6 +3,7 @@
  *
  *     the header    n write words, n launch words, and n struct dprint_ring_header
  *     the context   n placements, struct dprint_settings, n wait slots, and n logs of launches (optional)
+ *     the notes     n struct dprint_stack_note, if the rings lie elsewhere and there is room
  *     the rings     unless the layout gives them an area of their own
  */
 #ifndef DPRINT_WIRE_BLOCK_H
@@ -42,6 +43,17 @@ enum dprint_risc_state { DPRINT_RISC_IDLE, DPRINT_RISC_RUNNING, DPRINT_RISC_HALT
 #define DPRINT_GAVE_UP 8u      /* the RISC has waited in vain, and drops at once until the host empties the ring */
 #define DPRINT_WAS_DAMAGED 16u /* the RISC set the ring up because something had written over the one before */
 #define DPRINT_LAUNCH_SHIFT 5
+
+/*
+ * A fourth state: the firmware has handed over to a kernel, which still waits for its go signal. That counts as idle.
+ * The seal is already that of the next launch, so the kernel starts with one addition to the launch word.
+ */
+#define DPRINT_RISC_LOADED 3u
+#define DPRINT_START_STEP ((1u << DPRINT_LAUNCH_SHIFT) + DPRINT_RISC_RUNNING - DPRINT_RISC_LOADED)
+
+DPRINT_PURE uint32_t dprint_sealed_launch(uint32_t launch) {
+    return (launch & DPRINT_STATE_MASK) == DPRINT_RISC_LOADED ? launch + DPRINT_START_STEP : launch;
+}
 
 struct dprint_ring_header {
     uint32_t signature; /* DPRINT_BLOCK_SIGNATURE once the RISC has set the ring up */
@@ -148,5 +160,17 @@ struct dprint_log_entry {
 /* The size of the header and the context together. */
 #define DPRINT_FRONT_BYTES(rings, log_depth) \
     ((log_depth) == 0 ? DPRINT_RING_HEADER_BYTES * (rings) : DPRINT_LOG_OFFSET(rings, rings, log_depth))
+
+/* ---- The notes of stacks, under tt-metal's firmware. ---- */
+
+struct dprint_stack_note {
+    /* The low halves of two addresses as the latest kernel started: the stack's lowest, and the stack pointer. */
+    uint16_t base, pointer;
+    /* The latest launch that has overflowed the stack, and has ended. */
+    uint32_t op, kernel;
+};
+
+#define DPRINT_STACK_NOTE_OFFSET(rings, ring, log_depth) \
+    (DPRINT_FRONT_BYTES(rings, log_depth) + (ring) * (uint32_t)sizeof(struct dprint_stack_note))
 
 #endif

@@ -16,6 +16,14 @@ enum dprint_entry_tag {
     DPRINT_ENTRY_NAME = 0x4E5044,   /* the kernel's name, and a NUL */
 };
 
+/* What `exec` leaves out of a kernel that would not fit: bits of DPRINT_WITHOUT_. Captures hold these values. */
+enum dprint_omission {
+    DPRINT_WITHOUT_TAPS = 1,
+    DPRINT_WITHOUT_PRINTS = 2,
+    DPRINT_WITHOUT_WAIT_MARKS = 4,
+    DPRINT_WITHOUT_ANYTHING = 7, /* the code is plain tt-metal's, so its launches are not logged either */
+};
+
 struct dprint_layout {
     uint32_t version;
     uint32_t arch, core_type;

@@ -104,10 +104,10 @@
         __asm__("lui %0, %%hi(dprint_kernel_id)\naddi %0, %0, %%lo(dprint_kernel_id)" : "=r"(dprint_id_)); \
         dprint_id_; \
     })
-#define DPRINT_OP_ID_() \
-    uint32_t( \
-        *GET_MAILBOX_ADDRESS_DEV(launch[*GET_MAILBOX_ADDRESS_DEV(launch_msg_rd_ptr)].kernel_config.host_assigned_id))
 #endif
+#define DPRINT_LAUNCH_MESSAGE_(member) \
+    uint32_t(*GET_MAILBOX_ADDRESS_DEV(launch[*GET_MAILBOX_ADDRESS_DEV(launch_msg_rd_ptr)].kernel_config.member))
+#define DPRINT_OP_ID_() DPRINT_LAUNCH_MESSAGE_(host_assigned_id)
 
 namespace internal_ {
 #if DPRINT_METAL_TREE_ == 59
@@ -129,25 +129,12 @@ void risc_context_switch(bool);
 #endif
 
 #include <dprint/kernel.h>
+#include <dprint/tt_metal_launch.hpp>
 #include <dprint/tt_metal_names.hpp>
 #include <dprint/tt_metal_wait_slot.hpp>
 
 // Each ring sets itself up, and has no lock.
 #define DEVICE_PRINT_INITIALIZE_LOCK() (void)0
 #define DEVICE_PRINT_KERNEL_FINISHED() (void)0
-
-// tt-metal puts the waypoints "K" and "KD" around every kernel, which is where launches are counted.
-#ifdef KERNEL_BUILD
-#ifdef WATCHER_WAYPOINT_MAILBOX
-#define DPRINT_WATCHER_WAYPOINT_(name) write_debug_waypoint<helper(name)>(WATCHER_WAYPOINT_MAILBOX)
-#else
-#define DPRINT_WATCHER_WAYPOINT_(name) (void)0
-#endif
-#undef WAYPOINT
-#define WAYPOINT(name) \
-    (DPRINT_WATCHER_WAYPOINT_(name), __builtin_strcmp(name, "K") == 0    ? dprint_metal_begin_() \
-                                     : __builtin_strcmp(name, "KD") == 0 ? dprint_metal_end_() \
-                                                                         : (void)0)
-#endif
 
 #endif

@@ -64,8 +64,27 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
          ? 0 \
          : DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES + DPRINT_RISC * dprint_saved_registers_bytes_)
 
-// The firmware prints into the rings of the kernels that it runs.
-#ifndef KERNEL_BUILD
+// The watcher and the profilers take the firmware's room, and an Ethernet RISC has no stack of its own.
+#if DPRINT_METAL_TREE_ != 59 && DPRINT_CORE_TYPE == DPRINT_TENSIX && !defined(DPRINT_OFF) && \
+    !defined(WATCHER_ENABLED) && !defined(PROFILE_KERNEL)
+
+// The firmware starts with 16 bytes of arguments for main() on top of its stack, which nothing reads.
+#ifdef COMPILE_FOR_TRISC
+#define DPRINT_STATE_ADDRESS_ (MEM_LOCAL_BASE + MEM_TRISC_LOCAL_SIZE - 16)
+#elif defined(COMPILE_FOR_NCRISC)
+#define DPRINT_STATE_ADDRESS_ (MEM_LOCAL_BASE + MEM_NCRISC_LOCAL_SIZE - 16)
+#else
+#define DPRINT_STATE_ADDRESS_ (MEM_LOCAL_BASE + MEM_BRISC_LOCAL_SIZE - 16)
+#endif
+
+// Only BRISC's firmware has room for that.
+#if defined(COMPILE_FOR_BRISC) && defined(KERNEL_BUILD)
+#define DPRINT_IMPORTS_SLOW_PATH_
+#elif defined(COMPILE_FOR_BRISC)
+#define DPRINT_EXPORTS_SLOW_PATH_
+#endif
+
+#elif !defined(KERNEL_BUILD)
 #define DPRINT_NO_FAST_PATH_
 #endif
 

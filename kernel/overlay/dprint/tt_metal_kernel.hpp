@@ -39,14 +39,49 @@ DPRINT_INLINE_ uint32_t dprint_platform_valid_start_() {
 #define DPRINT_FROM_TABLE_(input, output, id) (as_output ? output[id] : input[id])
 #endif
 
-DPRINT_INLINE_ uint32_t dprint_platform_tile_(dprint_wire_tile *tile, [[maybe_unused]] bool as_output) {
+// What the tables say of one buffer, in a form that two registers hold.
+DPRINT_PURE uint64_t dprint_tiles_of_(uint32_t id, [[maybe_unused]] bool as_output) {
+    return uint64_t{uint8_t(DPRINT_FROM_TABLE_(unpack_src_format, pack_dst_format, id))} |
+           uint64_t{DPRINT_FROM_TABLE_(unpack_tile_r_dim, pack_tile_r_dim, id)} << 8 |
+           uint64_t{DPRINT_FROM_TABLE_(unpack_tile_c_dim, pack_tile_c_dim, id)} << 16 |
+           uint64_t{DPRINT_FROM_TABLE_(unpack_tile_face_r_dim, pack_tile_face_r_dim, id)} << 24 |
+           uint64_t{DPRINT_FROM_TABLE_(unpack_tile_num_faces, pack_tile_num_faces, id)} << 32 |
+           uint64_t{DPRINT_FROM_TABLE_(unpack_tile_size, pack_tile_size, id)} << 40;
+}
+
+// A table that is indexed at run time would be copied into the RISC's own memory. So this is a chain of comparisons,
+// with one for each buffer that the program has. The barrier keeps GCC from making a table of it again.
+template <bool as_output, uint32_t candidate = 0>
+DPRINT_INLINE_ uint64_t dprint_compare_ids_(uint32_t id) {
+    if constexpr (candidate == dprint_circular_buffers_()) {
+        return DPRINT_NO_FORMAT;
+    } else {
+        constexpr uint64_t tiles = dprint_tiles_of_(candidate, as_output);
+        if constexpr (uint8_t(tiles) != DPRINT_NO_FORMAT) {
+            DPRINT_OPAQUE_(id);
+            if (id == candidate) {
+                return tiles;
+            }
+        }
+        return dprint_compare_ids_<as_output, candidate + 1>(id);
+    }
+}
+
+template <bool as_output>
+DPRINT_SHARED_ uint64_t dprint_look_up_tiles_(uint32_t id) {
+    return dprint_compare_ids_<as_output>(id);
+}
+
+DPRINT_INLINE_ uint32_t dprint_platform_tile_(dprint_wire_tile *tile, bool as_output) {
     const uint32_t id = tile->buffer;
-    tile->format = static_cast<uint8_t>(DPRINT_FROM_TABLE_(unpack_src_format, pack_dst_format, id));
-    tile->rows = DPRINT_FROM_TABLE_(unpack_tile_r_dim, pack_tile_r_dim, id);
-    tile->columns = DPRINT_FROM_TABLE_(unpack_tile_c_dim, pack_tile_c_dim, id);
-    dprint_wire_tile_set_faces(tile, DPRINT_FROM_TABLE_(unpack_tile_face_r_dim, pack_tile_face_r_dim, id),
-                               DPRINT_FROM_TABLE_(unpack_tile_num_faces, pack_tile_num_faces, id));
-    return DPRINT_FROM_TABLE_(unpack_tile_size, pack_tile_size, id);
+    const uint64_t tiles = __builtin_constant_p(id)                ? dprint_tiles_of_(id, as_output)
+                           : DPRINT_IS_DATA_MOVEMENT_ && as_output ? dprint_look_up_tiles_<true>(id)
+                                                                   : dprint_look_up_tiles_<false>(id);
+    tile->format = uint8_t(tiles);
+    tile->rows = uint8_t(tiles >> 8);
+    tile->columns = uint8_t(tiles >> 16);
+    dprint_wire_tile_set_faces(tile, uint8_t(tiles >> 24), uint8_t(tiles >> 32));
+    return uint32_t(tiles >> 40);
 }
 
 #if DPRINT_IS_RISC_(DPRINT_TRISC2)

@@ -18,7 +18,7 @@ static inline const volatile uint32_t *words_in_l1(uint32_t address, uint32_t wo
 }
 
 static inline bool is_readable(const volatile uint32_t *words) {
-    return DPRINT_HAS_RING_ && reinterpret_cast<uintptr_t>(words) != UINTPTR_MAX;
+    return DPRINT_SENDS_ && reinterpret_cast<uintptr_t>(words) != UINTPTR_MAX;
 }
 
 } // namespace dprint_

@@ -20,7 +20,7 @@
 #endif
 #if DPRINT_DIALECT != DPRINT_FORMATS
 #include <dprint/kernel/stream.hpp>
-#elif DPRINT_ON_
+#elif DPRINT_PRINTS_
 #define DPRINT(...) \
     { DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__); }
 #else
@@ -63,7 +63,7 @@ DPRINT_INLINE_ bool dprint_is_due_(struct dprint_throttle_ *throttle, uint32_t n
 #define DPRINT_EVERY(n, ...) \
     __extension__({ \
         static struct dprint_throttle_ dprint_throttle_state_; \
-        if (DPRINT_HAS_RING_ && dprint_is_due_(&dprint_throttle_state_, (uint32_t)(n))) { \
+        if (DPRINT_SENDS_ && dprint_is_due_(&dprint_throttle_state_, (uint32_t)(n))) { \
             DPRINT_AS_(DPRINT_SITE_PRINT, __VA_ARGS__); \
         } \
     })
@@ -73,9 +73,9 @@ DPRINT_INLINE_ bool dprint_is_due_(struct dprint_throttle_ *throttle, uint32_t n
 #define DPRINT_CB(id) DPRINT_AS_(DPRINT_SITE_BUFFER, "{}", dprint_buffer_(id))
 
 #define DPRINT_TILE_AS_(type, cb, index, page) \
-    (DPRINT_ON_ ? dprint_print_tile_((uint32_t)(cb), (uint32_t)(index), (uint32_t)(page), sizeof(type) / 4, \
-                                     DPRINT_ID_FOR_(DPRINT_SITE_TILE, type)) \
-                : (void)0)
+    (DPRINT_PRINTS_ ? dprint_print_tile_((uint32_t)(cb), (uint32_t)(index), (uint32_t)(page), sizeof(type) / 4, \
+                                         DPRINT_ID_FOR_(DPRINT_SITE_TILE, type)) \
+                    : (void)0)
 #define DPRINT_TILE_OF_BUFFER_(cb, index) DPRINT_TILE_AS_(struct dprint_wire_tile, cb, index, 0)
 #define DPRINT_TILE_OF_PAGE_(cb, index, page) DPRINT_TILE_AS_(struct dprint_wire_placed_tile, cb, index, page)
 #define DPRINT_FOURTH_(first, second, third, fourth, ...) fourth
@@ -107,7 +107,7 @@ DPRINT_INLINE_ void dprint_span_end_(const char *unused) {
             (char)0; \
         })
 
-#if DPRINT_ON_
+#if DPRINT_PRINTS_
 #define DPRINT_FORCE_NOINLINE __attribute__((noinline))
 #else
 #define DPRINT_FORCE_NOINLINE

@@ -8,9 +8,10 @@ namespace tt::data_movement::common {
 
 #define DPRINT_PAGE_PRINTER_(name, format, as_hex) \
     static inline void name(uint32_t l1_address, uint32_t elements_per_page, uint32_t pages, uint32_t start = 0) { \
-        if (DPRINT_HAS_RING_) { \
+        if (DPRINT_SENDS_) { \
             dprint_wire_pages described = dprint_pages_(l1_address, format, elements_per_page, pages, start); \
             described.hex_bytes = as_hex; \
+            dprint_drain_stores_(); \
             DPRINT("{}", described); \
         } \
     }

@@ -118,9 +118,8 @@ DPRINT_INLINE_ uint32_t get_arg_addr(uint32_t index) {
 template <class T>
 static inline T get_arg_val(uint32_t index) {
     static_assert(sizeof(T) == 4, "a run-time argument is one word");
-    T value;
-    __builtin_memcpy(&value, reinterpret_cast<const uint32_t *>(get_arg_addr(index)), sizeof value);
-    return value;
+    /* One load of the word. From its address, GCC would copy bytes, and a Wormhole can overtake those stores. */
+    return __builtin_bit_cast(T, *reinterpret_cast<const uint32_t *>(get_arg_addr(index)));
 }
 
 DPRINT_INLINE_ LocalCBInterface &get_local_cb_interface(uint32_t cb) {

@@ -31,12 +31,12 @@ static __attribute__((noinline)) void empty_ring(void) {
 /* As a server does to a kernel that is already running. */
 static __attribute__((noinline)) void mute(void) {
     DPRINT_HEADER_->reported = DPRINT_MUTED;
-    dprint_limit_ = 0;
+    dprint_own_.limit = 0;
 }
 
-/* As dprint_kernel_begin() does to a launch that the host's filter rules out. */
+/* As its first print does to a launch that the host's filter rules out. */
 static __attribute__((noinline)) void filter_out(void) {
-    dprint_cursor_ = DPRINT_CURSOR_MUTED_;
+    dprint_own_.cursor |= DPRINT_CURSOR_MUTED_;
 }
 
 static void make_buffer(void) {

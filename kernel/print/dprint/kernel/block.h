@@ -22,10 +22,14 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
 #define DPRINT_WORD_AT_(address) ((dprint_word_ *)(uintptr_t)(address))
 #define DPRINT_AT_(type, offset) ((type *)(uintptr_t)((DPRINT_BLOCK_ADDRESS) + (offset)))
 
-#define DPRINT_WRITE_WORD_ (*DPRINT_AT_(dprint_word_, DPRINT_WRITE_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_)))
-#define DPRINT_LAUNCH_WORD_ (*DPRINT_AT_(dprint_word_, DPRINT_LAUNCH_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_)))
-#define DPRINT_HEADER_ \
-    DPRINT_AT_(volatile struct dprint_ring_header, DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, DPRINT_RING_))
+#define DPRINT_WRITE_WORD_OF_(ring) (*DPRINT_AT_(dprint_word_, DPRINT_WRITE_WORD_OFFSET(DPRINT_RINGS_, ring)))
+#define DPRINT_LAUNCH_WORD_OF_(ring) (*DPRINT_AT_(dprint_word_, DPRINT_LAUNCH_WORD_OFFSET(DPRINT_RINGS_, ring)))
+#define DPRINT_HEADER_OF_(ring) \
+    DPRINT_AT_(volatile struct dprint_ring_header, DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, ring))
+
+#define DPRINT_WRITE_WORD_ DPRINT_WRITE_WORD_OF_(DPRINT_RING_)
+#define DPRINT_LAUNCH_WORD_ DPRINT_LAUNCH_WORD_OF_(DPRINT_RING_)
+#define DPRINT_HEADER_ DPRINT_HEADER_OF_(DPRINT_RING_)
 
 /* These three exist only if DPRINT_HAS_CONTEXT_. */
 #define DPRINT_SETTINGS_ DPRINT_AT_(volatile struct dprint_settings, DPRINT_SETTINGS_OFFSET(DPRINT_RINGS_))
@@ -37,8 +41,16 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
     DPRINT_BLOCK_SIGNATURE(DPRINT_RISC_MASK, DPRINT_WHEN_FULL, DPRINT_LOG_DEPTH, DPRINT_RINGS_ADDRESS, \
                            DPRINT_RINGS_BYTES)
 
-/* Hides how a value came about, where GCC would spend registers or code on deriving it again. */
-#define DPRINT_OPAQUE_(value) __asm__("" : "+r"(value))
+/*
+ * Before Blackhole, a load may overtake a store to the same bytes, unless both start at one address. Three more stores
+ * push that one out. Call this between filling a struct's members and copying it in words. tt-metal's compiler knows.
+ */
+DPRINT_INLINE_ void dprint_drain_stores_(void) {
+#if DPRINT_ARCH != DPRINT_BLACKHOLE && !defined(DPRINT_UNDER_TT_METAL_)
+    uint32_t unused;
+    __asm__ volatile("sw zero, %0\nsw zero, %0\nsw zero, %0" : "=m"(unused) : : "memory");
+#endif
+}
 
 DPRINT_INLINE_ uint32_t dprint_clock_(void) {
     return *DPRINT_WORD_AT_(dprint_clock_low_address_());
@@ -49,17 +61,39 @@ DPRINT_INLINE_ void dprint_publish_(uint32_t address) {
     __asm__ volatile("sh %1, %0" : "=m"(*(dprint_half_word_ *)&DPRINT_WRITE_WORD_) : "r"(address));
 }
 
-DPRINT_INLINE_ uint32_t dprint_placement_word_(void) {
-    return DPRINT_HAS_CONTEXT_ ? *DPRINT_AT_(dprint_word_, DPRINT_PLACEMENT_OFFSET(DPRINT_RINGS_, DPRINT_RING_)) : 0;
+DPRINT_INLINE_ uint32_t dprint_placement_word_(uint32_t ring) {
+    return DPRINT_HAS_CONTEXT_ ? *DPRINT_AT_(dprint_word_, DPRINT_PLACEMENT_OFFSET(DPRINT_RINGS_, ring)) : 0;
 }
 
-DPRINT_INLINE_ bool dprint_is_signed_(void) {
-    return DPRINT_HEADER_->signature == DPRINT_OWN_SIGNATURE_;
+DPRINT_INLINE_ bool dprint_is_signed_(uint32_t ring) {
+    return DPRINT_HEADER_OF_(ring)->signature == DPRINT_OWN_SIGNATURE_;
 }
 
-DPRINT_INLINE_ bool dprint_is_sealed_(uint32_t placement, uint32_t write, uint32_t launch, uint32_t dropped) {
-    uint32_t counts = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : dropped + DPRINT_HEADER_->waited;
-    return DPRINT_HEADER_->seal == dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, counts);
+/* The words that the seal covers, each read once. */
+struct dprint_sealed_ {
+    uint32_t placement, write, launch, dropped, waited, seal;
+};
+
+DPRINT_INLINE_ struct dprint_sealed_ dprint_read_sealed_(void) {
+    const bool counts = DPRINT_WHEN_FULL != DPRINT_OVERWRITE;
+    struct dprint_sealed_ sealed = {dprint_placement_word_(DPRINT_RING_),
+                                    DPRINT_WRITE_WORD_,
+                                    DPRINT_LAUNCH_WORD_,
+                                    counts ? DPRINT_HEADER_->dropped : 0,
+                                    counts ? DPRINT_HEADER_->waited : 0,
+                                    DPRINT_HEADER_->seal};
+    return sealed;
+}
+
+DPRINT_INLINE_ bool dprint_seal_holds_(const struct dprint_sealed_ *sealed, uint32_t launch) {
+    return sealed->seal == dprint_seal(DPRINT_OWN_SIGNATURE_, sealed->placement, sealed->write, launch,
+                                       sealed->dropped + sealed->waited);
+}
+
+DPRINT_INLINE_ void dprint_store_sealed_(dprint_word_ *word, uint32_t value, uint32_t seal) {
+    DPRINT_HEADER_->seal = DPRINT_SEAL_OPEN;
+    *word = value;
+    DPRINT_HEADER_->seal = seal;
 }
 
 /*
@@ -67,26 +101,31 @@ DPRINT_INLINE_ bool dprint_is_sealed_(uint32_t placement, uint32_t write, uint32
  * after this still shows.
  */
 DPRINT_SHARED_ void dprint_change_(dprint_word_ *word, uint32_t cleared, uint32_t added) {
-    uint32_t seal = DPRINT_HEADER_->seal;
-    uint32_t before = *word;
-    uint32_t after = (before & ~cleared) + added;
-    DPRINT_HEADER_->seal = DPRINT_SEAL_OPEN;
-    *word = after;
-    DPRINT_HEADER_->seal = seal + (after - before);
+    const uint32_t before = *word;
+    const uint32_t after = (before & ~cleared) + added;
+    dprint_store_sealed_(word, after, DPRINT_HEADER_->seal + (after - before));
 }
 
-/* Starts a new generation of the ring at `start`, and returns its write word. */
-DPRINT_INLINE_ uint32_t dprint_set_up_(uint32_t placement, uint32_t start, uint32_t old_write, bool was_damaged) {
-    volatile struct dprint_ring_header *header = DPRINT_HEADER_;
+/*
+ * A generation is odd, so it is never that of cleared memory. The step from the one before is at least 2, and at most
+ * half of the 16 bits' range, so it is never that one either. The clock makes it unlike any that a host remembers.
+ */
+DPRINT_INLINE_ uint32_t dprint_next_generation_(uint32_t old_write) {
+    const uint32_t step = 2 + dprint_clock_() % 0x8000;
+    return (uint16_t)(DPRINT_GENERATION(old_write) + step) | 1;
+}
+
+/* Starts a new generation of the ring at `start`, and returns it. Another RISC's ring must be out of use. */
+DPRINT_SMALL_ uint32_t dprint_set_up_(uint32_t ring, uint32_t placement, uint32_t start, bool was_damaged) {
+    volatile struct dprint_ring_header *header = DPRINT_HEADER_OF_(ring);
     uint32_t launch = DPRINT_MARK_DUE + (was_damaged ? DPRINT_WAS_DAMAGED : 0);
-    /* Never zero or the last one, and most likely unlike any that a host remembers. */
-    uint32_t generation = ((DPRINT_GENERATION(old_write) + 2 + (dprint_clock_() & 0x7FFE)) | 1) & 0xFFFF;
+    uint32_t generation = dprint_next_generation_(DPRINT_WRITE_WORD_OF_(ring));
     uint32_t write = generation << 16 | (start & 0xFFFF);
 
     header->seal = DPRINT_SEAL_OPEN;
     header->signature = 0;
-    DPRINT_WRITE_WORD_ = write;
-    DPRINT_LAUNCH_WORD_ = launch;
+    DPRINT_WRITE_WORD_OF_(ring) = write;
+    DPRINT_LAUNCH_WORD_OF_(ring) = launch;
     header->dropped = 0;
     header->waited = 0;
     header->read = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : dprint_read_word(generation, 0);
@@ -98,7 +137,7 @@ DPRINT_INLINE_ uint32_t dprint_set_up_(uint32_t placement, uint32_t start, uint3
     }
     header->signature = DPRINT_OWN_SIGNATURE_;
     header->seal = dprint_seal(DPRINT_OWN_SIGNATURE_, placement, write, launch, 0);
-    return write;
+    return generation;
 }
 
 #pragma GCC diagnostic pop

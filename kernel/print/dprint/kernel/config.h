@@ -32,10 +32,26 @@
 #define DPRINT_ON_ 1
 #endif
 
+/* Bits of enum dprint_omission. A kernel without prints still has its ring, for taps and for the log of launches. */
+#ifndef DPRINT_WITHOUT_
+#define DPRINT_WITHOUT_ 0
+#endif
+#if DPRINT_ON_ && (DPRINT_WITHOUT_ & 2) == 0
+#define DPRINT_PRINTS_ 1
+#else
+#define DPRINT_PRINTS_ 0
+#endif
+
 #define DPRINT_INLINE_ static inline __attribute__((always_inline, unused))
 #define DPRINT_SHARED_ static __attribute__((noinline, unused))
 /* Compiled for size. So is all that follows a call of one, so only a rare path may call it. */
 #define DPRINT_SMALL_ static __attribute__((noinline, unused, cold))
+
+/* Hides how a value came about, where GCC would spend registers or code on deriving it again. */
+#define DPRINT_OPAQUE_(value) __asm__("" : "+r"(value))
+
+/* In firmware, for its kernels. tt-metal lets them link only against a function whose name starts with __fw_export_. */
+#define DPRINT_EXPORTED_ extern "C" __attribute__((used, noinline))
 
 #if DPRINT_ARCH == DPRINT_GRAYSKULL
 #define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
@@ -71,6 +87,7 @@ DPRINT_ARCH_TABLE(DPRINT_FACT_)
 #endif
 
 #define DPRINT_HAS_RING_ (DPRINT_ON_ && ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1) != 0)
+#define DPRINT_SENDS_ (DPRINT_PRINTS_ && DPRINT_HAS_RING_)
 #define DPRINT_RINGS_ ((DPRINT_RISC_MASK) == 0 ? 1u : (uint32_t)__builtin_popcount(DPRINT_RISC_MASK))
 #define DPRINT_RING_ ((uint32_t)__builtin_popcount((DPRINT_RISC_MASK) & ((1u << DPRINT_RISC) - 1)))
 

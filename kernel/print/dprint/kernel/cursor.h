@@ -8,59 +8,59 @@
 #pragma GCC diagnostic ignored "-Warray-bounds"
 
 /*
- * Firmware that shares its ring with the kernels that it loads defines DPRINT_NO_FAST_PATH_. A runtime that has no
- * thread-local storage defines DPRINT_OWNS_TP_, which keeps the cursor in the register that such storage would use.
+ * A runtime that has 16 bytes to spare in the RISC's own memory defines DPRINT_STATE_ADDRESS_. The state then outlives
+ * each kernel and takes none of its data. The rings must lie in the first 64 KiB.
  */
+#ifdef DPRINT_STATE_ADDRESS_
+typedef uint16_t dprint_address_;
+#define DPRINT_KEEPS_STATE_ true
+#define DPRINT_FRAMES_ORIGIN_ dprint_local_ram_address_()
+#else
+typedef uint32_t dprint_address_;
+#define DPRINT_KEEPS_STATE_ false
+#define DPRINT_FRAMES_ORIGIN_ 0u
+#endif
+
+/* Members that change together share no word, because a load may overtake a store that starts at another address. */
+struct dprint_state_ {
+    uint32_t cursor;            /* the address of the next record, with the flags below */
+    dprint_address_ start;      /* of the ring */
+    dprint_address_ oldest;     /* the address of the oldest unread record, when the RISC last looked */
+    dprint_address_ end;        /* zero until the ring is first opened */
+    dprint_address_ open_frame; /* see stream.hpp */
+    dprint_address_ generation;
+    dprint_address_ limit; /* the fast path may write a record of DPRINT_LIMIT_BYTES while the cursor is below this */
+};
+
+/* Firmware with a state of its own, which shares its ring with the kernels that it loads, defines this. */
 #ifdef DPRINT_NO_FAST_PATH_
 #define DPRINT_HAS_FAST_PATH_ false
-#define DPRINT_STATE_ static __attribute__((unused))
+static __attribute__((unused)) struct dprint_state_ dprint_own_;
+#elif defined(DPRINT_STATE_ADDRESS_)
+#define DPRINT_HAS_FAST_PATH_ true
+#define dprint_own_ (*(struct dprint_state_ *)(uintptr_t)(DPRINT_STATE_ADDRESS_))
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_state_) == 16 && DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES <= UINT16_MAX,
+                     "the state has no room for the rings' addresses");
 #else
 #define DPRINT_HAS_FAST_PATH_ true
-#define DPRINT_STATE_ __attribute__((weak))
+__attribute__((weak)) struct dprint_state_ dprint_own_;
 #endif
 
-/* The address of the next record, or one of these values. The last two lie above every limit. */
-#define DPRINT_CURSOR_NEW_ 0u /* the RISC has not seen a sound header yet */
+/* Each flag puts the cursor above every limit, and so sends the next print down the slow path. */
 #define DPRINT_CURSOR_CLOSED_ 0x40000000u
-#define DPRINT_CURSOR_MUTED_ 0x80000000u
-#ifdef DPRINT_OWNS_TP_
-register uint32_t dprint_cursor_ __asm__("tp");
-#else
-DPRINT_STATE_ uint32_t dprint_cursor_;
-#endif
+#define DPRINT_CURSOR_MUTED_ 0x80000000u /* for the rest of the launch */
+#define DPRINT_CURSOR_NEW_ 0u            /* the whole cursor, until the RISC has seen a sound header */
 
-/* The fast path may write a record of up to DPRINT_LIMIT_BYTES while the cursor is below this. */
-DPRINT_STATE_ uint32_t dprint_limit_;
-
-/* The ring's addresses, and its generation. All are zero until the ring is first opened. */
-DPRINT_STATE_ uint32_t dprint_ring_start_;
-DPRINT_STATE_ uint32_t dprint_ring_end_;
-DPRINT_STATE_ uint32_t dprint_generation_;
-
-/* The address of the oldest unread record, when the RISC last looked. */
-DPRINT_STATE_ uint32_t dprint_oldest_;
+DPRINT_INLINE_ uint32_t dprint_cursor_address_(void) {
+    return (dprint_address_)(dprint_own_.cursor & (DPRINT_CURSOR_CLOSED_ - 1));
+}
 
 DPRINT_INLINE_ uint32_t dprint_capacity_(void) {
-    return dprint_ring_end_ - dprint_ring_start_;
+    return (uint32_t)dprint_own_.end - dprint_own_.start;
 }
 
 DPRINT_INLINE_ bool dprint_launch_is_muted_(void) {
-    return (int32_t)dprint_cursor_ < 0;
-}
-
-/*
- * The same as one branch at a site, where the cursor is a register: a launch that is filtered out does not even load a
- * print's arguments. Given this in C, GCC moves the print out of line.
- */
-DPRINT_INLINE_ bool dprint_site_is_skipped_(void) {
-#ifdef DPRINT_OWNS_TP_
-    __asm__ goto("bltz %0, %l1" : : "r"(dprint_cursor_) : : muted);
-    return false;
-muted:
-    return true;
-#else
-    return false;
-#endif
+    return (int32_t)dprint_own_.cursor < 0;
 }
 
 DPRINT_INLINE_ bool dprint_host_has_muted_(void) {
@@ -72,44 +72,69 @@ DPRINT_INLINE_ bool dprint_is_muted_(void) {
     return dprint_launch_is_muted_() || dprint_host_has_muted_();
 }
 
-/* An open ring has a sound cursor. Only dprint_prepare_() leaves one open, after any mark that was due. */
+/* An open ring has a sound cursor. The slow path leaves one open only after any mark that was due. */
 DPRINT_INLINE_ bool dprint_is_open_(void) {
-    return dprint_cursor_ < dprint_ring_end_;
+    return dprint_own_.cursor < dprint_own_.end;
 }
 
 DPRINT_INLINE_ void dprint_close_(void) {
-    dprint_cursor_ = DPRINT_CURSOR_CLOSED_;
+    dprint_own_.cursor |= DPRINT_CURSOR_CLOSED_;
+}
+
+/* The filter may admit the next launch, even if it has muted the last. */
+DPRINT_INLINE_ void dprint_close_for_launch_(void) {
+    dprint_own_.cursor = dprint_cursor_address_() | DPRINT_CURSOR_CLOSED_;
+}
+
+/* Whether the fast path may write this many bytes at `cursor`, and a terminator after them. */
+DPRINT_INLINE_ bool dprint_fits_at_(uint32_t cursor, uint32_t bytes) {
+    return cursor + (bytes > DPRINT_LIMIT_BYTES ? bytes - DPRINT_LIMIT_BYTES : 0) < dprint_own_.limit;
+}
+
+DPRINT_INLINE_ bool dprint_fits_(uint32_t bytes) {
+    return dprint_fits_at_(dprint_own_.cursor, bytes);
+}
+
+/* Notes where the ring lies, and returns its start. */
+DPRINT_INLINE_ uint32_t dprint_find_ring_(uint32_t placement_word) {
+    const uint32_t placement = dprint_placement(placement_word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
+    const uint32_t start = DPRINT_RINGS_ADDRESS + (placement >> 16);
+    dprint_own_.start = (dprint_address_)start;
+    dprint_own_.end = (dprint_address_)(start + (uint16_t)placement);
+    return start;
+}
+
+/* Sets the ring up anew, and leaves it open. */
+DPRINT_SMALL_ void dprint_restart_(bool was_damaged) {
+    const uint32_t placement = dprint_placement_word_(DPRINT_RING_);
+    const uint32_t start = dprint_find_ring_(placement);
+    dprint_own_.cursor = start;
+    if (DPRINT_KEEPS_STATE_) {
+        dprint_own_.limit = placement == DPRINT_MUTED ? 0 : (dprint_address_)(dprint_own_.end - DPRINT_LIMIT_BYTES);
+    }
+    dprint_own_.generation = (dprint_address_)dprint_set_up_(DPRINT_RING_, placement, start, was_damaged);
 }
 
 /*
- * Takes the ring and the cursor from the header, after setting it up if any of its words is wrong. Returns the count of
+ * Takes the ring and the cursor from the header, or sets the ring up if any of its words is wrong. Returns the count of
  * drops as it passed that check.
  */
-DPRINT_SMALL_ uint32_t dprint_open_(void) {
-    const uint32_t placement = dprint_placement_word_();
-    const uint32_t own = dprint_placement(placement, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
-    const uint32_t start = DPRINT_RINGS_ADDRESS + (own >> 16);
-    const uint32_t capacity = (uint16_t)own;
-    uint32_t write = DPRINT_WRITE_WORD_;
-    uint32_t offset = (uint16_t)(write - start);
-    uint32_t dropped = DPRINT_WHEN_FULL == DPRINT_OVERWRITE ? 0 : DPRINT_HEADER_->dropped;
-    const bool is_signed = dprint_is_signed_();
-    const bool is_sealed = dprint_is_sealed_(placement, write, DPRINT_LAUNCH_WORD_, dropped);
-    const bool is_sound =
-        is_signed && is_sealed && offset < capacity && offset % 4 == 0 &&
-        (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR);
-    if (!is_sound) {
-        /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */
-        const bool was_damaged = dprint_cursor_ != DPRINT_CURSOR_NEW_ || is_signed || is_sealed;
-        write = dprint_set_up_(placement, start, write, was_damaged);
-        offset = 0;
-        dropped = 0;
+DPRINT_INLINE_ uint32_t dprint_open_(void) {
+    struct dprint_sealed_ sealed = dprint_read_sealed_();
+    const uint32_t start = dprint_find_ring_(sealed.placement);
+    const uint32_t offset = (uint16_t)(sealed.write - start);
+    const bool is_signed = dprint_is_signed_(DPRINT_RING_);
+    const bool is_sealed = dprint_seal_holds_(&sealed, dprint_sealed_launch(sealed.launch));
+    if (is_signed && is_sealed && offset < dprint_capacity_() && offset % 4 == 0 &&
+        (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR)) {
+        dprint_own_.generation = (dprint_address_)DPRINT_GENERATION(sealed.write);
+        dprint_own_.cursor = start + offset;
+        dprint_own_.limit = 0;
+        return sealed.dropped;
     }
-    dprint_ring_start_ = start;
-    dprint_ring_end_ = start + capacity;
-    dprint_generation_ = DPRINT_GENERATION(write);
-    dprint_cursor_ = start + offset;
-    return dropped;
+    /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */
+    dprint_restart_(dprint_own_.cursor != DPRINT_CURSOR_NEW_ || is_signed || is_sealed);
+    return 0;
 }
 
 #pragma GCC diagnostic pop

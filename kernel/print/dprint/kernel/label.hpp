@@ -43,8 +43,8 @@ DPRINT_ALWAYS_ label make_label(const char (&text)[N], indices<At...>, indices<C
     ((hash = dprint_hash_byte(hash, static_cast<uint32_t>(label_byte<At>(text))),
       key = key_byte(key, static_cast<uint32_t>(label_byte<At>(text)))),
      ...);
-    if (DPRINT_HAS_RING_ && __builtin_constant_p(hash) && __builtin_constant_p(key) &&
-        __builtin_constant_p(text[N - 1]) && text[N - 1] == 0) {
+    if (DPRINT_SENDS_ && __builtin_constant_p(hash) && __builtin_constant_p(key) && __builtin_constant_p(text[N - 1]) &&
+        text[N - 1] == 0) {
         (store_label_chunk<Chunk * DPRINT_CHUNK_BYTES>(text, hash, key), ...);
         const bool ends_line = ((At >= entry_overhead && label_byte<At>(text) == '\n') || ...);
         return {DPRINT_CONSTANT_STRING(dprint_site_id(hash)), ends_line};

@@ -1,8 +1,8 @@
-/* The start and the end of a kernel: they number the launches, apply the host's filter, and show a hung RISC. */
+/* The start and the end of a kernel: they number the launches, and show a hung RISC. */
 #ifndef DPRINT_KERNEL_LAUNCH_H
 #define DPRINT_KERNEL_LAUNCH_H
 
-#include <dprint/kernel/ring.h>
+#include <dprint/kernel/slow_path.h>
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
@@ -10,47 +10,15 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 
-#ifdef DPRINT_OP_ID_
-DPRINT_INLINE_ bool dprint_filter_admits_(uint32_t op) {
-    if (DPRINT_SETTINGS_->filter != DPRINT_FILTER_ON) {
-        return true;
-    }
-#if defined(__cplusplus) && defined(DPRINT_KERNEL_NAME_)
-    constexpr uint32_t name = dprint_name_hash(DPRINT_KERNEL_NAME_);
-#else
-    const uint32_t name = 0;
-#endif
-    bool has_op = false;
-    bool has_kernel = name == 0;
-#pragma GCC unroll 1
-    for (uint32_t i = 0; i < DPRINT_FILTER_SLOTS; i++) {
-        volatile struct dprint_filter_slot *slot = &DPRINT_SETTINGS_->slots[i];
-        uint32_t kernel = slot->kernel;
-        has_op |= op - slot->first_op <= slot->more_ops;
-        has_kernel |= kernel == 0 || kernel == name;
-    }
-    return has_op && has_kernel;
-}
-#endif
-
 DPRINT_INLINE_ volatile struct dprint_log_entry *dprint_log_entry_(uint32_t launch_word) {
     return &DPRINT_LOG_[(launch_word >> DPRINT_LAUNCH_SHIFT) & ((uint32_t)(DPRINT_LOG_DEPTH)-1)];
 }
 
-/* Returns whether the launch may print. */
-DPRINT_INLINE_ bool dprint_log_launch_(void) {
+DPRINT_INLINE_ void dprint_log_launch_(void) {
     volatile struct dprint_log_entry *entry = dprint_log_entry_(DPRINT_LAUNCH_WORD_ + (1u << DPRINT_LAUNCH_SHIFT));
     entry->begin = dprint_clock_();
-#ifdef DPRINT_OP_ID_
-    uint32_t op = DPRINT_OP_ID_();
-    entry->op = op;
+    entry->op = DPRINT_OP_ID_();
     entry->kernel = DPRINT_KERNEL_ID_();
-    return dprint_placement_word_() != DPRINT_MUTED && dprint_filter_admits_(op);
-#else
-    entry->op = 0;
-    entry->kernel = 0;
-    return dprint_placement_word_() != DPRINT_MUTED;
-#endif
 }
 
 /* Differs from one launch to the next. */
@@ -64,20 +32,23 @@ DPRINT_INLINE_ void dprint_kernel_begin(void) {
         return;
     }
     dprint_refresh_l1_();
-    if (__builtin_expect(!dprint_is_signed_(), 0)) {
-        dprint_cursor_ = DPRINT_CURSOR_NEW_;
-        dprint_open_();
+    if (__builtin_expect(!dprint_is_signed_(DPRINT_RING_), 0)) {
+        /* Cleared memory and garbage have no seal either. */
+        struct dprint_sealed_ sealed = dprint_read_sealed_();
+        dprint_restart_(dprint_seal_holds_(&sealed, sealed.launch));
     }
-    bool may_print = !DPRINT_HAS_CONTEXT_ || dprint_log_launch_();
-    dprint_cursor_ = may_print ? DPRINT_CURSOR_CLOSED_ : DPRINT_CURSOR_MUTED_;
+    if (DPRINT_HAS_CONTEXT_) {
+        dprint_log_launch_();
+    }
+    dprint_close_for_launch_();
     dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK | DPRINT_MARK_DUE,
                    (1u << DPRINT_LAUNCH_SHIFT) + DPRINT_MARK_DUE + DPRINT_RISC_RUNNING);
 }
 
 DPRINT_INLINE_ void dprint_set_state_(enum dprint_risc_state state) {
     /* The fast path does not notice that the header is gone. */
-    if (__builtin_expect(!dprint_is_signed_(), 0)) {
-        dprint_open_();
+    if (__builtin_expect(!dprint_is_signed_(DPRINT_RING_), 0)) {
+        dprint_restart_(true);
     }
     dprint_close_();
     dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK, state);
@@ -117,10 +88,10 @@ DPRINT_INLINE_ void dprint_note_halt_(void) {
 
 /* Without a ring or a runtime's help, nobody would learn why the RISC stopped. */
 #ifdef DPRINT_HALT_HOOK_
-#define DPRINT_CHECKS_ASSERTIONS_ DPRINT_ON_
+#define DPRINT_CHECKS_ASSERTIONS_ DPRINT_PRINTS_
 #else
 #define DPRINT_HALT_HOOK_(line) (void)(line)
-#define DPRINT_CHECKS_ASSERTIONS_ DPRINT_HAS_RING_
+#define DPRINT_CHECKS_ASSERTIONS_ DPRINT_SENDS_
 #endif
 
 __attribute__((noreturn)) DPRINT_INLINE_ void dprint_halt_(uint32_t line) {

@@ -43,15 +43,16 @@ DPRINT_INLINE_ void dprint_copy_words_(dprint_word_ *to, const dprint_word_ *fro
 
 /* Sends as many of the words as the fast path has room for, as one fragment. Returns how many that was. */
 DPRINT_SHARED_ uint32_t dprint_send_fitting_(const dprint_word_ *from, uint32_t count) {
-    if (dprint_cursor_ >= dprint_limit_) {
+    const uint32_t cursor = dprint_own_.cursor;
+    if (cursor >= dprint_own_.limit) {
         return 0;
     }
-    uint32_t fitting = (dprint_limit_ - dprint_cursor_ + DPRINT_LIMIT_BYTES - 8) / 4;
+    uint32_t fitting = (dprint_own_.limit - cursor + DPRINT_LIMIT_BYTES - 8) / 4;
     if (fitting > count) {
         fitting = count;
     }
-    dprint_copy_words_(DPRINT_WORD_AT_(dprint_cursor_) + 1, from, fitting);
-    dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, fitting), 4 + 4 * fitting);
+    dprint_copy_words_(DPRINT_WORD_AT_(cursor) + 1, from, fitting);
+    dprint_commit_(cursor, DPRINT_CONTROL_WORD(DPRINT_CONTROL_FRAGMENT, fitting), 4 + 4 * fitting);
     return fitting;
 }
 
@@ -80,8 +81,9 @@ DPRINT_SHARED_ bool dprint_send_fragments_(const dprint_word_ *from, uint32_t co
 }
 
 DPRINT_INLINE_ bool dprint_send_head_(uint32_t id) {
-    if (!dprint_fits_(8)) {
-        return dprint_spill_(id | DPRINT_LONG, 0, 0);
+    dprint_word_ stamp;
+    if (!dprint_fits_(8) && !dprint_spill_(id | DPRINT_LONG, &stamp, 0)) {
+        return dprint_is_open_();
     }
     dprint_send_quickly_(id | DPRINT_LONG, 0, 0);
     return true;
@@ -96,7 +98,7 @@ DPRINT_SHARED_ bool dprint_end_long_(void) {
         dprint_send_slowly_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 0, 0, 0);
         return dprint_is_open_();
     }
-    dprint_commit_(DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 4);
+    dprint_commit_(dprint_own_.cursor, DPRINT_CONTROL_WORD(DPRINT_CONTROL_END, 0), 4);
     return true;
 }
 

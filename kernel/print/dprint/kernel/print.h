@@ -87,7 +87,7 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
 #define DPRINT_OR_HAS_DATA_(n, next, a) || (dprint_category_##n & (DPRINT_CATEGORY_STRING | DPRINT_CATEGORY_ELEMENTS)) != 0
 #define DPRINT_AND_SEND_DATA_(n, next, a) && dprint_send_data_(dprint_type_##n, dprint_words_ + dprint_offset_##n)
 
-#if DPRINT_ON_
+#if DPRINT_PRINTS_
 #define DPRINT_SITE_STORAGE_ DPRINT_IN_SECTION_
 #else
 #define DPRINT_SITE_STORAGE_ __attribute__((unused))
@@ -116,14 +116,14 @@ DPRINT_INLINE_ uint32_t dprint_hash_place_(uint32_t line, uint32_t kind) {
 
 #define DPRINT_SITE_(kind, file, line, count, format, ...) \
     do { \
-        if (DPRINT_ON_) { \
+        if (DPRINT_PRINTS_) { \
             DPRINT_REGISTER_(kind, file, line, count, format, __VA_ARGS__) \
             uint32_t dprint_words_[dprint_offset_0 + DPRINT_SHORT_WORDS]; \
             DPRINT_EACH_##count##_(DPRINT_STORE_, , ) \
-            if (DPRINT_HAS_RING_ && (dprint_offset_0 > DPRINT_SHORT_WORDS DPRINT_EACH_##count##_(DPRINT_OR_HAS_DATA_, , ))) { \
+            if (DPRINT_SENDS_ && (dprint_offset_0 > DPRINT_SHORT_WORDS DPRINT_EACH_##count##_(DPRINT_OR_HAS_DATA_, , ))) { \
                 (void)(!dprint_launch_is_muted_() && dprint_begin_long_(dprint_id_, dprint_words_, dprint_offset_0) \
                        DPRINT_EACH_##count##_(DPRINT_AND_SEND_DATA_, , ) && dprint_end_long_()); \
-            } else if (DPRINT_HAS_RING_) { \
+            } else if (DPRINT_SENDS_) { \
                 dprint_send_short_(dprint_id_, dprint_words_, dprint_offset_0); \
             } \
         } \

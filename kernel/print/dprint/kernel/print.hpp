@@ -157,7 +157,7 @@ DPRINT_ALWAYS_ void send([[maybe_unused]] Origin site, [[maybe_unused]] const Ar
     constexpr bool printable = (is_printable<Arguments> && ...);
     static_assert(printable, DPRINT_UNPRINTABLE_TEXT);
     static_assert(sizeof...(Arguments) <= DPRINT_MAX_ARGUMENTS, "a print has more than 64 arguments");
-    if constexpr (DPRINT_HAS_RING_ && printable) {
+    if constexpr (DPRINT_SENDS_ && printable) {
         constexpr uint32_t count = (0 + ... + words_of<Arguments>);
         const uint32_t id = register_site<Arguments...>(site);
         if constexpr (sizeof...(Arguments) == 1 && count > DPRINT_SHORT_WORDS) {
@@ -203,7 +203,7 @@ DPRINT_ALWAYS_ printed print(Origin site, Arguments... arguments) {
 #define DPRINT_ORIGIN_(kind, format) \
     ([] { return ::dprint_::origin{kind, ::dprint_::literal(__FILE__), __LINE__, ::dprint_::literal(format)}; })
 #define DPRINT_CALL_(kind, format, ...) ::dprint_::print(DPRINT_ORIGIN_(kind, format), ##__VA_ARGS__)
-#define DPRINT_AS_(kind, ...) (DPRINT_ON_ ? (void)DPRINT_CALL_(kind, __VA_ARGS__) : (void)0)
+#define DPRINT_AS_(kind, ...) (DPRINT_PRINTS_ ? (void)DPRINT_CALL_(kind, __VA_ARGS__) : (void)0)
 #define DPRINT_ID_FOR_(kind, type) ::dprint_::register_site<type>(DPRINT_ORIGIN_(kind, "{}"))
 #define DPRINT_NOWHERE_(kind) ::dprint_::print([] { return ::dprint_::origin{kind, {"", 0}, 0, {"", 0}}; })
 

@@ -14,15 +14,9 @@
 #define DPRINT_WAIT_LIMIT_TICKS_ \
     (((uint32_t)((uint64_t)DPRINT_WAIT_LIMIT_MS * dprint_clock_mhz_() * 1000 >> DPRINT_TICK_SHIFT) + 0xFFFu) & ~0xFFFu)
 
-#ifdef DPRINT_OP_ID_
-#define DPRINT_MARK_WORDS_ DPRINT_OP_MARK_WORDS
-#else
-#define DPRINT_MARK_WORDS_ DPRINT_LAUNCH_MARK_WORDS
-#endif
-
 /* The bytes that the host has not read. A closed ring has more than it can hold. */
 DPRINT_INLINE_ uint32_t dprint_unread_(void) {
-    const uint32_t gap = dprint_cursor_ - dprint_oldest_;
+    const uint32_t gap = dprint_own_.cursor - dprint_own_.oldest;
     return (int32_t)gap >= 0 ? gap : gap + dprint_capacity_();
 }
 
@@ -34,10 +28,12 @@ DPRINT_INLINE_ bool dprint_has_room_(uint32_t unread, uint32_t bytes) {
 /* A read word that is not sound gives no room, until the host mends it. */
 DPRINT_INLINE_ bool dprint_look_for_freed_(uint32_t bytes) {
     dprint_refresh_l1_();
-    const uint32_t read = dprint_read_offset(dprint_generation_, DPRINT_HEADER_->read);
-    dprint_oldest_ = dprint_ring_start_ + read;
-    const bool has_room = dprint_has_room_(dprint_unread_(), bytes);
-    return read < dprint_capacity_() && has_room;
+    const uint32_t read = dprint_read_offset(dprint_own_.generation, DPRINT_HEADER_->read);
+    if (read >= dprint_capacity_()) {
+        return false;
+    }
+    dprint_own_.oldest = (dprint_address_)(dprint_own_.start + read);
+    return dprint_has_room_(dprint_unread_(), bytes);
 }
 
 DPRINT_SHARED_ bool dprint_host_has_freed_(uint32_t bytes) {
@@ -50,11 +46,11 @@ DPRINT_SHARED_ void dprint_evict_(uint32_t bytes) {
     const uint32_t capacity = dprint_capacity_();
     uint32_t oldest = header->read & 0xFFFCu;
     if (oldest >= capacity) {
-        oldest = dprint_cursor_ - dprint_ring_start_;
+        oldest = dprint_own_.cursor - dprint_own_.start;
     }
-    dprint_oldest_ = dprint_ring_start_ + oldest;
+    dprint_own_.oldest = (dprint_address_)(dprint_own_.start + oldest);
     for (uint32_t unread = dprint_unread_(); !dprint_has_room_(unread, bytes);) {
-        uint32_t first_word = *DPRINT_WORD_AT_(dprint_ring_start_ + oldest);
+        uint32_t first_word = *DPRINT_WORD_AT_(dprint_own_.start + oldest);
         uint32_t freed = 4 * dprint_record_length(first_word);
         if (freed == 0 || freed > unread) {
             freed = unread;
@@ -69,7 +65,7 @@ DPRINT_SHARED_ void dprint_evict_(uint32_t bytes) {
         header->read = dropped << 16 | oldest;
         header->dropped = dropped;
     }
-    dprint_oldest_ = dprint_ring_start_ + oldest;
+    dprint_own_.oldest = (dprint_address_)(dprint_own_.start + oldest);
 }
 
 /* Returns whether the ring is open, and has this much room without a wait. */
@@ -78,7 +74,7 @@ DPRINT_INLINE_ bool dprint_find_room_(uint32_t bytes) {
         return dprint_host_has_freed_(bytes);
     }
     /* This ring never waits, so here is where it notices that its header is gone. */
-    if (!dprint_is_open_() || !dprint_is_signed_()) {
+    if (!dprint_is_open_() || !dprint_is_signed_(DPRINT_RING_)) {
         return false;
     }
     dprint_evict_(bytes);
@@ -120,7 +116,9 @@ DPRINT_INLINE_ void dprint_wait_a_round_(struct dprint_wait_ *wait) {
 }
 
 DPRINT_INLINE_ void dprint_end_wait_(const struct dprint_wait_ *wait) {
-    dprint_change_(&DPRINT_HEADER_->waited, 0, wait->ticks);
+    if (wait->ticks != 0) {
+        dprint_change_(&DPRINT_HEADER_->waited, 0, wait->ticks);
+    }
 }
 
 #pragma GCC diagnostic pop

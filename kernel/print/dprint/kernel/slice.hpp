@@ -52,7 +52,7 @@ struct TileSlice : dprint_wire_tile {
 
 private:
     DPRINT_ALWAYS_ void find(uint32_t cb, int tile_index, bool at_write_pointer, bool as_output) {
-        if (!DPRINT_HAS_RING_ || dprint_launch_is_muted_()) {
+        if (!DPRINT_SENDS_ || dprint_launch_is_muted_()) {
             refusal = DPRINT_WHILE_MUTED;
             return;
         }

@@ -19,8 +19,10 @@ namespace dprint_ {
 struct stream_style {};
 struct frame;
 
-// The frame that holds unsent items, or zero. As a pointer, it would draw GCC's warning of a dangling one.
-[[maybe_unused]] static uintptr_t open_frame;
+// What dprint_own_.open_frame holds for a frame: its place in the RISC's own memory, which is never zero.
+DPRINT_ALWAYS_ dprint_address_ place_of(const frame *items) {
+    return static_cast<dprint_address_>(reinterpret_cast<uintptr_t>(items) - DPRINT_FRAMES_ORIGIN_);
+}
 
 DPRINT_SMALL_ void send_open_frame();
 
@@ -39,13 +41,13 @@ struct frame {
         }
     }
     DPRINT_ALWAYS_ bool is_open() const {
-        return open_frame == reinterpret_cast<uintptr_t>(this);
+        return dprint_own_.open_frame == place_of(this);
     }
 };
 
 DPRINT_SMALL_ void send_open_frame() {
-    const frame &open = *reinterpret_cast<const frame *>(open_frame);
-    open_frame = 0;
+    const frame &open = *reinterpret_cast<const frame *>(DPRINT_FRAMES_ORIGIN_ + dprint_own_.open_frame);
+    dprint_own_.open_frame = 0;
     open.send(open);
 }
 
@@ -56,7 +58,7 @@ DPRINT_SMALL_ void send_frame(const frame &items) {
 }
 
 DPRINT_ALWAYS_ void send_outer_statement() {
-    if (DPRINT_HAS_RING_ && __builtin_expect(open_frame != 0, 0)) {
+    if (DPRINT_SENDS_ && __builtin_expect(dprint_own_.open_frame != 0, 0)) {
         send_open_frame();
     }
 }
@@ -109,8 +111,8 @@ struct stream : DebugPrinter {
     DPRINT_ALWAYS_ void flush() const {
         if constexpr (sizeof...(Items) == 0) {
             send_outer_statement();
-        } else if (DPRINT_HAS_RING_ && held->is_open()) {
-            open_frame = 0;
+        } else if (DPRINT_SENDS_ && held->is_open()) {
+            dprint_own_.open_frame = 0;
             send_words<Items...>(register_site<Items...>(site), held->words, false);
         }
     }
@@ -118,7 +120,7 @@ struct stream : DebugPrinter {
     // `is_urgent` if the record must leave with this item.
     template <class Item>
     DPRINT_ALWAYS_ stream<Origin, Items..., Item> gather(Item &item, bool is_urgent) const {
-        if constexpr (DPRINT_HAS_RING_) {
+        if constexpr (DPRINT_SENDS_) {
             if constexpr (sizeof...(Items) == 0) {
                 send_outer_statement();
             }
@@ -131,13 +133,13 @@ struct stream : DebugPrinter {
                 const uint32_t id = register_site<Items..., Item>(site);
                 store(held->words + count, item);
                 if (is_urgent) {
-                    open_frame = 0;
+                    dprint_own_.open_frame = 0;
                     send_words<Items..., Item>(id, held->words, has_data<Item>(held->words + count));
                 } else {
                     held->send = send_frame;
                     held->id = id;
                     held->count = count + words_of<Item>;
-                    open_frame = reinterpret_cast<uintptr_t>(held);
+                    dprint_own_.open_frame = place_of(held);
                 }
             }
         }
@@ -264,7 +266,7 @@ inline constexpr dprint_::stream_style DPRINT_STYLE_{};
 #define DPRINT_STYLE_(...) DPRINT_CALL_(DPRINT_SITE_PRINT, __VA_ARGS__)
 #define DPRINT_STATEMENT_ \
     ::dprint_::statement{} = ::dprint_::site_of{DPRINT_ORIGIN_(DPRINT_SITE_STREAM, "")}->*DPRINT_STYLE_
-#if DPRINT_ON_
+#if DPRINT_PRINTS_
 #define DPRINT DPRINT_STATEMENT_
 #else
 #define DPRINT true ? (::dprint_::statement{} = DebugPrinter{}) : DPRINT_STATEMENT_

@@ -1,18 +1,9 @@
-// Taps: the pages that a kernel is about to push into a circular buffer are shown, or scanned, with no print in it.
+// Taps: the pages that a kernel is about to push into a circular buffer are shown, with no print in it.
 // A page is complete at its push, and has only one, so each is seen once and whole.
-//
-// A find scans a page again at its pop. That tells the host which buffers are an op's own scratch, where layer norm
-// and softmax leave NaN and infinity in the columns that they do not use.
 #ifndef DPRINT_KERNEL_TAP_HPP
 #define DPRINT_KERNEL_TAP_HPP
 
 #include <dprint/kernel/print.hpp>
-#include <dprint/kernel/scan.h>
-
-// Bits of enum dprint_found: the values to look for in every buffer.
-#ifndef DPRINT_FINDS_
-#define DPRINT_FINDS_ 0
-#endif
 
 namespace dprint_ {
 
@@ -67,23 +58,23 @@ struct tapped_pages {
     dprint_address_range fifo;
 
     // A page is a tile if it has the size of one, and else a row of elements.
-    DPRINT_ALWAYS_ tapped_pages(uint32_t cb, dprint_place_kind kind) {
+    DPRINT_ALWAYS_ explicit tapped_pages(uint32_t cb) {
         dprint_wire_tile &tile = head.tile;
         tile = dprint_blank_tile_(DPRINT_WHOLE_TILE_, true, true);
         tile.flags |= DPRINT_TILE_IN_BUFFER;
         tile.buffer = cb;
         const uint32_t tile_stride = dprint_platform_tile_(&tile, false);
-        const dprint_wire_buffer buffer = dprint_read_buffer_(cb, false);
+        dprint_wire_buffer buffer = dprint_read_buffer_(cb, false);
         const uint32_t bits = dprint_format_bits(tile.format);
         const bool is_tile = buffer.page_bytes == tile_stride && bits != 0;
         const bool has_elements = bits != 0 && !dprint_format_is_block(tile.format);
         format = is_tile || has_elements ? tile.format : uint32_t{DPRINT_UInt8};
         elements = is_tile ? tile.rows * tile.columns : buffer.page_bytes * 8 / (has_elements ? bits : 8);
         bytes = is_tile ? dprint_bytes_of_tile_(&tile) : buffer.page_bytes;
-        address = kind == DPRINT_PLACE_POP ? buffer.read : buffer.write;
+        address = buffer.write;
         stride = buffer.page_bytes;
         fifo = buffer.fifo;
-        head.place = {static_cast<uint8_t>(kind), static_cast<uint8_t>(cb), 0, !is_tile, 0};
+        head.place = {DPRINT_PLACE_TAP, static_cast<uint8_t>(cb), 0, !is_tile, 0};
     }
 
     // A kernel that pushes more than it may goes past the buffer's end, and is told so.
@@ -109,52 +100,42 @@ struct tapped_pages {
     }
 };
 
-DPRINT_SMALL_ void send_tapped_page(uint32_t id, tapped_pages &page) {
-    page.send(id);
-}
+// A buffer's count of pushed pages has 16 bits. These are the higher ones of a launch.
+struct tap_counts {
+    uint32_t launch;
+    uint32_t wraps[dprint_circular_buffers_() / 4]; // a byte for each buffer
 
-// Statics start each launch as zeros.
-struct tap_state {
-    uint8_t count_wraps;
-    uint8_t found; // a buffer reports each kind of value once
+    // Returns the number of the first of these pages.
+    DPRINT_ALWAYS_ uint32_t count(uint32_t cb, uint32_t pages, uint16_t pushed) volatile {
+        if (launch != dprint_launch_number_()) {
+            launch = dprint_launch_number_();
+#pragma GCC unroll 1
+            for (volatile uint32_t &word : wraps) {
+                word = 0;
+            }
+        }
+        const uint32_t shift = cb % 4 * 8;
+        const uint32_t word = wraps[cb / 4];
+        const uint32_t first = (word >> shift & UINT8_MAX) << 16 | pushed;
+        wraps[cb / 4] = (word & ~(uint32_t{UINT8_MAX} << shift)) | ((first + pages) >> 16 & UINT8_MAX) << shift;
+        return first;
+    }
 };
-[[maybe_unused]] static tap_state tap_states[dprint_circular_buffers_()];
 
-DPRINT_SHARED_ void look_at_pages(uint32_t id, uint32_t cb, uint32_t pages, uint32_t first_number,
-                                  dprint_place_kind kind, bool is_shown) {
-    tap_state &state = tap_states[cb];
-    if (dprint_is_muted_() || (!is_shown && state.found == DPRINT_FINDS_)) {
+// Call it before the push. `pushed` is the buffer's count so far.
+DPRINT_INLINE_ void tap_pages(uint32_t id, uint32_t cb, uint32_t pages, uint16_t pushed, volatile tap_counts &counts) {
+    dprint_apply_filter_(dprint_own_name_hash_());
+    if (dprint_is_muted_()) {
         return;
     }
+    const uint32_t first_number = counts.count(cb, pages, pushed);
     dprint_await_data_();
-    tapped_pages page(cb, kind);
+    tapped_pages page(cb);
+#pragma GCC unroll 1
     for (uint32_t index = 0; index < pages; index++, page.address += page.stride) {
         page.head.place.number = first_number + index;
-        page.head.place.found = 0;
-        if (is_shown) {
-            send_tapped_page(id, page);
-        }
-        const uint32_t wanted = DPRINT_FINDS_ & ~uint32_t{state.found};
-        if (wanted != 0 && page.is_readable() && page.address % 4 == 0) {
-            page.head.place.found =
-                static_cast<uint8_t>(dprint_scan_(page.address, page.format, page.elements) & wanted);
-        }
-        if (page.head.place.found != 0) {
-            state.found |= page.head.place.found;
-            send_tapped_page(id, page);
-        }
+        page.send(id);
     }
-}
-
-// Call these two before the push or the pop. `pushed` and `popped` are the buffer's counts so far, which have 16 bits.
-DPRINT_INLINE_ void tap_pages(uint32_t id, uint32_t cb, uint32_t pages, uint16_t pushed, bool is_shown) {
-    const uint32_t first_number = uint32_t{tap_states[cb].count_wraps} << 16 | pushed;
-    tap_states[cb].count_wraps = static_cast<uint8_t>((first_number + pages) >> 16);
-    look_at_pages(id, cb, pages, first_number, DPRINT_PLACE_TAP, is_shown);
-}
-
-DPRINT_INLINE_ void scan_popped_pages(uint32_t cb, uint32_t pages, uint16_t popped) {
-    look_at_pages(register_site_without_place(), cb, pages, popped, DPRINT_PLACE_POP, false);
 }
 
 } // namespace dprint_

@@ -19,14 +19,24 @@ DPRINT_INLINE_ uint8_t dprint_saturate_(uint32_t value) {
     return (uint8_t)(value < UINT8_MAX ? value : UINT8_MAX);
 }
 
+DPRINT_PURE uint32_t dprint_word_of_(uint32_t first, uint32_t second, uint32_t third, uint32_t fourth) {
+    return first | second << 8 | third << 16 | fourth << 24;
+}
+
 DPRINT_INLINE_ struct dprint_wire_tile dprint_blank_tile_(struct dprint_slice slice, bool row_per_line,
                                                           bool untilized) {
     uint32_t rows =
         slice.h1 > slice.h0 && slice.hs != 0 ? (uint32_t)(slice.h1 - slice.h0 + slice.hs - 1) / slice.hs : 0;
     uint32_t flags = (row_per_line ? DPRINT_TILE_ROW_PER_LINE : 0) | (untilized ? DPRINT_TILE_UNTILIZED : 0) |
                      (2 * rows > DPRINT_FEW_FACE_ROWS_ ? DPRINT_TILE_SENT_WHOLE : 0);
-    struct dprint_wire_tile tile = {0, DPRINT_NO_FORMAT, 0, 0, slice, (uint8_t)flags, 0, 0, 0, 0, {0, 0}, {0, 0}};
-    return tile;
+    /* Whole words, so that a copy in words finds each as it was stored. */
+    const union {
+        uint32_t words[sizeof(struct dprint_wire_tile) / 4];
+        struct dprint_wire_tile tile;
+    } blank = {{dprint_word_of_(DPRINT_ACCEPTED, DPRINT_NO_FORMAT, 0, 0),
+                dprint_word_of_(slice.h0, slice.h1, slice.hs, slice.w0),
+                dprint_word_of_(slice.w1, slice.ws, flags, 0)}};
+    return blank.tile;
 }
 
 /* Like a NumPy slice, a range may end beyond the tile. It may not start there. */

@@ -39,7 +39,7 @@ namespace dprint_ {
 
 template <class Text>
 DPRINT_ALWAYS_ ct_string register_string([[maybe_unused]] Text text) {
-    if constexpr (DPRINT_HAS_RING_) {
+    if constexpr (DPRINT_SENDS_) {
         const uint32_t id = register_site<>([=] { return origin{DPRINT_SITE_STRING, {"", 0}, 0, text()}; });
         return {reinterpret_cast<const char *>(static_cast<uintptr_t>(DPRINT_CONSTANT_STRING(id)))};
     } else {

@@ -19,10 +19,6 @@
 #define DPRINT_TILE_PARAMETERS_ uint32_t cb, uint32_t index, uint32_t page, uint32_t words
 #define DPRINT_TILE_ARGUMENTS_ cb, index, page, words
 
-DPRINT_PURE uint32_t dprint_word_of_(uint32_t first, uint32_t second, uint32_t third, uint32_t fourth) {
-    return first | second << 8 | third << 16 | fourth << 24;
-}
-
 /* What follows the head, in general. */
 DPRINT_SMALL_ void dprint_finish_any_tile_(DPRINT_TILE_PARAMETERS_) {
     struct dprint_wire_placed_tile placed = {
@@ -54,7 +50,7 @@ DPRINT_PURE uint32_t dprint_bytes_of_print_(uint32_t words, uint32_t bytes) {
 
 /* The bytes of empty fragments after the head, with which the ring's end cuts neither the description nor a group. */
 DPRINT_INLINE_ uint32_t dprint_padding_(uint32_t words) {
-    const uint32_t left = dprint_ring_end_ - dprint_cursor_;
+    const uint32_t left = dprint_own_.end - dprint_own_.cursor;
     if (__builtin_expect(left >= dprint_bytes_before_tile_(words), 1)) {
         return (left - dprint_bytes_before_tile_(words)) % DPRINT_GROUP_BYTES_;
     }
@@ -73,8 +69,8 @@ DPRINT_SHARED_ void dprint_send_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id
         dprint_print_any_tile_(DPRINT_TILE_ARGUMENTS_, id);
         return;
     }
-    const uint32_t end = dprint_ring_end_;
-    uint32_t at = dprint_fold_(dprint_cursor_ + 4, end);
+    const uint32_t end = dprint_own_.end;
+    uint32_t at = dprint_fold_(dprint_own_.cursor + 4, end);
     *DPRINT_WORD_AT_(at) = dprint_clock_();
     for (const uint32_t last = at + padding; at != last;) {
         at += 4;
@@ -109,7 +105,7 @@ DPRINT_SHARED_ void dprint_send_usual_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id
 /* Opens the ring, and waits for up to half of it. A tile that still lacks room goes in parts. */
 DPRINT_SMALL_ void dprint_print_usual_tile_slowly_(DPRINT_TILE_PARAMETERS_, uint32_t id, uint32_t shape,
                                                    uint32_t bytes) {
-    dprint_make_room_(8, dprint_bytes_of_print_(words, bytes));
+    dprint_make_room_(dprint_bytes_of_print_(words, bytes));
     if (!dprint_is_open_()) {
         return;
     }
@@ -159,7 +155,7 @@ DPRINT_SHARED_ void dprint_choose_path_at_run_time_(DPRINT_TILE_PARAMETERS_, uin
 
 /* Where the buffer's tiles are known while the kernel compiles, so is the path. */
 DPRINT_INLINE_ void dprint_print_tile_(DPRINT_TILE_PARAMETERS_, uint32_t id) {
-    if (!DPRINT_HAS_RING_ || dprint_launch_is_muted_()) {
+    if (!DPRINT_SENDS_ || dprint_launch_is_muted_()) {
         return;
     }
 #ifdef DPRINT_PLATFORM_TILES_

@@ -43,7 +43,7 @@
 #else
 #include <dprint/kernel/spelling.hpp>
 #define DPRINT_WHEN_(condition, ...) \
-    (DPRINT_ON_ && (condition) \
+    (DPRINT_PRINTS_ && (condition) \
          ? DPRINT_BY_COUNT_(DPRINT_FORMAT_OR_STATEMENT_, DPRINT_FORMAT_, __VA_ARGS__)(__VA_ARGS__) \
          : (void)0)
 #define DPRINT_HERE_(...) DPRINT_WHEN_(true, __VA_ARGS__)
