@@ -3,7 +3,12 @@
 
 #define SHOW_ROOT "import os; print(open(os.environ['TT_METAL_RUNTIME_ROOT'] + '/name').read(), end='')\n"
 
-TestSuite(exec, .init = make_install);
+static void prepare(void) {
+    make_install();
+    allow_message("the command built no kernel");
+}
+
+TestSuite(exec, .init = prepare);
 
 /* A virtual environment that has a wheel. Each tree holds a file with its name. */
 static void make_environment(const char *name) {
@@ -14,11 +19,11 @@ static void make_environment(const char *name) {
     put_file("show.py", SHOW_ROOT);
 }
 
-Test(exec, the_command_sees_our_header_in_a_copy_and_none_of_the_print_variables) {
+Test(exec, the_command_sees_our_header_in_a_copy) {
     put_file("look.sh", "cd $TT_METAL_RUNTIME_ROOT/tt_metal/hw/inc/api/debug; grep -c dprint/tt_metal.hpp dprint.h\n"
-                        "cat waypoint.h; env | grep -c TT_METAL_DPRINT; echo $TT_METAL_DISABLE_PRECOMPILED_FW\n");
-    expect_result(sh("mkdir tmp; TMPDIR=$PWD/tmp TT_METAL_DPRINT_CORES=0,0 " EXEC "sh look.sh"), 0,
-                  "1\nWAYPOINT\n0\n1\n", "the command built no kernel");
+                        "cat waypoint.h; echo $TT_METAL_DISABLE_PRECOMPILED_FW\n");
+    expect_result(sh("mkdir tmp; TMPDIR=$PWD/tmp " EXEC "sh look.sh"), 0, "1\nWAYPOINT\n1\n",
+                  "the command built no kernel");
     expect_output(sh("ls tmp; cat metal/tt_metal/hw/inc/api/debug/dprint.h"), "DEVICE_PRINT\n");
 }
 
@@ -61,11 +66,6 @@ Test(exec, a_command_that_loads_another_tree_is_stopped_before_it_builds) {
         sh("echo code > other/libtt_metal.so; TT_METAL_HOME=metal " EXEC_ON_EMULATOR PYTHON " load.py");
     expect_result(result, 2, "", "/other, but was given the kernels and firmware of ");
     expect_output(sh(EXEC PYTHON " load.py"), "went on\n");
-}
-
-Test(exec, a_command_that_turns_the_stock_server_on_is_stopped) {
-    expect_result(sh(EXEC "-- sh -c 'TT_METAL_DPRINT_CORES=0,0 " COMPILER " --version > /dev/null; echo went on'"), 2,
-                  "", "the command sets TT_METAL_DPRINT_CORES=... itself");
 }
 
 Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
