@@ -162,14 +162,17 @@ static void accept_clients(struct control *control) {
     }
 }
 
-void control_tell_watchers(struct control *control) {
+bool control_tell_watchers(struct control *control) {
+    bool any = false;
     const struct bytes *failures = &control->service->show.failures;
     VECTOR_FOR(client, &control->clients) {
         if (failures->size != 0 && client->watches && !client->was_told) {
             client->was_told = reply(client, failures);
             control->told_ns = monotonic_ns();
+            any = true;
         }
     }
+    return any;
 }
 
 void control_step(struct control *control) {

@@ -40,8 +40,8 @@ void control_step(struct control *control);
 /* Ends the holding of H, and shows what is held. */
 void control_release_output(struct control *control);
 
-/* Sends the second reply of W to each client that has not had it. */
-void control_tell_watchers(struct control *control);
+/* Sends the second reply of W to each client that has not had it. Returns whether there was any. */
+bool control_tell_watchers(struct control *control);
 
 /* Whether a client is reporting the run's failure itself. Then the command should not be ended yet. */
 bool control_is_reporting(const struct control *control);

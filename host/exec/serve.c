@@ -114,7 +114,8 @@ static void serve_one_round(struct exec *exec) {
         server_notice(exec->service.server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
     }
     if (exec->timed_out || exec->hangs.has_found_fault) {
-        control_tell_watchers(&exec->control);
+        /* A watcher such as pytest ends its run then, and must leave no stuck child behind. */
+        exec->hang_ends_command |= control_tell_watchers(&exec->control) && !exec->timed_out;
     }
     if (((exec->timed_out || exec->hang_ends_command) && !control_is_reporting(&exec->control)) ||
         nobody_listens(exec)) {

@@ -10,6 +10,7 @@ import threading
 import pytest
 
 EMULATOR = "--device emu:wormhole"
+HANG = b"echo tt-dprint: hang: the report > control/hang; exec cat control/never"
 
 # As much of ttnn as the package touches. An op "prints" only when its device is synchronized.
 FAKE_TTNN = """
@@ -52,8 +53,10 @@ def answer(connection, folder):
     def reply(text):
         connection.sendall(struct.pack("=Q", len(text)) + text)
 
-    with connection:
+    with connection, contextlib.suppress(ConnectionError):
         while request := connection.recv(1):
+            with open(folder / "requests", "ab") as requests:
+                requests.write(request)
             printed = folder / "printed"
             reply(printed.read_bytes() if request == b"F" and printed.exists() else b"")
             if request == b"F":
@@ -101,6 +104,12 @@ def test_the_flag_puts_the_run_under_exec_before_any_conftest(pytester, metal):
     assert "tt-dprint-cache" in seen
 
 
+@pytest.mark.parametrize("option", ["-pno:capture", "--dprint-options=--hang-after 0"])
+def test_the_plugin_needs_neither_capturing_nor_hang_reports(pytester, metal, option):
+    pytester.makepyfile("def test_quiet(dprint): assert dprint.records() == []")
+    pytester.runpytest_subprocess("--dprint", f"--dprint-options={EMULATOR}", option).assert_outcomes(passed=1)
+
+
 def test_a_plugin_that_is_loaded_too_late_says_so(pytester, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     pytester.makeconftest("pytest_plugins = ['tt_dprint.plugin']")
@@ -129,17 +138,22 @@ def test_each_report_has_its_own_prints_though_the_test_never_waited(pytester, s
     assert result.outlines.count("opening") == (1 if scope == "function" else 0)
 
 
-@pytest.mark.parametrize("library", ["CDLL", "PyDLL"], ids=["lock_free", "lock_held"])
-def test_a_hang_fails_the_test_that_is_stuck_in_c(pytester, server, library):
+@pytest.mark.parametrize(
+    ("library", "start"),
+    [("CDLL", "run()"), ("PyDLL", "run()"), ("PyDLL", "start()")],
+    ids=["lock_free", "lock_held", "lock_held_by_another_thread"],
+)
+def test_a_hang_fails_the_test_that_is_stuck_in_c(pytester, server, library, start):
     pytester.makeconftest(DEVICE_FIXTURE.format(scope="session"))
     pytester.makepyfile(
-        "import ctypes, ttnn\n"
+        "import ctypes, threading, ttnn\n"
         "def test_before(device): pass\n"
         "def test_stuck(device):\n"
         "    print('its own output')\n"
         "    ttnn.say(device, 'its last print\\n'); ttnn.synchronize_device(device)\n"
         f"    libc = ctypes.{library}(None)\n"
-        "    libc.system(b'echo tt-dprint: hang: the report > control/hang; exec cat control/never')\n"
+        f"    threading.Thread(target=libc.system, args=[{HANG!r}]).{start}\n"
+        "    threading.Event().wait()\n"
         "def test_after(): pass\n"
     )
     result = pytester.runpytest_subprocess("--dprint", "--junitxml=junit.xml")
@@ -148,6 +162,32 @@ def test_a_hang_fails_the_test_that_is_stuck_in_c(pytester, server, library):
     result.stdout.fnmatch_lines(["*_ test_stuck _*", "hang: the report", "its own output", "its last print"])
     assert result.ret == 1 and not (pytester.path / "closed").exists()
     assert "hang: the report" in (pytester.path / "junit.xml").read_text()
+
+
+def test_a_forked_test_keeps_its_prints_when_it_crashes_and_fails_when_it_hangs(pytester, server):
+    pytester.makeconftest(DEVICE_FIXTURE.format(scope="function"))
+    pytester.makepyfile(
+        "import os, ttnn\n"
+        "def test_crashes(device): ttnn.say(device, 'before the crash\\n'); ttnn.synchronize_device(device); os._exit(9)\n"
+        "def test_passes(device): pass\n"
+        f"def test_stuck(device): os.system({HANG!r}); os._exit(0)\n"
+    )
+    result = pytester.runpytest_subprocess("--dprint", "--forked", "--junitxml=junit.xml")
+    (server / "never").write_text("")
+    result.assert_outcomes(passed=1, failed=2)
+    result.stdout.fnmatch_lines(["*_ test_crashes _*", "before the crash", "*_ test_stuck _*", "hang: the report"])
+    assert "hang: the report" in (pytester.path / "junit.xml").read_text()
+
+
+@pytest.mark.parametrize("stop", ["assert 0", "breakpoint()"])
+def test_the_debugger_shows_the_prints_so_far_and_holds_none_back(pytester, server, stop):
+    pytester.makeconftest(DEVICE_FIXTURE.format(scope="session"))
+    pytester.makepyfile(f"import ttnn\ndef test_a(device): ttnn.say(device, 'mine\\n'); ttnn.synchronize_device(device); {stop}")
+    last_request = "p open('control/requests').read()[-1]"
+    command = [sys.executable, "-m", "pytest", "--dprint", "--pdb", "--tb=no"]
+    result = pytester.run(*command, stdin=f"{last_request}\ncontinue\n".encode())
+    result.stdout.fnmatch_lines(["mine", "(Pdb) 'R'"])
+    assert "RH" in (server / "requests").read_text()
 
 
 def test_ops_are_described_by_their_outermost_call_and_the_latest_mark(pytester, server):

@@ -1,4 +1,4 @@
-"""The channel to the `tt-dprint exec` that runs this process. host/exec/control.h describes it."""
+"""The channel to the `tt-dprint exec` that runs this process. host/exec/ask/ask.h describes it."""
 
 import os
 import socket
@@ -33,6 +33,10 @@ class Connection:
     def hold(self) -> None:
         """From now on the server keeps its output for flush(), instead of showing it."""
         self._ask(b"H")
+
+    def show(self) -> None:
+        """Undoes hold(). The server shows what it was holding."""
+        self._ask(b"R")
 
     def flush(self) -> str:
         """Makes the server show and record all that the kernels have printed. Returns what it was holding."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 import threading
@@ -20,6 +21,11 @@ Wrapper = Generator[None, Any, None]
 
 _SECTION = "dprint"
 _BOOKKEEPING = ("launch", "stall")
+
+
+def captures_output(arguments: argparse.Namespace) -> bool:
+    """With `-p no:capture` the option does not exist."""
+    return getattr(arguments, "capture", "no") != "no"
 
 
 class Prints:
@@ -60,19 +66,30 @@ class Session:
         self._session: pytest.Session | None = None
         self._running: tuple[pytest.Item, Phase] | None = None
         self._phase_start = 0.0
+        self._runs_here = True  # False while pytest-forked runs the test in a child
+        self._failed_report: pytest.TestReport | pytest.CollectReport | None = None
         self._text: list[str] = []
         # The second thread takes this for good when it ends the run, which stops pytest's thread at its next hook.
         self._lock = threading.Lock()
 
         self._server = _control.Connection(folder)
-        if config.getoption("capture") != "no":
-            self._server.hold()
+        self._holds = False
+        self._hold()
         self._alarm = _control.Connection(folder)
         self._alarm.watch()
-        self._watcher = threading.Thread(
-            target=self._await_failure, args=(threading.get_native_id(),), name="tt-dprint", daemon=True
-        )
+        self._watcher = threading.Thread(target=self._await_failure, name="tt-dprint", daemon=True)
         self._watcher.start()
+        os.register_at_fork(after_in_child=self._leave_failures_to_parent)
+
+    def _leave_failures_to_parent(self) -> None:
+        self._alarm.close()
+        self._lock = threading.Lock()
+        self._reader = None  # it would share its place in the file
+
+    def _hold(self) -> None:
+        if not self._holds and captures_output(self._config.option):
+            self._server.hold()
+            self._holds = True
 
     def settle(self) -> None:
         """Returns when the device has done its work, and the server has taken all the prints of it."""
@@ -102,6 +119,8 @@ class Session:
 
     def _run_phase(self, item: pytest.Item, phase: Phase) -> Wrapper:
         with self._lock:
+            self._hold()
+            self._runs_here = True
             self._running = (item, phase)
             self._phase_start = time.monotonic()
         outcome = yield
@@ -119,6 +138,45 @@ class Session:
         """What a module printed while it was imported belongs to no test."""
         self.settle()
         sys.stdout.write(self._take_text())
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        """If the test runs in a child, this is all that the process that reports a hang learns of it."""
+        with self._lock:
+            self._hold()
+            self._runs_here = False
+            self._running = (item, "call")
+            self._phase_start = time.monotonic()
+        yield
+        with self._lock:
+            self._running = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """A child that has crashed has left its last prints."""
+        if not self._runs_here and threading.current_thread() is not self._watcher:
+            self.settle()
+            if text := self._take_text():
+                report.sections.append((f"Captured {_SECTION} call", text))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_exception_interact(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        self._failed_report = report if self._config.getoption("usepdb", False) else None
+
+    def pytest_enter_pdb(self) -> None:
+        """At the prompt the user sees the test's prints so far, and the later ones as they come."""
+        report, self._failed_report = self._failed_report, None
+        if not self._holds:
+            return
+        earlier = [] if report is None else [text for _, text in report.get_sections(f"Captured {_SECTION}")]
+        with self._lock:
+            print("".join([*earlier, self._take_text(), self._server.flush()]), end="", flush=True)
+            self._server.show()
+            self._holds = False
+
+    def pytest_leave_pdb(self) -> None:
+        with self._lock:
+            self._hold()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Wrapper:
@@ -143,8 +201,8 @@ class Session:
         self._alarm.close()
         self._server.close()
 
-    def _await_failure(self, test_thread: int) -> None:
-        if _native.await_readable(self._alarm.fileno(), test_thread):
+    def _await_failure(self) -> None:
+        if _native.await_readable(self._alarm.fileno()):
             self._end_run(self._alarm.reply())
 
     def _end_run(self, failure: str) -> NoReturn:

@@ -12,7 +12,7 @@ from typing import NoReturn
 import pytest
 
 from tt_dprint import _control, _ops, _program
-from tt_dprint._session import Prints, Session
+from tt_dprint._session import Prints, Session, captures_output
 
 __all__ = ["Prints", "dprint"]
 
@@ -56,9 +56,7 @@ def _restart_under_server(config: pytest.Config, options: list[str]) -> NoReturn
     capture = config.pluginmanager.get_plugin("capturemanager")
     if capture is not None:
         capture.stop_global_capturing()
-    defaults = ["--on-hang", "stop"]
-    if config.known_args_namespace.capture != "no":
-        defaults += ["--color", "never"]
+    defaults = ["--color", "never"] if captures_output(config.known_args_namespace) else []
     os.environ[_OPTIONS_VARIABLE] = shlex.join(options)
     # The fixture reads a capture. This one has no name, so it goes away with the server, whatever ends that.
     with tempfile.TemporaryFile() as file:
