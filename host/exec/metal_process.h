@@ -8,6 +8,7 @@
 struct metal_process {
     pid_t pid;
     uint32_t number;   /* from 1, in the order in which processes first open chips; zero until then */
+    bool has_asked;    /* itself, and so the preloaded library works in it */
     bool was_replaced; /* its id is another program's now */
     struct words environment;
 

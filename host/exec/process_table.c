@@ -42,6 +42,7 @@ struct metal_process *process_table_find(struct process_table *table, const stru
         }
         process->pid = pid;
     }
+    process->has_asked |= !is_build;
     if (is_new || (request->kind == REQUEST_VARIABLES && process->number == 0)) {
         metal_process_take_variables(process, request->environment, table->builds, table->service);
     }

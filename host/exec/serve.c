@@ -38,12 +38,26 @@ static void name_op(void *context, uint32_t process, uint32_t op) {
 
 /* ---- Requests of the command's processes. ---- */
 
+/* Without the preloaded library, the variables would start tt-metal's own server, which writes over our blocks. */
+static bool check_print_server(const struct metal_process *process, const char *const *environment,
+                               struct dprint_error *error) {
+    SCOPED(bytes) library = {0};
+    const bool names_cores = environment_get(environment, VARIABLE_PREFIX "CORES") != NULL ||
+                             environment_get(environment, VARIABLE_PREFIX "ETH_CORES") != NULL;
+    return process->has_asked || !names_cores || !processes_find_library(process->pid, METAL_LIBRARY, &library) ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "process %d has lost tt-dprint's entry in LD_PRELOAD, so " VARIABLE_PREFIX
+                       "CORES or _ETH_CORES starts tt-metal's own print server. Keep that entry, or unset them",
+                       process->pid);
+}
+
 /* The process waits before it loads its firmware. */
 static void open_chips(struct exec *exec, struct metal_process *process, const struct process_request *request) {
     struct dprint_error error;
     const bool is_first = exec->processes.opened_count == 0;
     /* A script may have started another Python than the one that we asked. */
-    if (process->number == 0 && !root_check_process(process->pid, exec->builds.tree.root, own_environment(), &error)) {
+    if (process->number == 0 && (!root_check_process(process->pid, exec->builds.tree.root, own_environment(), &error) ||
+                                 !check_print_server(process, request->environment, &error))) {
         service_fail(&exec->service, &error);
         supervisor_end(&exec->supervisor);
         kill(process->pid, SIGTERM); /* before it has our reply */

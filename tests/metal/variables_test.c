@@ -38,6 +38,15 @@ Test(variables, they_stay_hidden_when_a_script_preloads_a_library_of_its_own) {
                   "None unset\nlibm.so.6\n");
 }
 
+/* execl() goes past the library, as a static program does. */
+Test(variables, a_process_that_has_lost_the_library_is_stopped_before_the_stock_server_starts) {
+    put_file("build.py", "import metal, os\nos.system('" COMPILER " --version > /dev/null')\nprint('went on')\n");
+    const char *script = "import ctypes, os, sys\ndel os.environ['LD_PRELOAD']\npython = sys.executable.encode()\n"
+                         "ctypes.CDLL(None).execl(python, python, b'build.py', None)\n";
+    expect_output(run_script("", script), "went on\n");
+    expect_result(run_script("TT_METAL_DPRINT_CORES=0,0", script), 2, "", "has lost tt-dprint's entry in LD_PRELOAD");
+}
+
 Test(variables, the_library_is_loaded_from_a_folder_with_a_space) {
     put_file("show.py", SHOW_CORES);
     sh_ok("mkdir 'my tools' && cp -rL $BUILD/bin $BUILD/share 'my tools' && cd $BUILD && "
