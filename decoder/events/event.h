@@ -34,19 +34,20 @@ enum event_type {
     EVENT_MOVED = 25,    /* the kernels of the latest snapshot have gone on */
     EVENT_TENSOR = 26,   /* process. data: see decoder/tensor/facts.h */
     EVENT_TENSOR_BYTES = 27, /* offset. data: a piece of the next tensor's bytes */
-    EVENT_UNREAD_OPS = 28,   /* process. data: ranges of ops whose results were not read */
+    EVENT_UNREAD_OPS = 28,   /* severity, process. data: ranges of ops whose results were not read */
 };
 
 /* The ways to name an op. */
-enum op_part { OP_NAME, OP_CALL, OP_LABEL, OP_PART_COUNT };
+enum op_part { OP_NAME, OP_CALL, OP_LABEL, OP_CALLERS, OP_INPUTS, OP_RESULTS, OP_PART_COUNT };
 
 /* Any may be null. */
 struct op_texts {
     union {
         struct {
-            const char *name;  /* "MatmulDeviceOperation" */
-            const char *call;  /* "ttnn.matmul at model.py:41" */
-            const char *label; /* the user's own */
+            const char *name;                       /* "MatmulDeviceOperation" */
+            const char *call;                       /* "ttnn.matmul at model.py:41" */
+            const char *label;                      /* the user's own */
+            const char *callers, *inputs, *results; /* each has a line for each */
         };
         const char *parts[OP_PART_COUNT];
     };

@@ -23,7 +23,7 @@ void op_append(struct bytes *out, uint32_t process, uint32_t op, struct op_texts
     if (process > 1) {
         bytes_printf(out, " of process %u", process);
     }
-    for (size_t i = 0; i < OP_PART_COUNT; i++) {
+    for (size_t i = 0; i <= OP_LABEL; i++) {
         if (texts.parts[i] != NULL) {
             bytes_append_string(out, is_enclosed ? ", " : " (");
             utf8_append_printable(out, texts.parts[i]);

@@ -44,10 +44,19 @@ static const struct member rank_members[] = {
 };
 
 static const struct member core_members[] = {
-    MEMBER(1, hang_core, core.chip),     MEMBER(2, hang_core, core.type),     MEMBER(3, hang_core, core.x),
-    MEMBER(4, hang_core, core.y),        MEMBER(5, hang_core, process),       MEMBER(6, hang_core, op),
-    MEMBER(7, hang_core, op_texts.name), MEMBER(8, hang_core, op_texts.call), MEMBER(9, hang_core, op_texts.label),
+    MEMBER(1, hang_core, core.chip),
+    MEMBER(2, hang_core, core.type),
+    MEMBER(3, hang_core, core.x),
+    MEMBER(4, hang_core, core.y),
+    MEMBER(5, hang_core, process),
+    MEMBER(6, hang_core, op),
+    MEMBER(7, hang_core, op_texts.name),
+    MEMBER(8, hang_core, op_texts.call),
+    MEMBER(9, hang_core, op_texts.label),
     MEMBER(10, hang_core, has_buffers),
+    MEMBER(11, hang_core, op_texts.callers),
+    MEMBER(12, hang_core, op_texts.inputs),
+    MEMBER(13, hang_core, op_texts.results),
 };
 
 static const struct member buffer_members[] = {

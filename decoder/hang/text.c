@@ -148,6 +148,31 @@ static void append_headline(struct bytes *out, const struct page *page) {
     }
 }
 
+/* The lines of the text as a list. */
+static void append_list(struct bytes *out, const char *lines, const char *separator) {
+    SCOPED(bytes) list = {0};
+    for (const char *at = lines; *at != 0; at++) {
+        bytes_append(&list, *at == '\n' ? separator : at, *at == '\n' ? strlen(separator) : 1);
+    }
+    utf8_append_printable(out, bytes_string(&list));
+}
+
+static void append_calls(struct bytes *out, const struct page *page) {
+    for (size_t i = 0; i < page->ops.count && i < MAX_NAMED_OPS; i++) {
+        const struct hang_core *core = page->ops.items[i];
+        if (core->op_texts.inputs != NULL) {
+            bytes_printf(out, "\n  The call of op %u was given ", core->op);
+            append_list(out, core->op_texts.inputs, "; ");
+            bytes_append_char(out, '.');
+        }
+        if (core->op_texts.callers != NULL) {
+            bytes_printf(out, "\n  The call of op %u was reached from ", core->op);
+            append_list(out, core->op_texts.callers, ", from ");
+            bytes_append_char(out, '.');
+        }
+    }
+}
+
 static void append_unseen_chips(struct bytes *out, const struct page *page) {
     const size_t count = page->snapshot->unseen_chips.count;
     for (size_t i = 0; i < count && i < MAX_NAMED_CHIPS; i++) {
@@ -344,6 +369,7 @@ void report_append_text(struct bytes *out, const struct snapshot *snapshot, bool
     }
     bytes_append_string(out, failures.groups.count != 0 ? "\n" : "");
     append_headline(out, &waits);
+    append_calls(out, &waits);
     append_unseen_chips(out, &waits);
     append_finished_count(out, &waits);
     if (waits.groups.count != 0) {

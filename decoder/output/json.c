@@ -116,6 +116,9 @@ static json_t *json_of_record(const struct record *record, struct bytes *text) {
         set_place_and_time(&object, view);
     }
     object_set_op_and_kernel(&object, view);
+    if (view->site == NULL && view->type != DPRINT_RECORD_LOST && view->type != DPRINT_RECORD_STALL) {
+        object_set_call_details(&object, view); /* they would double the size of a print */
+    }
     object_set_site(&object, view->site);
     if (type->count_name != NULL) {
         object_set(&object, type->count_name, json_of_natural(view->count));

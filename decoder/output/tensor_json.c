@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "util/error.h"
+
 static json_t *json_of_parts(const char *text, const char *separator) {
     json_t *parts = json_array();
     for (const char *next = *text != 0 ? text : NULL; next != NULL;) {
@@ -14,13 +16,24 @@ static json_t *json_of_parts(const char *text, const char *separator) {
     return parts;
 }
 
+void object_set_call_details(json_t **object, const struct dprint_record *record) {
+    const struct {
+        const char *key, *lines;
+    } details[] = {
+        {"op_callers", record->op_callers}, {"op_inputs", record->op_inputs}, {"op_results", record->op_results}};
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+        if (details[i].lines != NULL) {
+            object_set(object, details[i].key, json_of_parts(details[i].lines, "\n"));
+        }
+    }
+}
+
 static void set_call(json_t **object, const struct dprint_recorded_tensor *tensor) {
     json_t *inputs = json_array();
     for (uint32_t i = 0; i < tensor->input_count; i++) {
         array_append(&inputs, tensor->inputs[i] != 0 ? json_of_natural(tensor->inputs[i]) : json_null());
     }
     object_set(object, "call_number", json_of_natural(tensor->call_number));
-    object_set(object, "op_callers", json_of_parts(tensor->callers, "\n"));
     object_set(object, "op_count", json_integer(tensor->op_count));
     object_set(object, "op_names", json_of_parts(tensor->op_names, ","));
     object_set_text(object, "test", *tensor->test != 0 ? tensor->test : NULL);

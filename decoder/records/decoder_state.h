@@ -118,6 +118,9 @@ static inline uint64_t clock_cycle_of(const struct core_clock *clock, uint32_t s
 void decoder_set_context(const struct decoder *decoder, const struct source *source, struct launch_context context,
                          struct dprint_record *view);
 
+/* Gives the record copies of texts that will be gone when it is read. False if memory ran out. */
+bool decoder_keep_op_texts(struct decoder *decoder, struct op_texts texts, struct dprint_record *view);
+
 /* `source` may be null. */
 struct record *decoder_queue(struct decoder *decoder, struct source *source, enum dprint_record_type type,
                              uint64_t count);

@@ -2,19 +2,11 @@
 #include "decoder/hang/facts.h"
 #include "decoder/records/decoder_state.h"
 
-/* The snapshot is gone when the record is read, so the names of its op move into the decoder. */
 static bool set_op(struct decoder *decoder, struct record *record, const struct hang_core *core) {
-    const char **const names[OP_PART_COUNT] = {&record->view.op_name, &record->view.op_call, &record->view.op_label};
     record->chip = core->core.chip;
     record->view.process = core->process;
     record->view.op = core->op;
-    for (size_t i = 0; i < OP_PART_COUNT; i++) {
-        const char *text = core->op_texts.parts[i];
-        if (text != NULL && (*names[i] = names_keep_text(&decoder->names, text, strlen(text))) == NULL) {
-            return false;
-        }
-    }
-    return true;
+    return decoder_keep_op_texts(decoder, core->op_texts, &record->view);
 }
 
 static bool queue_report(struct decoder *decoder, struct snapshot *snapshot, enum dprint_severity severity) {

@@ -3,6 +3,26 @@
 #include "decoder/events/op_key.h"
 #include "decoder/records/decoder_state.h"
 
+static void set_op_texts(struct dprint_record *view, const struct op_texts *texts) {
+    view->op_name = texts->name;
+    view->op_call = texts->call;
+    view->op_label = texts->label;
+    view->op_callers = texts->callers;
+    view->op_inputs = texts->inputs;
+    view->op_results = texts->results;
+}
+
+bool decoder_keep_op_texts(struct decoder *decoder, struct op_texts texts, struct dprint_record *view) {
+    for (size_t i = 0; i < OP_PART_COUNT; i++) {
+        const char *text = texts.parts[i];
+        if (text != NULL && (texts.parts[i] = names_keep_text(&decoder->names, text, strlen(text))) == NULL) {
+            return false;
+        }
+    }
+    set_op_texts(view, &texts);
+    return true;
+}
+
 void decoder_set_context(const struct decoder *decoder, const struct source *source, struct launch_context context,
                          struct dprint_record *view) {
     const struct names *names = &decoder->names;
@@ -10,9 +30,7 @@ void decoder_set_context(const struct decoder *decoder, const struct source *sou
     view->launch = context.launch;
     view->process = context.process;
     view->op = context.op;
-    view->op_name = texts.name;
-    view->op_call = texts.call;
-    view->op_label = texts.label;
+    set_op_texts(view, &texts);
     if (context.kernel != 0) {
         view->kernel = names_kernel(names, context.kernel);
     } else if (source != NULL) {

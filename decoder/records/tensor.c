@@ -15,20 +15,6 @@ bool decoder_take_tensor_bytes(struct decoder *decoder, const struct event *even
     return !bytes->failed || fail_memory(error);
 }
 
-/* A record's names outlive its event. An empty one is null. */
-static bool keep_name(struct decoder *decoder, const char **name, const char *text) {
-    return *text == 0 || (*name = names_keep_text(&decoder->names, text, strlen(text))) != NULL;
-}
-
-static bool set_op(struct decoder *decoder, struct dprint_record *view, const struct dprint_recorded_tensor *tensor) {
-    SCOPED(bytes) call = {0};
-    bytes_printf(&call, *tensor->line != 0 ? "%s at %s" : "%s", tensor->call, tensor->line);
-    view->op = tensor->op_count != 0 ? tensor->first_op + tensor->op_count - 1 : 0;
-    return keep_name(decoder, &view->op_name, tensor_last_op_name(tensor)) &&
-           keep_name(decoder, &view->op_call, bytes_string(&call)) &&
-           keep_name(decoder, &view->op_label, tensor->label);
-}
-
 /* They stay where they are until the next event, and the next tensor's start anew. */
 static void give_bytes(struct decoder *decoder, struct record *record) {
     struct bytes *bytes = &decoder->tensor_bytes;
@@ -55,7 +41,9 @@ bool decoder_take_tensor(struct decoder *decoder, const struct event *event, str
     if (tensor.has_elements) {
         give_bytes(decoder, record);
     }
-    if (!set_op(decoder, &record->view, &tensor)) {
+    record->view.op = tensor_last_op(&tensor);
+    SCOPED(bytes) call = {0};
+    if (!decoder_keep_op_texts(decoder, tensor_op_texts(&tensor, &call), &record->view)) {
         decoder->queued = 0;
         return fail_memory(error);
     }
@@ -65,10 +53,12 @@ bool decoder_take_tensor(struct decoder *decoder, const struct event *event, str
 }
 
 bool decoder_take_unread_ops(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
-    if (event->process > UINT32_MAX || event->size == 0 || event->size % UNREAD_RANGE_BYTES != 0) {
+    if (event->process > UINT32_MAX || event->severity > DPRINT_WARNING || event->size == 0 ||
+        event->size % UNREAD_RANGE_BYTES != 0) {
         return fail_malformed(event, error);
     }
     struct record *record = decoder_queue(decoder, NULL, DPRINT_RECORD_NOTICE, 0);
+    record->view.severity = (enum dprint_severity)event->severity;
     record->view.process = (uint32_t)event->process;
     record->facts = event->data;
     record->facts_size = event->size;

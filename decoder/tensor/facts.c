@@ -172,9 +172,17 @@ bool tensor_decode(struct dprint_recorded_tensor *tensor, struct storage *storag
     return positions_exist(tensor) || dprint_fail(error, DPRINT_ERROR_DATA, "a position lies outside its tensor");
 }
 
-const char *tensor_last_op_name(const struct dprint_recorded_tensor *tensor) {
+static const char *null_if_empty(const char *text) {
+    return *text == 0 ? NULL : text;
+}
+
+struct op_texts tensor_op_texts(const struct dprint_recorded_tensor *tensor, struct bytes *room) {
     const char *comma = strrchr(tensor->op_names, ',');
-    return comma != NULL ? comma + 1 : tensor->op_names;
+    bytes_printf(room, "%s%s%s", tensor->call, *tensor->line != 0 ? " at " : "", tensor->line);
+    return (struct op_texts){.name = null_if_empty(comma != NULL ? comma + 1 : tensor->op_names),
+                             .call = null_if_empty(bytes_string(room)),
+                             .label = null_if_empty(tensor->label),
+                             .callers = null_if_empty(tensor->callers)};
 }
 
 static bool open_record(const struct dprint_record *view, struct dprint_recorded_tensor *tensor,

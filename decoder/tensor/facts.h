@@ -14,8 +14,12 @@ void tensor_encode(struct bytes *data, const struct dprint_recorded_tensor *tens
 bool tensor_decode(struct dprint_recorded_tensor *tensor, struct storage *storage, const void *data, size_t size,
                    struct dprint_error *error);
 
-/* The name of the last op that the call launched, or an empty text. */
-const char *tensor_last_op_name(const struct dprint_recorded_tensor *tensor);
+static inline uint32_t tensor_last_op(const struct dprint_recorded_tensor *tensor) {
+    return tensor->op_count != 0 ? tensor->first_op + tensor->op_count - 1 : 0;
+}
+
+/* Of that op. They point into the tensor's own texts, and into `room`. */
+struct op_texts tensor_op_texts(const struct dprint_recorded_tensor *tensor, struct bytes *room);
 
 /* Appends one range to an event's data, which then has a multiple of UNREAD_RANGE_BYTES. */
 #define UNREAD_RANGE_BYTES 12u

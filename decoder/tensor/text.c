@@ -84,7 +84,7 @@ void unread_append_text(struct bytes *out, const struct dprint_record *record) {
         [DPRINT_UNREAD_SUB_DEVICES] = "the chip was split into sub-devices, where a read can wait for ever",
         [DPRINT_UNREAD_MAY_WAIT] = "an op may have been waiting for work that the script had yet to start",
         [DPRINT_UNREAD_GRAPH] = "ttnn was capturing a graph",
-        [DPRINT_UNREAD_FAILED] = "reading them failed",
+        [DPRINT_UNREAD_FAILED] = "their call failed, or reading them did",
     };
     struct dprint_unread_ops ops = {0};
     SCOPED(bytes) list = {0};

@@ -31,7 +31,8 @@ static struct dprint_device *open_emulator(struct scanner *scanner, const struct
 
 static struct dprint_device *open_ttsim(struct scanner *scanner, const struct dprint_device_options *options) {
     char *library = take_argument(scanner, "the path of a libttsim.so");
-    struct dprint_device *device = library != NULL ? ttsim_open(library, -1, options, scanner->error) : NULL;
+    struct dprint_device *device =
+        library != NULL ? ttsim_open(library, (struct sim_sharing){.listener = -1}, options, scanner->error) : NULL;
     free(library);
     return device;
 }

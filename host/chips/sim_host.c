@@ -17,7 +17,7 @@
 #define MAX_SOCKETS 64u
 #define OWNER_PAUSE_NS (5 * NS_PER_MS)
 #define OWNER_TURN_NS (100 * NS_PER_MS)
-enum { OWNER, LISTENER, FIRST_GUEST };
+enum { OWNER, LISTENER, WAKE, FIRST_GUEST };
 
 /* The library is a singleton whose callbacks take no context, so this is too. */
 static struct {
@@ -235,14 +235,15 @@ static bool end_await_if_due(int owner) {
     return ppoll(&(struct pollfd){owner, POLLIN, 0}, 1, &pause, NULL) <= 0 || serve_owner(owner);
 }
 
-static bool wait_for_requests(struct pollfd *sockets, nfds_t count) {
+static bool wait_for_requests(struct pollfd *sockets, nfds_t count, int wake_fd) {
+    sockets[WAKE] = (struct pollfd){sim.await_end_ns != 0 && wake_fd != 0 ? wake_fd : -1, POLLIN, 0};
     uint64_t now_ns = monotonic_ns();
     struct timespec left = timespec_of(sim.await_end_ns > now_ns ? sim.await_end_ns - now_ns : 0);
     return ppoll(sockets, count, sim.await_end_ns != 0 ? &left : NULL, NULL) >= 0;
 }
 
-void sim_host_run(const char *library, int owner, int listener) {
-    struct pollfd sockets[MAX_SOCKETS] = {[OWNER] = {owner, POLLIN, 0}, [LISTENER] = {listener, POLLIN, 0}};
+void sim_host_run(const char *library, int owner, struct sim_sharing sharing) {
+    struct pollfd sockets[MAX_SOCKETS] = {[OWNER] = {owner, POLLIN, 0}, [LISTENER] = {sharing.listener, POLLIN, 0}};
     nfds_t count = FIRST_GUEST;
     /* A signal to the whole process group comes here too, and the owner still has rings to drain after it. */
     sigset_t all;
@@ -251,7 +252,10 @@ void sim_host_run(const char *library, int owner, int listener) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     bool loaded = load(library);
     sim_send(owner, (struct sim_message){loaded ? SIM_DONE : SIM_FAILED, sizeof sim.message, 0}, sim.message);
-    while (loaded && wait_for_requests(sockets, count)) {
+    while (loaded && wait_for_requests(sockets, count, sharing.wake_fd)) {
+        if (sockets[WAKE].revents != 0) {
+            sim.await_clocks = 0;
+        }
         if (sockets[OWNER].revents != 0 && !serve_owner(owner)) {
             break;
         }
@@ -262,7 +266,7 @@ void sim_host_run(const char *library, int owner, int listener) {
             }
         }
         if (sockets[LISTENER].revents != 0 && count < MAX_SOCKETS) {
-            sockets[count++] = (struct pollfd){accept(listener, NULL, NULL), POLLIN, 0};
+            sockets[count++] = (struct pollfd){accept(sharing.listener, NULL, NULL), POLLIN, 0};
         }
         if (!end_await_if_due(owner)) {
             break;

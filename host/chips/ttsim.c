@@ -212,7 +212,8 @@ static void close_simulator(void *context) {
     free(simulator);
 }
 
-static bool start_host(struct simulator *simulator, const char *library, int listener, struct dprint_error *error) {
+static bool start_host(struct simulator *simulator, const char *library, struct sim_sharing sharing,
+                       struct dprint_error *error) {
     int ends[2];
     char *path = realpath(library, NULL);
     if (path == NULL || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
@@ -224,7 +225,7 @@ static bool start_host(struct simulator *simulator, const char *library, int lis
     simulator->host = fork();
     if (simulator->host == 0) {
         close(ends[0]);
-        sim_host_run(path, ends[1], listener);
+        sim_host_run(path, ends[1], sharing);
     }
     free(path);
     close(ends[1]);
@@ -288,8 +289,8 @@ static bool add_ports(struct simulator *simulator, port_vector *ports, const cha
     return ok;
 }
 
-struct dprint_device *ttsim_open(const char *library, int listener, const struct dprint_device_options *options,
-                                 struct dprint_error *error) {
+struct dprint_device *ttsim_open(const char *library, struct sim_sharing sharing,
+                                 const struct dprint_device_options *options, struct dprint_error *error) {
     struct simulator *simulator = calloc(1, sizeof *simulator);
     port_vector ports = {0};
     if (simulator == NULL) {
@@ -297,12 +298,12 @@ struct dprint_device *ttsim_open(const char *library, int listener, const struct
         return NULL;
     }
     simulator->socket = -1;
-    if (!start_host(simulator, library, listener, error) || !add_ports(simulator, &ports, options->visible, error)) {
+    if (!start_host(simulator, library, sharing, error) || !add_ports(simulator, &ports, options->visible, error)) {
         port_vector_close(&ports);
         close_simulator(simulator);
         return NULL;
     }
-    bool shared = listener >= 0;
+    bool shared = sharing.listener >= 0;
     simulator->shared = shared;
     struct simulation simulation = {.advance = shared ? await_guest : advance,
                                     .now_ns = shared ? NULL : now_ns,

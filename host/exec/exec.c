@@ -12,7 +12,7 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 static bool open_device(struct exec *exec, struct dprint_error *error) {
     if (exec->simulator.library != NULL) {
-        exec->service.device = simulator_start(&exec->simulator, error);
+        exec->service.device = simulator_start(&exec->simulator, exec->tensors.events, error);
         return exec->service.device != NULL;
     }
     return service_open_device(&exec->service, "pcie", error) ||
@@ -26,12 +26,9 @@ static bool read_options(struct exec *exec, struct dprint_error *error) {
 }
 
 static bool open_service(struct exec *exec, struct dprint_error *error) {
-    const bool ok = open_device(exec, error) && builds_choose(&exec->builds, exec->service.selection, error) != NULL &&
-                    service_start(&exec->service, error);
-    if (ok && exec->builds.warning.size != 0) {
-        server_notice(exec->service.server, DPRINT_WARNING, bytes_string(&exec->builds.warning));
-    }
-    return ok;
+    exec->service.wake_fd = exec->tensors.events;
+    return open_device(exec, error) && builds_choose(&exec->builds, exec->service.selection, error) != NULL &&
+           service_start(&exec->service, error);
 }
 
 static void close_service(struct exec *exec) {
@@ -45,7 +42,9 @@ static bool prepare(struct exec *exec, struct dprint_error *error) {
            scratch_create(&exec->scratch, error) && builds_open(&exec->builds, exec->live.operands, error) &&
            simulator_prepare(&exec->simulator, exec->live.device, exec->builds.resources.library, exec->scratch.data,
                              &exec->environment, error) &&
-           open_service(exec, error) && control_open(&exec->control, exec->scratch.data, &exec->environment, error);
+           tensors_open(&exec->tensors, error) && open_service(exec, error) &&
+           control_open(&exec->control, exec->scratch.data, &exec->environment, error) &&
+           tensors_listen(&exec->tensors, exec->control.folder.data, exec->builds.resources.kernel, error);
 }
 
 static bool start_command(struct exec *exec, struct dprint_error *error) {
@@ -112,11 +111,13 @@ int exec_serve_command(const struct live_options *live, const struct exec_option
         .live = *live,
         .builds = {.options = options, .service = &exec.service},
         .control = {.service = &exec.service},
+        .tensors = {.options = options, .processes = &exec.processes},
         .processes = {.service = &exec.service, .builds = &exec.builds, .control = &exec.control},
     };
     struct dprint_error error;
     const int status = prepare(&exec, &error) ? run_command(&exec) : say_failure(&error);
     control_close(&exec.control);
+    tensors_close(&exec.tensors);
     close_service(&exec);
     simulator_close(&exec.simulator);
     scratch_remove(&exec.scratch);

@@ -79,15 +79,30 @@ void metal_process_begin(struct metal_process *process, uint64_t chips, const ch
 
 void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server) {
     const char *name = op_names_find(&process->names, op);
-    const struct op_label found = op_labels_find(&process->labels, op_names_plain_id(&process->names, op));
-    server_set_op_text(server, process->number, op, OP_NAME, name);
-    server_set_op_text(server, process->number, op, OP_CALL, found.call);
-    server_set_op_text(server, process->number, op, OP_LABEL, found.label);
+    struct op_texts texts = op_labels_find(&process->labels, op_names_plain_id(&process->names, op));
+    texts.name = name;
+    for (enum op_part part = OP_NAME; part < OP_PART_COUNT; part++) {
+        server_set_op_text(server, process->number, op, part, texts.parts[part]);
+    }
     if (name == NULL && !process->has_warned_of_log && op_names_are_unreadable(&process->names)) {
         process->has_warned_of_log = true;
         server_notice(server, DPRINT_WARNING,
                       "ops have no names: this tt-metal writes generated/inspector/mesh_workloads_log.yaml in a form "
                       "that tt-dprint does not know");
+    }
+}
+
+void metal_process_pass_over_ops(struct metal_process *process, uint32_t end_op) {
+    for (uint32_t op = (uint32_t)max_u64(process->tensors.end_op, 1); op < end_op; op++) {
+        const bool has_call = op_labels_find(&process->labels, op).call != NULL;
+        tensor_log_add_unread(&process->tensors, op + 1, has_call ? DPRINT_UNREAD_FAILED : DPRINT_UNREAD_NO_CALL);
+    }
+}
+
+void metal_process_end_tensors(struct metal_process *process, struct dprint_server *server) {
+    if (process->tensors.is_on) {
+        metal_process_pass_over_ops(process, op_names_end(&process->names));
+        tensor_log_end(&process->tensors, process->number, server);
     }
 }
 
@@ -103,6 +118,7 @@ void metal_process_destroy(struct metal_process *process, struct service *servic
     if (!show_drop_output(process->output, &error)) {
         service_fail(service, &error);
     }
+    metal_process_end_tensors(process, service->server);
     forget_selection(process);
     op_names_free(&process->names);
     op_labels_close(&process->labels);

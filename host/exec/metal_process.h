@@ -4,6 +4,7 @@
 #include "host/exec/builds.h"
 #include "host/exec/op_labels.h"
 #include "host/exec/op_names.h"
+#include "host/exec/tensor_log.h"
 
 struct metal_process {
     pid_t pid;
@@ -19,6 +20,7 @@ struct metal_process {
 
     struct op_names names;
     struct op_labels labels;
+    struct tensor_log tensors;
     bool has_warned_of_log;
 };
 
@@ -32,6 +34,12 @@ void metal_process_begin(struct metal_process *process, uint64_t chips, const ch
 
 /* Gives the server the op's name, call and label. */
 void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server);
+
+/* Notes that the ops before this one were not read, as far as the process has said nothing of them. */
+void metal_process_pass_over_ops(struct metal_process *process, uint32_t end_op);
+
+/* Says which of its ops were not read, if tensors are recorded and that is not said yet. */
+void metal_process_end_tensors(struct metal_process *process, struct dprint_server *server);
 
 bool metal_process_lives(const struct metal_process *process);
 

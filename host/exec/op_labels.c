@@ -6,7 +6,8 @@
 #include "util/file.h"
 #include "util/processes.h"
 
-enum field { FIELD_OP, FIELD_CALL, FIELD_LABEL, FIELD_COUNT };
+enum field { FIELD_OP, FIELD_CALL, FIELD_LABEL, FIELD_CALLERS, FIELD_INPUTS, FIELD_RESULTS, FIELD_COUNT };
+_Static_assert(FIELD_COUNT == LABEL_FIELD_COUNT, "room for each field");
 
 /* A file that the process does not have open was left by an earlier one with its id. */
 void op_labels_open(struct op_labels *labels, const char *folder, pid_t process) {
@@ -30,7 +31,10 @@ static bool read_entry(struct op_labels *labels) {
 static void read_new_entries(struct op_labels *labels) {
     fseek(labels->file, labels->end, SEEK_SET);
     while (read_entry(labels)) {
-        struct op_range range = {(uint32_t)strtoul(labels->fields[FIELD_OP], NULL, 10), labels->end};
+        struct op_range range = {(uint32_t)strtoul(labels->fields[FIELD_OP], NULL, 10), labels->end, 0};
+        if (*labels->fields[FIELD_RESULTS] != 0 && labels->ranges.count != 0) {
+            labels->ranges.items[labels->ranges.count - 1].results_offset = labels->end;
+        }
         /* An equal id follows a call that launched nothing. */
         while (labels->ranges.count != 0 && labels->ranges.items[labels->ranges.count - 1].first_op >= range.first_op) {
             labels->ranges.count--;
@@ -58,18 +62,32 @@ static const char *null_if_empty(const char *text) {
     return *text == 0 ? NULL : text;
 }
 
-struct op_label op_labels_find(struct op_labels *labels, uint32_t op) {
+static bool read_entry_at(struct op_labels *labels, long offset) {
+    return fseek(labels->file, offset, SEEK_SET) == 0 && read_entry(labels);
+}
+
+struct op_texts op_labels_find(struct op_labels *labels, uint32_t op) {
     if (labels->file == NULL && (labels->file = fopen(bytes_string(&labels->path), "re")) == NULL) {
-        return (struct op_label){0};
+        return (struct op_texts){0};
     }
     read_new_entries(labels);
-    size_t count = count_ranges_up_to(labels, op);
-    if (count == 0 || fseek(labels->file, labels->ranges.items[count - 1].offset, SEEK_SET) != 0 ||
-        !read_entry(labels)) {
-        return (struct op_label){0};
+    const size_t count = count_ranges_up_to(labels, op);
+    if (count == 0) {
+        return (struct op_texts){0};
     }
-    return (struct op_label){.call = null_if_empty(labels->fields[FIELD_CALL]),
-                             .label = null_if_empty(labels->fields[FIELD_LABEL])};
+    const struct op_range range = labels->ranges.items[count - 1];
+    labels->results.size = 0;
+    if (range.results_offset != 0 && read_entry_at(labels, range.results_offset)) {
+        bytes_append_string(&labels->results, labels->fields[FIELD_RESULTS]);
+    }
+    if (!read_entry_at(labels, range.offset)) {
+        return (struct op_texts){0};
+    }
+    return (struct op_texts){.call = null_if_empty(labels->fields[FIELD_CALL]),
+                             .label = null_if_empty(labels->fields[FIELD_LABEL]),
+                             .callers = null_if_empty(labels->fields[FIELD_CALLERS]),
+                             .inputs = null_if_empty(labels->fields[FIELD_INPUTS]),
+                             .results = null_if_empty(bytes_string(&labels->results))};
 }
 
 void op_labels_close(struct op_labels *labels) {
@@ -81,4 +99,5 @@ void op_labels_close(struct op_labels *labels) {
     }
     VECTOR_FREE(&labels->ranges);
     bytes_free(&labels->path);
+    bytes_free(&labels->results);
 }

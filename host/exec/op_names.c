@@ -76,10 +76,20 @@ uint32_t op_names_plain_id(const struct op_names *names, uint32_t op) {
     return names->numbering == OPS_WITH_CHIP ? op >> CHIP_BITS : op;
 }
 
-const char *op_names_find(struct op_names *names, uint32_t op) {
-    if (name_of(names, op_names_plain_id(names, op)) == NULL) {
+const char *op_names_find_plain(struct op_names *names, uint32_t id) {
+    if (name_of(names, id) == NULL) {
         read_new_entries(names);
     }
+    return name_of(names, id);
+}
+
+uint32_t op_names_end(struct op_names *names) {
+    read_new_entries(names);
+    return (uint32_t)names->ops.count;
+}
+
+const char *op_names_find(struct op_names *names, uint32_t op) {
+    op_names_find_plain(names, op_names_plain_id(names, op));
     /* The first op tells the two forms apart: later, a number can be valid in both. */
     if (names->numbering == OPS_UNSEEN && name_of(names, op) != NULL) {
         names->numbering = OPS_PLAIN;

@@ -26,6 +26,12 @@ void op_names_follow(struct op_names *names, const char *path);
 /* `op` is as a kernel finds it in its launch message. Returns null if the log does not have it. */
 const char *op_names_find(struct op_names *names, uint32_t op);
 
+/* The same for ttnn's own number. */
+const char *op_names_find_plain(struct op_names *names, uint32_t id);
+
+/* The number after the last op in the log. */
+uint32_t op_names_end(struct op_names *names);
+
 /* ttnn's own number for an op that has been looked up. A build with the profiler adds the chip to the kernels' one. */
 uint32_t op_names_plain_id(const struct op_names *names, uint32_t op);
 

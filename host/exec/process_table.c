@@ -5,7 +5,7 @@
 
 #define VISIBLE_VARIABLE "TT_VISIBLE_DEVICES"
 
-static struct metal_process *find_by_pid(const struct process_table *table, pid_t pid) {
+struct metal_process *process_table_find_by_pid(const struct process_table *table, pid_t pid) {
     VECTOR_FOR(process, &table->processes) {
         if ((*process)->pid == pid && !(*process)->was_replaced) {
             return *process;
@@ -18,7 +18,7 @@ static struct metal_process *find_by_pid(const struct process_table *table, pid_
 static pid_t find_builder(const struct process_table *table, pid_t compiler) {
     SCOPED(bytes) library = {0};
     for (pid_t pid = compiler; pid > 1 && pid != getpid(); pid = processes_parent(pid)) {
-        if (find_by_pid(table, pid) != NULL || processes_find_library(pid, METAL_LIBRARY, &library)) {
+        if (process_table_find_by_pid(table, pid) != NULL || processes_find_library(pid, METAL_LIBRARY, &library)) {
             return pid;
         }
     }
@@ -28,7 +28,7 @@ static pid_t find_builder(const struct process_table *table, pid_t compiler) {
 struct metal_process *process_table_find(struct process_table *table, const struct process_request *request) {
     const bool is_build = request->kind == REQUEST_BUILD;
     const pid_t pid = is_build ? find_builder(table, request->sender) : request->sender;
-    struct metal_process *process = find_by_pid(table, pid);
+    struct metal_process *process = process_table_find_by_pid(table, pid);
     if (process != NULL && !is_build && request->text[0] == FIRST_REQUEST) {
         process->was_replaced = true;
         process = NULL;

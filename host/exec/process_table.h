@@ -22,6 +22,9 @@ struct process_table {
 /* The sender of a request, or for a compiler's the process that it builds for. Null if memory ran out. */
 struct metal_process *process_table_find(struct process_table *table, const struct process_request *request);
 
+/* Null if there is none. */
+struct metal_process *process_table_find_by_pid(const struct process_table *table, pid_t pid);
+
 /*
  * Gives the process the chips that it has open, after showing what their earlier owners have left. Its selection takes
  * effect only `before_firmware`. Returns whether it has any.

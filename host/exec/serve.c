@@ -69,6 +69,7 @@ static void open_chips(struct exec *exec, struct metal_process *process, const s
     }
     const struct cache *cache = process->cache != NULL ? process->cache : exec->builds.caches.items[0];
     build_news_take_firmware(&exec->news, exec->service.server, cache, request->environment);
+    tensors_follow(&exec->tensors, process);
     exec->has_opened_chips = true;
 }
 
@@ -137,6 +138,7 @@ static void serve_one_round(struct exec *exec) {
     }
     service_step(&exec->service);
     control_step(&exec->control);
+    tensors_step(&exec->tensors);
     supervisor_step(&exec->supervisor);
 }
 
@@ -196,7 +198,7 @@ static void say_if_filters_kept_nothing(const struct exec *exec) {
     VECTOR_FOR(term, &exec->live.show->filters) {
         filters |= filter_term_acts_on_device(term);
     }
-    if (filters && exec->service.show.prints == 0 && !taps_are_on(exec->options)) {
+    if (filters && exec->service.show.prints == 0 && !taps_are_on(exec->options) && !tensors_are_on(exec->options)) {
         say(DPRINT_NOTE, "nothing was printed in the ops and kernels that --op and --kernel choose");
     }
 }
@@ -210,6 +212,7 @@ static int finish(struct exec *exec) {
         !exec->in_background) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->builds.tree.root);
     }
+    tensors_end(&exec->tensors);
     service->command_status = &supervisor->status;
     service_finish_server(service);
     process_table_clear(&exec->processes);

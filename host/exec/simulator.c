@@ -53,9 +53,10 @@ bool simulator_prepare(struct shared_simulator *simulator, const char *device_na
     return place_proxy(library, proxy_folder, scratch, environment, error);
 }
 
-struct dprint_device *simulator_start(const struct shared_simulator *simulator, struct dprint_error *error) {
+struct dprint_device *simulator_start(const struct shared_simulator *simulator, int wake_fd,
+                                      struct dprint_error *error) {
     const struct dprint_device_options options = {.size = sizeof options};
-    return ttsim_open(simulator->library, simulator->listener, &options, error);
+    return ttsim_open(simulator->library, (struct sim_sharing){simulator->listener, wake_fd}, &options, error);
 }
 
 void simulator_close(struct shared_simulator *simulator) {

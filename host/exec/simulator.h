@@ -14,7 +14,8 @@ struct shared_simulator {
 bool simulator_prepare(struct shared_simulator *simulator, const char *device_name, const char *proxy_folder,
                        const char *scratch, struct words *environment, struct dprint_error *error);
 
-/* Returns null on failure. Once that device is closed, it may be called again. */
-struct dprint_device *simulator_start(const struct shared_simulator *simulator, struct dprint_error *error);
+/* `wake_fd` is as in struct service. Returns null on failure. Once that device is closed, it may be called again. */
+struct dprint_device *simulator_start(const struct shared_simulator *simulator, int wake_fd,
+                                      struct dprint_error *error);
 
 void simulator_close(struct shared_simulator *simulator);

@@ -5,6 +5,7 @@
 #include "host/exec/process_table.h"
 #include "host/exec/simulator.h"
 #include "host/exec/supervisor.h"
+#include "host/exec/tensors.h"
 #include "host/live/hang_watch.h"
 
 struct exec {
@@ -15,6 +16,7 @@ struct exec {
     struct builds builds;
     struct shared_simulator simulator;
     struct control control;
+    struct tensors tensors;
     struct supervisor supervisor;
     bool has_opened_chips; /* some process of the command has */
     bool in_background;    /* the caller has its exit status, and we stay for what the command has left */

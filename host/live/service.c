@@ -1,5 +1,6 @@
 #include "host/live/service.h"
 
+#include <poll.h>
 #include <stdio.h>
 
 #include "decoder/output/filter.h"
@@ -136,17 +137,24 @@ static void pause_after(struct service *service, uint64_t sweep_ns) {
                            ? USUAL_PAUSE_NS
                            : min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS);
     service->pause_ns = service->pause_ns == 0 ? SHORTEST_PAUSE_NS : min_u64(2 * service->pause_ns, longest);
-    sleep_ns(service->pause_ns);
+    const struct timespec pause = timespec_of(service->pause_ns);
+    ppoll(&(struct pollfd){service->wake_fd != 0 ? service->wake_fd : -1, POLLIN, 0}, 1, &pause, NULL);
 }
 
-bool service_step(struct service *service) {
+enum dprint_poll service_poll(struct service *service) {
     struct dprint_error error;
-    uint64_t start = monotonic_ns();
     enum dprint_poll poll = dprint_server_poll(service->server, &error);
     /* A notice has said what became of the chips. */
     if (poll == DPRINT_POLL_FAILED && error.status != DPRINT_ERROR_DEVICE) {
         service_fail(service, &error);
     }
+    return poll;
+}
+
+bool service_step(struct service *service) {
+    struct dprint_error error;
+    uint64_t start = monotonic_ns();
+    enum dprint_poll poll = service_poll(service);
     bool idle = !dprint_device_advance(service->device) && poll != DPRINT_POLL_BUSY;
     /* Another program may read its prints as soon as it has closed its chips. */
     bool is_due = idle || (poll != DPRINT_POLL_BUSY && service->role == SERVICE_OBSERVES);

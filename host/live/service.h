@@ -21,6 +21,7 @@ struct service {
     struct dprint_server *server;
     struct show show;
     bool appends; /* to the files of an earlier service. Set it before service_start() */
+    int wake_fd;  /* a pause ends when it is readable; or zero */
     uint64_t flushed_ns, pause_ns;
     bool server_has_finished;
     bool has_stuck_kernel;       /* a hang report has been given, and the run ends with it */
@@ -37,6 +38,9 @@ bool service_open_device(struct service *service, const char *fallback, struct d
 
 /* Once there is a device. Creates the output files, and starts the timeout. */
 bool service_start(struct service *service, struct dprint_error *error);
+
+/* Polls once, and does no more. */
+enum dprint_poll service_poll(struct service *service);
 
 /* Polls once, and lets a simulator run or else sleeps if there was nothing. Returns false if it cannot go on. */
 bool service_step(struct service *service);

@@ -22,5 +22,5 @@ struct show_options {
     struct bytes pattern;   /* of each --grep, one to a line. Its data is null without one */
     const char *npy_folder; /* or null */
     struct chosen format, prefix, tiles, stats_by, color;
-    bool stats, time, location, context;
+    bool stats, time, location, context, quiet;
 };

@@ -5,7 +5,6 @@
 
 #include "host/server/selection.h"
 #include "host/show/filter.h"
-#include "host/show/finds.h"
 #include "host/tool/say.h"
 #include "util/file.h"
 
@@ -30,7 +29,11 @@ static bool write_lines(void *context, const struct dprint_source *source, const
     struct show *show = output->show;
     struct destination *destination = &output->destination;
     show->has_written |= size != 0;
-    if (!show->holds || destination->per_risc || destination->fd != STDOUT_FILENO) {
+    const bool is_for_standard_output = destination->per_risc ? source == NULL : destination->fd == STDOUT_FILENO;
+    if (is_for_standard_output && show->drops_records) {
+        return true;
+    }
+    if (!show->holds || !is_for_standard_output) {
         return destination_write(destination, source, bytes, size, error);
     }
     bytes_append(&show->held, bytes, size);
@@ -148,6 +151,7 @@ bool show_open(struct show *show, const struct show_options *options, const stru
         .captures = context->captures,
     };
     show->options = options;
+    show->rank = context->rank;
     show->show_rank = context->merges;
     show->tile_files =
         (struct tile_files){.folder = options->npy_folder, .by_rank = request.by_rank, .rank = context->rank};
@@ -157,6 +161,7 @@ bool show_open(struct show *show, const struct show_options *options, const stru
         return false;
     }
     show->capture = context->captures[0] != NULL ? strdup(context->captures[0]) : NULL;
+    show->drops_records = options->quiet && printer.output != DPRINT_OUTPUT_STATS;
     show->has_pattern = printer.pattern != NULL;
     show->is_text = printer.output == DPRINT_OUTPUT_TEXT;
     show->wants_launches =
@@ -245,6 +250,22 @@ static void count_record(struct show *show, const struct dprint_record *record, 
     }
 }
 
+/* A find is said at once, since the command may hang or crash next. `is_shown` says whether its record has been. */
+static bool say_new_finds(struct show *show, bool is_shown, struct dprint_error *error) {
+    bool ok = true;
+    for (struct dprint_find find; dprint_finder_get(show->finder, show->find_count, &find); show->find_count++) {
+        struct dprint_printer *printer = show_printer_for(show, find.record);
+        ok =
+            ok && (is_shown || dprint_printer_put(printer, find.record, error)) && dprint_printer_flush(printer, error);
+        show->run_failed = true;
+        if (show->holds) {
+            say_append(&show->held, DPRINT_RUN_FAILED, find.text);
+        }
+        say(DPRINT_RUN_FAILED, "%s", find.text);
+    }
+    return ok;
+}
+
 bool show_watched_record(struct show *show, const struct dprint_record *record, struct dprint_error *error) {
     bool kept = !show->watches_prints || dprint_filter_keeps(show->filter, record);
     count_record(show, record, kept);
@@ -254,8 +275,9 @@ bool show_watched_record(struct show *show, const struct dprint_record *record, 
     if (!kept) {
         dprint_finder_leave_out(show->finder, record);
     }
-    return (kept && dprint_finder_take(show->finder, record)) ||
-           dprint_printer_put(show_printer_for(show, record), record, error);
+    const bool is_shown = !kept || !dprint_finder_take(show->finder, record);
+    const bool ok = !is_shown || dprint_printer_put(show_printer_for(show, record), record, error);
+    return say_new_finds(show, is_shown, error) && ok;
 }
 
 static void say_if_all_left_out(const struct show *show) {
@@ -268,9 +290,11 @@ static void say_if_all_left_out(const struct show *show) {
 }
 
 bool show_finish(struct show *show, struct dprint_error *error) {
-    if (!finds_report(show->finder, show->output.printer, &show->run_failed, error) ||
-        !dprint_printer_finish(show->output.printer, error)) {
+    if (!dprint_printer_finish(show->output.printer, error)) {
         return false;
+    }
+    for (const char *line = dprint_finder_summary(show->finder); *line != 0; line += strcspn(line, "\n") + 1) {
+        say(DPRINT_NOTE, "%.*s", (int)strcspn(line, "\n"), line);
     }
     tally_say(&show->tally, show->show_rank);
     say_if_all_left_out(show);

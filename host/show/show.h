@@ -23,10 +23,13 @@ struct show {
     VECTOR(struct output *) chip_outputs; /* by chip: another that takes its prints, or null */
     struct dprint_filter *filter;
     struct dprint_finder *finder;
+    size_t find_count; /* that have been said */
+    struct rank rank;
     struct tally tally;
     struct tile_files tile_files;
     bool show_rank, has_pattern, is_text, obeys_variables;
     bool wants_launches;
+    bool drops_records;  /* that would go to standard output */
     bool watches_prints; /* something besides the printer needs to see each one */
     uint64_t prints, kept_prints, tiles;
     bool has_written;             /* to any output */

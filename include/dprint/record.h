@@ -104,6 +104,11 @@ struct dprint_record {
 
     /* Which process of the command had the chip, counted from 1; or zero. Each process numbers its ops anew. */
     uint32_t process;
+
+    /* More of the op's call, or null. Each has one or more lines, without a line end after the last. */
+    const char *op_callers; /* of the call's line, innermost first, as in "model.py:90" */
+    const char *op_inputs;  /* its tensors on the chip, as in "[2, 45, 384] bfloat16 tile DRAM" */
+    const char *op_results; /* likewise, if the call had returned when the server first met the op */
 };
 
 /*

@@ -118,19 +118,39 @@ static bool has_arguments(const struct dprint_record *record) {
            record->type == DPRINT_RECORD_SPAN;
 }
 
+static bool has_chip(const struct dprint_record *record) {
+    return record->source != NULL || record->type == DPRINT_RECORD_TENSOR;
+}
+
+static uint32_t rank_of(const struct dprint_record *record) {
+    struct dprint_recorded_tensor tensor;
+    if (record->source != NULL) {
+        return record->source->rank;
+    }
+    return dprint_record_tensor(record, &tensor) ? tensor.rank : 0;
+}
+
+static uint32_t chip_of(const struct dprint_record *record) {
+    struct dprint_recorded_tensor tensor;
+    if (record->source != NULL) {
+        return record->source->core.chip;
+    }
+    return dprint_record_tensor(record, &tensor) ? tensor.chip : 0;
+}
+
 /* clang-format off */
 /* ATTRIBUTE(name, when it is not None, its value) */
 #define ATTRIBUTES(ATTRIBUTE) \
     ATTRIBUTE(type,      true,                     name_of(dprint_record_type_name(record))) \
-    ATTRIBUTE(rank,      record->source != NULL,   PyLong_FromUnsignedLong(record->source->rank)) \
+    ATTRIBUTE(rank,      has_chip(record),         PyLong_FromUnsignedLong(rank_of(record))) \
     ATTRIBUTE(host,      record->source != NULL,   name_of(record->source->host)) \
-    ATTRIBUTE(chip,      record->source != NULL,   PyLong_FromUnsignedLong(record->source->core.chip)) \
+    ATTRIBUTE(chip,      has_chip(record),         PyLong_FromUnsignedLong(chip_of(record))) \
     ATTRIBUTE(core,      record->source != NULL,   Py_BuildValue("(II)", record->source->core.x, record->source->core.y)) \
     ATTRIBUTE(core_type, record->source != NULL,   name_of(dprint_core_type_name(record->source->core.type))) \
     ATTRIBUTE(risc,      record->source != NULL,   name_of(record->source->risc_name)) \
     ATTRIBUTE(launch,    record->source != NULL,   PyLong_FromUnsignedLong(record->launch)) \
     ATTRIBUTE(cycle,     record->source != NULL,   PyLong_FromUnsignedLongLong(record->cycle)) \
-    ATTRIBUTE(time_ns,   record->source != NULL,   PyLong_FromLongLong(dprint_record_time_ns(record))) \
+    ATTRIBUTE(time_ns,   has_chip(record),         PyLong_FromLongLong(dprint_record_time_ns(record))) \
     ATTRIBUTE(process,   record->process != 0,     PyLong_FromUnsignedLong(record->process)) \
     ATTRIBUTE(op,        record->op != 0,          PyLong_FromUnsignedLong(record->op)) \
     ATTRIBUTE(op_name,   true,                     name_of(record->op_name)) \
@@ -175,12 +195,28 @@ static PyObject *elements(PyObject *self, PyObject *argument) {
     return Py_BuildValue("N(II)s", doubles, value.as.elements.rows, value.as.elements.columns, value.as.elements.dtype);
 }
 
+static PyObject *tensor_items(PyObject *self, PyObject *unused) {
+    struct dprint_recorded_tensor tensor;
+    (void)unused;
+    if (!dprint_record_tensor(record_in(self), &tensor) || !tensor.has_elements) {
+        return none();
+    }
+    const size_t item_bytes = (size_t)(tensor.numpy_type[1] - '0');
+    PyObject *items = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(tensor.element_count * item_bytes));
+    if (items == NULL) {
+        return NULL;
+    }
+    dprint_tensor_items(record_in(self), 0, PyByteArray_AsString(items), tensor.element_count);
+    return Py_BuildValue("Ns", items, tensor.numpy_type);
+}
+
 #define LIST_GETTER(attribute, present, value) {.name = #attribute, .get = get_##attribute},
 static PyGetSetDef getters[] = {ATTRIBUTES(LIST_GETTER){0}};
 
 static PyMethodDef methods[] = {
     {.ml_name = "_json", .ml_meth = json, .ml_flags = METH_NOARGS},
     {.ml_name = "_elements", .ml_meth = elements, .ml_flags = METH_O},
+    {.ml_name = "_tensor_items", .ml_meth = tensor_items, .ml_flags = METH_NOARGS},
     {0},
 };
 

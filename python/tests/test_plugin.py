@@ -6,8 +6,11 @@ import struct
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
+
+import tt_dprint
 
 EMULATOR = "--device emu:wormhole"
 HANG = b"echo tt-dprint: hang: the report > control/hang; exec cat control/never"
@@ -70,6 +73,7 @@ def server(pytester, monkeypatch):
     """Stands for `exec`. What a test writes to the pipe `hang` is the report of a hang."""
     folder = pytester.mkdir("control")
     subprocess.run(["mkfifo", folder / "hang", folder / "never"], check=True)
+    (folder / "python").symlink_to(Path(tt_dprint.__file__).parent / "bin/../share/tt-dprint/python")
     pytester.makepyfile(ttnn=FAKE_TTNN)
     monkeypatch.setenv("TT_DPRINT_CONTROL", str(folder))
 
@@ -182,7 +186,9 @@ def test_a_forked_test_keeps_its_prints_when_it_crashes_and_fails_when_it_hangs(
 @pytest.mark.parametrize("stop", ["assert 0", "breakpoint()"])
 def test_the_debugger_shows_the_prints_so_far_and_holds_none_back(pytester, server, stop):
     pytester.makeconftest(DEVICE_FIXTURE.format(scope="session"))
-    pytester.makepyfile(f"import ttnn\ndef test_a(device): ttnn.say(device, 'mine\\n'); ttnn.synchronize_device(device); {stop}")
+    pytester.makepyfile(
+        f"import ttnn\ndef test_a(device): ttnn.say(device, 'mine\\n'); ttnn.synchronize_device(device); {stop}"
+    )
     last_request = "p open('control/requests').read()[-1]"
     command = [sys.executable, "-m", "pytest", "--dprint", "--pdb", "--tb=no"]
     result = pytester.run(*command, stdin=f"{last_request}\ncontinue\n".encode())
@@ -197,11 +203,11 @@ def test_ops_are_described_by_their_outermost_call_and_the_latest_mark(pytester,
     )
     assert pytester.run(sys.executable, "-m", "tt_dprint", "model.py").ret == 0
     entries = [
-        "1|ttnn.twice at model.py:3||",
-        "3|||",
-        "3||layer 3|",
-        "3|ttnn.say at model.py:5|layer 3|",
-        "4||layer 3|",
+        "1|ttnn.twice at model.py:3|||||",
+        "3||||||",
+        "3||layer 3||||",
+        "3|ttnn.say at model.py:5|layer 3||||",
+        "4||layer 3||||",
     ]
     (labels,) = server.glob("labels.*")
     assert labels.read_text().replace("\0", "|") == "".join(entries)

@@ -46,9 +46,31 @@ class Record(_native.Record):
     launches_lost: int | None
     severity: str | None
     error: str | None
+    op_callers: list[str] | None
+    op_inputs: list[str] | None
+    op_results: list[str] | None
+    # Of a tensor, which also has `shape` and `index`.
+    tensor: int | None
+    role: str | None
+    call_number: int | None
+    op_count: int | None
+    op_names: list[str] | None
+    test: str | None
+    inputs: list[int | None] | None
+    dtype: str | None
+    layout: str | None
+    memory: str | None
+    min: float | None
+    max: float | None
+    mean: float | None
+    std: float | None
+    nan_count: int | None
+    inf_count: int | None
+    checksum: str | None
+    has_values: bool | None
     # Of a tile.
     format: str | None
-    shape: tuple[int, int] | None
+    shape: tuple[int, ...] | None
     address: int | None
     cb: int | None
     index: int | None
@@ -67,7 +89,12 @@ class Record(_native.Record):
 
     @property
     def values(self) -> numpy.typing.NDArray[Any] | None:
-        """A tile's elements, by row and column: float32, or the integer type of its format."""
+        """A tile's elements, or a tensor's if they were kept: float32, or the integer type of their format."""
+        import numpy
+
+        items = self._tensor_items()
+        if items is not None:
+            return numpy.frombuffer(*items).reshape(self._parsed()["shape"])
         return self._array(0) if self.type == "tile" else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,7 +140,8 @@ class Record(_native.Record):
 def _with_tuples(members: dict[str, Any]) -> dict[str, Any]:
     if "shape" in members:
         members["shape"] = tuple(members["shape"])
-        members["values"] = None  # An array takes their place, and lists of floats would be many times its size.
+        if members.get("type") != "tensor":  # a table of a model's tensors must not hold them all
+            members["values"] = None  # An array takes their place, and lists of floats would be many times its size.
     return members
 
 

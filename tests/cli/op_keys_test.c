@@ -100,13 +100,12 @@ static void join_parts(const char *path, uint32_t rank, const struct part *parts
 #define OP_IDS "-D 'DPRINT_OP_ID_()=(((volatile uint32_t *)0x80000)[DPRINT_RISC])' -D 'DPRINT_KERNEL_ID_()=0'"
 #define ONE "0x3f800000"
 #define TWO "0x40000000"
-#define INF "0x7f800000"
 
 /*
  * Ops from 1 on. In each, BR pushes an input into CB 0, and the packer a result into CB 2. `arguments` are the number
- * of ops, and the bits of the input's and the result's first element. The pages are shown, or else only scanned.
+ * of ops, and the bits of the input's and the result's first element.
  */
-static void push_pages(const char *capture, const char *arguments, bool shown) {
+static void push_pages(const char *capture, const char *arguments) {
     put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>", CODE({
                    const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 2;
                    for (uint32_t op = 1; op <= get_arg_val<uint32_t>(0); op++) {
@@ -115,60 +114,16 @@ static void push_pages(const char *capture, const char *arguments, bool shown) {
                        dprint_kernel_begin();
                        *(volatile uint32_t *)get_write_ptr(cb) = get_arg_val<uint32_t>(cb == 0 ? 1 : 2);
                        dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), cb,
-                                          1, 0, SHOWN);
+                                          1, 0, true);
                    }
                }));
     sh("tt-dprint run --riscs BR,TR2 --cb 0:Float32:1:1x16 --cb 2:Float32:1:1x16 --stats-by op " OP_IDS
-       " -D SHOWN=%d -D DPRINT_FINDS_=%d --capture %s --args %s k.cpp 2> /dev/null",
-       shown, shown ? 0 : 3, capture, arguments);
-}
-
-#define WAS_GIVEN " was given infinity in its inputs, by the host or by something that was not scanned. First on "
-#define MADE " made infinity; its inputs were clean. First on "
-
-static void record_mask_and_overflow(void) {
-    push_pages("mask", "1," INF "," INF, false);
-    push_pages("overflow", "1," ONE "," INF, false);
-}
-
-Test(op_keys, an_infinity_that_one_process_rank_or_chip_was_given_does_not_hide_one_that_another_made,
-     .init = record_mask_and_overflow) {
-    JOIN("processes", 0, {"mask", 1, 0}, {"overflow", 2, 0});
-    const char *said = sh("tt-dprint decode processes").err;
-    expect_has(said, "error: op 1" WAS_GIVEN "0:0-0:BR");
-    expect_has(said, "error: op 1 of process 2" MADE "0:0-0:TR2");
-
-    JOIN("reversed", 0, {"overflow", 1, 0}, {"mask", 2, 0});
-    said = sh("tt-dprint decode reversed").err;
-    expect_has(said, "error: op 1" MADE "0:0-0:TR2");
-    expect_has(said, "error: op 1 of process 2" WAS_GIVEN "0:0-0:BR");
-
-    JOIN("rank0", 0, {"mask", 1, 0});
-    JOIN("rank1", 1, {"overflow", 1, 0});
-    said = sh("tt-dprint decode rank0 rank1").err;
-    expect_has(said, "error: op 1" WAS_GIVEN "0/0:0-0:BR");
-    expect_has(said, "error: op 1" MADE "1/0:0-0:TR2");
-
-    JOIN("chips", 0, {"mask", 1, 0}, {"overflow", 1, 1});
-    said = sh("tt-dprint decode chips").err;
-    expect_has(said, "error: op 1" WAS_GIVEN "0:0-0:BR");
-    expect_has(said, "error: op 1" MADE "1:0-0:TR2");
-    allow_message("padding may hold anything");
-    allow_message("is not scanned");
-}
-
-Test(op_keys, chips_on_which_an_op_did_the_same_share_a_message, .init = record_mask_and_overflow) {
-    JOIN("chips", 0, {"overflow", 1, 1}, {"overflow", 1, 0});
-    const char *said = sh("tt-dprint decode chips").err;
-    cr_expect_eq(count_of(said, "op 1" MADE "0:0-0:TR2"), 1, "%s", said);
-    cr_expect_eq(count_of(said, "First on"), 1, "%s", said);
-    expect_has(said, "Other cores have such values too, on 1 more chip\n");
-    allow_message("padding may hold anything");
-    allow_message("is not scanned");
+       " --capture %s --args %s k.cpp 2> /dev/null",
+       capture, arguments);
 }
 
 static void record_two_ranks(void) {
-    push_pages("good", "2," ONE "," ONE, true);
+    push_pages("good", "2," ONE "," ONE);
     JOIN("rank0", 0, {"good", 1, 0}, {"good", 2, 0});
     JOIN("rank1", 1, {"good", 1, 0}, {"good", 1, 1});
 }
@@ -220,7 +175,7 @@ Test(op_keys, the_python_reader_tells_them_apart, .init = record_two_ranks) {
 }
 
 Test(op_keys, diff_of_two_runs_names_the_process_and_the_chip, .init = record_two_ranks) {
-    push_pages("wrong_result", "2," ONE "," TWO, true);
+    push_pages("wrong_result", "2," ONE "," TWO);
     JOIN("second", 5, {"good", 1, 0}, {"wrong_result", 2, 0});
     struct result result = sh("tt-dprint diff rank0 second");
     expect_has(result.out, "The runs first differ in op 1 of process 2, in CB 2 on core 0:0-0, at tile #0:\n");
@@ -238,7 +193,7 @@ Test(op_keys, diff_of_two_runs_names_the_process_and_the_chip, .init = record_tw
 }
 
 Test(op_keys, an_op_more_in_one_process_leaves_the_next_process_in_step, .init = record_two_ranks) {
-    push_pages("longer", "3," ONE "," ONE, true);
+    push_pages("longer", "3," ONE "," ONE);
     JOIN("more", 0, {"longer", 1, 0}, {"good", 2, 0});
     const char *const orders[] = {"rank0 more", "more rank0"};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {

@@ -160,7 +160,9 @@ static bool same_risc(const struct hang_risc *a, const struct hang_risc *b) {
 static bool same_core(const struct hang_core *a, const struct hang_core *b) {
     return a->rank == b->rank && core_equals(a->core, b->core) && cores_share_op(a, b) &&
            same_text(a->op_texts.call, b->op_texts.call) && same_text(a->op_texts.label, b->op_texts.label) &&
-           a->first_risc == b->first_risc && a->risc_count == b->risc_count && a->has_buffers == b->has_buffers &&
+           same_text(a->op_texts.callers, b->op_texts.callers) && same_text(a->op_texts.inputs, b->op_texts.inputs) &&
+           same_text(a->op_texts.results, b->op_texts.results) && a->first_risc == b->first_risc &&
+           a->risc_count == b->risc_count && a->has_buffers == b->has_buffers &&
            memcmp(a->buffers, b->buffers, sizeof a->buffers) == 0;
 }
 

@@ -75,7 +75,7 @@ Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
     expect_failure(sh("TT_METAL_RECORD_NOC_TRANSFER_DATA=1 " EXEC "true"), 2, "write where the print block is");
     expect_failure(sh(EXEC "-- tt-dprint exec true"), 2, "already runs under");
     expect_failure(sh(EXEC "--capture -- true"), 2, "--capture needs a value");
-    expect_failure(sh(EXEC "--find nan true"), 2, "lack the known form of `cb_wait_front`");
+    expect_failure(sh(EXEC "--tap 0 true"), 2, "lack the known form of `cb_wait_front`");
     expect_failure(sh("TT_METAL_DPRINT_CORES=dispatch " EXEC "--tap 0 true"), 2, "names only dispatch cores");
     expect_failure(sh("rm metal/runtime/sfpi/compiler/bin/*; " EXEC "true"), 2, "riscv-tt-elf-g++, is in neither");
     expect_failure(sh("echo dprint_buf host_assigned_id > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,

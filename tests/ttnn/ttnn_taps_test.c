@@ -1,4 +1,4 @@
-/* --tap and --find on real ops, whose kernels have no print. */
+/* --tap on real ops, whose kernels have no print. */
 #include "tests/ttnn/ttnn.h"
 
 TestSuite(ttnn_taps, .init = require_ttnn);
@@ -25,35 +25,6 @@ Test(ttnn_taps, the_tapped_output_is_the_tensor_on_wormhole) {
 
 Test(ttnn_taps, the_tapped_output_is_the_tensor_on_blackhole) {
     check_formats("bh", 1);
-}
-
-static void check_blame(const char *chip) {
-    use_chip(chip);
-    struct result result = run_ttnn("", "--find NaN", OPS "nan");
-    const char *sixth = sh_ok("sed -n '6s/ .*//p' ops.txt | tr -d '\\n'");
-    expect_failure(result, 1, text_of("error: op %s (BinaryNgDeviceOperation) made NaN; its inputs were clean", sixth));
-    expect_has(result.err, "CB 2 tile #0 has 1 NaN at [6, 5]\n");
-    cr_expect_eq(count_of(result.err, " made NaN"), 1, "%s", result.err);
-    cr_expect_eq(count_of(result.err, " was given NaN"), 4, "%s", result.err);
-    result = run_ttnn("", "--find nan", OPS "clean");
-    expect_result(result, 0, "", "");
-    expect_lacks(result.err, "tt-dprint:");
-}
-
-Test(ttnn_taps, a_nan_is_blamed_on_the_op_that_made_it_on_wormhole) {
-    check_blame("wh");
-}
-
-Test(ttnn_taps, a_nan_is_blamed_on_the_op_that_made_it_on_blackhole) {
-    check_blame("bh");
-}
-
-Test(ttnn_taps, the_infinities_in_a_softmaxs_scratch_are_no_find) {
-    const char *script = put_script("ttnn.softmax(full(device, 0.5, (64, 64)), dim=-1).to_list()");
-    struct result result = run_ttnn("", "--find nan,inf --tap all --tiles stats", script);
-    expect_failure(result, 0, "");
-    expect_has(result.out, " 32 inf\n");
-    expect_lacks(result.err, "infinity");
 }
 
 Test(ttnn_taps, a_wrong_element_in_a_copy_of_a_real_kernel_is_found_on_its_core) {

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "host/exec/ask/ask.h"
+#include "host/exec/preload/python.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -61,7 +62,7 @@ static char *replaced(const char *name, char *value) {
 EXPORT char *getenv(const char *name) {
     char *value = find_variable(environ, name);
     if (!starts_with(name, "TT_METAL_")) {
-        return value;
+        return strcmp(name, "PYTHONPATH") == 0 ? python_path(value) : value;
     }
     const void *caller = __builtin_return_address(0);
     if (starts_with(name, "TT_METAL_DPRINT_")) {

@@ -1,0 +1,116 @@
+"""One call of ttnn's, and what its name and arguments say about it."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import numbers
+import os
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tt_dprint_inside import labels
+
+# From here on a number rounds to bfloat16's infinity, as float32's least does in a mask.
+_INFINITE_AS_BFLOAT16 = float.fromhex("0x1.ffp127")
+_OUTPUT_KEYWORD = re.compile(r"output|^out$|optional_tensor|persistent|intermediate")
+_MESH_WORDS = re.compile(r"cluster_axis|num_links|[Tt]opology|MeshCoordinate|MeshSocket|fabric")
+
+_call_numbers = itertools.count(1)
+
+
+def is_on_device(value: Any) -> bool:
+    ttnn = sys.modules["ttnn"]
+    return isinstance(value, ttnn.Tensor) and value.storage_type() == ttnn.StorageType.DEVICE and value.is_allocated()
+
+
+def flatten(values: Iterable[Any]) -> list[Any]:
+    """With the members of each list in its place. Lists of numbers are left out: they may be a tensor's data."""
+    found: list[Any] = []
+    for value in values:
+        if isinstance(value, (list, tuple)):
+            if value and not isinstance(value[0], (int, float)):
+                found += flatten(value)
+        elif type(value).__name__ == "ComplexTensor":
+            found += (value.real, value.imag)
+        else:
+            found.append(value)
+    return found
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What all calls of one function have in common."""
+
+    only_allocates: bool
+    ignores_inputs: bool
+    uploads: bool  # from its first argument into its second
+    downloads: bool
+    works_in_place: bool
+    may_write_inputs: bool  # without returning them
+    may_wait: bool  # for an op that is launched later, or for the host
+    crosses_chips: bool
+
+
+@functools.cache
+def _habits(name: str, manual: str) -> Habits:
+    last = name.rpartition(".")[2]
+    return Habits(
+        only_allocates=last in ("empty", "empty_like", "allocate_tensor_on_device"),
+        ignores_inputs=last == "deallocate" or last.endswith("_like") or last == "copy_host_to_device_tensor",
+        uploads=last == "copy_host_to_device_tensor",
+        downloads=last
+        in ("from_device", "copy_device_to_host_tensor", "cpu", "to_torch", "to_list", "to_numpy", "item"),
+        works_in_place=last.endswith("_"),
+        may_write_inputs=last in ("generic_op", "copy_host_to_device_tensor_partial") or "cache" in last,
+        may_wait=re.search(r"send|recv|socket|prefetcher", last) is not None,
+        crosses_chips=_MESH_WORDS.search(manual) is not None,
+    )
+
+
+class Call:
+    """It holds no tensor, so it can be kept without keeping memory of the chip's."""
+
+    def __init__(self, name: str, manual: str, lines: list[str], args: tuple[Any, ...], kwargs: dict[str, Any]):
+        values = flatten((*args, *kwargs.values()))
+        reals = [value for value in values if isinstance(value, numbers.Real) and not isinstance(value, int)]
+        programs_each_chip = any(type(value).__name__ == "MeshProgramDescriptor" for value in values)
+        self.name = name
+        self.habits = _habits(name, manual)
+        self.may_wait = self.habits.may_wait or programs_each_chip
+        self.blocks = self.habits.downloads and not any(value is False for value in values)
+        self.queue = kwargs.get("queue_id", kwargs.get("cq_id"))
+        if self.queue is None and (self.habits.uploads or self.habits.downloads):
+            self.queue = next((value for value in args if type(value).__name__ in ("int", "QueueId")), None)
+        self.ops = labels.OpRange(0)
+        self.has_remote_inputs = False  # on chips of another host
+        self.is_reported = False  # the server has heard of its ops
+        self.facts: dict[str, Any] = {
+            "number": next(_call_numbers),
+            "name": name,
+            "line": lines[0] if lines else "",
+            "callers": "\n".join(lines[1:]),
+            "label": labels.label,
+            "test": os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0],
+            "crosses_chips": self.habits.crosses_chips or programs_each_chip,
+            "given_nan": any(math.isnan(real) for real in reals),
+            "given_infinity": any(abs(float(real)) >= _INFINITE_AS_BFLOAT16 for real in reals),
+        }
+
+    @property
+    def has_launched(self) -> bool:
+        return self.ops.end != self.ops.first
+
+
+def split_tensors(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[list[Any], list[Any]]:
+    """The tensors on a device that the call reads, and those that it was given to write into."""
+    read = [*args, *(value for key, value in kwargs.items() if not _OUTPUT_KEYWORD.search(key))]
+    written = [value for key, value in kwargs.items() if _OUTPUT_KEYWORD.search(key)]
+    inputs, outputs = ([value for value in flatten(values) if is_on_device(value)] for values in (read, written))
+    if name == "ttnn.generic_op" and inputs:
+        outputs.append(inputs.pop())
+    return inputs, outputs

@@ -1,0 +1,74 @@
+"""When a tensor must not be read. A read waits for the ops before it, and ttnn refuses one while it records."""
+
+from __future__ import annotations
+
+import enum
+import sys
+from typing import Any
+
+from tt_dprint_inside.call import Call
+
+Values = tuple[Any, ...]
+
+
+class Unread(enum.IntEnum):
+    """As enum dprint_unread_reason."""
+
+    TRACE = 1
+    SUB_DEVICES = 2
+    MAY_WAIT = 3
+    GRAPH = 4
+    FAILED = 5
+
+
+def find(values: Values, type_name: str) -> Any:
+    """The argument of this type, however it was passed."""
+    return next((value for value in values if type(value).__name__ == type_name), None)
+
+
+def mesh_id(values: Values) -> int:
+    return int(find(values, "MeshDevice").id())
+
+
+class Obstacles:
+    """The sets hold the ids of meshes. ttnn gives a new one each time that it opens one."""
+
+    def __init__(self) -> None:
+        self._split: set[int] = set()
+        self._waiting: set[int] = set()
+        self._undivided_managers: list[Any] = []
+
+    def find(self, mesh: Any, call: Call, is_tracing: bool) -> Unread | None:
+        ttnn = sys.modules["ttnn"]
+        if is_tracing or getattr(ttnn, "is_trace_capture_active", lambda _: False)(mesh):
+            return Unread.TRACE
+        # A read would be a node of the graph, and may not reach the chip at all.
+        if ttnn.graph.is_graph_capture_active():
+            return Unread.GRAPH
+        if call.blocks:
+            return None  # the script is about to wait in just this way
+        if mesh.id() in self._split:
+            return Unread.SUB_DEVICES
+        return Unread.MAY_WAIT if mesh.id() in self._waiting else None
+
+    def note_call(self, mesh: Any, call: Call) -> None:
+        if call.may_wait:
+            self._waiting.add(mesh.id())
+        elif call.blocks:
+            self._waiting.discard(mesh.id())
+
+    def note_synchronize(self, _: None, values: Values) -> None:
+        if len(values) == 1:  # of every queue and sub-device
+            self._waiting.discard(mesh_id(values))
+
+    def note_new_manager(self, manager: Any, values: Values) -> None:
+        if any(isinstance(value, (list, tuple)) and len(value) == 1 for value in values):
+            self._undivided_managers.append(manager)
+
+    def note_loaded_manager(self, _: None, values: Values) -> None:
+        """With one sub-device, ops run one after another as usual. With more, one may wait for a later one."""
+        manager = find(values, "SubDeviceManagerId")
+        if manager is None or any(manager is each for each in self._undivided_managers):
+            self._split.discard(mesh_id(values))
+        else:
+            self._split.add(mesh_id(values))
