@@ -173,7 +173,7 @@ static const char *running_text(const struct hang_risc *risc) {
     if (risc->kernel == NULL) {
         return "has not returned; its ELF file was not found";
     }
-    if ((risc->kernel->built_without & WITHOUT_WAIT_MARKS) != 0) {
+    if ((risc->kernel->built_without & DPRINT_WITHOUT_WAIT_MARKS) != 0) {
         return "has not returned; it was built without wait marks, because it would not fit with them";
     }
     if (!risc->kernel->is_marked) {

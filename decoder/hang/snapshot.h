@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <dprint/wire/section.h>
 #include <dprint/wire/waits.h>
 
 #include "decoder/arch/arch.h"
@@ -33,7 +34,7 @@ struct kernel_facts {
     const char *source; /* the file that defines its main function; or empty */
     bool under_metal;
     bool is_marked;         /* its waits are */
-    uint32_t built_without; /* a bit for each part of ours that was left out, so that it would fit */
+    uint32_t built_without; /* enum dprint_omission: the parts of ours that were left out, so that it would fit */
 
     bool lists_uses; /* if not, the next five say nothing */
     struct id_set pushes, pops, semaphores;

@@ -58,9 +58,6 @@ void kernels_prepare_launch(struct kernels *kernels, uint32_t chip, uint32_t op,
     if (op != 0 && hooks->name_op != NULL) {
         hooks->name_op(hooks->context, decoder_process(kernels->sink->decoder, chip), op);
     }
-    if (op != 0 && hooks->on_op != NULL) {
-        hooks->on_op(hooks->context, op);
-    }
 }
 
 static bool knows_site(const struct kernels *kernels, uint32_t id) {
@@ -79,7 +76,7 @@ static void ask_for_site(struct kernels *kernels, uint32_t id) {
 
 void kernels_prepare_batch(struct kernels *kernels, uint32_t chip, uint32_t wire_version, struct batch batch) {
     const struct server_hooks *hooks = kernels->hooks;
-    if (hooks->on_unknown_kernel != NULL || hooks->name_op != NULL || hooks->on_op != NULL) {
+    if (hooks->on_unknown_kernel != NULL || hooks->name_op != NULL) {
         struct batch rest = batch;
         for (struct mark mark; batch_take_op_mark(&rest, &mark);) {
             kernels_prepare_launch(kernels, chip, mark.op, mark.kernel);

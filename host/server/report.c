@@ -177,15 +177,6 @@ void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t
     sink_name_op(&server->sink, process, op, part, text);
 }
 
-void server_name_op(struct dprint_server *server, uint32_t op, const char *name) {
-    server_set_op_text(server, 0, op, OP_NAME, name);
-}
-
-void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label) {
-    server_set_op_text(server, 0, op, OP_CALL, call);
-    server_set_op_text(server, 0, op, OP_LABEL, label);
-}
-
 void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t op, uint32_t kernel) {
     kernels_prepare_launch(&server->kernels, chip, op, kernel);
 }

@@ -25,7 +25,6 @@ struct server_hooks {
     void (*on_unknown_kernel)(void *context, uint32_t id);
     /* Comes before the records of each op, perhaps several times. */
     void (*name_op)(void *context, uint32_t process, uint32_t op);
-    void (*on_op)(void *context, uint32_t op);
     /* May add to the message. */
     void (*on_fault)(void *context, const struct dprint_fault *fault, struct bytes *message);
     void *context;
@@ -79,8 +78,6 @@ void server_set_process(struct dprint_server *server, uint32_t chip, uint32_t pr
 /* The latest text for an op applies to the records that follow. It may be null. */
 void server_set_op_text(struct dprint_server *server, uint32_t process, uint32_t op, enum op_part part,
                         const char *text);
-void server_name_op(struct dprint_server *server, uint32_t op, const char *name);
-void server_label_op(struct dprint_server *server, uint32_t op, const char *call, const char *label);
 
 /* For an event that the server itself has no part in, such as a tensor's. */
 void server_put_event(struct dprint_server *server, struct event event);

@@ -8,9 +8,9 @@
 #define MAX_OPENED_KERNELS 64u
 
 struct opened_kernel {
-    struct kernel_file file; /* unless the file is the caller's own */
+    struct hang_kernel kernel; /* first, so that its facts lead back here */
+    struct kernel_file file;   /* unless the file is the caller's own */
     bool was_sought, is_usable;
-    struct hang_kernel kernel;
 };
 
 /* One core, as its print block has it. */
@@ -263,12 +263,18 @@ uint64_t hang_reader_glance(struct hang_reader *reader) {
     return snapshot.motion;
 }
 
+/*
+ * In a saved image, a kernel that release 2 built without marks may not have logged its launch. Its last print would
+ * then be an earlier kernel's. Only later releases list what is left out in the section of sites too.
+ */
+static bool may_have_logged_no_launch(const struct kernel_facts *kernel) {
+    return kernel != NULL && kernel->built_without != 0 && ((const struct opened_kernel *)kernel)->file.without == 0;
+}
+
 static void add_last_print(struct hang_reader *reader, struct snapshot *snapshot, struct hang_risc *risc) {
     SCOPED(bytes) text = {0};
     bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
-    /* A kernel that is too large may not have logged its launch, and then the print would be an earlier one's. */
-    bool may_be_stale = risc->kernel != NULL && (risc->kernel->built_without & WITHOUT_WAIT_MARKS) != 0;
-    if (is_unfinished && !may_be_stale &&
+    if (is_unfinished && !may_have_logged_no_launch(risc->kernel) &&
         server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
         risc->last_print = snapshot_keep_text(snapshot, bytes_string(&text));
     }

@@ -147,7 +147,7 @@ Test(report, a_cycle_of_semaphores_is_only_a_guess) {
 }
 
 Test(report, kernels_that_were_not_seen_to_stand_still_are_not_called_hung) {
-    struct kernel_facts large = {.name = "large\x1b.cpp", .source = "", .built_without = WITHOUT_WAIT_MARKS};
+    struct kernel_facts large = {.name = "large\x1b.cpp", .source = "", .built_without = DPRINT_WITHOUT_WAIT_MARKS};
     core_at(0, 0);
     put(DPRINT_BRISC, &large, RISC_RUNNING);
     put(DPRINT_NCRISC, NULL, RISC_RUNNING);
