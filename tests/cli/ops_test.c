@@ -167,6 +167,28 @@ Test(ops, info_says_what_a_capture_holds, .init = write_capture) {
     expect_has(cut.out, "not known: the capture is cut short");
 }
 
+static void write_hang(const char *path, const char *report, const char *reason) {
+    struct dprint_error error;
+    enter_test_folder();
+    writer = capture_writer_open(path, &error);
+    cr_assert(writer != NULL, "%s", error.message);
+    put_fields((struct event){.type = EVENT_ORIGIN}, "box", "1.1.0");
+    put_fields((struct event){.type = EVENT_HANG, .severity = DPRINT_RUN_FAILED}, report,
+               text_of("{\"reason\":\"%s\"}", reason));
+    end_capture();
+}
+
+Test(ops, diff_compares_hangs_by_their_reason_and_not_by_their_words) {
+    write_hang("deadlock", "hang: after 3 s\n", "deadlock");
+    write_hang("reworded", "stuck for good: after 4 s\n", "deadlock");
+    write_hang("assertion", "hang: after 3 s\n", "assertion");
+    expect_has(sh_ok("tt-dprint diff deadlock reworded"), "Both runs hung or failed:\n");
+    expect_result(sh("tt-dprint diff deadlock assertion"), 1,
+                  "Both runs hung or failed:\n  A: hang: after 3 s\n  B: hang: after 3 s\n"
+                  "They did not do so in the same way.\n",
+                  "");
+}
+
 Test(ops, a_capture_that_is_being_written_is_not_called_damaged, .init = start_capture) {
     expect_result(sh("tt-dprint decode c.dplog"), 0, "", "c.dplog is still being written");
     expect_has(sh_ok("tt-dprint info c.dplog"), "none yet: the capture is still being written\n");

@@ -1,7 +1,12 @@
 /* `diff` of the tapped tiles of real ops, against what ttnn reads back and against another run. */
 #include "tests/ttnn/ttnn.h"
 
-TestSuite(ttnn_diff, .init = require_ttnn);
+static void start(void) {
+    require_ttnn();
+    allow_message("waited for room to print"); /* a tap of every tile outruns the host */
+}
+
+TestSuite(ttnn_diff, .init = start);
 
 static void tap(const char *capture, const char *arguments) {
     const char *options = text_of("--tap all --stats --capture %s", capture);
