@@ -103,6 +103,8 @@ Test(fit, a_smaller_build_has_an_id_of_its_own_and_goes_with_its_source) {
     const char *id = symbol_of("$(cat chosen)", "dprint_kernel_id");
     cr_expect_str_neq(id, symbol_of("kernels/k/1/brisc/brisc.elf", "dprint_kernel_id"));
     sh_ok("cmp $(cat chosen) cache/*/*/by-id/%.8s.elf", id);
+    build("k/1/brisc", "512 0 0 64"); /* as another process may, at the same time */
+    sh_ok("test -e $(cat chosen)");
     build("k/1/brisc", "256 0 0 64");
     sh_ok("test ! -e $(cat chosen)");
 }
@@ -125,7 +127,10 @@ Test(fit, an_id_depends_only_on_the_source_and_the_options) {
     cr_expect_str_eq(id_after_build("TT_METAL_CACHE=elsewhere", ""), first);
     cr_expect_str_neq(id_after_build("", "--wait-limit 1"), first);
     sh_ok("echo >> k.c");
-    cr_expect_str_neq(id_after_build("", ""), first);
+    const char *edited = id_after_build("", "");
+    cr_expect_str_neq(edited, first);
+    sh_ok("echo 'int moved = 1;' | riscv64-unknown-elf-gcc -nostdlib -e 0 -s -x c - -o firmware");
+    cr_expect_str_neq(id_after_build("", ""), edited);
 }
 
 Test(fit, a_kernel_does_not_take_the_id_of_another) {

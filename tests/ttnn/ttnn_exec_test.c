@@ -95,6 +95,16 @@ Test(ttnn_exec, only_an_edited_kernel_is_built_again) {
     cr_expect_eq(count_of(builds_of(ONE_CORE, "BR: value 2\n"), "g++ compile cmd"), 1);
 }
 
+/* With that map tt-metal does not ask for the compiler's version, so a warm run calls no compiler at all. */
+Test(ttnn_exec, a_warm_run_that_calls_no_compiler_is_served) {
+    static const char *const variables[] = {"", "", "TT_METAL_INSPECTOR=0 TT_METAL_RISCV_DEBUG_INFO=1"};
+    put_script("run(device, br='DPRINT(\"x\\\\n\");')");
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *all = text_of("TT_METAL_KERNEL_MAP=1 TT_METAL_SLOW_DISPATCH_MODE=1 %s", variables[i]);
+        expect_output(run_ttnn(all, "", "script.py"), "0:0-0:BR: x\n");
+    }
+}
+
 /* Worker kernels run where a guess would put dispatch: in the last row, under slow dispatch. */
 Test(ttnn_exec, worker_and_dispatch_are_told_by_what_runs_there) {
     const char *script = put_script(

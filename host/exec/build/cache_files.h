@@ -8,7 +8,7 @@
 struct bytes; /* its header is not valid C++, and this one is */
 
 /* Raise it when the wrapper builds differently, or keeps other files. It is part of the cache's key. */
-#define WRAPPER_REVISION "1"
+#define WRAPPER_REVISION "2"
 
 /* In an overlay's folder. */
 #define CACHE_ROOT "root"
@@ -21,7 +21,7 @@ struct bytes; /* its header is not valid C++, and this one is */
 #define OVERLAY_COMPILER_FOLDER "runtime/sfpi/compiler/bin"
 #define OVERLAY_REAL_COMPILER "real-compiler" /* in that folder */
 
-/* In the folder in which tt-metal builds a kernel for one RISC. Each new link removes all files with this prefix. */
+/* In the folder in which tt-metal builds a kernel for one RISC. A change of the kernel removes all of them. */
 #define SMALLER_PREFIX "dprint-smaller-"
 #define SMALLER_FOR_RISC SMALLER_PREFIX "for-risc" /* exists if tt-metal's own ELF file there is a smaller build */
 #define SMALLER_FOR_PROGRAMS SMALLER_PREFIX "for-programs" /* the builds with which refused programs have fitted */

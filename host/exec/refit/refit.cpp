@@ -78,7 +78,7 @@ std::string join(const Choice &choice, char separator) {
     return text;
 }
 
-/* A new link of a kernel removes its smaller builds, and so voids each choice that has one. */
+/* A change of a kernel removes its smaller builds, and so voids each choice that has one. */
 bool is_usable(const Choice &choice) {
     return !choice.empty() &&
            std::all_of(choice.begin(), choice.end(), [](const auto &entry) { return exists(entry.second); });

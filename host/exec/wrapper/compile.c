@@ -101,11 +101,16 @@ static bool sort_out_dependencies(const struct call *call, const char *list, uin
     return file_save(list, &shorter, error);
 }
 
+/* Where the compiler lists the dependencies if it is told no other place. */
+static const char *usual_list(const char *object, struct bytes *path) {
+    return path_of(path, "%.*s.d", (int)(strlen(object) - (ends_with(object, ".o") ? strlen(".o") : 0)), object);
+}
+
 int compile_for_tt_metal(struct call *call, struct bytes *messages) {
     SCOPED(words) command = {0};
     SCOPED(bytes) own_list = {0};
     struct dprint_error error;
-    const char *list = call->dependencies != NULL ? call->dependencies : path_of(&own_list, "%s.d", call->output);
+    const char *list = call->dependencies != NULL ? call->dependencies : usual_list(call->output, &own_list);
     flags_add(call);
     words_add_all(&command, &call->command);
     /* tt-metal's -MMD would leave out every header that one of ours includes, and an edit of it would go unnoticed. */

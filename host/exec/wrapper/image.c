@@ -5,6 +5,7 @@
 
 #include "decoder/elf/kernel_symbols.h"
 #include "decoder/elf/sections.h"
+#include "util/hash.h"
 
 #define IMAGE_ALIGNMENT 16u
 
@@ -37,6 +38,11 @@ static void measure(struct image *image, Elf *elf) {
         if (segment.p_type != PT_LOAD) {
             continue;
         }
+        const Elf_Data *data = elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_BYTE);
+        image->contents = hash_bytes(image->contents, &segment.p_memsz, sizeof segment.p_memsz);
+        if (data != NULL) {
+            image->contents = hash_bytes(image->contents, data->d_buf, data->d_size);
+        }
         const struct limit limit = find_limit(elf, loaded++, &segment);
         image->fits_risc &= segment.p_memsz <= (uint64_t)limit.skipped + limit.bytes;
         image->bytes += segment.p_filesz > limit.skipped ? (uint32_t)segment.p_filesz - limit.skipped : 0;
@@ -54,6 +60,7 @@ bool image_read(struct image *image, const char *path) {
             .id = elf_absolute_symbol(elf, DPRINT_KERNEL_ID_SYMBOL),
             .hash = elf_absolute_symbol(elf, IMAGE_HASH_SYMBOL),
             .without = elf_absolute_symbol(elf, KERNEL_WITHOUT_SYMBOL),
+            .contents = HASH_START,
             .fits_risc = true,
         };
         measure(image, elf);

@@ -14,26 +14,52 @@
 #include "util/subprocess.h"
 
 #define MAX_FILE_BYTES (256u << 20)
+#define FIRMWARE_OPTION "-Wl,--just-symbols="
 
 /* Ids lie above L1 and below the RISC's own memory, so neither the linker nor the loader takes one for an address. */
 #define FIRST_ID 0x10000000u
 #define ID_COUNT 0xE0000000u
 
-uint64_t kernel_hash(const struct call *link) {
+/* Objects and firmware hold paths and random names, so their sources and their loaded bytes stand for them. */
+static uint64_t hash_link_argument(uint64_t hash, const char *word) {
+    SCOPED(recipe) recipe = {0};
+    SCOPED(bytes) contents = {0};
+    struct image firmware;
+    struct dprint_error ignored; /* the linker reports it */
+    if (starts_with(word, "-O")) {
+        return hash_bytes(hash, word, strlen(word));
+    }
+    if (starts_with(word, FIRMWARE_OPTION) && image_read(&firmware, word + strlen(FIRMWARE_OPTION))) {
+        return hash_bytes(hash, &firmware.contents, sizeof firmware.contents);
+    }
+    if (ends_with(word, ".o") && recipe_load(&recipe, word)) {
+        return hash_bytes(hash, &recipe.hash, sizeof recipe.hash);
+    }
+    if (ends_with(word, ".o") || starts_with(word, "-T")) {
+        file_load(starts_with(word, "-T") ? word + strlen("-T") : word, MAX_FILE_BYTES, &contents, &ignored);
+    }
+    return hash_bytes(hash, contents.data, contents.size);
+}
+
+static void remove_smaller_builds(void) {
+    SCOPED_BY(globfree) glob_t found = {0};
+    glob(SMALLER_PREFIX "*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        unlink(found.gl_pathv[i]);
+    }
+}
+
+bool kernel_save_link(const struct call *link, struct dprint_error *error) {
+    SCOPED(recipe) earlier = {0};
     uint64_t hash = HASH_START;
     WORDS_FOR(word, &link->command) {
-        SCOPED(recipe) recipe = {0};
-        SCOPED(bytes) object = {0};
-        struct dprint_error ignored; /* the linker reports it */
-        if (starts_with(word, "-O")) {
-            hash = hash_bytes(hash, word, strlen(word));
-        } else if (ends_with(word, ".o") && recipe_load(&recipe, word)) {
-            hash = hash_bytes(hash, &recipe.hash, sizeof recipe.hash);
-        } else if (ends_with(word, ".o") && file_load(word, MAX_FILE_BYTES, &object, &ignored)) {
-            hash = hash_bytes(hash, object.data, object.size);
-        }
+        hash = hash_link_argument(hash, word);
     }
-    return hash;
+    /* Another process may have just built the same kernel, and be using them. */
+    if (recipe_load(&earlier, KERNEL_PRODUCT) && earlier.hash != hash) {
+        remove_smaller_builds();
+    }
+    return recipe_save(link, KERNEL_PRODUCT, hash, error);
 }
 
 static uint64_t hash_without(const struct recipe *link, uint32_t without) {
@@ -120,14 +146,6 @@ bool kernel_build_without(const struct recipe *link, uint32_t without) {
     bool ok = build_in(folder, link, without, bytes_string(&path));
     file_remove_tree(folder);
     return ok;
-}
-
-void kernel_forget_smaller_builds(void) {
-    SCOPED_BY(globfree) glob_t found = {0};
-    glob(SMALLER_PREFIX "*", 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        unlink(found.gl_pathv[i]);
-    }
 }
 
 bool kernel_publish(const char *cache, const char *path, struct dprint_error *error) {

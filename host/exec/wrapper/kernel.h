@@ -7,8 +7,8 @@
 /* The name under which the recipe of the link is saved. */
 #define KERNEL_PRODUCT "kernel.elf"
 
-/* A hash of all that the link's objects were made from. */
-uint64_t kernel_hash(const struct call *link);
+/* Saves that recipe. If anything has changed since the last link, the smaller builds and their notes are removed. */
+bool kernel_save_link(const struct call *link, struct dprint_error *error);
 
 /* Links the objects that tt-metal has had compiled. Returns the status, and replaces `messages` with the linker's. */
 int kernel_link(const struct recipe *link, const char *output, struct bytes *messages);
@@ -18,9 +18,6 @@ const char *kernel_path_without(const struct recipe *link, uint32_t without, str
 
 /* Makes that build, unless it exists. Returns false if the compiler or the linker refuses it. */
 bool kernel_build_without(const struct recipe *link, uint32_t without);
-
-/* Removes such builds of an earlier source, and what was noted about them. */
-void kernel_forget_smaller_builds(void);
 
 /* Lets the server find the file by its id. */
 bool kernel_publish(const char *cache, const char *path, struct dprint_error *error);

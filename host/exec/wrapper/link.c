@@ -35,8 +35,7 @@ int link_kernel(const struct call *call, struct bytes *messages) {
     SCOPED(fit_part) part = {0};
     SCOPED_MEMORY char *folder = getcwd(NULL, 0);
     struct dprint_error error;
-    kernel_forget_smaller_builds();
-    if (!recipe_save(call, KERNEL_PRODUCT, kernel_hash(call), &error)) {
+    if (!kernel_save_link(call, &error)) {
         return report(&error, messages);
     }
     if (folder == NULL || !fit_part_open(&part, folder)) {
