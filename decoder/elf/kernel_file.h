@@ -3,12 +3,14 @@
 
 #include <libelf.h>
 
-#include "decoder/elf/kernel_symbols.h"
 #include "decoder/elf/section.h"
 #include "decoder/events/event.h"
 #include "util/vector.h"
 
 #define MAX_ELF_BYTES (256u << 20)
+
+/* The compiler wrapper of `exec` gives this absolute symbol the value of DPRINT_WITHOUT_. */
+#define KERNEL_WITHOUT_SYMBOL "dprint_without"
 
 struct kernel_file {
     char *path;
@@ -16,7 +18,7 @@ struct kernel_file {
     Elf *elf;
     uint64_t entry;
     uint32_t id;      /* the value of DPRINT_KERNEL_ID_SYMBOL, or zero */
-    uint32_t without; /* what was left out so that it fits: KERNEL_WITHOUT_TAPS and the others */
+    uint32_t without; /* what was left out so that it fits: DPRINT_WITHOUT_TAPS and the others */
     struct site_section section;
 };
 

@@ -53,7 +53,6 @@ void flags_add_compile(struct words *flags, const struct resources *resources, c
     words_add(flags, "-DDPRINT_BLOCK_BYTES=%u", layout->bytes);
     words_add(flags, "-DDPRINT_WHEN_FULL=%u", layout->when_full);
     words_add(flags, "-DDPRINT_LOG_DEPTH=%u", layout->log_depth);
-    words_add(flags, "-DDPRINT_OWNS_TP_");
 }
 
 void flags_add_link(struct words *flags, const struct resources *resources, uint32_t load_address) {

@@ -58,9 +58,9 @@ static void describe_loss(struct bytes *out, uint32_t without) {
         uint32_t feature;
         const char *name, *effect;
     } losses[] = {
-        {KERNEL_WITHOUT_PRINTS, "prints", "Its prints and assertions are left out."},
-        {KERNEL_WITHOUT_TAPS, "taps", "--tap and --find do not see its buffers."},
-        {KERNEL_WITHOUT_WAIT_MARKS, "wait marks", "A hang report cannot show where it waits."},
+        {DPRINT_WITHOUT_PRINTS, "prints", "Its prints and assertions are left out."},
+        {DPRINT_WITHOUT_TAPS, "taps", "--tap does not see its buffers."},
+        {DPRINT_WITHOUT_WAIT_MARKS, "wait marks", "A hang report cannot show where it waits."},
     };
     SCOPED(bytes) effects = {0};
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
@@ -96,7 +96,7 @@ static void say_smaller_build(struct build_news *news, struct dprint_server *ser
     describe_loss(&message, file.without);
     if (is_first_time(&news->said, message.data, message.size)) {
         /* The user has asked for prints and taps, and gets the marks unasked. */
-        server_notice(server, file.without == KERNEL_WITHOUT_WAIT_MARKS ? DPRINT_NOTE : DPRINT_WARNING,
+        server_notice(server, file.without == DPRINT_WITHOUT_WAIT_MARKS ? DPRINT_NOTE : DPRINT_WARNING,
                       bytes_string(&message));
     }
 }
@@ -105,7 +105,7 @@ void build_news_take(struct build_news *news, struct dprint_server *server, cons
     if (strcmp(text, NEWS_CANNOT_SHRINK) == 0) {
         server_notice(server, DPRINT_WARNING,
                       "tt-metal has refused a program as too large, and tt-dprint may be the cause: its kernels could "
-                      "not be built again with less. They are smallest with --hang-after 0, and no --tap or --find");
+                      "not be built again with less. They are smallest with --hang-after 0, and without --tap");
     } else if (strncmp(text, NEWS_SMALLER_BUILDS, strlen(NEWS_SMALLER_BUILDS)) == 0) {
         SCOPED_MEMORY char *paths = strdup(text + strlen(NEWS_SMALLER_BUILDS));
         for (char *rest = paths; rest != NULL;) {

@@ -1,6 +1,7 @@
 #include "host/exec/wrapper/fit.h"
 
-#include "decoder/elf/kernel_symbols.h"
+#include <dprint/wire/section.h>
+
 #include "util/file.h"
 
 bool fit_part_open(struct fit_part *part, const char *folder) {
@@ -108,10 +109,10 @@ static bool put_back_once(fit_part_vector *parts, uint32_t feature, uint64_t roo
 }
 
 enum fit_outcome fit_choose(fit_part_vector *parts, uint64_t room) {
-    static const uint32_t features[] = {KERNEL_WITHOUT_PRINTS, KERNEL_WITHOUT_TAPS, KERNEL_WITHOUT_WAIT_MARKS};
+    static const uint32_t features[] = {DPRINT_WITHOUT_PRINTS, DPRINT_WITHOUT_TAPS, DPRINT_WITHOUT_WAIT_MARKS};
     bool fit_riscs = true;
     VECTOR_FOR(part, parts) {
-        part->without = KERNEL_WITHOUT_ANYTHING;
+        part->without = DPRINT_WITHOUT_ANYTHING;
     }
     build_all(parts, 0);
     VECTOR_FOR(part, parts) {

@@ -3,7 +3,7 @@
 #include <dprint/wire/section.h>
 #include <fcntl.h>
 
-#include "decoder/elf/kernel_symbols.h"
+#include "decoder/elf/kernel_file.h"
 #include "decoder/elf/sections.h"
 #include "util/hash.h"
 

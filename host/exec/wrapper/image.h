@@ -7,7 +7,7 @@
 struct image {
     uint32_t id;
     uint32_t hash;     /* more bits of the hash that the id is made from */
-    uint32_t without;  /* see decoder/elf/kernel_symbols.h */
+    uint32_t without;  /* bits of enum dprint_omission */
     uint32_t bytes;    /* that it takes of its program's buffer */
     uint64_t contents; /* a hash of what is loaded */
     bool fits_risc;    /* by the limits that the linker script has put into the file for the loader */

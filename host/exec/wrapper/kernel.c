@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "decoder/elf/kernel_symbols.h"
+#include "decoder/elf/kernel_file.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/compile.h"
 #include "host/exec/wrapper/wait_marks.h"
@@ -108,7 +108,7 @@ const char *kernel_path_without(const struct recipe *link, uint32_t without, str
 static bool compile_without(struct recipe *recipe, uint32_t without, const char *object) {
     SCOPED(bytes) ignored = {0};
     words_add(&recipe->command, "-DDPRINT_WITHOUT_=%u", without);
-    if ((without & KERNEL_WITHOUT_PRINTS) != 0) {
+    if ((without & DPRINT_WITHOUT_PRINTS) != 0) {
         words_add(&recipe->command, "-UDEBUG_PRINT_ENABLED");
     }
     return compile_object(&recipe->command, object, &ignored) == 0;
