@@ -47,6 +47,9 @@ file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decode
 file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/watch/*.c host/tool/*.c host/show/*.c host/live/*.c
   host/exec/*.c host/exec/build/*.c host/run/*.c host/cli/*.c)
 
+# Its loops are a third of a decode, and lose a fifth of their speed at an unlucky address.
+set_source_files_properties(decoder/capture/column.c PROPERTIES COMPILE_OPTIONS -falign-loops=32)
+
 add_library(dprint_objects OBJECT ${DPRINT_LIBRARY_SOURCES})
 set_target_properties(dprint_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(dprint_objects PUBLIC dprint_settings)
