@@ -1,7 +1,7 @@
 #include "host/exec/supervisor.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -80,19 +80,22 @@ static bool spawn_keeper(struct supervisor *supervisor, const struct command_sta
     if (argv == NULL || start->environment == NULL) {
         return fail_memory(error);
     }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, socket, socket);
-    errno = posix_spawn(&supervisor->keeper, path_of(&path, "%s/" KEEPER_NAME, start->private_folder), &actions, NULL,
-                        argv, start->environment);
-    bool ok = errno == 0 || fail_system(error, "the install is incomplete: cannot run %s", bytes_string(&path));
-    posix_spawn_file_actions_destroy(&actions);
-    return ok;
+    if (access(path_of(&path, "%s/" KEEPER_NAME, start->private_folder), X_OK) != 0) {
+        return fail_system(error, "the install is incomplete: cannot run %s", bytes_string(&path));
+    }
+    /* posix_spawn() would leave two of glibc's own signals ignored. */
+    supervisor->keeper = fork();
+    if (supervisor->keeper == 0) {
+        fcntl(socket, F_SETFD, 0);
+        execve(bytes_string(&path), argv, start->environment);
+        _exit(EXIT_FAILURE);
+    }
+    return supervisor->keeper > 0 || fail_system(error, "cannot start a process");
 }
 
 static bool await_start(struct supervisor *supervisor, const struct keeper_setup *setup, const char *program,
                         struct dprint_error *error) {
-    struct keeper_message started = {.value = EPIPE};
+    struct keeper_message started = {.value = ECHILD};
     if (send(supervisor->socket, setup, sizeof *setup, MSG_NOSIGNAL) > 0) {
         TEMP_FAILURE_RETRY(recv(supervisor->socket, &started, sizeof started, 0));
     }

@@ -134,10 +134,17 @@ Test(signals, a_closed_output_does_not_end_up_in_the_capture) {
     expect_output(sh("tt-dprint decode c.dplog"), "0:0-0:BR: text\n");
 }
 
+Test(signals, a_temporary_folder_may_have_a_long_path_and_one_that_fails_is_named) {
+    const char *folder = text_of("$PWD/%0120d", 0);
+    expect_output(sh("mkdir %s; TMPDIR=%s " EXEC "-- " PYTHON " -c 'import metal; metal.open_chips()'", folder, folder),
+                  "");
+    expect_failure(sh("TMPDIR=/dev/full " EXEC "true"), 1, "cannot create the temporary folder /dev/full/");
+}
+
 Test(signals, no_temporary_folder_is_left) {
     put_kernel("k.c", "", FLOOD);
     sh_ok("mkdir bin; printf '#!/bin/sh\\nkill -TERM $PPID\\n' > bin/riscv64-unknown-elf-gcc; chmod +x bin/*");
-    cr_expect_eq(sh("TMPDIR=\"$PWD/my tmp\" PATH=bin:$PATH tt-dprint run k.c").status, 128 + SIGTERM);
+    expect_failure(sh("TMPDIR=\"$PWD/my tmp\" PATH=bin:$PATH tt-dprint run k.c"), 128 + SIGTERM, "terminated");
     put_file("closed.py", "import os, subprocess, sys\nread, write = os.pipe()\nos.close(read)\n"
                           "print(subprocess.call(sys.argv[1:], stdout=write))\n");
     expect_output(sh("TMPDIR=\"$PWD/my tmp\" TT_METAL_RUNTIME_ROOT=metal " PYTHON " closed.py " EXEC_ON_EMULATOR
