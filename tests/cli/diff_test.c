@@ -234,12 +234,14 @@ Test(diff, a_run_that_hung_or_crashed_does_not_agree_with_one_that_finished) {
                "In both runs, 1 RISC ends with the same warning or failure.\n");
 }
 
+#define TAP_HEAD "#include <dprint/kernel/tap.hpp>\nstatic dprint_::tap_counts counts;"
+
 /*
  * Three ops. In each, BR pushes tiles of ones into CB 0, and the packer tiles of twos into CB 2. The arguments are the
  * first op's id; then the op, counted from 1, from which on CB 2 has a wrong element; and the op with a third tile.
  */
 static void tap_three_ops(const char *capture, const char *arguments) {
-    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>",
+    put_kernel("k.cpp", TAP_HEAD,
                CODE(const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 2; for (uint32_t op = 1; op <= 3; op++) {
                    dprint_kernel_end();
                    DPRINT_OP_ID_() = get_arg_val<uint32_t>(0) + op - 1;
@@ -253,7 +255,7 @@ static void tap_three_ops(const char *capture, const char *arguments) {
                            tile[5] = 2.5f;
                        }
                        dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), cb,
-                                          1, number, true);
+                                          1, number, counts);
                    }
                }));
     sh_ok("tt-dprint run --on '(0,0)-(1,0)' --riscs BR,TR2 --cb 0:Float32:1:1x16 --cb 2:Float32:1:1x16 --stats "
@@ -295,14 +297,14 @@ Test(diff, tapped_runs_part_at_an_op_a_buffer_a_core_and_a_tile) {
 /* Four ops, twice. Each has its own value. The arguments are the launch, from 1, that pushes nothing, and the one from
  * which on the value is wrong. */
 static void tap_two_rounds(const char *capture, const char *arguments) {
-    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>", CODE(for (uint32_t launch = 1; launch <= 8; launch++) {
+    put_kernel("k.cpp", TAP_HEAD, CODE(for (uint32_t launch = 1; launch <= 8; launch++) {
                    dprint_kernel_end();
                    DPRINT_OP_ID_() = (launch - 1) % 4 + 1;
                    dprint_kernel_begin();
                    *(volatile float *)get_write_ptr(0) = launch < get_arg_val<uint32_t>(1) ? launch : 0;
                    if (launch != get_arg_val<uint32_t>(0)) {
                        dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), 0,
-                                          1, 0, true);
+                                          1, 0, counts);
                    }
                }));
     sh_ok("tt-dprint run --cb 0:Float32:1:1x16@0x90000 --stats -D 'DPRINT_OP_ID_()=(*(volatile uint32_t *)0x80000)' "
