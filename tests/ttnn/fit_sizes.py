@@ -1,7 +1,7 @@
 """fit_sizes.py STEP...: runs kernels of a chosen size, and prints what became of each program.
 
-A step is a size in bytes for the padding of a writer, beside a reader and a compute kernel, or `reader` for the
-reader alone. Each kernel has waits that end at once, so its marks take room.
+A step is BYTES:PRINTS, for a writer with that much padding and that many prints beside a reader and a compute kernel,
+or `reader` for the reader alone. Each kernel has waits that end at once, so its marks take room.
 """
 
 import sys
@@ -16,12 +16,17 @@ def body(padding: int) -> str:
     return f'{WAITS}asm volatile("j 1f\\n.rept {padding // 4}\\nnop\\n.endr\\n1:");'
 
 
+def writer(step: str) -> str:
+    padding, prints = map(int, step.split(":"))
+    return body(padding) + 'DPRINT("written {}\\n", 1);\n' * prints
+
+
 READER = body(2000)
 COMPUTE = f'{COMPUTE_HEADERS}#include "api/compute/cb_api.h"\nvoid kernel_main() {{\n{body(4000)}\n}}\n'
 
 device = ttnn.open_device(device_id=0)
 for step in sys.argv[1:]:
-    others = {} if step == "reader" else {"br": body(int(step)) + 'DPRINT("written\\n");', "compute": COMPUTE}
+    others = {} if step == "reader" else {"br": writer(step), "compute": COMPUTE}
     try:
         run(device, nc=READER, args=[0], **others)
         print(step, "ran", flush=True)
