@@ -265,7 +265,7 @@ uint64_t hang_reader_glance(struct hang_reader *reader) {
 
 /*
  * In a saved image, a kernel that release 2 built without marks may not have logged its launch. Its last print would
- * then be an earlier kernel's. Only later releases list what is left out in the section of sites too.
+ * then be an earlier kernel's. Only later releases also give what is left out as a symbol.
  */
 static bool may_have_logged_no_launch(const struct kernel_facts *kernel) {
     return kernel != NULL && kernel->built_without != 0 && ((const struct opened_kernel *)kernel)->file.without == 0;
