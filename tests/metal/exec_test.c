@@ -48,6 +48,8 @@ Test(exec, the_root_is_that_of_the_commands_python) {
     expect_output(sh("chmod +x pip-form; PATH=one/bin:$PATH " EXEC_ON_EMULATOR "./pip-form"), "my env\n");
     expect_output(sh("PATH=one/bin:$PATH " EXEC_ON_EMULATOR "-- sh -c 'python -m show'"), "one\n");
     expect_output(sh(EXEC "one/bin/python show.py"), "metal\n");
+    expect_output(sh("PYTHONPATH=$(echo 'my env'/lib/*/site-packages) " EXEC_ON_EMULATOR "one/bin/python show.py"),
+                  "my env\n");
 }
 
 Test(exec, a_source_tree_is_found_from_its_package_or_as_the_current_folder) {

@@ -27,7 +27,8 @@ def own_variables() -> None:
 
 def parent() -> None:
     say(1, add_first=True)
-    subprocess.run([sys.executable, __file__, "own_variables"], env=os.environ | {"TT_METAL_DPRINT_CORES": "1,0"}, check=True)
+    variables = os.environ | {"TT_METAL_DPRINT_CORES": "1,0"}
+    subprocess.run([sys.executable, __file__, "own_variables"], env=variables, check=True)
     with open("own.txt") as file:
         print(f"the child wrote {file.read()}", end="", flush=True)
     say(3)

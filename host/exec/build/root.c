@@ -1,5 +1,6 @@
 #include "host/exec/build/root.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -73,6 +74,51 @@ static enum program classify(struct bytes *path) {
     return memmem(head, size, LIBRARY, strlen(LIBRARY)) != NULL ? PROGRAM_METALIUM : PROGRAM_OTHER;
 }
 
+static bool has_match(const char *pattern) {
+    glob_t found;
+    const bool any = glob(pattern, 0, NULL, &found) != GLOB_NOMATCH;
+    globfree(&found);
+    return any;
+}
+
+/* Whether Python could find a ttnn before it comes to its environment's own packages. */
+static bool may_look_elsewhere(const char *const *environment) {
+    SCOPED(bytes) pattern = {0};
+    for (const char *folder = environment_get(environment, "PYTHONPATH"); folder != NULL;) {
+        const int length = (int)strcspn(folder, ":");
+        if (has_match(path_of(&pattern, "%.*s%s/ttnn*", length, folder, length == 0 ? "." : ""))) {
+            return true;
+        }
+        folder = folder[length] == ':' ? folder + length + 1 : NULL;
+    }
+    const char *home = environment_get(environment, "HOME");
+    return home == NULL || environment_get(environment, "PYTHONHOME") != NULL ||
+           environment_get(environment, "PYTHONUSERBASE") != NULL ||
+           has_match(path_of(&pattern, "%s/.local/lib/python*/site-packages/*ttnn*", home));
+}
+
+/* Starting Python is a third of what `exec` costs before its command. A wheel in a venv or in conda needs no asking. */
+static bool find_wheel_beside(const char *python, const char *const *environment, struct bytes *root) {
+    SCOPED(bytes) pattern = {0};
+    const int folder = (int)(basename(python) - python);
+    if (folder == 0 || may_look_elsewhere(environment) ||
+        !(file_exists("%.*s../pyvenv.cfg", folder, python) || file_exists("%.*s../conda-meta", folder, python))) {
+        return false;
+    }
+    if (has_match(path_of(&pattern, "%.*s../lib/python3*/site-packages/easy-install.pth", folder, python))) {
+        return false; /* it may put a checkout first */
+    }
+    glob_t found;
+    bool is_only =
+        glob(path_of(&pattern, "%.*s../lib/python3*/site-packages/ttnn", folder, python), 0, NULL, &found) == 0;
+    for (size_t i = 1; is_only && i < found.gl_pathc; i++) {
+        is_only = file_is_same(found.gl_pathv[0], found.gl_pathv[i]);
+    }
+    SCOPED_MEMORY char *real = is_only ? realpath(found.gl_pathv[0], NULL) : NULL;
+    globfree(&found);
+    return real != NULL && file_exists("%s/__init__.py", real) && tree_is_at(path_of(root, "%s", real));
+}
+
 static bool ask_python(const char *python, const char *const *environment, struct bytes *root) {
     SCOPED(bytes) output = {0};
     struct subprocess process = {0};
@@ -98,8 +144,11 @@ static bool find_with_python(char *const *command, const char *const *environmen
             program = classify(&path);
         }
     }
-    return program != PROGRAM_METALIUM &&
-           ask_python(program == PROGRAM_PYTHON ? bytes_string(&path) : "python3", environment, root);
+    if (program == PROGRAM_OTHER && process_find_program("python3", environment, &path)) {
+        program = PROGRAM_PYTHON;
+    }
+    return program == PROGRAM_PYTHON && (find_wheel_beside(bytes_string(&path), environment, root) ||
+                                         ask_python(bytes_string(&path), environment, root));
 }
 
 static bool take_variable(const char *variable, const char *value, struct bytes *root, struct dprint_error *error) {

@@ -19,6 +19,7 @@
 struct keeper {
     struct keeper_setup setup;
     int server, signals;
+    pid_t server_process;
     pid_t command;      /* zero once it has ended */
     uint64_t ending_ns; /* when KEEPER_END_ALL came, or zero */
     struct own_signal {
@@ -141,11 +142,11 @@ static void pass_signal_on(struct keeper *keeper, int number, pid_t sender) {
 static bool pass_own_signals_up(struct keeper *keeper) {
     static const int requests[] = {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2};
     bool any_left = false;
-    for (size_t i = 0; keeper->command != 0 && i < COUNT_OF(requests); i++) {
+    for (size_t i = 0; keeper->command != 0 && getppid() == keeper->server_process && i < COUNT_OF(requests); i++) {
         struct own_signal *own = &keeper->own_signals[requests[i]];
         if (own->time_ns != 0 && monotonic_ns() - own->time_ns > MATCH_NS) {
             own->time_ns = 0;
-            kill(getppid(), requests[i]);
+            kill(keeper->server_process, requests[i]);
         }
         any_left |= own->time_ns != 0;
     }
@@ -200,6 +201,7 @@ int main(int argc, char **argv) {
     static struct keeper keeper;
     sigset_t all;
     sigfillset(&all);
+    keeper.server_process = getppid();
     keeper.server = argc > 2 ? (int)strtol(argv[1], NULL, 10) : -1;
     if (recv(keeper.server, &keeper.setup, sizeof keeper.setup, 0) != sizeof keeper.setup) {
         return EXIT_FAILURE;

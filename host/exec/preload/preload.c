@@ -15,6 +15,9 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+typedef FILE *open_function(const char *path, const char *mode);
+
+static open_function *real_fopen, *real_fopen64;
 static pid_t known_as; /* the id under which the server has last heard of us */
 static bool has_opened_chips;
 static char replacements[4 * PATH_MAX]; /* the reply to REQUEST_VARIABLES */
@@ -76,11 +79,18 @@ EXPORT char *getenv(const char *name) {
     return replaced(name, value);
 }
 
+/* Once, since dlsym() takes the loader's lock and forgets the error of a failed dlopen(). */
+__attribute__((constructor)) static void find_functions(void) {
+    *(void **)&real_fopen = dlsym(RTLD_NEXT, "fopen");
+    *(void **)&real_fopen64 = dlsym(RTLD_NEXT, "fopen64");
+}
+
 /* tt-metal starts these files anew each time that it opens its chips; the second also with its inspector off. */
-static FILE *open_and_tell(const char *function, const char *path, const char *mode) {
-    FILE *(*real_open)(const char *, const char *) = NULL;
-    *(void **)&real_open = dlsym(RTLD_NEXT, function);
-    FILE *file = real_open(path, mode);
+static FILE *open_and_tell(open_function **real_open, const char *path, const char *mode) {
+    if (*real_open == NULL) {
+        find_functions(); /* another library's constructor has come before ours */
+    }
+    FILE *file = (*real_open)(path, mode);
     const char *log = file != NULL && mode[0] == 'w' ? strrchr(path, '/') : NULL;
     if (log != NULL && strcmp(log, "/mesh_workloads_log.yaml") == 0 && strstr(path, "generated/inspector/") != NULL) {
         has_opened_chips = true;
@@ -93,11 +103,11 @@ static FILE *open_and_tell(const char *function, const char *path, const char *m
 }
 
 EXPORT FILE *fopen(const char *path, const char *mode) {
-    return open_and_tell("fopen", path, mode);
+    return open_and_tell(&real_fopen, path, mode);
 }
 
 EXPORT FILE *fopen64(const char *path, const char *mode) {
-    return open_and_tell("fopen64", path, mode);
+    return open_and_tell(&real_fopen64, path, mode);
 }
 
 /* Whoever waits for this process may read its prints next, as it could with tt-metal's own server. */
