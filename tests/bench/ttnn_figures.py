@@ -19,6 +19,11 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 BLOCK = TESTS / "ttnn/transformer_block.py"
+QUIET_MODELS = {
+    "The transformer block": (BLOCK,),
+    "An encoder layer": (TESTS / "ttnn/models.py", "encoder"),
+    "200 ops on one tile": (TESTS / "ttnn/one_tile_chain.py",),
+}
 KERNELS = TESTS / "bench/ttnn_kernels.py"
 ONE_CORE = {"TT_METAL_DPRINT_CORES": "0,0"}
 ONE_RISC = {**ONE_CORE, "TT_METAL_DPRINT_RISCVS": "BR"}
@@ -34,12 +39,12 @@ class Way:
     prefix: tuple[str, ...] = ()
     variables: dict[str, str] = field(default_factory=dict)
 
-    def run(self, script: Path, *arguments: str) -> tuple[str, float]:
+    def run(self, script: Path | str, *arguments: Path | str) -> tuple[str, float]:
         """Returns all that it wrote, and the CPU seconds of all its processes."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TT_METAL_DPRINT_")}
         environment |= {"PYTHONPATH": str(TESTS / "ttnn"), **self.variables}
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        command = [*self.prefix, sys.executable, str(script), *arguments]
+        command = [*self.prefix, sys.executable, script, *arguments]
         result = subprocess.run(command, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         if result.returncode != 0:
@@ -71,6 +76,10 @@ def median_with_interval(values: list[float]) -> str:
     return f"{statistics.median(values):.2f} ({medians[50]:.2f} to {medians[-51]:.2f})"
 
 
+def total_clocks(output: str) -> int:
+    return int(re.findall(r"\[(\d+)\] [\d.]+ seconds", output)[-1])
+
+
 def measure_block(ways: list[Way], rounds: int) -> None:
     """The first way is the one that the others are compared with."""
     checksums = {re.findall(r"checksum \d+", way.run(BLOCK)[0])[0] for way in ways}
@@ -84,8 +93,18 @@ def measure_block(ways: list[Way], rounds: int) -> None:
     for way in ways:
         seconds = statistics.median(turn[way.name][1] for turn in runs)
         ratio = median_with_interval([turn[way.name][1] / turn[ways[0].name][1] for turn in runs])
-        clocks = statistics.median(int(re.findall(r"\[(\d+)\] [\d.]+ seconds", turn[way.name][0])[-1]) for turn in runs)
+        clocks = statistics.median(total_clocks(turn[way.name][0]) for turn in runs)
         print(f"{way.name:22}{seconds:12.2f}{ratio:>24}{clocks:13.0f}", flush=True)
+
+
+def measure_clocks(rounds: int) -> None:
+    """The simulator's total also grows with each access of a host, so it varies a little."""
+    ways = [Way("plain"), Way("stock DPRINT", variables=ONE_CORE), Way("exec", EXEC)]
+    print(f"\n{f'Chip clocks with no prints; medians of {rounds}':42}" + "".join(f"{way.name:>18}" for way in ways))
+    for name, command in QUIET_MODELS.items():
+        _, *runs = [[total_clocks(way.run(*command)[0]) for way in ways] for _ in range(rounds + 1)]
+        plain, *others = (statistics.median(clocks) for clocks in zip(*runs, strict=True))
+        print(f"{name:42}{plain:18.0f}" + "".join(f"{clocks / plain - 1:+18.2%}" for clocks in others), flush=True)
 
 
 def measure_edit(rounds: int) -> None:
@@ -115,7 +134,7 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
         "32x32 bfloat16 tile, clocks": min(one.results("tile")[0] for _ in range(3)),
         "The same with all five RISCs selected": min(five.results("tile")[0] for _ in range(3)),
         "Code at a site, bytes": site,
-        "Shared code, bytes": first - none - site,
+        "Code of a small kernel with one print, bytes": first,
         "Code of that kernel with no print, bytes": none,
     }
     # Stock has no filters, and its server is a thread, which cannot be stopped from outside.
@@ -130,9 +149,11 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["block", "taps", "edit", "prints"], help="measure only this")
+    parser.add_argument("part", nargs="?", choices=["clocks", "block", "taps", "edit", "prints"], help="measure only this")
     parser.add_argument("--rounds", type=int, help="runs in each way (100 for block, and otherwise 9)")
     options = parser.parse_args()
+    if options.part in (None, "clocks"):
+        measure_clocks(options.rounds or 9)
     if options.part in (None, "block"):
         measure_block(QUIET_WAYS, options.rounds or 100)
     if options.part in (None, "taps"):

@@ -112,7 +112,20 @@ Test(emulator, a_trap_and_a_stack_overflow_are_faults) {
     expect_failure(run_c("--riscs TR0", "volatile char large[3000]; large[0] = 1;"), 1, "stack");
 }
 
+Test(emulator, a_wormholes_load_must_not_overtake_a_store) {
+    const char *body = "volatile union { uint32_t word; uint8_t bytes[4]; } v; v.word = 0; %s; DPRINT(\"{}\\n\", %s);";
+    const char *byte_then_word = text_of(body, "v.bytes[1] = 1", "v.word");
+    expect_failure(run_c("", byte_then_word), 1, "which on the chip may overtake the 1-byte store at");
+    expect_failure(run_c("", text_of(body, "v.word = 256", "v.bytes[1]")), 1, "may overtake the 4-byte store at");
+    expect_output(run_c("--device emu:blackhole", byte_then_word), "256\n");
+    /* A load of the store's own address waits for it, and three more stores push it out. */
+    expect_output(run_c("", text_of(body, "v.bytes[1] = 1; (void)v.bytes[1]", "v.word")), "256\n");
+    expect_output(run_c("", text_of(body, "v.bytes[1] = 1; v.bytes[0] = 0; v.bytes[0] = 0; v.bytes[0] = 0", "v.word")),
+                  "256\n");
+}
+
 Test(emulator, a_seed_fixes_the_schedule) {
+    allow_message("waited for room");
     put_kernel("k.c", "", "for (int i = 0; i < 200; i++) { DPRINT(\"{}\\n\", i); }");
     const char *command = "tt-dprint run --riscs all --time --seed %d k.c";
     cr_expect_str_eq(sh_ok(command, 1), sh_ok(command, 1));

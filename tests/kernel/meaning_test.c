@@ -133,3 +133,15 @@ Test(meaning, the_path_of_the_header_says_what_two_arguments_of_print_tile_rows_
     expect_has(run_with(flags, "#include \"api/debug/dprint_pages.h\"", body).out, "cb_idx: 0 tile_idx: 1\n======\n0: 0");
 }
 /* clang-format on */
+
+Test(meaning, a_kernel_may_use_tp_around_its_prints) {
+    expect_output(run_with("", NEW_HEADER, CODE({
+                               uint32_t kept;
+                               DPRINT("a\n");
+                               __asm__ volatile("li tp, 41" ::: "tp");
+                               DPRINT("b\n");
+                               __asm__ volatile("mv %0, tp" : "=r"(kept));
+                               DPRINT("{}\n", kept);
+                           })),
+                  "a\nb\n41\n");
+}

@@ -17,6 +17,18 @@ Test(full_ring, without_a_server_a_kernel_waits_once_and_goes_on) {
     rig_close(&rig);
 }
 
+Test(full_ring, where_every_host_makes_a_plan_a_block_without_one_never_waits) {
+    struct rig rig = {0};
+    const char *elf = build_kernel("k.c", "--buffer-size 96 -- -DDPRINT_HOST_PLANS_", NUMBERS(1000));
+    rig_open(&rig, "wormhole");
+    rig_launch(&rig, FIRST_CORE, elf);
+    rig_run(&rig, UNTIL_DONE);
+    rig_serve(&rig, elf);
+    cr_expect_str_eq(rig_finish(&rig), "0\n1\n2\n3\n[996 prints lost]\n");
+    cr_expect_eq(rig.waited, 0);
+    rig_close(&rig);
+}
+
 Test(full_ring, a_server_that_was_stuck_finds_the_gap_in_its_place_and_waiting_resumes) {
     struct sequence sequence = {0};
     struct rig rig = {.on_record = sequence_take, .context = &sequence};

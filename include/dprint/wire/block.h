@@ -143,6 +143,9 @@ DPRINT_PURE uint32_t dprint_name_hash(const char *name) {
 
 #define DPRINT_WAIT_SLOT_BYTES 16u
 
+/* In the first word of BRISC's slot, above a clock stamp: no RISC of the core has run a kernel since then. */
+#define DPRINT_CORE_IS_IDLE 0x80000000u
+
 /* Launch n is entry n % depth of its RISC's log. The RISC fills an entry in before its launch word says so. */
 struct dprint_log_entry {
     uint32_t op, kernel;

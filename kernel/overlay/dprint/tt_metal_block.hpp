@@ -64,6 +64,11 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
          ? 0 \
          : DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES + DPRINT_RISC * dprint_saved_registers_bytes_)
 
+// `exec` gives each Tensix core that it can reach a plan.
+#if defined(DPRINT_TENSIX_KERNELS_) && DPRINT_CORE_TYPE == DPRINT_TENSIX
+#define DPRINT_HOST_PLANS_
+#endif
+
 // The watcher and the profilers take the firmware's room, and an Ethernet RISC has no stack of its own.
 #if DPRINT_METAL_TREE_ != 59 && DPRINT_CORE_TYPE == DPRINT_TENSIX && !defined(DPRINT_OFF) && \
     !defined(WATCHER_ENABLED) && !defined(PROFILE_KERNEL)
@@ -77,11 +82,13 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
 #define DPRINT_STATE_ADDRESS_ (MEM_LOCAL_BASE + MEM_BRISC_LOCAL_SIZE - 16)
 #endif
 
-// Only BRISC's firmware has room for that.
-#if defined(COMPILE_FOR_BRISC) && defined(KERNEL_BUILD)
+// Only BRISC's firmware has room for that, and only while tt-metal adds no checks of its own to it.
+#if defined(COMPILE_FOR_BRISC) && !defined(LIGHTWEIGHT_KERNEL_ASSERTS) && !defined(DEBUG_CHECKPOINT_ENABLED)
+#ifdef KERNEL_BUILD
 #define DPRINT_IMPORTS_SLOW_PATH_
-#elif defined(COMPILE_FOR_BRISC)
+#else
 #define DPRINT_EXPORTS_SLOW_PATH_
+#endif
 #endif
 
 #elif !defined(KERNEL_BUILD)

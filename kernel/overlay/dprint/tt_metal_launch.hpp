@@ -37,6 +37,35 @@ DPRINT_INLINE_ void dprint_catch_up_() {
 #endif
 }
 
+#ifndef KERNEL_BUILD
+
+// Replaces the state in a ring's launch word.
+DPRINT_INLINE_ void dprint_enter_state_(uint32_t ring, uint32_t before, uint32_t after) {
+    const uint32_t seal = DPRINT_HEADER_OF_(ring)->seal;
+    DPRINT_HEADER_OF_(ring)->seal = DPRINT_SEAL_OPEN;
+    DPRINT_LAUNCH_WORD_OF_(ring) = after;
+    DPRINT_HEADER_OF_(ring)->seal = seal + dprint_sealed_launch(after) - before;
+}
+
+DPRINT_INLINE_ void dprint_become_idle_(uint32_t ring, uint32_t launch) {
+    dprint_enter_state_(ring, dprint_sealed_launch(launch), launch & ~DPRINT_STATE_MASK);
+}
+
+// A kernel that a reset has stopped is not running any more. BRISC starts before the other four, and has the most room.
+DPRINT_INLINE_ void dprint_end_stopped_launches_() {
+#if DPRINT_CORE_TYPE != DPRINT_TENSIX || defined(COMPILE_FOR_BRISC)
+    const uint32_t end = DPRINT_CORE_TYPE == DPRINT_TENSIX ? DPRINT_RINGS_ : DPRINT_RING_ + 1;
+#pragma GCC unroll 1
+    for (uint32_t ring = DPRINT_RING_; ring < end; ring++) {
+        if (dprint_is_signed_(ring)) {
+            dprint_become_idle_(ring, DPRINT_LAUNCH_WORD_OF_(ring));
+        }
+    }
+#endif
+}
+
+#endif
+
 #if defined(DPRINT_STATE_ADDRESS_) && DPRINT_LOGS_LAUNCHES_
 
 #define DPRINT_STACK_NOTE_ \
@@ -161,31 +190,9 @@ DPRINT_EXPORTED_ void __fw_export_dprint_start_launch(uint32_t kernel_id, uint32
 }
 #endif
 
-// Replaces the state in a ring's launch word.
-DPRINT_INLINE_ void dprint_enter_state_(uint32_t ring, uint32_t before, uint32_t after) {
-    const uint32_t seal = DPRINT_HEADER_OF_(ring)->seal;
-    DPRINT_HEADER_OF_(ring)->seal = DPRINT_SEAL_OPEN;
-    DPRINT_LAUNCH_WORD_OF_(ring) = after;
-    DPRINT_HEADER_OF_(ring)->seal = seal + dprint_sealed_launch(after) - before;
-}
-
-DPRINT_INLINE_ void dprint_become_idle_(uint32_t ring, uint32_t launch) {
-    dprint_enter_state_(ring, dprint_sealed_launch(launch), launch & ~DPRINT_STATE_MASK);
-}
-
 #ifdef COMPILE_FOR_BRISC
 
 // BRISC has the most room. It looks after all five rings while the other RISCs wait for it.
-
-// A kernel that a reset has stopped is not running any more.
-DPRINT_SMALL_ void dprint_end_stopped_launches_() {
-#pragma GCC unroll 1
-    for (uint32_t ring = 0; ring < DPRINT_RINGS_; ring++) {
-        if (dprint_is_signed_(ring)) {
-            dprint_become_idle_(ring, DPRINT_LAUNCH_WORD_OF_(ring));
-        }
-    }
-}
 
 DPRINT_SMALL_ void dprint_set_up_rings_(bool were_damaged) {
     if (!dprint_is_signed_(DPRINT_RING_)) {
@@ -204,6 +211,9 @@ DPRINT_SMALL_ void dprint_set_up_rings_(bool were_damaged) {
 
 // At a go signal, also one that brings this core no kernel. A host clears a block as a whole.
 DPRINT_SHARED_ void dprint_at_gd_() {
+    if (DPRINT_HAS_CONTEXT_) {
+        dprint_own_slot_()->address = 0;
+    }
     if (!dprint_is_signed_(DPRINT_RING_) && DPRINT_LAUNCH_MESSAGE_(enables) != 0) {
         dprint_set_up_rings_(false);
     }
@@ -211,6 +221,9 @@ DPRINT_SHARED_ void dprint_at_gd_() {
 
 // When the dispatcher has been told that all kernels have ended. A signature that is gone was there when they began.
 DPRINT_SHARED_ void dprint_at_gw_() {
+    if (DPRINT_HAS_CONTEXT_) {
+        dprint_own_slot_()->address = dprint_clock_() | DPRINT_CORE_IS_IDLE;
+    }
     if (dprint_own_.cursor == DPRINT_CURSOR_NEW_) {
         return;
     }
@@ -228,7 +241,6 @@ DPRINT_SHARED_ void dprint_at_gw_() {
 // A call keeps main() as it was, with its frame, and so leaves the kernels all of their stack.
 #define DPRINT_STEP_ DPRINT_SHARED_
 #else
-#define dprint_end_stopped_launches_() (void)0
 #define dprint_at_gd_() (void)0
 #define dprint_at_gw_() (void)0
 #define DPRINT_HAS_KERNEL_() true
@@ -297,12 +309,7 @@ DPRINT_STEP_ void dprint_at_d_() {
 
 #elif !defined(KERNEL_BUILD) && DPRINT_ON_
 
-DPRINT_INLINE_ void dprint_at_i_() {
-    if (dprint_is_signed_(DPRINT_RING_)) {
-        dprint_change_(&DPRINT_LAUNCH_WORD_, DPRINT_STATE_MASK, DPRINT_RISC_IDLE);
-    }
-}
-#define DPRINT_AT_WAYPOINT_(name) (DPRINT_IS_WAYPOINT_(name, "I") ? dprint_at_i_() : (void)0)
+#define DPRINT_AT_WAYPOINT_(name) (DPRINT_IS_WAYPOINT_(name, "I") ? dprint_end_stopped_launches_() : (void)0)
 
 #endif
 

@@ -19,7 +19,7 @@
 
 namespace dprint_ {
 
-DPRINT_SHARED_ DPRINT_NO_CLONE_ void tap_push(uint32_t id, uint32_t cb, uint32_t pages, volatile tap_counts &counts) {
+DPRINT_SHARED_ void tap_push(uint32_t id, uint32_t cb, uint32_t pages, volatile tap_counts &counts) {
     if (cb < dprint_circular_buffers_() && DPRINT_HAS_CONTEXT_ &&
         (DPRINT_SETTINGS_->tap[cb / 32] >> cb % 32 & 1) != 0) {
         // A compute RISC's own count reaches the shared register late.

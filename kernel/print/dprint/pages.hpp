@@ -11,7 +11,7 @@ namespace tt::data_movement::common {
         if (DPRINT_SENDS_) { \
             dprint_wire_pages described = dprint_pages_(l1_address, format, elements_per_page, pages, start); \
             described.hex_bytes = as_hex; \
-            dprint_drain_stores_(); \
+            dprint_drain_stores_(&described); \
             DPRINT("{}", described); \
         } \
     }

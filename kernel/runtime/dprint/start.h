@@ -14,13 +14,6 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Warray-bounds"
 
-/* The architecture table as constant expressions, for an array size and an assembler operand. */
-#define DPRINT_ARCH_CONSTANT_(name, grayskull, wormhole, blackhole) \
-    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL  ? (grayskull) \
-                                : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) \
-                                                                 : (blackhole),
-__extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
-
 #ifdef __cplusplus
 extern "C" {
 #endif

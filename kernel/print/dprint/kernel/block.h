@@ -16,7 +16,6 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 
-typedef volatile uint16_t __attribute__((may_alias)) dprint_half_word_;
 typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
 
 #define DPRINT_WORD_AT_(address) ((dprint_word_ *)(uintptr_t)(address))
@@ -45,10 +44,10 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
  * Before Blackhole, a load may overtake a store to the same bytes, unless both start at one address. Three more stores
  * push that one out. Call this between filling a struct's members and copying it in words. tt-metal's compiler knows.
  */
-DPRINT_INLINE_ void dprint_drain_stores_(void) {
+DPRINT_INLINE_ void dprint_drain_stores_(__attribute__((unused)) const void *filled) {
 #if DPRINT_ARCH != DPRINT_BLACKHOLE && !defined(DPRINT_UNDER_TT_METAL_)
     uint32_t unused;
-    __asm__ volatile("sw zero, %0\nsw zero, %0\nsw zero, %0" : "=m"(unused) : : "memory");
+    __asm__ volatile("sw zero, %0\nsw zero, %0\nsw zero, %0" : "=m"(unused) : "r"(filled) : "memory");
 #endif
 }
 
@@ -56,9 +55,9 @@ DPRINT_INLINE_ uint32_t dprint_clock_(void) {
     return *DPRINT_WORD_AT_(dprint_clock_low_address_());
 }
 
-/* Lets the host read up to this address. GCC would wrap a volatile half-word store in two shifts. */
+/* Lets the host read up to this address. GCC would add shifts or a load to a half-word store that it can see. */
 DPRINT_INLINE_ void dprint_publish_(uint32_t address) {
-    __asm__ volatile("sh %1, %0" : "=m"(*(dprint_half_word_ *)&DPRINT_WRITE_WORD_) : "r"(address));
+    __asm__ volatile("sh %1, %0" : "=m"(DPRINT_WRITE_WORD_) : "r"(address));
 }
 
 DPRINT_INLINE_ uint32_t dprint_placement_word_(uint32_t ring) {

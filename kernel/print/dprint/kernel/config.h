@@ -73,6 +73,13 @@
 #endif
 DPRINT_ARCH_TABLE(DPRINT_FACT_)
 
+/* The architecture table as constant expressions, for an array size and an assembler operand. */
+#define DPRINT_ARCH_CONSTANT_(name, grayskull, wormhole, blackhole) \
+    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL  ? (grayskull) \
+                                : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) \
+                                                                 : (blackhole),
+__extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
+
 #define DPRINT_IS_RISC_(risc) (DPRINT_CORE_TYPE == DPRINT_TENSIX && DPRINT_RISC == (risc))
 #define DPRINT_IS_DATA_MOVEMENT_ (DPRINT_IS_RISC_(DPRINT_BRISC) || DPRINT_IS_RISC_(DPRINT_NCRISC))
 #define DPRINT_IS_COMPUTE_ (DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_DATA_MOVEMENT_)

@@ -67,7 +67,7 @@ DPRINT_INLINE_ void dprint_kernel_end(void) {
 
 /* A RISC about to halt has time, so even in `drop` mode its last words wait for the host. */
 DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
-    if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_()) {
+    if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_() && dprint_may_have_host_()) {
         struct dprint_wait_ wait = dprint_begin_wait_();
         do {
             dprint_wait_a_round_(&wait);

@@ -85,7 +85,10 @@ DPRINT_INLINE_ bool dprint_send_head_(uint32_t id) {
     if (!dprint_fits_(8) && !dprint_spill_(id | DPRINT_LONG, &stamp, 0)) {
         return dprint_is_open_();
     }
-    dprint_send_quickly_(id | DPRINT_LONG, 0, 0);
+    const uint32_t cursor = dprint_own_.cursor;
+    DPRINT_WORD_AT_(cursor)[1] = dprint_clock_();
+    dprint_commit_(cursor, id | DPRINT_LONG, 8);
+    dprint_count_sent_(0);
     return true;
 }
 

@@ -149,12 +149,26 @@ DPRINT_INLINE_ bool dprint_reopen_(uint32_t bytes, uint32_t kernel_id) {
     return true;
 }
 
+/* Where every host makes a plan, a block without one has no host to wait for. */
+DPRINT_INLINE_ bool dprint_may_have_host_(void) {
+#ifdef DPRINT_HOST_PLANS_
+    const uint32_t word = dprint_placement_word_(DPRINT_RING_);
+    return !DPRINT_HAS_CONTEXT_ || dprint_placement(word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_) == word;
+#else
+    return true;
+#endif
+}
+
 /*
  * Opens the ring once it has room for `bytes`, and sends a mark if one is due. The ring ends closed if the print is
  * muted or is counted as dropped. Each round checks the header: no host frees room in a ring that it does not
  * recognise.
  */
-DPRINT_INLINE_ void dprint_prepare_(uint32_t bytes, uint32_t following, uint32_t kernel_id) {
+DPRINT_SMALL_ void dprint_prepare_(uint32_t bytes, uint32_t following, uint32_t kernel_id, uint32_t name_hash) {
+    dprint_apply_filter_(name_hash);
+    if (dprint_launch_is_muted_()) {
+        return;
+    }
     /* Without a runtime that counts the launches, no mark is due at a kernel's first print. */
     const bool is_first = !DPRINT_KEEPS_STATE_ && dprint_own_.end == 0;
     struct dprint_wait_ wait = dprint_begin_wait_();
@@ -177,7 +191,8 @@ DPRINT_INLINE_ void dprint_prepare_(uint32_t bytes, uint32_t following, uint32_t
             }
             break;
         }
-        if (DPRINT_WHEN_FULL != DPRINT_WAIT || gave_up || wait.ticks >= DPRINT_WAIT_LIMIT_TICKS_) {
+        if (DPRINT_WHEN_FULL != DPRINT_WAIT || gave_up || wait.ticks >= DPRINT_WAIT_LIMIT_TICKS_ ||
+            !dprint_may_have_host_()) {
             dprint_count_drop_();
             dprint_close_();
             break;
@@ -224,10 +239,7 @@ DPRINT_ENTRY_ void dprint_send_slowly_for_(uint32_t header, const dprint_word_ *
     const uint32_t bytes = 4 + 4 * count;
     /* Mostly the fast path has only reached the ring's end, or has not seen yet that the host has freed room. */
     if (!DPRINT_HAS_FAST_PATH_ || !dprint_find_room_(dprint_wanted_(bytes, following))) {
-        dprint_apply_filter_(name_hash);
-        if (!dprint_launch_is_muted_()) {
-            dprint_prepare_(bytes, following, kernel_id);
-        }
+        dprint_prepare_(bytes, following, kernel_id, name_hash);
     }
     if (header != 0 && dprint_is_open_()) {
         dprint_append_(header, words, words + count);

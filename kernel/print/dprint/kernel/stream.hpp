@@ -36,7 +36,7 @@ struct frame {
 
     DPRINT_ALWAYS_ frame(stream_style) {}
     DPRINT_ALWAYS_ ~frame() {
-        if (is_open()) {
+        if (DPRINT_SENDS_ && dprint_own_.open_frame != 0 && is_open()) {
             send_open_frame();
         }
     }
@@ -54,6 +54,16 @@ DPRINT_SMALL_ void send_open_frame() {
 DPRINT_SMALL_ void send_frame(const frame &items) {
     if (dprint_begin_long_(items.id, items.words, items.count)) {
         dprint_end_long_();
+    }
+}
+
+// Sending opens no frame. The optimiser has to be told, or it would keep the frame for its destructor.
+template <class... Items>
+DPRINT_ALWAYS_ void close_and_send(uint32_t id, const frame &items, bool with_data) {
+    dprint_own_.open_frame = 0;
+    send_words<Items...>(id, items.words, with_data);
+    if (dprint_own_.open_frame != 0) {
+        __builtin_unreachable();
     }
 }
 
@@ -112,8 +122,7 @@ struct stream : DebugPrinter {
         if constexpr (sizeof...(Items) == 0) {
             send_outer_statement();
         } else if (DPRINT_SENDS_ && held->is_open()) {
-            dprint_own_.open_frame = 0;
-            send_words<Items...>(register_site<Items...>(site), held->words, false);
+            close_and_send<Items...>(register_site<Items...>(site), *held, false);
         }
     }
 
@@ -133,8 +142,7 @@ struct stream : DebugPrinter {
                 const uint32_t id = register_site<Items..., Item>(site);
                 store(held->words + count, item);
                 if (is_urgent) {
-                    dprint_own_.open_frame = 0;
-                    send_words<Items..., Item>(id, held->words, has_data<Item>(held->words + count));
+                    close_and_send<Items..., Item>(id, *held, has_data<Item>(held->words + count));
                 } else {
                     held->send = send_frame;
                     held->id = id;

@@ -30,6 +30,6 @@
     __attribute__((used, aligned(4), \
                    section(DPRINT_WAITS_SECTION \
                            ",\"\",@progbits #"))) static const struct dprint_wait_site dprint_uses_are_listed_ = { \
-        0, DPRINT_USE_LISTED, 0, 0}
+        0, DPRINT_USE_LISTED, 0, 0, 0, 0, 0}
 
 #endif
