@@ -32,7 +32,11 @@ static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
         kernel->facts.lists_uses = true;
         break;
     default:
-        VECTOR_PUSH(&kernel->sites, site);
+        if (site.distance != DPRINT_WAIT_UNPLACED) {
+            VECTOR_PUSH(&kernel->sites, site);
+        } else if (site.kind < DPRINT_WAIT_QUEUED) {
+            kernel->facts.unmarked_waits |= 1u << site.kind;
+        }
     }
 }
 
@@ -57,7 +61,7 @@ static void read_map(struct hang_kernel *kernel, Elf *elf) {
     kernel->facts.under_metal = cursor_left(&section) >= offsetof(struct dprint_metal_map, saved_registers_address);
     kernel->facts.is_marked = (map->flags & DPRINT_METAL_MARKED) != 0;
     kernel->facts.built_without |= (map->flags & DPRINT_METAL_TOO_LARGE) != 0 ? WITHOUT_WAIT_MARKS : 0;
-    kernel->facts.unmarked_waits = map->unmarked_waits;
+    kernel->facts.unmarked_waits |= map->unmarked_waits;
     kernel->facts.unlisted_uses = map->unlisted_uses;
 }
 

@@ -1,10 +1,10 @@
 /*
- *     before                      after
- *     loop: lw   a5, 0(a4)        loop: lw   a5, 0(a4)
- *           jal  tp, routine            sub  a5, a5, a3
- *           sub  a5, a5, a3             bgeu a5, a2, end
- *           bltu a5, a2, loop           jal  tp, routine + n     returns to `loop`
- *     end:                        end:
+ *     as compiled                 a short loop                    a longer one
+ *     start: lw   a5, 0(a4)       start: lw   a5, 0(a4)           start: ...
+ *     mark:  jal  tp, routine            sub  a5, a5, a3                 jal  tp, routine
+ *            sw   zero, slot             bgeu a5, a2, end                sub  a5, a5, a3
+ *            sub  a5, a5, a3             jal  tp, routine + n            bltu a5, a2, start
+ *     branch: bltu a5, a2, start  end:   sw   zero, slot                 sw   zero, slot
  */
 #include "host/exec/wrapper/wait_marks.h"
 
@@ -14,9 +14,18 @@
 #include "util/file.h"
 
 #define MAX_FILE_BYTES (256u << 20)
-#define UNMOVED_DISTANCE (4 + DPRINT_LOOP_BEYOND_RETURN)
+#define MARK_BYTES 8u
+#define REGISTER_RA 1u
 
-enum { LOAD = 0x03, FENCE = 0x0F, ARITHMETIC_IMMEDIATE = 0x13, ARITHMETIC = 0x33, BRANCH = 0x63, JAL = 0x6F };
+enum {
+    LOAD = 0x03,
+    FENCE = 0x0F,
+    ARITHMETIC_IMMEDIATE = 0x13,
+    ARITHMETIC = 0x33,
+    BRANCH = 0x63,
+    JALR = 0x67,
+    JAL = 0x6F
+};
 
 /* A section's bytes in the loaded file. Offsets count from its start. */
 struct area {
@@ -61,36 +70,54 @@ static uint32_t jump_distance(uint32_t jump) {
     return (bits(jump, 21, 10) << 1 | bits(jump, 20, 1) << 11 | bits(jump, 12, 8) << 12) - (sign << 20);
 }
 
-static uint32_t call_with_distance(uint32_t call, uint32_t distance) {
-    return bits(call, 0, 12) | bits(distance, 12, 8) << 12 | bits(distance, 11, 1) << 20 | bits(distance, 1, 10) << 21 |
+static bool has_distance(uint32_t instruction) {
+    return opcode(instruction) == BRANCH || opcode(instruction) == JAL;
+}
+
+static uint32_t with_distance(uint32_t jump, uint32_t distance) {
+    if (opcode(jump) == BRANCH) {
+        return BRANCH | bits(distance, 11, 1) << 7 | bits(distance, 1, 4) << 8 | bits(jump, 12, 13) << 12 |
+               bits(distance, 5, 6) << 25 | bits(distance, 12, 1) << 31;
+    }
+    return bits(jump, 0, 12) | bits(distance, 12, 8) << 12 | bits(distance, 11, 1) << 20 | bits(distance, 1, 10) << 21 |
            bits(distance, 20, 1) << 31;
 }
 
-/* The same comparison with the other outcome, to the instruction after the next. */
-static uint32_t opposite_branch_over_one(uint32_t branch) {
-    return (bits(branch, 12, 13) ^ 1) << 12 | 8 << 7 | BRANCH;
+/* The instruction at `from`, as it must be to do the same at `to`. */
+static uint32_t moved(struct area code, uint32_t from, uint32_t to) {
+    const uint32_t instruction = instruction_at(code, from);
+    return has_distance(instruction) ? with_distance(instruction, from + jump_distance(instruction) - to) : instruction;
 }
 
-/* It goes on to the next instruction, stores nothing, and does the same at any address. */
-static bool is_plain(uint32_t instruction) {
+static uint32_t opposite(uint32_t branch) {
+    return branch ^ 1u << 12;
+}
+
+static uint32_t destination(uint32_t instruction) {
+    return bits(instruction, 7, 5);
+}
+
+/* It goes on to the next instruction, and tt-metal's loader does not change it. */
+static bool is_movable(uint32_t instruction) {
     const uint32_t code = opcode(instruction);
     return code == LOAD || code == FENCE || code == ARITHMETIC_IMMEDIATE || code == ARITHMETIC;
 }
 
-static bool changes_a_value(uint32_t instruction, const struct dprint_wait_site *site) {
-    const uint32_t destination = bits(instruction, 7, 5);
-    return destination != 0 && (destination == site->key_register || destination == site->wanted_register);
+static bool leaves_the_line(uint32_t instruction) {
+    const uint32_t code = opcode(instruction);
+    return code == BRANCH || ((code == JAL || code == JALR) && destination(instruction) != REGISTER_RA);
 }
 
 struct loop {
-    uint32_t start, call, branch;
+    uint32_t start, mark, branch;
 };
 
-static bool is_entered_after_its_call(struct area code, struct loop loop) {
+/* A jump to the middle from behind shows that this is an outer loop, whose branch the wait takes when it ends. */
+static bool has_other_entrance(struct area code, struct loop loop) {
     for (uint32_t at = 0; at < code.size; at += 4) {
         const uint32_t instruction = instruction_at(code, at);
         const uint32_t target = at + jump_distance(instruction);
-        if ((opcode(instruction) == BRANCH || opcode(instruction) == JAL) && target > loop.call &&
+        if (has_distance(instruction) && target > (at > loop.branch ? loop.start : loop.mark) &&
             target <= loop.branch) {
             return true;
         }
@@ -98,38 +125,80 @@ static bool is_entered_after_its_call(struct area code, struct loop loop) {
     return false;
 }
 
-/* Takes only a short straight loop, at whose end the wait's values are still in their registers. */
-static bool find_loop(struct area code, const struct dprint_wait_site *site, struct loop *loop) {
-    loop->call = site->address - code.address;
-    loop->branch = loop->call + 4;
-    while (is_plain(instruction_at(code, loop->branch)) && !changes_a_value(instruction_at(code, loop->branch), site)) {
+/* Takes only a loop that is one straight line, with one branch back at its end. */
+static bool find_loop(struct area code, uint32_t mark, struct loop *loop) {
+    *loop = (struct loop){.mark = mark, .branch = mark + MARK_BYTES};
+    while (is_movable(instruction_at(code, loop->branch))) {
         loop->branch += 4;
     }
     const uint32_t branch = instruction_at(code, loop->branch);
     loop->start = loop->branch + jump_distance(branch);
-    const uint32_t length = (loop->branch - loop->start) / 4;
-    if (opcode(instruction_at(code, loop->call)) != JAL || opcode(branch) != BRANCH || loop->start > loop->call ||
-        length < DPRINT_LOOP_LEAST_INSTRUCTIONS || length > DPRINT_LOOP_MOST_INSTRUCTIONS) {
+    if (opcode(branch) != BRANCH || loop->start > mark) {
         return false;
     }
-    for (uint32_t at = loop->start; at < loop->call; at += 4) {
-        if (!is_plain(instruction_at(code, at))) {
+    for (uint32_t at = loop->start; at < mark; at += 4) {
+        if (leaves_the_line(instruction_at(code, at))) {
             return false;
         }
     }
-    return !is_entered_after_its_call(code, *loop);
+    return !has_other_entrance(code, *loop);
 }
 
-/* The routine starts with one instruction for unmoved calls. Then comes one for each length, the longest first. */
-static void move_call(struct area code, struct loop loop, struct dprint_wait_site *site) {
-    const uint32_t call = instruction_at(code, loop.call);
-    const uint32_t length = (loop.branch - loop.start) / 4;
-    const uint32_t entry = loop.call + jump_distance(call) + 4 * (1 + DPRINT_LOOP_MOST_INSTRUCTIONS - length);
-    const uint32_t last_two[] = {opposite_branch_over_one(instruction_at(code, loop.branch)),
-                                 call_with_distance(call, entry - loop.branch)};
-    memmove(code.bytes + loop.call, code.bytes + loop.call + 4, loop.branch - loop.call - 4);
-    memcpy(code.bytes + loop.branch - 4, last_two, sizeof last_two);
-    site->distance = (int8_t)(int32_t)(loop.start + DPRINT_LOOP_BEYOND_RETURN - loop.call);
+/* Without the mark. */
+static uint32_t count_instructions(struct loop loop) {
+    return (loop.branch + 4 - loop.start - MARK_BYTES) / 4;
+}
+
+static bool can_call_after_branch(struct area code, struct loop loop, const struct dprint_wait_site *site) {
+    for (uint32_t at = loop.mark + MARK_BYTES; at < loop.branch; at += 4) {
+        const uint32_t changed = destination(instruction_at(code, at));
+        if (changed != 0 && (changed == site->key_register || changed == site->wanted_register)) {
+            return false;
+        }
+    }
+    return count_instructions(loop) >= DPRINT_LOOP_LEAST_INSTRUCTIONS &&
+           count_instructions(loop) <= DPRINT_LOOP_MOST_INSTRUCTIONS;
+}
+
+/* Puts these instructions at the loop's end. What lay between the mark and the branch comes before them. */
+static void end_loop_with(struct area code, struct loop loop, const uint32_t *instructions, uint32_t bytes) {
+    const uint32_t between = loop.branch - loop.mark - MARK_BYTES;
+    char *end = code.bytes + loop.branch + 4;
+    memmove(end - bytes - between, code.bytes + loop.mark + MARK_BYTES, between);
+    memcpy(end - bytes, instructions, bytes);
+}
+
+/* The routine starts with one instruction for a call in the loop. Then comes one for each length, the longest first. */
+static void call_after_branch(struct area code, struct loop loop, struct dprint_wait_site *site) {
+    const uint32_t call = moved(code, loop.mark, loop.branch - 4);
+    const uint32_t skipped = 1 + DPRINT_LOOP_MOST_INSTRUCTIONS - count_instructions(loop);
+    const uint32_t ending[] = {with_distance(opposite(instruction_at(code, loop.branch)), 8),
+                               with_distance(call, jump_distance(call) + 4 * skipped),
+                               moved(code, loop.mark + 4, loop.branch)};
+    end_loop_with(code, loop, ending, sizeof ending);
+    site->distance = (int8_t)(int32_t)(loop.start + DPRINT_LOOP_BEYOND_RETURN - loop.mark);
+}
+
+static void call_in_loop(struct area code, struct loop loop, struct dprint_wait_site *site) {
+    const uint32_t ending[] = {moved(code, loop.branch, loop.branch - 4), moved(code, loop.mark + 4, loop.branch)};
+    end_loop_with(code, loop, ending, sizeof ending);
+    site->distance = 4 + DPRINT_LOOP_BEYOND_RETURN;
+}
+
+static void place_mark(struct area code, struct dprint_wait_site *site) {
+    static const uint32_t nothing[] = {ARITHMETIC_IMMEDIATE, ARITHMETIC_IMMEDIATE};
+    const uint32_t mark = site->address - code.address;
+    struct loop loop;
+    if (opcode(instruction_at(code, mark)) != JAL || instruction_at(code, mark + 4) == 0) {
+        return;
+    }
+    if (!find_loop(code, mark, &loop)) {
+        memcpy(code.bytes + mark, nothing, sizeof nothing);
+    } else if (can_call_after_branch(code, loop, site)) {
+        call_after_branch(code, loop, site);
+    } else {
+        call_in_loop(code, loop, site);
+    }
 }
 
 bool wait_marks_move_in(struct bytes *file) {
@@ -138,18 +207,17 @@ bool wait_marks_move_in(struct bytes *file) {
     const struct area code = find_area(elf, file, ".text");
     const struct area sites = find_area(elf, file, DPRINT_WAITS_SECTION);
     elf_end(elf);
-    bool has_moved = false;
+    bool has_marks = false;
     for (uint32_t i = 0; i < sites.size / sizeof(struct dprint_wait_site); i++) {
         struct dprint_wait_site site;
-        struct loop loop;
         memcpy(&site, sites.bytes + i * sizeof site, sizeof site);
-        if (site.distance == UNMOVED_DISTANCE && find_loop(code, &site, &loop)) {
-            move_call(code, loop, &site);
+        if (site.distance == DPRINT_WAIT_UNPLACED) {
+            place_mark(code, &site);
             memcpy(sites.bytes + i * sizeof site, &site, sizeof site);
-            has_moved = true;
+            has_marks = true;
         }
     }
-    return has_moved;
+    return has_marks;
 }
 
 bool wait_marks_move(const char *path, struct dprint_error *error) {

@@ -5,10 +5,10 @@
 #include "util/error.h"
 
 /*
- * Changes a linked kernel in place, so that a wait that does not block makes no call. Nothing changes its size or
- * leaves its loop. A loop of an unknown shape stays as it is, which is right too, only slower.
+ * Changes a linked kernel in place, so that each mark is set while its loop blocks and cleared after it. Nothing
+ * changes its size or leaves its loop. A loop of an unknown shape loses its mark, and its entry says so.
  */
 bool wait_marks_move(const char *path, struct dprint_error *error);
 
-/* The same for a file in memory. Returns whether it has changed. */
+/* The same for a file in memory. Returns whether it has any such mark. */
 bool wait_marks_move_in(struct bytes *file);

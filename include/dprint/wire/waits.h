@@ -60,12 +60,13 @@ DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_site) == 16, "an entry has no pad
 #define DPRINT_SAVED_REGISTERS_BYTES 128u
 
 /*
- * A loop's mark is one call of a routine that all of a kernel's loops share. The compiler puts the call into the loop.
- * After the link it is moved behind the loop's branch, so that it runs only while the wait blocks, and it then enters
- * the routine at a place that tells the loop's length. The routine stores an address a little beyond the one that it
- * returns to.
+ * A loop's mark is a call of a routine that all of a kernel's loops share, and a store that clears the slot. The
+ * compiler gets both inside the loop, where they disturb it least. After the link they are placed behind the loop's
+ * branch, so that the call runs only while the wait blocks. It enters the routine at a point that tells the loop's
+ * length, and returns to the loop's start. The routine stores an address a little beyond the one that it returns to.
  */
-#define DPRINT_LOOP_LEAST_INSTRUCTIONS 2 /* without the call */
+#define DPRINT_WAIT_UNPLACED 127         /* the `distance` until then. Such a mark does not work */
+#define DPRINT_LOOP_LEAST_INSTRUCTIONS 2 /* without the mark */
 #define DPRINT_LOOP_MOST_INSTRUCTIONS 8
 #define DPRINT_LOOP_BEYOND_RETURN 12
 

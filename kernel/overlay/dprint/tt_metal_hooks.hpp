@@ -52,8 +52,11 @@ DPRINT_HOOK_FUNCTION_ void dprint_leave_stall_(const char *) {
 
 // Around the condition of a loop that waits.
 #define DPRINT_HOOK_WAIT_(kind, key, wanted, ...) \
-    (dprint_mark_loop_<DPRINT_WAIT_##kind>(uint32_t(uintptr_t(key)), uint32_t(wanted)), \
-     (__VA_ARGS__) || (dprint_clear_mark_(), false))
+    __extension__({ \
+        const bool dprint_blocks_ = (__VA_ARGS__); \
+        dprint_mark_loop_<DPRINT_WAIT_##kind>(uint32_t(uintptr_t(key)), uint32_t(wanted)); \
+        dprint_blocks_; \
+    })
 
 // At the start of a function in which a load stalls the RISC, with no loop.
 #define DPRINT_HOOK_STALL_(kind) \

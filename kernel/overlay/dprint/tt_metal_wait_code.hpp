@@ -32,6 +32,7 @@ __asm__(".ifndef .Ldprint_least\n"
         DPRINT_ASM_SET_("least", DPRINT_LOOP_LEAST_INSTRUCTIONS)
         DPRINT_ASM_SET_("most", DPRINT_LOOP_MOST_INSTRUCTIONS)
         DPRINT_ASM_SET_("beyond", DPRINT_LOOP_BEYOND_RETURN)
+        DPRINT_ASM_SET_("unplaced", DPRINT_WAIT_UNPLACED)
         DPRINT_ASM_SET_("value_bytes", DPRINT_SLOT_VALUE_BYTES_) R"(
 .set .Ldprint_count, 0
 .irp name, zero,ra,sp,gp,tp,t0,t1,t2,s0,s1,a0,a1,a2,a3,a4,a5,a6,a7,s2,s3,s4,s5,s6,s7,s8,s9,s10,s11,t3,t4,t5,t6
@@ -86,8 +87,15 @@ __asm__(".ifndef .Ldprint_least\n"
     .if \slot < 2048
         sw zero, \slot(zero)
     .else
-        lui tp, %hi(\slot)
-        sw zero, %lo(\slot)(tp)
+        .ifndef dprint_clear
+            .pushsection .text.dprint_clear, "ax", @progbits
+            .balign 4
+dprint_clear:
+            dprint_access sw, zero, \slot
+            jr tp
+            .popsection
+        .endif
+        jal tp, dprint_clear
     .endif
 .endm
 
@@ -101,7 +109,7 @@ __asm__(".ifndef .Ldprint_least\n"
         .option push
         .option norelax
         .balign 4
-\name:  addi tp, tp, .Ldprint_beyond + 4 * (.Ldprint_most - .Ldprint_least) # for a call that has not been moved
+\name:  addi tp, tp, .Ldprint_beyond + 4 * (.Ldprint_most - .Ldprint_least) # for a call inside its loop
         .rept .Ldprint_most - .Ldprint_least
             addi tp, tp, -4
         .endr
@@ -165,7 +173,8 @@ __asm__(".ifndef .Ldprint_least\n"
         dprint_store_value dprint_wait_\@, (\slot+8+.Ldprint_value_bytes), \wanted_form, \wanted
 .Ldprint_mark\@: jal tp, dprint_wait_\@
     .endif
-    dprint_entry .Ldprint_mark\@, \kind, (4+.Ldprint_beyond), \key_form, \key, \wanted_form, \wanted
+    dprint_clear_mark \slot
+    dprint_entry .Ldprint_mark\@, \kind, .Ldprint_unplaced, \key_form, \key, \wanted_form, \wanted
 .endm
 
 # ---- Waits that have no loop.

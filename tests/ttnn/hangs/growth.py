@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FIRST_USE = 64
-UNMOVED_DISTANCE = 16
+CALL_IN_LOOP, UNPLACED = 16, 127
 
 
 class Kernel(NamedTuple):
@@ -61,7 +61,7 @@ def main() -> None:
         plain, ours = read_kernel(plain_files[name]), read_kernel(our_files[name])
         marks = len(ours.distances)
         excess = ours.code - plain.code - 8 * marks
-        unmoved = ours.distances.count(UNMOVED_DISTANCE)
+        unmoved = ours.distances.count(CALL_IN_LOOP) + ours.distances.count(UNPLACED)
         print(marks, unmoved, excess, ours.data - plain.data, ours.frames - plain.frames, name)
 
 
