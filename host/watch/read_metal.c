@@ -217,7 +217,8 @@ void read_metal_core(struct core_access *access, const struct risc_launch *launc
         if (launch->state == LAUNCH_HALTED) {
             risc->state = RISC_FAILED;
         }
-        may_be_copying |= risc->state == RISC_RUNNING && !risc->is_compute;
+        /* The fabric's mark does not count its waits. */
+        may_be_copying |= !risc->is_compute && (risc->state == RISC_RUNNING || risc->wait.kind == DPRINT_WAIT_FABRIC);
     }
     if (message.map != NULL) {
         read_buffers(access, &message, core);

@@ -1,30 +1,9 @@
-/*
- * The overlay against the headers of Tenstorrent's ttnn wheel, which CI can download. It holds no compiler, but that
- * of 0.59 takes its dataflow and Ethernet sources. Nothing is linked or run: tests/ttnn does that.
- */
-#include <stdlib.h>
+/* Our print headers against those of the ttnn wheel. Nothing is linked or run: tests/ttnn does that. */
+#include "tests/metal/wheel.h"
 
-#include "tests/metal/metal.h"
-
-#define BUILD_SCRIPT SOURCE_FOLDER "/tests/metal/wheel_build.sh"
-#define OLD_COMPILER METAL_BUILD "/install/libexec/tt-metalium/runtime/sfpi/compiler/bin/riscv32-tt-elf-g++"
 #define PRINTS "DPRINT(\"a site {} {}\\n\", get_arg_val<uint32_t>(0), 0.5f);"
 
-static void prepare(void) {
-    require_metal();
-    if (getenv("TTNN_WHEEL") == NULL) {
-        skip_without("TTNN_WHEEL, a folder with the unpacked ttnn wheel, which ./check downloads");
-    }
-    allow_message("the command built no kernel"); /* it links none */
-    sh_ok("mkdir -p root/runtime/sfpi/compiler/bin && ln -s \"$TTNN_WHEEL\"/ttnn/{tt_metal,ttnn} root && "
-          "ln -s " OLD_COMPILER " root/runtime/sfpi/compiler/bin/riscv-tt-elf-g++ && touch defines_generated.h");
-    /* tt-metal writes such tables for each kernel. */
-    sh_ok("(echo '#pragma once'; for table in {un,}pack_{{src,dst}_format,tile_{num_faces,face_r_dim,r_dim,c_dim,size},"
-          "partial_face,narrow_tile,num_faces_{r,c}_dim}; do echo \"constexpr unsigned char $table[64] = {};\"; done) "
-          "> chlkc_descriptors.h");
-}
-
-TestSuite(wheel_headers, .init = prepare);
+TestSuite(wheel_headers, .init = prepare_wheel);
 
 static void put_source(const char *body) {
     put_file("kernel_includes.hpp", text_of("#include \"api/debug/dprint.h\"\n#include \"api/debug/dprint_pages.h\"\n"

@@ -107,8 +107,7 @@ const struct patch patch_table[] = {
     /* Waits for another core or chip, whose side cannot be read here. */
     {REMOTE_LOOP(REMOTE_PAGES, "remote_cb_wait_front")},
     {REMOTE_LOOP(REMOTE_ROOM, "remote_cb_reserve_back")},
-    {LOOP(FABRIC, ANY_TREE, FABRIC_SENDER, "wait_for_empty_write_slot", "", 1,
-          "!this->edm_has_space_for_packet(<1>)?\\(\\)", "0, 0")},
+    {DPRINT_WAIT_FABRIC, ANY_TREE, FABRIC_SENDER, AT_START("wait_for_empty_write_slot", "DPRINT_HOOK_STALL_(FABRIC)")},
 
     /* The compute side. */
     {DPRINT_WAIT_COPROCESSOR, NEW_TREE, LLK "{common/inc/c{unpack,math}_common,llk_lib/llk_math_common}.h",

@@ -73,7 +73,7 @@ DPRINT_STATIC_ASSERT(sizeof(struct dprint_wait_site) == 16, "an entry has no pad
 /* In place of an address: the kernel has returned, and the RISC waits until the co-processor has caught up. */
 #define DPRINT_WAIT_AFTER_RETURN 1u
 
-/* In place of an address: a kernel that has no room to log its launch. The slot's member `bare` tells which it is. */
+/* In release 2's images, in place of an address: a kernel that logs no launch. The member `bare` says which. */
 #define DPRINT_WAIT_BARE_RUNNING 2u
 #define DPRINT_WAIT_BARE_ENDED 3u
 

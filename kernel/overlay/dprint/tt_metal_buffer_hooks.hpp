@@ -11,9 +11,7 @@
     DPRINT_HOOK_USE_(PUSH, cb); \
     DPRINT_TAP_(cb, pages)
 
-#define DPRINT_HOOK_POP_(cb, pages) \
-    DPRINT_HOOK_USE_(POP, cb); \
-    DPRINT_SCAN_POP_(cb, pages)
+#define DPRINT_HOOK_POP_(cb, pages) DPRINT_HOOK_USE_(POP, cb)
 
 // A further parameter of each function on the way to a push, which tells a tap the caller's line.
 #define DPRINT_HOOK_INLINE_ DPRINT_TAP_INLINE_

@@ -50,7 +50,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_leave_stall_(const char *) {
 
 #if DPRINT_MARKS_WAITS_
 
-// Around the condition of a loop that waits.
+// Around the condition of a loop that waits, and has no other branch.
 #define DPRINT_HOOK_WAIT_(kind, key, wanted, ...) \
     __extension__({ \
         const bool dprint_blocks_ = (__VA_ARGS__); \
@@ -58,7 +58,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_leave_stall_(const char *) {
         dprint_blocks_; \
     })
 
-// At the start of a function in which a load stalls the RISC, with no loop.
+// At the start of a function that waits as a whole: in a load that stalls the RISC, or in a loop with several branches.
 #define DPRINT_HOOK_STALL_(kind) \
     dprint_mark_stall_<DPRINT_WAIT_##kind>(); \
     __attribute__((cleanup(dprint_leave_stall_), unused)) const char dprint_in_stall_ = 0

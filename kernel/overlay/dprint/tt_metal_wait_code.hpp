@@ -177,7 +177,7 @@ dprint_clear:
     dprint_entry .Ldprint_mark\@, \kind, .Ldprint_unplaced, \key_form, \key, \wanted_form, \wanted
 .endm
 
-# ---- Waits that have no loop.
+# ---- Other waits.
 
 .macro dprint_mark_stall slot, kind, wanted
     .ifndef dprint_stall
