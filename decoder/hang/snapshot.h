@@ -25,7 +25,6 @@ static inline bool id_set_has(struct id_set set, uint32_t id) {
     return id < MAX_HANG_IDS && (set.constant >> id & 1) != 0;
 }
 
-#define WITHOUT_WAIT_MARKS 4u
 #define USE_BIT(use) (1u << ((use)-DPRINT_USE_PUSH))
 
 /* What a kernel's ELF file says of it. */

@@ -1,5 +1,7 @@
 #include "host/watch/kernel.h"
 
+#include <dprint/wire/section.h>
+
 #include "decoder/elf/sections.h"
 #include "util/error.h"
 
@@ -13,6 +15,8 @@ static void add_id(struct id_set *set, uint32_t id) {
 
 static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
     switch (site.kind) {
+    case DPRINT_WAIT_NONE:
+        break;
     case DPRINT_USE_PUSH:
         add_id(&kernel->facts.pushes, site.key);
         break;
@@ -60,7 +64,7 @@ static void read_map(struct hang_kernel *kernel, Elf *elf) {
     kernel->is_service = (map->flags & DPRINT_METAL_SERVICE) != 0;
     kernel->facts.under_metal = cursor_left(&section) >= offsetof(struct dprint_metal_map, saved_registers_address);
     kernel->facts.is_marked = (map->flags & DPRINT_METAL_MARKED) != 0;
-    kernel->facts.built_without |= (map->flags & DPRINT_METAL_TOO_LARGE) != 0 ? WITHOUT_WAIT_MARKS : 0;
+    kernel->facts.built_without |= (map->flags & DPRINT_METAL_TOO_LARGE) != 0 ? DPRINT_WITHOUT_WAIT_MARKS : 0;
     kernel->facts.unmarked_waits |= map->unmarked_waits;
     kernel->facts.unlisted_uses = map->unlisted_uses;
 }

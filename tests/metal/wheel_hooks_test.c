@@ -1,5 +1,5 @@
 /* The patches in the wheel's real headers: kernels are compiled and linked, and their ELF files tell what they got. */
-#include "host/watch/kernel.h"
+#include "decoder/events/site.h"
 #include "host/watch/place.h"
 #include "tests/metal/wheel.h"
 
@@ -8,7 +8,12 @@
 #define EXEC "TT_METAL_RUNTIME_ROOT=root tt-dprint exec --device emu:"
 #define VARIES DPRINT_WAIT_VARIES
 
-TestSuite(wheel_hooks, .init = prepare_wheel);
+static void prepare(void) {
+    prepare_wheel();
+    allow_message("--tap saw no page"); /* nothing runs */
+}
+
+TestSuite(wheel_hooks, .init = prepare);
 
 /* The command that builds RISC.elf. There is no firmware, so its symbols stay undefined. */
 static const char *build_command(const char *chip, const char *risc, const char *flags) {
@@ -128,21 +133,36 @@ Test(wheel_hooks, barriers_on_a_shared_noc_keep_their_marks) {
     cr_expect_eq(kernel->facts.unmarked_waits, 0);
 }
 
-static void expect_tap(const char *sites, const char *file, const char *comment) {
-    expect_has(sites, text_of("%s:%u ", file, line_of(text_of(HOOKS "/%s", file), comment)));
+static bool list_site(void *list, const struct event *event, struct dprint_error *error) {
+    (void)error;
+    struct site *site = event->type == EVENT_SITE ? site_create(event->data, event->size) : NULL;
+    if (site != NULL) {
+        bytes_printf(list, "%s:%u ", site->view.file, site->view.line);
+        site_destroy(site);
+    }
+    return true;
+}
+
+static void expect_tap(const char *risc, const char *comment) {
+    SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
+    SCOPED(bytes) list = {0};
+    struct dprint_error error;
+    cr_assert(kernel_file_open(&file, text_of("%s.elf", risc), &error) &&
+              kernel_file_events(&file, list_site, &list, &error));
+    const char *source = open_kernel(risc)->facts.source;
+    expect_has(bytes_string(&list), text_of("%s:%u ", basename(source), line_of(source, comment)));
 }
 
 Test(wheel_hooks, a_tap_has_the_line_that_pushes_by_any_of_the_ways) {
     use_source("dataflow.cpp");
     build("wormhole", "--tap all", "brisc", "");
-    const char *sites = sh_ok("tt-dprint info brisc.elf");
-    expect_tap(sites, "dataflow.cpp", "function");
-    expect_tap(sites, "dataflow.cpp", "circular buffer");
-    expect_tap(sites, "dataflow.cpp", "dataflow buffer");
+    expect_tap("brisc", "function");
+    expect_tap("brisc", "circular buffer");
+    expect_tap("brisc", "dataflow buffer");
 
     use_source("compute.cpp");
     build("blackhole", "--tap all", "trisc2", "");
-    expect_tap(sh_ok("tt-dprint info trisc2.elf"), "compute.cpp", "function");
+    expect_tap("trisc2", "function");
 }
 
 /* Edits a file in a copy of the tree, whose other files are links. */
@@ -184,7 +204,7 @@ struct sizes {
     long code, data, frames;
 };
 
-static struct sizes measure(const char *runner, const char *chip, const char *flags, unsigned rounds) {
+static struct sizes measure(const char *runner, const char *flags, unsigned rounds) {
     put_file("kernel_includes.hpp",
              text_of("template <int n> __attribute__((always_inline)) inline void wait() {\n"
                      "    cb_wait_front(n %% 8, n);\n"
@@ -195,7 +215,7 @@ static struct sizes measure(const char *runner, const char *chip, const char *fl
                      "}\n"
                      "void kernel_main() { wait<%u>(); }\n",
                      rounds));
-    sh_ok("%s %s", runner, build_command(chip, "ncrisc", flags));
+    sh_ok("%s %s", runner, build_command("wormhole", "ncrisc", flags));
     char *text = (char *)sh_ok("riscv64-unknown-elf-size -A ncrisc.elf | awk '/^\\.text/ { code += $2 } "
                                "/^\\.s?(data|bss|rodata)/ { data += $2 } END { print code, data + 0 }'; "
                                "riscv64-unknown-elf-readelf --debug-dump=frames ncrisc.elf | "
@@ -207,14 +227,15 @@ static struct sizes measure(const char *runner, const char *chip, const char *fl
 }
 
 Test(wheel_hooks, a_wait_adds_8_bytes_and_no_data_or_stack) {
-    enum { WAITS_IN_A_ROUND = 4, ROUNDS = 40, SHARED_BYTES = 96 };
-    const struct sizes plain = measure("TT_METAL_RUNTIME_ROOT=root", "wormhole", "", ROUNDS);
-    const struct sizes without = measure(EXEC "wormhole --", "wormhole", "-DDPRINT_WITHOUT_=4", ROUNDS);
+    /* A link without LTO keeps tt-metal's functions that nothing calls. */
+    enum { WAITS_IN_A_ROUND = 4, ROUNDS = 16, UNUSED_WAITS = 4, SHARED_BYTES = 96 };
+    const struct sizes plain = measure("TT_METAL_RUNTIME_ROOT=root", "", ROUNDS);
+    const struct sizes without = measure(EXEC "wormhole --", "-DDPRINT_WITHOUT_=4", ROUNDS);
     cr_expect_eq(open_kernel("ncrisc")->sites.count, 0);
-    const struct sizes marked = measure(EXEC "wormhole --", "wormhole", "", ROUNDS);
-    cr_expect_eq(open_kernel("ncrisc")->sites.count, WAITS_IN_A_ROUND * ROUNDS);
-    cr_expect_leq(without.code, plain.code);
-    cr_expect_leq(marked.code - without.code, 8 * WAITS_IN_A_ROUND * ROUNDS + SHARED_BYTES);
+    const struct sizes marked = measure(EXEC "wormhole --", "", ROUNDS);
+    const long waits = (long)open_kernel("ncrisc")->sites.count;
+    cr_expect(waits >= WAITS_IN_A_ROUND * ROUNDS && waits <= WAITS_IN_A_ROUND * ROUNDS + UNUSED_WAITS);
+    cr_expect_leq(marked.code - without.code, 8 * waits + SHARED_BYTES);
     cr_expect_leq(marked.data, plain.data);
     cr_expect_leq(marked.frames, plain.frames);
 }

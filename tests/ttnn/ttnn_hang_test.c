@@ -174,27 +174,54 @@ static unsigned long plain_size(const char *script, const char *risc) {
     return strtoul(size, NULL, 10);
 }
 
-static const char *padded_reader(unsigned long bytes, const char *then) {
-    return put_script(text_of("run(device, br='cb_wait_front(1, 0);', cbs={0: 2, 1: 2}, nc='/* PADDED */ %s "
-                              "asm volatile(\".fill %lu, 4, 0x13\");')",
-                              then, bytes / 4));
+/* It has 20 waits, which it enters only if it is to hang. */
+static const char *padded_reader(unsigned long bytes, bool hangs) {
+    return put_script(
+        text_of("waits = ''.join(f'cb_wait_front(0, {n});' for n in range(1, 21))\n"
+                "run(device, cbs={0: 2}, args=[%d], nc='/* PADDED */ if (get_common_arg_val<int>(0)) {' + "
+                "waits + '} asm volatile(\".fill %lu, 4, 0x13\");')",
+                hangs, bytes / 4));
 }
 
 /* Wormhole's NCRISC can run 16 KiB. */
-Test(ttnn_hang, a_kernel_that_fills_its_risc_still_runs) {
-    const unsigned long room = 16384 - (plain_size(padded_reader(8192, ""), "ncrisc") - 8192);
-    expect_output(run_ttnn("", "", padded_reader(room, "")), "");
-    expect_failure(run_ttnn("", STOP, padded_reader(room - 200, "cb_wait_front(0, 1);")), 1,
-                   "has not returned; it was built without wait marks, because it would not fit with them");
+Test(ttnn_hang, a_kernel_that_fills_its_risc_runs_without_marks_and_the_report_says_so) {
+    const unsigned long room = 16384 - (plain_size(padded_reader(8192, false), "ncrisc") - 8192);
+    struct result result = run_ttnn("", STOP, padded_reader(room, true));
+    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
+    expect_has(result.err, " runs on NC without wait marks");
 }
 
-/* Each of the three is far below its own limit. Together they fit only without marks. */
-Test(ttnn_hang, a_compute_kernel_that_would_overflow_its_program_runs_without_marks) {
-    struct result result = run_ttnn("", STOP,
-                                    put_script("waits = ''.join(f'cb_wait_front(0, {n});' for n in range(1, 301))\n"
-                                               "run(device, compute=waits + 'asm volatile(\".fill 4600, 4, 0x13\");', "
-                                               "br='cb_wait_front(1, 1);', cbs={0: 2, 1: 2})"));
-    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
+Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
+    sh_ok("cp -rs \"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)\" copy && "
+          "sed -i 's/^void cb_push_back/void (cb_push_back)/' copy/tt_metal/hw/inc/api/dataflow/dataflow_api.h");
+    struct result result =
+        run_ttnn("TT_METAL_RUNTIME_ROOT=$PWD/copy TT_METAL_CACHE=$PWD/cache", STOP,
+                 put_script("run(device, br='cb_wait_front(0, 2);', nc='cb_push_back(0, 1);', cbs={0: 2})"));
+    expect_failure(result, 1, "its producer is not known, because this tt-metal's pushes are not seen");
     expect_has(result.err, "Kernel_Source_Code/kernel_includes.hpp:");
-    expect_has(result.err, "waits in cb_wait_front for 1 filled page of CB 1");
+    cr_expect_eq(count_of(result.err, "lacks the known form of `cb_push_back`"), 1);
+}
+
+/*
+ * A kernel's shorter start-up pays for the routine that its marks share, and the compiler's choices move its size a
+ * little either way. Wormhole's NCRISC cannot leave its start-up to the firmware, so it saves less.
+ */
+static void check_growth(unsigned most_on_ncrisc) {
+    const char *model = TTNN_TESTS "/transformer_block.py";
+    const char *keep = "mv generated/inspector/kernels.yaml";
+    sh_ok("\"$TTNN_PYTHON\" %s && %s plain.yaml", model, keep);
+    sh_ok("%s && %s ours.yaml", ttnn_command("", "", model), keep);
+    put_file("growth", sh_ok(PYTHON " " HANGS "/growth.py plain.yaml ours.yaml"));
+    cr_expect_gt(strtol(sh_ok("awk '{ marks += $1 } END { print marks }' growth"), NULL, 10), 100);
+    expect_output(sh("awk '$2 > 0 || $3 > ($6 == \"ncrisc\" ? %u : 0) || $4 > 0 || $5 > 0' growth", most_on_ncrisc),
+                  "");
+}
+
+Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_wormhole) {
+    check_growth(80);
+}
+
+Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_blackhole) {
+    use_chip("bh");
+    check_growth(0);
 }

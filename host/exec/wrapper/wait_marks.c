@@ -125,12 +125,17 @@ static bool has_other_entrance(struct area code, struct loop loop) {
     return false;
 }
 
+static uint32_t find_branch(struct area code, uint32_t mark) {
+    uint32_t at = mark + MARK_BYTES;
+    while (is_movable(instruction_at(code, at))) {
+        at += 4;
+    }
+    return at;
+}
+
 /* Takes only a loop that is one straight line, with one branch back at its end. */
 static bool find_loop(struct area code, uint32_t mark, struct loop *loop) {
-    *loop = (struct loop){.mark = mark, .branch = mark + MARK_BYTES};
-    while (is_movable(instruction_at(code, loop->branch))) {
-        loop->branch += 4;
-    }
+    *loop = (struct loop){.mark = mark, .branch = find_branch(code, mark)};
     const uint32_t branch = instruction_at(code, loop->branch);
     loop->start = loop->branch + jump_distance(branch);
     if (opcode(branch) != BRANCH || loop->start > mark) {
@@ -201,23 +206,48 @@ static void place_mark(struct area code, struct dprint_wait_site *site) {
     }
 }
 
+static struct dprint_wait_site site_at(struct area sites, uint32_t offset) {
+    struct dprint_wait_site site;
+    memcpy(&site, sites.bytes + offset, sizeof site);
+    return site;
+}
+
+/* The compiler may put a copy of a loop's first round elsewhere. Its branch leads to the loop, which has a mark too. */
+static bool is_copy_of_first_round(struct area code, struct area sites, const struct dprint_wait_site *copy) {
+    const uint32_t branch = find_branch(code, copy->address - code.address);
+    const uint32_t instruction = instruction_at(code, branch);
+    for (uint32_t at = 0; opcode(instruction) == BRANCH && at + sizeof *copy <= sites.size; at += sizeof *copy) {
+        const struct dprint_wait_site site = site_at(sites, at);
+        const uint32_t start = site.address - code.address + (uint32_t)(site.distance - DPRINT_LOOP_BEYOND_RETURN);
+        if (site.kind == copy->kind && site.distance != DPRINT_WAIT_UNPLACED &&
+            (start == branch + jump_distance(instruction) || start == branch + 4)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool wait_marks_move_in(struct bytes *file) {
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(file->data, file->size);
     const struct area code = find_area(elf, file, ".text");
     const struct area sites = find_area(elf, file, DPRINT_WAITS_SECTION);
     elf_end(elf);
-    bool has_marks = false;
-    for (uint32_t i = 0; i < sites.size / sizeof(struct dprint_wait_site); i++) {
-        struct dprint_wait_site site;
-        memcpy(&site, sites.bytes + i * sizeof site, sizeof site);
+    struct dprint_wait_site site;
+    for (uint32_t at = 0; at + sizeof site <= sites.size; at += sizeof site) {
+        site = site_at(sites, at);
         if (site.distance == DPRINT_WAIT_UNPLACED) {
             place_mark(code, &site);
-            memcpy(sites.bytes + i * sizeof site, &site, sizeof site);
-            has_marks = true;
+            memcpy(sites.bytes + at, &site, sizeof site);
         }
     }
-    return has_marks;
+    for (uint32_t at = 0; at + sizeof site <= sites.size; at += sizeof site) {
+        site = site_at(sites, at);
+        if (site.distance == DPRINT_WAIT_UNPLACED && is_copy_of_first_round(code, sites, &site)) {
+            sites.bytes[at + offsetof(struct dprint_wait_site, kind)] = DPRINT_WAIT_NONE;
+        }
+    }
+    return sites.size != 0;
 }
 
 bool wait_marks_move(const char *path, struct dprint_error *error) {

@@ -10,5 +10,5 @@
  */
 bool wait_marks_move(const char *path, struct dprint_error *error);
 
-/* The same for a file in memory. Returns whether it has any such mark. */
+/* The same for a file in memory. Returns whether it has any entries of waits. */
 bool wait_marks_move_in(struct bytes *file);

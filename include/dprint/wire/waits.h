@@ -11,8 +11,10 @@
 
 /* The numbers are in ELF files, so a new kind goes at the end of its group. */
 enum dprint_wait_kind {
+    DPRINT_WAIT_NONE, /* an entry that says nothing */
+
     /* A RISC blocks at these. */
-    DPRINT_WAIT_PAGES = 1,       /* key: the circular buffer. Wanted: filled pages */
+    DPRINT_WAIT_PAGES,           /* key: the circular buffer. Wanted: filled pages */
     DPRINT_WAIT_ROOM,            /* the same, for free pages */
     DPRINT_WAIT_SEMAPHORE_EQUAL, /* key: its address. Wanted: its value */
     DPRINT_WAIT_SEMAPHORE_LEAST,

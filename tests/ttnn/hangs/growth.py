@@ -1,7 +1,7 @@
-"""growth.py PLAIN OURS: compares the kernels in two of tt-metal's caches. It prints a line for each RISC's file.
+"""growth.py PLAIN OURS: compares the kernels of two runs of a script, given the kernels.yaml of tt-metal's inspector.
 
-The columns are its marks, those of loops that were not moved, the bytes of code beyond 8 for each mark, the added bytes
-of local data, and the added bytes of stack frames.
+It prints a line for each RISC's file: its marks, those that are slow or do not work, the added bytes of code beyond 8 for
+each mark, the added bytes of local data, the added bytes of stack frames, the RISC and the kernel.
 """
 
 import re
@@ -46,23 +46,29 @@ def read_kernel(path: Path) -> Kernel:
         code=len(sections[".text"]),
         data=len(sections.get(".data", b"")) + len(sections.get(".bss", b"")),
         frames=add_up_frames(path),
-        distances=[distance for kind, distance in entries if kind < FIRST_USE],
+        distances=[distance if kind != 0 else 0 for kind, distance in entries if kind < FIRST_USE],
     )
 
 
-def find_kernels(cache: str) -> dict[str, Path]:
-    files = (path for path in Path(cache).glob("**/kernels/*/*/*/*.elf") if path.stem == path.parent.name)
-    return {"/".join(path.parts[-4:-1]): path for path in files}
+def find_folders(log: str) -> dict[str, Path]:
+    """By the kernel's number, since a folder's name depends on the run."""
+    found = re.findall(r"watcher_kernel_id: (\d+)\s+name: .*\s+path: (.*)", Path(log).read_text())
+    return {number: Path(path) for number, path in found}
+
+
+def compare(plain_file: Path, our_file: Path) -> tuple[int, ...]:
+    plain, ours = read_kernel(plain_file), read_kernel(our_file)
+    marks = len(ours.distances)
+    slow = ours.distances.count(CALL_IN_LOOP) + ours.distances.count(UNPLACED)
+    return marks, slow, ours.code - plain.code - 8 * marks, ours.data - plain.data, ours.frames - plain.frames
 
 
 def main() -> None:
-    plain_files, our_files = find_kernels(sys.argv[1]), find_kernels(sys.argv[2])
-    for name in sorted(plain_files.keys() & our_files.keys()):
-        plain, ours = read_kernel(plain_files[name]), read_kernel(our_files[name])
-        marks = len(ours.distances)
-        excess = ours.code - plain.code - 8 * marks
-        unmoved = ours.distances.count(CALL_IN_LOOP) + ours.distances.count(UNPLACED)
-        print(marks, unmoved, excess, ours.data - plain.data, ours.frames - plain.frames, name)
+    plain, ours = find_folders(sys.argv[1]), find_folders(sys.argv[2])
+    for plain_folder, our_folder in sorted({(plain[number], ours[number]) for number in ours}):
+        for risc in sorted(path.name for path in our_folder.glob("*risc*")):
+            file = f"{risc}/{risc}.elf"
+            print(*compare(plain_folder / file, our_folder / file), risc, our_folder.parent.name)
 
 
 main()
