@@ -44,16 +44,11 @@ static void add_live_options(struct words *flags, const struct live_options *opt
     live_options_add_flags(options, flags);
 }
 
-static const char *tap_option(const struct exec_options *options) {
-    return options->tapped_buffers.given ? "--tap" : "--find";
-}
-
 /* A tap that sees nothing would look like a clean run. */
 static bool check_taps(const struct exec_options *options, uint32_t tensix_kernels, struct dprint_error *error) {
     return !taps_are_on(options) || tensix_kernels == PROGRAM_KERNELS ||
            dprint_fail(error, DPRINT_ERROR_USAGE,
-                       "%s looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores",
-                       tap_option(options));
+                       "--tap looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores");
 }
 
 /* The option whose silence would prove nothing without the missing hooks, or null. */
@@ -61,10 +56,7 @@ static const char *find_blind_option(const struct misses *misses, const struct s
                                      const struct exec_options *options) {
     const bool *is_missing = misses->is_missing;
     if (taps_are_on(options) && (is_missing[DPRINT_USE_PUSH] || is_missing[HOOK_PUSH_SITE])) {
-        return tap_option(options);
-    }
-    if (options->finds != 0 && is_missing[DPRINT_USE_POP]) {
-        return "--find";
+        return "--tap";
     }
     return service->options->asserts && is_missing[DPRINT_WAIT_ASSERT] ? "--asserts" : NULL;
 }

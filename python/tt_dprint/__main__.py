@@ -65,7 +65,7 @@ def main() -> int:
         _program.become(["exec", *options, "--", sys.executable, *interpreter, *command])
     if options:
         return refuse("`tt-dprint exec` already serves this process. Give the options to it")
-    _ops.install()
+    _ops.load()
     try:
         run(command)
     except Exception as error:

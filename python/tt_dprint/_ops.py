@@ -9,7 +9,7 @@ from tt_dprint import _control
 _INSIDE = "tt_dprint_inside"
 
 
-def install() -> None:
+def load() -> None:
     """Loads it, if Python has not done so as it started. That is so with the options -E, -I and -S."""
     folder = _control.folder()
     if folder is None or _INSIDE in sys.modules:
@@ -19,6 +19,13 @@ def install() -> None:
     inside = sys.modules[_INSIDE] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(inside)
     inside.install()
+
+
+def install() -> None:
+    """Loads it, and prepares for synchronize()."""
+    load()
+    if _INSIDE in sys.modules:
+        sys.modules[_INSIDE].remember_devices()
 
 
 def mark(label: str | None) -> None:

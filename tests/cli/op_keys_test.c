@@ -106,7 +106,7 @@ static void join_parts(const char *path, uint32_t rank, const struct part *parts
  * of ops, and the bits of the input's and the result's first element.
  */
 static void push_pages(const char *capture, const char *arguments) {
-    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>", CODE({
+    put_kernel("k.cpp", "#include <dprint/kernel/tap.hpp>\nstatic dprint_::tap_counts counts;", CODE({
                    const uint32_t cb = DPRINT_RISC == DPRINT_BRISC ? 0 : 2;
                    for (uint32_t op = 1; op <= get_arg_val<uint32_t>(0); op++) {
                        dprint_kernel_end();
@@ -114,7 +114,7 @@ static void push_pages(const char *capture, const char *arguments) {
                        dprint_kernel_begin();
                        *(volatile uint32_t *)get_write_ptr(cb) = get_arg_val<uint32_t>(cb == 0 ? 1 : 2);
                        dprint_::tap_pages(dprint_::register_push_site(DPRINT_CALLERS_SITE_, dprint_::count_to<4>{}), cb,
-                                          1, 0, true);
+                                          1, 0, counts);
                    }
                }));
     sh("tt-dprint run --riscs BR,TR2 --cb 0:Float32:1:1x16 --cb 2:Float32:1:1x16 --stats-by op " OP_IDS

@@ -27,6 +27,13 @@ def mark(label: "str | None") -> None:
     labels.mark(label)
 
 
+def remember_devices() -> None:
+    """Lets synchronize() work. That keeps each device's object alive until then, so it is not done unasked."""
+    from tt_dprint_inside import calls
+
+    calls.remembers_devices = True
+
+
 def synchronize() -> None:
     """Waits for the work of each device that a call has used since the last time. ttnn does not wait by itself."""
     from tt_dprint_inside import calls

@@ -28,6 +28,11 @@ def is_on_device(value: Any) -> bool:
     return isinstance(value, ttnn.Tensor) and value.storage_type() == ttnn.StorageType.DEVICE and value.is_allocated()
 
 
+def is_on_host(value: Any) -> bool:
+    ttnn = sys.modules["ttnn"]
+    return isinstance(value, ttnn.Tensor) and value.storage_type() != ttnn.StorageType.DEVICE
+
+
 def flatten(values: Iterable[Any]) -> list[Any]:
     """With the members of each list in its place. Lists of numbers are left out: they may be a tensor's data."""
     found: list[Any] = []

@@ -26,6 +26,7 @@ class _Thread(threading.local):
 _thread = _Thread()
 _used_devices: dict[int, Any] = {}
 _recorder: Recorder | None = None
+remembers_devices = False
 
 
 def _find_tensors(values: tuple[Any, ...]) -> list[Any]:
@@ -43,8 +44,8 @@ def _remember_devices(values: tuple[Any, ...], tensors: list[Any]) -> bool:
     """Returns whether there are any."""
     mesh_type = sys.modules["ttnn"].MeshDevice
     devices = [tensors[0].device()] if tensors else [value for value in values if isinstance(value, mesh_type)]
-    for device in devices:
-        _used_devices[id(device)] = device
+    if remembers_devices:
+        _used_devices.update((id(device), device) for device in devices)
     return bool(devices)
 
 
@@ -115,7 +116,8 @@ def _observe(owner: Any, name: str, observer: Function) -> None:
     def observed(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         returned = original(*args, **kwargs)
-        observer(returned, (*args, *kwargs.values()))
+        with contextlib.suppress(AttributeError, TypeError):  # another version of ttnn
+            observer(returned, (*args, *kwargs.values()))
         return returned
 
     setattr(owner, name, observed)

@@ -61,7 +61,7 @@ def memory(tensor: Any) -> str:
 
 def tensors(given: Iterable[Any]) -> str:
     """A line for each, as in "[2, 45, 384] bfloat16 tile DRAM"."""
-    found = []
+    found: list[str] = []
     for tensor in given:
         if len(found) == _MOST_TENSORS:
             found.append("...")

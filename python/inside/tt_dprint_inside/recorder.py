@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tt_dprint_inside import channel, finds, labels
-from tt_dprint_inside.call import Call, flatten, is_on_device, split_tensors
+from tt_dprint_inside.call import Call, flatten, is_on_device, is_on_host, split_tensors
 from tt_dprint_inside.channel import Contents
 from tt_dprint_inside.history import UNKNOWN, History, Place, Role, Trace, Version, has_unread_fill, suspects
 from tt_dprint_inside.obstacles import Obstacles, Unread, Values, find, mesh_id
@@ -126,7 +126,7 @@ class Recorder:
         values = (*args, *kwargs.values())
         inputs, outputs = split_tensors(call.name, args, kwargs)
         tensors = inputs + outputs
-        on_host = [value for value in flatten(values) if type(value).__name__ == "Tensor" and value.device() is None]
+        on_host = [value for value in flatten(values) if is_on_host(value)]
         recording.mesh = tensors[0].device() if tensors else find(values, "MeshDevice")
         recording.upload = on_host[0] if len(on_host) == 1 else None
         recording.destination = tensors[0] if call.habits.uploads else None
