@@ -18,8 +18,14 @@ static bool holds(const struct message *message, const char *part) {
     return memmem(message->start, (size_t)(message->end - message->start), part, strlen(part)) != NULL;
 }
 
-/* Of other programs, only complaints count: CMake, pip and ttsim also tell of their progress there. */
+/*
+ * Whether a RISC had to wait for room depends on the host's pace, so a test may look for that, and need not. Of other
+ * programs, only complaints count: CMake, pip and ttsim also tell of their progress there.
+ */
 static bool counts(const struct message *message) {
+    if (holds(message, " waited for room to print: ")) {
+        return false;
+    }
     return strncmp(message->start, OUR_PREFIX, strlen(OUR_PREFIX)) == 0 || holds(message, "warning:") ||
            holds(message, "error:") || holds(message, "Traceback");
 }
