@@ -29,7 +29,7 @@ struct window {
 struct card {
     int fd;
     uint32_t node, pci_address, arch;
-    bool observe;
+    enum port_role role;
     bool driver_manages_power;
     struct window l1;        /* write-combining where that makes loads faster */
     struct window registers; /* uncached, since a register must not be read by guess or with its neighbours */
@@ -40,9 +40,10 @@ struct card {
 };
 
 static bool fail_gone(const struct card *card, struct dprint_error *error) {
-    return dprint_fail(error, DPRINT_ERROR_DEVICE,
-                       "the board at %s has been reset or removed. Start again once it is back",
-                       pci_address_name(card->pci_address).text);
+    dprint_fail(error, DPRINT_ERROR_DEVICE, "the board at %s has been reset or removed",
+                pci_address_name(card->pci_address).text);
+    error->system_error = ENODEV;
+    return false;
 }
 
 static bool fail_call(const struct card *card, const char *what, struct dprint_error *error) {
@@ -61,8 +62,12 @@ static bool aim(void *context, struct noc_node node, uint64_t base, struct dprin
     if (window->aimed && noc_node_equals(window->node, node) && window->base == base) {
         return true;
     }
-    struct kmd_configuration configuration = {
-        .id = window->id, .address = base, .x = (uint16_t)node.x, .y = (uint16_t)node.y, .ordering = STRICT_ORDERING};
+    struct kmd_configuration configuration = {.id = window->id,
+                                              .address = base,
+                                              .x = (uint16_t)node.x,
+                                              .y = (uint16_t)node.y,
+                                              .noc = (uint8_t)node.noc,
+                                              .ordering = STRICT_ORDERING};
     window->node = node;
     window->base = base;
     window->aimed = driver_call(card->fd, KMD_CONFIGURE_TLB, &configuration);
@@ -71,7 +76,8 @@ static bool aim(void *context, struct noc_node node, uint64_t base, struct dprin
 
 static bool read_window(void *context, uint32_t offset, void *bytes, uint32_t size, struct dprint_error *error) {
     const struct card *card = context;
-    return driver_load(card->current->address + offset, card->current->combining, bytes, size) ||
+    return driver_load(card->current->address + offset, card->current->combining, bytes, size,
+                       driver_now_ns() + PORT_SLOW_NS) ||
            fail_gone(card, error);
 }
 
@@ -82,7 +88,8 @@ static bool write_window(void *context, uint32_t offset, const void *bytes, uint
 
 static bool read_bar(void *context, uint32_t offset, uint32_t *value, struct dprint_error *error) {
     const struct card *card = context;
-    return driver_load(card->bar + (offset - card->bar_start), false, value, sizeof *value) || fail_gone(card, error);
+    return driver_load(card->bar + (offset - card->bar_start), false, value, sizeof *value, 0) ||
+           fail_gone(card, error);
 }
 
 static bool wait_a_round(void *context, uint32_t round, struct dprint_error *error) {
@@ -98,39 +105,71 @@ static uint64_t now_ns(void *context) {
     return driver_now_ns();
 }
 
+/* If another descriptor has the lock, the status is DPRINT_ERROR_BUSY. */
+static bool use_lock(const struct card *card, uint32_t action, uint8_t index, struct dprint_error *error) {
+    struct kmd_lock lock = {
+        .room = sizeof lock - offsetof(struct kmd_lock, succeeded), .action = action, .index = index};
+    if (!driver_call(card->fd, KMD_LOCK_CTL, &lock)) {
+        return fail_call(card, "lock", error);
+    }
+    return lock.succeeded != 0 || umd_lock_fail_busy(&card->lock, error);
+}
+
+/* Old releases of UMD lock in /dev/shm, new ones in the driver, and some in both. */
 static bool lock_queue(void *context, struct dprint_error *error) {
     struct card *card = context;
-    return umd_lock_take(&card->lock, error);
+    if (!umd_lock_take(&card->lock, error)) {
+        return false;
+    }
+    if (!use_lock(card, KMD_TRY_LOCK, KMD_LOCK_REMOTE_QUEUE, error)) {
+        umd_lock_release(&card->lock);
+        return false;
+    }
+    return true;
 }
 
 static void unlock_queue(void *context) {
     struct card *card = context;
+    struct dprint_error ignored; /* only after a reset, and the lock then ends with the descriptor */
+    use_lock(card, KMD_UNLOCK, KMD_LOCK_REMOTE_QUEUE, &ignored);
     umd_lock_release(&card->lock);
 }
 
 /*
- * A lock on the node itself needs no file that both users can write, and it ends with its process. It belongs to our
- * descriptor, so it survives when the same process closes another one, as an embedder's UMD does. Such a lock does not
- * tell its holder, so the length of its range is our process id.
+ * The driver's lock holds across containers, and does not tell its holder. So the holder also locks a range of the node
+ * whose length is its process id, which those who share that file can read.
  */
 static bool claim(void *context, struct dprint_error *error) {
     const struct card *card = context;
     struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = getpid()};
-    if (fcntl(card->fd, F_OFD_SETLK, &range) == 0) {
+    if (use_lock(card, KMD_TRY_LOCK, KMD_LOCK_PRINT_SERVER, error)) {
+        fcntl(card->fd, F_OFD_SETLK, &range);
         return true;
     }
-    if (errno != EAGAIN || fcntl(card->fd, F_OFD_GETLK, &range) != 0) {
-        return fail_call(card, "lock", error);
+    if (error->status != DPRINT_ERROR_BUSY) {
+        return false;
     }
-    return dprint_fail(error, DPRINT_ERROR_DEVICE,
-                       "it already has a print server, PID %ld, and two would take each other's prints. Stop that one, "
+    char holder[32] = "perhaps in another container";
+    if (fcntl(card->fd, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK) {
+        snprintf(holder, sizeof holder, "PID %ld", (long)range.l_len);
+    }
+    return dprint_fail(error, DPRINT_ERROR_BUSY,
+                       "it already has a print server, %s, and two would take each other's prints. Stop that one, "
                        "or look with `tt-dprint dump`",
-                       (long)range.l_len);
+                       holder);
 }
 
-static int node_descriptor(void *context) {
+/*
+ * The driver turns off what no descriptor asks for, as happens the moment that tt-metal exits, when there are still
+ * prints to read. The firmware halts the kernels only as it stops their clocks. So whoever keeps those on must keep
+ * DRAM on too, or it would go off under running kernels.
+ */
+static bool power_up(void *context, bool at_full_clock) {
     const struct card *card = context;
-    return card->fd;
+    struct kmd_power power = {.size = sizeof power,
+                              .flag_count = KMD_POWER_FLAG_COUNT,
+                              .flags = at_full_clock ? KMD_POWER_ALL : KMD_POWER_AWAKE};
+    return !card->driver_manages_power || driver_call(card->fd, KMD_SET_POWER_STATE, &power);
 }
 
 static void unmap(char *address, size_t size) {
@@ -193,9 +232,9 @@ static bool identify(struct card *card, struct dprint_error *error) {
     return true;
 }
 
-struct card *card_open(uint32_t node, bool observe, struct dprint_error *error) {
+struct card *card_open(uint32_t node, enum port_role role, struct dprint_error *error) {
     /* With O_APPEND the driver changes nothing about the chip's power until it is asked to. */
-    int fd = driver_open(node, O_RDWR | O_CLOEXEC | O_NONBLOCK | (observe ? O_APPEND : 0));
+    int fd = driver_open(node, O_RDWR | O_CLOEXEC | O_NONBLOCK | (role != PORT_RUNS ? O_APPEND : 0));
     if (fd < 0) {
         fail_open(node, error);
         return NULL;
@@ -206,7 +245,7 @@ struct card *card_open(uint32_t node, bool observe, struct dprint_error *error) 
         fail_memory(error);
         return NULL;
     }
-    *card = (struct card){.fd = fd, .node = node, .observe = observe, .lock.node = node};
+    *card = (struct card){.fd = fd, .node = node, .role = role, .lock.node = node};
     if (!identify(card, error)) {
         card_close(card);
         return NULL;
@@ -218,15 +257,8 @@ uint32_t card_pci_address(const struct card *card) {
     return card->pci_address;
 }
 
-/*
- * The driver stops the Tensix clocks when no descriptor asks for them, as happens the moment that tt-metal exits.
- * An observer still has prints to read then. Whoever starts kernels also wants the full clock rate.
- */
-static bool request_power(const struct card *card) {
-    struct kmd_power power = {.size = sizeof power,
-                              .flag_count = KMD_POWER_FLAG_COUNT,
-                              .flags = card->observe ? KMD_POWER_TENSIX : KMD_POWER_ALL};
-    return driver_call(card->fd, KMD_SET_POWER_STATE, &power);
+uint32_t card_arch(const struct card *card) {
+    return card->arch;
 }
 
 static bool map_bar(struct card *card, struct dprint_error *error) {
@@ -307,13 +339,10 @@ struct port card_make_port(struct card *card) {
                                         .lock_queue = lock_queue,
                                         .unlock_queue = unlock_queue,
                                         .claim = claim,
-                                        .node_descriptor = node_descriptor,
+                                        .power_up = power_up,
                                         .close = close_port};
-    struct port port = {.ops = &ops, .context = card, .arch = card->arch, .shared = card->observe};
+    struct port port = {.ops = &ops, .context = card, .arch = card->arch, .role = card->role};
     snprintf(port.place, sizeof port.place, "%.16s (node %u)", pci_address_name(card->pci_address).text, card->node);
-    if (card->driver_manages_power && !request_power(card)) {
-        port.may_be_gated = true;
-    }
     map_card(card, &port.failure);
     return port;
 }

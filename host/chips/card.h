@@ -6,15 +6,17 @@
 struct card;
 
 /*
- * Opens /dev/tenstorrent/<node> and learns what it is. An observer changes nothing about the chip by this.
+ * Opens /dev/tenstorrent/<node> and learns what it is. Unless we run the chip, this changes nothing about it.
  * Returns null on failure.
  */
-struct card *card_open(uint32_t node, bool observe, struct dprint_error *error);
+struct card *card_open(uint32_t node, enum port_role role, struct dprint_error *error);
 
 /* As pci_address_name() takes it. */
 uint32_t card_pci_address(const struct card *card);
 
-/* Asks for power and maps the windows. The port owns the card. If this fails, the port's `failure` says why. */
+uint32_t card_arch(const struct card *card);
+
+/* Maps the windows. The port owns the card. If this fails, the port's `failure` says why. */
 struct port card_make_port(struct card *card);
 
 /* For a card that has no port. */

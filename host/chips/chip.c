@@ -10,13 +10,14 @@
 #define WORMHOLE_ALL_ROWS 0xFFFu
 
 /* Blackhole's firmware publishes telemetry: a version, a count, and then a table of tag | index << 16. */
-#define BLACKHOLE_ARC ((struct noc_node){8, 0})
+#define BLACKHOLE_ARC ((struct noc_node){.x = 8, .y = 0})
 #define TELEMETRY_VALUES_POINTER 0x80030430u
 #define TELEMETRY_TABLE_POINTER 0x80030434u
 #define ARC_MEMORY 0x10000000u
 #define ARC_MEMORY_BYTES 0x80000u
 #define MAX_TELEMETRY_TAGS 256u
-enum { TAG_TENSIX_COLUMNS = 34, TAG_ETHERNET_CORES = 35 };
+enum { TAG_FIRMWARE_BUNDLE = 28, TAG_TENSIX_COLUMNS = 34, TAG_ETHERNET_CORES = 35 };
+#define FIRMWARE(major, minor) ((uint32_t)(major) << 24 | (uint32_t)(minor) << 16)
 
 #define FIRST_TENSIX_CORE ((struct dprint_core){.type = DPRINT_TENSIX})
 
@@ -53,45 +54,52 @@ static struct noc_node noc_node_of(uint32_t arch, struct dprint_core core) {
 
 /* ---- Access. ---- */
 
-static bool read_node(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+static bool read_node(struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
                       struct dprint_error *error) {
     struct noc_node node = noc_node_of(chip->port->arch, core);
-    if (chip->is_remote) {
+    if (chip->description.is_remote) {
         return remote_read(&chip->remote, node, address, bytes, size, error);
     }
     return port_read(chip->port, node, address, bytes, size, error);
 }
 
 /* A read from a core without a clock may never complete. The firmware stops all Tensix clocks together. */
-static bool check_clock_runs(const struct chip *chip, struct dprint_core core, struct dprint_error *error) {
-    if (!chip->port->may_be_gated || chip->is_remote || core.type != DPRINT_TENSIX) {
+static bool check_clock_runs(struct chip *chip, struct dprint_core core, struct dprint_error *error) {
+    if (!chip->port->may_be_gated || chip->description.is_remote || core.type != DPRINT_TENSIX) {
         return true;
     }
     uint32_t configuration = 0;
     if (!read_node(chip, FIRST_TENSIX_CORE, ROUTER_CONFIGURATION, &configuration, sizeof configuration, error)) {
         return false;
     }
-    if ((configuration & CORE_CLOCK_IS_OFF) != 0) {
-        return dprint_fail(error, DPRINT_ERROR_BUSY,
-                           "the Tensix clocks at %s are off, and the driver refused to start them. L1 can be read "
-                           "only while another process has the card open",
-                           chip->port->place);
+    if ((configuration & CORE_CLOCK_IS_OFF) == 0) {
+        return true;
     }
-    return true;
+    /* No job runs now. A server might still be there when the next one does. */
+    struct port *port = chip->port;
+    if (port->wakes_when_gated && !port->claimed && port->ops->power_up(port->context, false)) {
+        port->may_be_gated = false;
+        return true;
+    }
+    return dprint_fail(
+        error, DPRINT_ERROR_BUSY,
+        "the Tensix clocks at %s are off, and its firmware has no safe way to start them. L1 can be read "
+        "only while another process has the card open",
+        port->place);
 }
 
-bool chip_read(const struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
+bool chip_read(struct chip *chip, struct dprint_core core, uint32_t address, void *bytes, uint32_t size,
                struct dprint_error *error) {
     return check_clock_runs(chip, core, error) && read_node(chip, core, address, bytes, size, error);
 }
 
-bool chip_write(const struct chip *chip, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
+bool chip_write(struct chip *chip, struct dprint_core core, uint32_t address, const void *bytes, uint32_t size,
                 struct dprint_error *error) {
     if (!check_clock_runs(chip, core, error)) {
         return false;
     }
     struct noc_node node = noc_node_of(chip->port->arch, core);
-    if (chip->is_remote) {
+    if (chip->description.is_remote) {
         return remote_write(&chip->remote, node, address, bytes, size, error);
     }
     return port_write(chip->port, node, address, bytes, size, error);
@@ -123,16 +131,13 @@ static bool read_arc(struct port *port, uint32_t address, uint32_t *word, struct
     return port_read(port, BLACKHOLE_ARC, address, word, sizeof *word, error);
 }
 
-/* The value of such a tag has a bit for each one that works. */
-static uint32_t *count_for_tag(struct dprint_chip *description, uint32_t tag) {
-    switch (tag) {
-    case TAG_TENSIX_COLUMNS:
-        return &description->grid_width;
-    case TAG_ETHERNET_CORES:
-        return &description->ethernet_cores;
-    default:
-        return NULL;
+static void take_telemetry(struct chip *chip, uint32_t tag, uint32_t value) {
+    if (tag == TAG_FIRMWARE_BUNDLE) {
+        chip->firmware = value;
+        return;
     }
+    uint32_t *count = tag == TAG_TENSIX_COLUMNS ? &chip->description.grid_width : &chip->description.ethernet_cores;
+    *count = (uint32_t)__builtin_popcount(value & ((1u << *count) - 1)); /* a bit for each one that works */
 }
 
 /* A tag that is missing means that nothing is harvested. */
@@ -148,18 +153,18 @@ static bool read_blackhole_grid(struct chip *chip, struct dprint_error *error) {
     }
     for (uint32_t i = 0; i < min_u32(tags, MAX_TELEMETRY_TAGS); i++) {
         uint32_t entry = 0;
-        uint32_t working = 0;
+        uint32_t value = 0;
         if (!read_arc(port, table + 8 + 4 * i, &entry, error)) {
             return false;
         }
-        uint32_t *count = count_for_tag(&chip->description, entry & 0xFFFF);
-        if (count == NULL) {
+        const uint32_t tag = entry & 0xFFFF;
+        if (tag != TAG_FIRMWARE_BUNDLE && tag != TAG_TENSIX_COLUMNS && tag != TAG_ETHERNET_CORES) {
             continue;
         }
-        if (!read_arc(port, values + 4 * (entry >> 16), &working, error)) {
+        if (!read_arc(port, values + 4 * (entry >> 16), &value, error)) {
             return false;
         }
-        *count = (uint32_t)__builtin_popcount(working & ((1u << *count) - 1));
+        take_telemetry(chip, tag, value);
     }
     return true;
 }
@@ -175,41 +180,62 @@ static bool read_grid(struct chip *chip, struct dprint_error *error) {
     return arch->id == DPRINT_WORMHOLE ? read_wormhole_grid(chip, error) : read_blackhole_grid(chip, error);
 }
 
+/*
+ * In these releases of Blackhole's firmware, a request for power without the full clock rate also undoes tt-metal's own
+ * request for that rate. The driver sends one when we ask for power, and again when we close.
+ */
+static bool power_requests_set_the_clock(const struct chip *chip) {
+    return chip->firmware >= FIRMWARE(18, 12) && chip->firmware < FIRMWARE(19, 4);
+}
+
+static void keep_awake(const struct chip *chip) {
+    struct port *port = chip->port;
+    const bool sets_the_clock = power_requests_set_the_clock(chip);
+    if (sets_the_clock && port->role == PORT_OBSERVES) {
+        port->may_be_gated = port->wakes_when_gated = true;
+    } else if (port->ops->power_up != NULL) {
+        port->may_be_gated = !port->ops->power_up(port->context, port->role == PORT_RUNS || sets_the_clock);
+    }
+}
+
 static void describe_without_cores(struct chip *chip) {
-    chip->description = (struct dprint_chip){.arch = chip->port->arch};
-    snprintf(chip->description.place, sizeof chip->description.place, "%s%s", chip->is_remote ? "remote, behind " : "",
-             chip->port->place);
+    chip->description = (struct dprint_chip){.arch = chip->port->arch, .is_remote = chip->description.is_remote};
+    snprintf(chip->description.place, sizeof chip->description.place, "%s%s",
+             chip->description.is_remote ? "remote, behind " : "", chip->port->place);
+}
+
+static void describe_fault(struct chip *chip, const char *fault) {
+    describe_without_cores(chip);
+    snprintf(chip->description.fault, sizeof chip->description.fault, "%.*s", (int)sizeof chip->description.fault - 1,
+             fault);
 }
 
 void chip_describe(struct chip *chip) {
     struct dprint_error error;
+    if (chip->description.is_remote && chip->port->queue_is_unguarded) {
+        describe_fault(chip, "it is remote, and on ttsim tt-metal shares no lock on the way there. A simulated "
+                             "system whose chips are all on PCIe works");
+        chip->description.left_out = true;
+        return;
+    }
     describe_without_cores(chip);
     chip->remote.patient = true; /* there is no later chance to learn the grid */
     if (!read_grid(chip, &error)) {
-        describe_without_cores(chip);
-        snprintf(chip->description.fault, sizeof chip->description.fault, "%.*s",
-                 (int)sizeof chip->description.fault - 1, error.message);
+        describe_fault(chip, error.message);
+    } else if (!chip->description.is_remote) {
+        keep_awake(chip);
     }
-    chip->remote.patient = !chip->port->shared;
-}
-
-void chip_leave_out(struct chip *chip) {
-    describe_without_cores(chip);
-    chip->description.left_out = true;
+    chip->remote.patient = chip->port->role == PORT_RUNS;
 }
 
 bool chip_find_remote(struct port *port, struct chip *chip) {
-    if (port->arch != DPRINT_WORMHOLE) {
-        return false;
-    }
-    *chip = (struct chip){.port = port, .is_remote = true};
-    bool found = false;
-    for (uint32_t channel = 0; !found && channel < arch_get(port->arch)->ethernet_cores; channel++) {
-        struct noc_node gateway = noc_node_of(port->arch, (struct dprint_core){.type = DPRINT_ETHERNET, .y = channel});
+    *chip = (struct chip){.port = port, .remote.port = port, .description.is_remote = true};
+    for (uint32_t channel = 0; port->arch == DPRINT_WORMHOLE && channel < arch_get(port->arch)->ethernet_cores;
+         channel++) {
         struct dprint_error ignored; /* the port keeps it, and the local chip reports it */
-        if (!remote_find(port, gateway, &chip->remote, &found, &ignored)) {
+        if (!remote_add_gateway(&chip->remote, wormhole_ethernet((struct dprint_core){.y = channel}), &ignored)) {
             return false;
         }
     }
-    return found;
+    return chip->remote.gateway_count != 0;
 }

@@ -16,17 +16,51 @@
 #include "util/file.h"
 
 void driver_list_nodes(node_vector *nodes) {
-    glob_t found = {0};
+    SCOPED_BY(globfree) glob_t found = {0};
     glob(NODE_FOLDER "/[0-9]*", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         VECTOR_PUSH(nodes, (uint32_t)strtoul(found.gl_pathv[i] + strlen(NODE_FOLDER "/"), NULL, 10));
     }
-    globfree(&found);
+}
+
+static bool find_device(const char *path, dev_t *device) {
+    struct stat file;
+    if (stat(path, &file) != 0 || !S_ISCHR(file.st_mode)) {
+        return false;
+    }
+    *device = file.st_rdev;
+    return true;
+}
+
+/* A container may have a file of its own for a node, so the device numbers are compared. */
+void driver_list_nodes_of(pid_t process, node_vector *nodes) {
+    SCOPED(bytes) path = {0};
+    SCOPED_MEMORY node_vector all = {0};
+    SCOPED_MEMORY VECTOR(dev_t) devices = {0};
+    SCOPED_BY(globfree) glob_t descriptors = {0};
+    dev_t device = 0;
+    glob(path_of(&path, "/proc/%d/fd/*", process), GLOB_NOSORT, NULL, &descriptors);
+    for (size_t i = 0; i < descriptors.gl_pathc; i++) {
+        if (find_device(descriptors.gl_pathv[i], &device)) {
+            VECTOR_PUSH(&devices, device);
+        }
+    }
+    driver_list_nodes(&all);
+    VECTOR_FOR(node, &all) {
+        const bool exists = find_device(path_of(&path, NODE_FOLDER "/%u", *node), &device);
+        bool is_open = false;
+        VECTOR_FOR(open_device, &devices) {
+            is_open |= exists && *open_device == device;
+        }
+        if (is_open) {
+            VECTOR_PUSH(nodes, *node);
+        }
+    }
 }
 
 bool driver_sees_card(void) {
     const size_t sysfs_file_bytes = 65536;
-    glob_t found = {0};
+    SCOPED_BY(globfree) glob_t found = {0};
     bool seen = false;
     glob("/sys/bus/pci/devices/*/vendor", 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -37,7 +71,6 @@ bool driver_sees_card(void) {
             seen = true;
         }
     }
-    globfree(&found);
     return seen;
 }
 
@@ -65,8 +98,8 @@ void driver_unmap(void *address, size_t size) {
     munmap(address, size);
 }
 
-bool driver_load(const void *window, bool combining, void *bytes, uint32_t size) {
-    return mmio_load(window, combining, bytes, size);
+bool driver_load(const void *window, bool combining, void *bytes, uint32_t size, uint64_t deadline_ns) {
+    return mmio_load(window, combining, bytes, size, deadline_ns);
 }
 
 bool driver_store(void *window, const void *bytes, uint32_t size) {

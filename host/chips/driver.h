@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "host/chips/kmd.h"
 #include "util/vector.h"
 
@@ -12,6 +14,9 @@
 /* The numbers of nodes in that folder. */
 typedef VECTOR(uint32_t) node_vector;
 void driver_list_nodes(node_vector *nodes);
+
+/* Appends the nodes that a process has open, each once. */
+void driver_list_nodes_of(pid_t process, node_vector *nodes);
 
 /* Whether PCI has a Tenstorrent chip, with or without a driver. */
 bool driver_sees_card(void);
@@ -25,7 +30,7 @@ void *driver_map(int fd, uint64_t offset, size_t size);
 void driver_unmap(void *address, size_t size);
 
 /* As mmio.h has them. */
-bool driver_load(const void *window, bool combining, void *bytes, uint32_t size);
+bool driver_load(const void *window, bool combining, void *bytes, uint32_t size, uint64_t deadline_ns);
 bool driver_store(void *window, const void *bytes, uint32_t size);
 
 uint64_t driver_now_ns(void);

@@ -7,6 +7,7 @@ enum kmd_request {
     KMD_GET_DEVICE_INFO = 0xFA00,
     KMD_QUERY_MAPPINGS = 0xFA02,
     KMD_GET_DRIVER_INFO = 0xFA05,
+    KMD_LOCK_CTL = 0xFA08,
     KMD_ALLOCATE_TLB = 0xFA0B,
     KMD_FREE_TLB = 0xFA0C,
     KMD_CONFIGURE_TLB = 0xFA0D,
@@ -34,6 +35,15 @@ struct kmd_driver_info {
     uint8_t major, minor, patch, unused;
 };
 
+/* A chip has 64 locks. Each belongs to a descriptor, and ends with it. UMD's are 16 to 21. */
+enum { KMD_LOCK_REMOTE_QUEUE = 18, KMD_LOCK_PRINT_SERVER = 63 };
+enum { KMD_TRY_LOCK, KMD_UNLOCK };
+struct kmd_lock {
+    uint32_t room, action;
+    uint8_t index, unused[3];
+    uint8_t succeeded, also_unused[3];
+};
+
 struct kmd_allocation {
     uint64_t size, unused;
     uint32_t id, also_unused;
@@ -52,7 +62,7 @@ struct kmd_configuration {
 
 /* The flags are the full clock rate, DRAM, the Tensix clocks and the L2CPU clocks. Any descriptor can keep one on. */
 #define KMD_POWER_FLAG_COUNT 4u
-#define KMD_POWER_TENSIX 0x4u
+#define KMD_POWER_AWAKE 0xEu
 #define KMD_POWER_ALL 0xFu
 struct kmd_power {
     uint32_t size, unused;
@@ -61,6 +71,7 @@ struct kmd_power {
 };
 
 _Static_assert(sizeof(struct kmd_device_info) == 24 && sizeof(struct kmd_mappings) == 8 + 6 * 24 &&
-                   sizeof(struct kmd_driver_info) == 16 && sizeof(struct kmd_allocation) == 48 &&
-                   sizeof(struct kmd_configuration) == 48 && sizeof(struct kmd_power) == 40,
+                   sizeof(struct kmd_driver_info) == 16 && sizeof(struct kmd_lock) == 16 &&
+                   sizeof(struct kmd_allocation) == 48 && sizeof(struct kmd_configuration) == 48 &&
+                   sizeof(struct kmd_power) == 40,
                "the driver's sizes");

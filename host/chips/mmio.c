@@ -9,6 +9,8 @@
 #include <smmintrin.h>
 #endif
 
+#include "util/clock.h"
+
 #define WIDE_BYTES 16u
 
 /* An access in progress, and where to go if it faults. */
@@ -66,24 +68,35 @@ static void guard_begin(struct guard *guard, const void *window, uint32_t size) 
     active_guard = guard;
 }
 
-static void load_words(const char *from, char *to, uint32_t size) {
-    for (uint32_t done = 0; done < size; done += 4) {
+/* These two return how many bytes they have read. */
+static uint32_t load_words(const char *from, char *to, uint32_t size, uint64_t deadline_ns) {
+    uint32_t done = 0;
+    for (bool is_hung = false; !is_hung && done < size; done += 4) {
         uint32_t word = *(const volatile uint32_t *)(const void *)(from + done);
         memcpy(to + done, &word, sizeof word);
+        is_hung = word == UINT32_MAX && monotonic_ns() >= deadline_ns;
     }
+    return done;
 }
 
 #ifdef __x86_64__
 /* A streaming load brings in a whole cache line with one trip over PCIe, where a plain load brings one word. */
-__attribute__((target("sse4.1"))) static void load_lines(const char *from, char *to, uint32_t size) {
+__attribute__((target("sse4.1"))) static uint32_t load_lines(const char *from, char *to, uint32_t size,
+                                                             uint64_t deadline_ns) {
     uint32_t lead = (uint32_t)((uintptr_t)from % WIDE_BYTES);
-    _mm_mfence(); /* also drops a line that an earlier load has left in the CPU */
-    for (uint32_t done = 0; done < size; lead = 0) {
+    uint32_t done = 0;
+    for (bool is_hung = false; !is_hung && done < size; lead = 0) {
         __m128i wide = _mm_stream_load_si128((void *)(from + done - lead));
         uint32_t step = WIDE_BYTES - lead < size - done ? WIDE_BYTES - lead : size - done;
         memcpy(to + done, (const char *)&wide + lead, step);
         done += step;
+        is_hung = _mm_test_all_ones(wide) && monotonic_ns() >= deadline_ns;
     }
+    return done;
+}
+
+/* It also drops a line that an earlier load has left in the CPU. */
+static void fence_loads(void) {
     _mm_mfence();
 }
 
@@ -93,21 +106,22 @@ static void flush_stores(void) {
 }
 #else
 #define load_lines load_words
+static void fence_loads(void) {}
 static void flush_stores(void) {}
 #endif
 
-bool mmio_load(const void *window, bool combining, void *bytes, uint32_t size) {
+bool mmio_load(const void *window, bool combining, void *bytes, uint32_t size, uint64_t deadline_ns) {
     struct guard guard;
     if (sigsetjmp(guard.landing, 0) != 0) {
         return false;
     }
     guard_begin(&guard, window, size);
-    if (combining) {
-        load_lines(window, bytes, size);
-    } else {
-        load_words(window, bytes, size);
-    }
+    fence_loads();
+    const uint32_t done = combining && size > 4 ? load_lines(window, bytes, size, deadline_ns)
+                                                : load_words(window, bytes, size, deadline_ns);
+    fence_loads();
     active_guard = NULL;
+    memset((char *)bytes + done, 0xFF, size - done);
     return true;
 }
 

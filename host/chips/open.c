@@ -37,15 +37,18 @@ static struct dprint_device *open_ttsim(struct scanner *scanner, const struct dp
     return device;
 }
 
-static struct dprint_device *open_cards(struct scanner *scanner, const struct dprint_device_options *options) {
-    uint64_t node = ALL_NODES;
-    if (scanner_take(scanner, ":") && !scanner_expect_number(scanner, ALL_NODES - 1, &node)) {
-        return NULL;
-    }
-    if (!scanner_expect_end(scanner)) {
-        return NULL;
-    }
-    return pcie_open((uint32_t)node, options, scanner->error);
+static bool take_node(struct scanner *scanner, uint32_t *node) {
+    uint64_t number = ALL_NODES;
+    const bool ok = !scanner_take(scanner, ":") || scanner_expect_number(scanner, ALL_NODES - 1, &number);
+    *node = (uint32_t)number;
+    return ok && scanner_expect_end(scanner);
+}
+
+bool pcie_is_named(const char *name, uint32_t *node) {
+    struct scanner scanner;
+    struct dprint_error ignored;
+    return scanner_open(&scanner, "device", name, DEVICE_FORMS, &ignored) && scanner_take(&scanner, "pcie") &&
+           take_node(&scanner, node);
 }
 
 struct dprint_device *dprint_device_open(const char *name, const struct dprint_device_options *options,
@@ -63,7 +66,8 @@ struct dprint_device *dprint_device_open(const char *name, const struct dprint_d
         return open_ttsim(&scanner, &chosen);
     }
     if (scanner_take(&scanner, "pcie")) {
-        return open_cards(&scanner, &chosen);
+        uint32_t node = ALL_NODES;
+        return take_node(&scanner, &node) ? pcie_open(node, &chosen, error) : NULL;
     }
     scanner_refuse(&scanner, "emu, ttsim or pcie");
     return NULL;

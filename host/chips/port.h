@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decoder/arch/arch.h"
+#include "util/clock.h"
 #include "util/error.h"
 
 #define TENSTORRENT_VENDOR 0x1E52u
@@ -10,18 +11,20 @@
 #define STRICT_ORDERING 1u /* of a window: reads and writes all stay in order */
 
 /*
- * A long read from a hung NoC can bring the host down, so each step is checked before the next. With streaming loads a
- * step is eight cache lines; UMD too checks after eight loads.
+ * A load from a hung NoC takes about 700 ms, and a series of them can bring the host down. So a read goes in steps, and
+ * one that is slow or ends in all ones is looked into before the next.
  */
 #define PORT_READ_STEP_BYTES 512u
+#define PORT_SLOW_NS (250 * NS_PER_MS)
 
 /* Translated NoC coordinates, in which working cores come first. */
 struct noc_node {
     uint32_t x, y;
+    uint32_t noc; /* 0 or 1: the way there. Both have the same translated coordinates */
 };
 
 static inline bool noc_node_equals(struct noc_node a, struct noc_node b) {
-    return a.x == b.x && a.y == b.y;
+    return a.x == b.x && a.y == b.y && a.noc == b.noc;
 }
 
 /* What differs between the architectures on the way from the host to a NoC node. */
@@ -58,9 +61,16 @@ struct port_ops {
     bool (*lock_queue)(void *context, struct dprint_error *error);
     void (*unlock_queue)(void *context);
     bool (*claim)(void *context, struct dprint_error *error);
-    int (*node_descriptor)(void *context);
+    /* Keeps the chip awake for as long as the port is open. False if the driver or the firmware cannot. */
+    bool (*power_up)(void *context, bool at_full_clock);
 
     void (*close)(void *context);
+};
+
+enum port_role {
+    PORT_RUNS,     /* we start the kernels */
+    PORT_OBSERVES, /* another process does, and may go on after we have left */
+    PORT_FOLLOWS,  /* another process does, and we stay until it has finished */
 };
 
 /* Set the members up to `place`, and zero the rest. */
@@ -68,10 +78,14 @@ struct port {
     const struct port_ops *ops;
     void *context;
     uint32_t arch;
-    bool shared;       /* another process runs the chip */
-    bool may_be_gated; /* nothing of ours keeps the Tensix clocks running */
+    enum port_role role;
+    bool queue_is_unguarded; /* another process uses its Ethernet queues, under no lock that we can take */
     char place[40];
 
+    bool claimed;
+    bool may_be_gated; /* nothing of ours keeps the Tensix clocks running */
+    bool wakes_when_gated;
+    uint32_t noc; /* 1 once NoC 0 has hung */
     bool aimed;
     struct noc_node node;
     uint64_t base;
@@ -83,7 +97,11 @@ typedef VECTOR(struct port) port_vector;
 /* Closes each port, and frees the vector. */
 void port_vector_close(port_vector *ports);
 
-/* These move whole words. After one failure, the port is never touched again. */
+/* Fails if another process's print server has the chip. */
+bool port_claim(struct port *port, struct dprint_error *error);
+
+/* These move whole words. A read that finds NoC 0 hung tries NoC 1. After a failure, the chip is never touched again.
+ */
 bool port_read(struct port *port, struct noc_node node, uint64_t address, void *bytes, uint32_t size,
                struct dprint_error *error);
 bool port_write(struct port *port, struct noc_node node, uint64_t address, const void *bytes, uint32_t size,

@@ -11,7 +11,7 @@
 #define TAKEN offsetof(struct queue, taken)
 
 struct transfer {
-    const struct remote *remote;
+    struct remote *remote;
     struct noc_node node;
     uint32_t rounds;      /* of waiting for the current request */
     uint64_t deadline_ns; /* set in the first round */
@@ -23,41 +23,42 @@ struct pointers {
     uint32_t written, taken;
 };
 
-bool remote_find(struct port *port, struct noc_node gateway, struct remote *remote, bool *found,
-                 struct dprint_error *error) {
+bool remote_add_gateway(struct remote *remote, struct noc_node core, struct dprint_error *error) {
+    struct port *port = remote->port;
     uint32_t link = 0;
     uint32_t routing_is_off = 0;
     uint64_t own_id = 0;
     uint32_t peer_board = 0;
     uint32_t peer_place[2] = {0};
-    *found = false;
-    if (!port_read(port, gateway, ETHERNET_LINK_STATE, &link, sizeof link, error)) {
+    if (!port_read(port, core, ETHERNET_LINK_STATE, &link, sizeof link, error)) {
         return false;
     }
     if (link != ETHERNET_LINK_IS_UP) {
         return true;
     }
-    if (!port_read(port, gateway, ETHERNET_ROUTING_IS_OFF, &routing_is_off, sizeof routing_is_off, error) ||
-        !port_read(port, gateway, ETHERNET_OWN_ID, &own_id, sizeof own_id, error) ||
-        !port_read(port, gateway, ETHERNET_PEER_BOARD, &peer_board, sizeof peer_board, error) ||
-        !port_read(port, gateway, ETHERNET_PEER_PLACE, peer_place, sizeof peer_place, error)) {
+    if (!port_read(port, core, ETHERNET_ROUTING_IS_OFF, &routing_is_off, sizeof routing_is_off, error) ||
+        !port_read(port, core, ETHERNET_OWN_ID, &own_id, sizeof own_id, error) ||
+        !port_read(port, core, ETHERNET_PEER_BOARD, &peer_board, sizeof peer_board, error) ||
+        !port_read(port, core, ETHERNET_PEER_PLACE, peer_place, sizeof peer_place, error)) {
         return false;
     }
-    *found = routing_is_off == 0 && (uint32_t)own_id == peer_board;
-    *remote = (struct remote){.port = port,
-                              .gateway = gateway,
-                              .gateway_id = own_id,
-                              .place = peer_place[0] >> 16 & 0xFFF,
-                              .rack_and_shelf = peer_place[1] & 0xFFFF};
+    if (routing_is_off == 0 && (uint32_t)own_id == peer_board && remote->gateway_count < MAX_GATEWAYS) {
+        remote->gateways[remote->gateway_count++] = core;
+        remote->gateway_id = own_id;
+        remote->place = peer_place[0] >> 16 & 0xFFF;
+        remote->rack_and_shelf = peer_place[1] & 0xFFFF;
+    }
     return true;
 }
 
 static bool get(const struct transfer *transfer, size_t address, void *bytes, uint32_t size) {
-    return port_read(transfer->remote->port, transfer->remote->gateway, address, bytes, size, transfer->error);
+    const struct remote *remote = transfer->remote;
+    return port_read(remote->port, remote->gateways[remote->gateway], address, bytes, size, transfer->error);
 }
 
 static bool put(const struct transfer *transfer, size_t address, const void *bytes, uint32_t size) {
-    return port_write(transfer->remote->port, transfer->remote->gateway, address, bytes, size, transfer->error);
+    const struct remote *remote = transfer->remote;
+    return port_write(remote->port, remote->gateways[remote->gateway], address, bytes, size, transfer->error);
 }
 
 static bool get_pointers(const struct transfer *transfer, uint32_t queue, struct pointers *pointers) {
@@ -295,24 +296,61 @@ static void unlock(const struct port *port) {
     }
 }
 
-bool remote_read(const struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
-                 struct dprint_error *error) {
-    struct transfer transfer = {.remote = remote, .node = node, .error = error};
-    if (!lock(&transfer)) {
+/* tt-metal comes first: its writes are still in the queue when it gives the lock back. */
+static bool yield_to_others(const struct transfer *transfer) {
+    struct pointers requests;
+    if (transfer->remote->patient) {
+        return true;
+    }
+    return get_pointers(transfer, QUEUE_REQUESTS, &requests) &&
+           (requests.written == requests.taken ||
+            dprint_fail(transfer->error, DPRINT_ERROR_BUSY, "the Ethernet queue of %s holds another process's requests",
+                        transfer->remote->port->place));
+}
+
+/* It has `in` or `out`. */
+struct request {
+    uint32_t address, size;
+    void *in;
+    const void *out;
+};
+
+static bool attempt(struct transfer *transfer, struct request request) {
+    transfer->rounds = 0;
+    transfer->timed_out = false;
+    if (!lock(transfer)) {
         return false;
     }
-    bool ok = read_locked(&transfer, address, bytes, size);
-    unlock(remote->port);
+    const bool ok = yield_to_others(transfer) &&
+                    (request.in != NULL ? read_locked(transfer, request.address, request.in, request.size)
+                                        : write_locked(transfer, request.address, request.out, request.size));
+    unlock(transfer->remote->port);
     return ok;
 }
 
-bool remote_write(const struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
-                  struct dprint_error *error) {
-    struct transfer transfer = {.remote = remote, .node = node, .error = error};
-    if (!lock(&transfer)) {
+/* A kernel may have taken one gateway over. Or the chip is hung, so the other is first asked for one word. */
+static bool carry_out(struct transfer *transfer, struct request request) {
+    struct remote *remote = transfer->remote;
+    uint32_t word = 0;
+    if (attempt(transfer, request)) {
+        return true;
+    }
+    if (!transfer->timed_out || remote->gateway + 1 == remote->gateway_count) {
         return false;
     }
-    bool ok = write_locked(&transfer, address, bytes, size);
-    unlock(remote->port);
-    return ok;
+    remote->gateway++;
+    return attempt(transfer, (struct request){.address = request.address, .size = sizeof word, .in = &word}) &&
+           attempt(transfer, request);
+}
+
+bool remote_read(struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
+                 struct dprint_error *error) {
+    return carry_out(&(struct transfer){.remote = remote, .node = node, .error = error},
+                     (struct request){.address = address, .size = size, .in = bytes});
+}
+
+bool remote_write(struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
+                  struct dprint_error *error) {
+    return carry_out(&(struct transfer){.remote = remote, .node = node, .error = error},
+                     (struct request){.address = address, .size = size, .out = bytes});
 }

@@ -38,23 +38,25 @@ struct queue {
 
 /* ---- The host's side. ---- */
 
+#define MAX_GATEWAYS 2u /* the links between the two chips of a board */
+
 struct remote {
     struct port *port;
-    struct noc_node gateway;
-    uint64_t gateway_id; /* of the chip on PCIe */
+    struct noc_node gateways[MAX_GATEWAYS];
+    uint32_t gateway_count, gateway; /* the one in use */
+    uint64_t gateway_id;             /* of the chip on PCIe */
     uint32_t place, rack_and_shelf;
-    bool patient; /* wait for UMD's lock, where others give DPRINT_ERROR_BUSY at once */
+    bool patient; /* wait while tt-metal uses the queue, where others give DPRINT_ERROR_BUSY at once */
 };
 
-/* Looks through one Ethernet core for a chip on the same board. */
-bool remote_find(struct port *port, struct noc_node gateway, struct remote *remote, bool *found,
-                 struct dprint_error *error);
+/* Adds this Ethernet core of `remote->port` to the gateways, if it leads to a chip on the same board. */
+bool remote_add_gateway(struct remote *remote, struct noc_node core, struct dprint_error *error);
 
 /*
- * These move whole words. If the firmware does not answer in time, they fail with DPRINT_ERROR_DEVICE, and leave the
- * queue so that its next user cannot take a late answer for its own.
+ * These move whole words. If no gateway answers in time, they fail with DPRINT_ERROR_DEVICE. They leave each queue so
+ * that its next user cannot take a late answer for its own.
  */
-bool remote_read(const struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
+bool remote_read(struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error);
-bool remote_write(const struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
+bool remote_write(struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
                   struct dprint_error *error);

@@ -10,9 +10,11 @@
 #define MAX_RATE_SAMPLES 10u /* UMD too gives the clock 200 ms to rise */
 #define RATE_TOLERANCE_PERCENT 2u
 
+typedef VECTOR(struct chip) chip_vector;
+
 struct system {
-    port_vector ports;
-    VECTOR(struct chip) chips;
+    chip_vector chips;         /* one without a port is a free place */
+    VECTOR(port_vector) ports; /* those that were added together, at the place of their first chip */
     struct simulation simulation;
 };
 
@@ -73,16 +75,13 @@ static bool describe(void *context, uint32_t index, struct dprint_chip *descript
 }
 
 static bool claim(void *context, uint32_t index, struct dprint_error *error) {
-    const struct port *port = chip_of(context, index)->port;
-    if (port->ops->claim != NULL && !port->ops->claim(port->context, error)) {
-        return fail_within(error, "chip %u", index);
-    }
-    return true;
+    struct port *port = chip_of(context, index)->port;
+    return port == NULL || port_claim(port, error) || fail_within(error, "chip %u", index);
 }
 
-static int node_descriptor(void *context, uint32_t index) {
-    const struct port *port = chip_of(context, index)->port;
-    return port->ops->node_descriptor != NULL ? port->ops->node_descriptor(port->context) : -1;
+static bool is_jammed(void *context, uint32_t index) {
+    const struct chip *chip = chip_of(context, index);
+    return chip->port != NULL && chip->port->noc != 0 && !chip->description.is_remote;
 }
 
 static bool advance(void *context) {
@@ -102,11 +101,14 @@ static bool next_fault(void *context, struct dprint_fault *fault) {
 
 static void close_system(void *context) {
     struct system *system = context;
-    port_vector_close(&system->ports);
+    VECTOR_FOR(ports, &system->ports) {
+        port_vector_close(ports);
+    }
     if (system->simulation.close != NULL) {
         system->simulation.close(system->simulation.context);
     }
     VECTOR_FREE(&system->chips);
+    VECTOR_FREE(&system->ports);
     free(system);
 }
 
@@ -123,30 +125,66 @@ static int by_gateway_id(const void *a, const void *b) {
 }
 
 /* UMD numbers the chips on PCIe first. Then it visits those in the order of their ids, and numbers what it finds. */
-static bool list_chips(struct system *system, bool with_remote, struct dprint_error *error) {
-    const size_t local_count = system->ports.count;
-    if (!VECTOR_RESERVE(&system->chips, 2 * local_count)) {
+static bool list_chips(const port_vector *ports, chip_vector *chips, struct dprint_error *error) {
+    if (!VECTOR_RESERVE(chips, 2 * ports->count)) {
         return fail_memory(error);
     }
-    VECTOR_FOR(port, &system->ports) {
+    VECTOR_FOR(port, ports) {
         struct chip chip = {.port = port};
         chip_describe(&chip);
-        VECTOR_PUSH(&system->chips, chip);
+        VECTOR_PUSH(chips, chip);
     }
-    VECTOR_FOR(port, &system->ports) {
+    VECTOR_FOR(port, ports) {
         struct chip chip;
-        if (!chip_find_remote(port, &chip)) {
-            continue;
-        }
-        if (with_remote) {
+        if (chip_find_remote(port, &chip)) {
             chip_describe(&chip);
-        } else {
-            chip_leave_out(&chip);
+            VECTOR_PUSH(chips, chip);
         }
-        VECTOR_PUSH(&system->chips, chip);
     }
-    qsort(system->chips.items + local_count, system->chips.count - local_count, sizeof(struct chip), by_gateway_id);
+    qsort(chips->items + ports->count, chips->count - ports->count, sizeof(struct chip), by_gateway_id);
     return true;
+}
+
+static uint32_t find_free_places(const struct system *system, size_t count) {
+    uint32_t first = 0;
+    for (uint32_t place = 0; place < first + count && place < system->chips.count; place++) {
+        if (chip_of(system, place)->port != NULL) {
+            first = place + 1;
+        }
+    }
+    return first;
+}
+
+static bool add_chips(struct system *system, port_vector *ports, struct chip_range *added, struct dprint_error *error) {
+    SCOPED_MEMORY chip_vector chips = {0};
+    bool ok = list_chips(ports, &chips, error);
+    *added = (struct chip_range){.first = find_free_places(system, chips.count), .count = (uint32_t)chips.count};
+    if (!ok || VECTOR_SLOT(&system->ports, added->first) == NULL ||
+        VECTOR_SLOT(&system->chips, added->first + added->count - 1) == NULL) {
+        port_vector_close(ports);
+        return fail_memory(error);
+    }
+    system->ports.items[added->first] = *ports;
+    memcpy(chip_of(system, added->first), chips.items, chips.count * sizeof *chips.items);
+    return true;
+}
+
+static struct chip free_place(uint32_t arch) {
+    return (struct chip){.description = {.arch = arch, .left_out = true}};
+}
+
+bool system_add(struct dprint_device *device, port_vector *ports, struct chip_range *added,
+                struct dprint_error *error) {
+    return add_chips(device->context, ports, added, error) && device_describe_chips(device, error);
+}
+
+void system_remove(struct dprint_device *device, struct chip_range chips) {
+    struct system *system = device->context;
+    port_vector_close(&system->ports.items[chips.first]);
+    for (uint32_t index = chips.first; index < chips.first + chips.count; index++) {
+        *chip_of(system, index) = free_place(chip_of(system, index)->description.arch);
+        device->chips.items[index] = chip_of(system, index)->description;
+    }
 }
 
 static bool require_usable_chip(const struct system *system, struct dprint_error *error) {
@@ -189,7 +227,7 @@ static void measure_rates(struct system *system) {
     uint32_t spare_samples = MAX_RATE_SAMPLES; /* the chips rise together, so they share the wait */
     for (uint32_t index = 0; index < system->chips.count; index++) {
         struct chip *chip = chip_of(system, index);
-        if (chip->port->shared || chip->port->ops->now_ns == NULL || !chip_is_usable(&chip->description)) {
+        if (chip->port->role != PORT_RUNS || chip->port->ops->now_ns == NULL || !chip_is_usable(&chip->description)) {
             continue;
         }
         const uint32_t nominal = arch_get(chip->port->arch)->clock_mhz;
@@ -203,16 +241,41 @@ static void measure_rates(struct system *system) {
     }
 }
 
-struct dprint_device *system_create(port_vector *ports, const struct simulation *simulation, bool with_remote,
+static const struct dprint_device_ops card_ops = {.size = sizeof card_ops,
+                                                  .describe = describe,
+                                                  .read = read_core,
+                                                  .write = write_core,
+                                                  .read_clock = read_clock,
+                                                  .start = start,
+                                                  .claim = claim,
+                                                  .close = close_system};
+
+static struct dprint_device *create_device(const struct dprint_device_ops *ops, struct system *system,
+                                           struct dprint_error *error) {
+    const struct port *port = chip_of(system, 0)->port;
+    struct dprint_device *device = device_create(ops, system, error);
+    if (device != NULL) {
+        device->runs_kernels = port != NULL && port->role == PORT_RUNS;
+        device->is_jammed = is_jammed;
+        device->read_together = system->simulation.begin_batch != NULL ? read_together : NULL;
+    }
+    return device;
+}
+
+struct dprint_device *system_create_empty(uint32_t arch, struct dprint_error *error) {
+    struct system *system = calloc(1, sizeof *system);
+    if (system == NULL || !VECTOR_PUSH(&system->chips, free_place(arch))) {
+        free(system);
+        fail_memory(error);
+        return NULL;
+    }
+    return create_device(&card_ops, system, error);
+}
+
+struct dprint_device *system_create(port_vector *ports, const struct simulation *simulation,
                                     struct dprint_error *error) {
-    struct dprint_device_ops ops = {.size = sizeof ops,
-                                    .describe = describe,
-                                    .read = read_core,
-                                    .write = write_core,
-                                    .read_clock = read_clock,
-                                    .start = start,
-                                    .claim = claim,
-                                    .close = close_system};
+    struct dprint_device_ops ops = card_ops;
+    struct chip_range added;
     struct system *system = calloc(1, sizeof *system);
     if (system == NULL) {
         port_vector_close(ports);
@@ -222,23 +285,16 @@ struct dprint_device *system_create(port_vector *ports, const struct simulation 
         fail_memory(error);
         return NULL;
     }
-    system->ports = *ports;
     if (simulation != NULL) {
         system->simulation = *simulation;
         ops.advance = simulation->advance != NULL ? advance : NULL;
         ops.now_ns = simulation->now_ns != NULL ? now_ns : NULL;
         ops.next_fault = next_fault;
     }
-    if (!list_chips(system, with_remote, error) || !require_usable_chip(system, error)) {
+    if (!add_chips(system, ports, &added, error) || !require_usable_chip(system, error)) {
         close_system(system);
         return NULL;
     }
     measure_rates(system);
-    struct dprint_device *device = device_create(&ops, system, error);
-    if (device != NULL) {
-        device->node_descriptor = node_descriptor;
-        /* A read of a remote chip is a dialogue, which cannot wait for the end of a batch. */
-        device->read_together = system->simulation.begin_batch != NULL && !with_remote ? read_together : NULL;
-    }
-    return device;
+    return create_device(&ops, system, error);
 }

@@ -20,5 +20,14 @@ struct simulation {
  * Takes over the ports, which are in PCI order, and the simulation, which may be null; also on failure.
  * A chip that fails is listed with its fault, unless all do.
  */
-struct dprint_device *system_create(port_vector *ports, const struct simulation *simulation, bool with_remote,
+struct dprint_device *system_create(port_vector *ports, const struct simulation *simulation,
                                     struct dprint_error *error);
+
+/* A device whose chips come and go. A place without a chip is `left_out`; it starts with one such. */
+struct dprint_device *system_create_empty(uint32_t arch, struct dprint_error *error);
+
+/* Takes over the ports, also on failure. Their chips get the first free places that lie together. */
+bool system_add(struct dprint_device *device, port_vector *ports, struct chip_range *added, struct dprint_error *error);
+
+/* Closes the ports of what one system_add() has added. */
+void system_remove(struct dprint_device *device, struct chip_range chips);

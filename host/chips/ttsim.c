@@ -308,10 +308,12 @@ struct dprint_device *ttsim_open(const char *library, struct sim_sharing sharing
     struct simulation simulation = {.advance = shared ? await_guest : advance,
                                     .now_ns = shared ? NULL : now_ns,
                                     .next_fault = next_fault,
-                                    .begin_batch = begin_batch,
+                                    .begin_batch = shared ? begin_batch : NULL,
                                     .end_batch = end_batch,
                                     .close = close_simulator,
                                     .context = simulator};
-    /* A guest would use the Ethernet queue at the same time, and under no lock. */
-    return system_create(&ports, &simulation, !shared, error);
+    VECTOR_FOR(port, &ports) {
+        port->queue_is_unguarded = shared;
+    }
+    return system_create(&ports, &simulation, error);
 }

@@ -36,7 +36,7 @@ static void set_up(struct shared_mutex *shared) {
     shared->marker = IS_SET_UP;
 }
 
-static bool fail_busy(const struct umd_lock *lock, struct dprint_error *error) {
+bool umd_lock_fail_busy(const struct umd_lock *lock, struct dprint_error *error) {
     return dprint_fail(error, DPRINT_ERROR_BUSY,
                        "another process holds UMD's lock on the Ethernet queues of " NODE_FOLDER "/%u", lock->node);
 }
@@ -65,7 +65,7 @@ static void map_mutex(struct umd_lock *lock, size_t kind, struct dprint_error *e
     }
     if (flock(fd, LOCK_EX | LOCK_NB) != 0) {
         close(fd);
-        fail_busy(lock, error);
+        umd_lock_fail_busy(lock, error);
         return;
     }
     struct shared_mutex *shared = map_file(fd, kind);
@@ -93,7 +93,7 @@ static bool take(struct umd_lock *lock, size_t kind, struct dprint_error *error)
         result = pthread_mutex_consistent(mutex);
     }
     if (result == ETIMEDOUT) {
-        return fail_busy(lock, error);
+        return umd_lock_fail_busy(lock, error);
     }
     errno = result;
     return result == 0 || fail_system(error, "cannot take UMD's lock for " NODE_FOLDER "/%u", lock->node);

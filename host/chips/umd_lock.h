@@ -1,4 +1,4 @@
-/* The lock that UMD holds while it uses a chip's Ethernet queues. Its name has changed, so both names are taken. */
+/* The lock in /dev/shm that UMD holds while it uses a chip's Ethernet queues. It has had two names; both are taken. */
 #pragma once
 
 #include "util/error.h"
@@ -11,5 +11,6 @@ struct umd_lock {
 
 /* Waits for a few milliseconds at most. If another process has the lock, the status is DPRINT_ERROR_BUSY. */
 bool umd_lock_take(struct umd_lock *lock, struct dprint_error *error);
+bool umd_lock_fail_busy(const struct umd_lock *lock, struct dprint_error *error);
 void umd_lock_release(struct umd_lock *lock);
 void umd_lock_close(struct umd_lock *lock);

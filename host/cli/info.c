@@ -31,7 +31,7 @@ static void print_architecture(const struct arch *arch) {
 
 static void print_chip(const struct dprint_chip *chip, uint32_t index) {
     if (!chip_is_usable(chip)) {
-        printf("Chip %u: %s; %s\n", index, chip->place, chip->left_out ? "--remote reaches it" : chip->fault);
+        printf("Chip %u: %s; %s\n", index, chip->place, chip->fault);
         return;
     }
     printf("Chip %u: ", index);

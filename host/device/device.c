@@ -1,9 +1,7 @@
 #include "host/device/device.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "decoder/events/event.h"
 #include "util/clock.h"
@@ -13,7 +11,8 @@ static bool fits_arch(const struct dprint_chip *chip, const struct arch *arch) {
            chip->ethernet_cores <= arch->ethernet_cores;
 }
 
-static bool describe_chips(struct dprint_device *device, struct dprint_error *error) {
+bool device_describe_chips(struct dprint_device *device, struct dprint_error *error) {
+    device->chips.count = 0;
     for (uint32_t index = 0;; index++) {
         struct dprint_chip chip = {0};
         if (!device->ops.describe(device->context, index, &chip)) {
@@ -48,7 +47,7 @@ struct dprint_device *device_create(const struct dprint_device_ops *ops, void *c
         return NULL;
     }
     *device = (struct dprint_device){.ops = *ops, .context = context};
-    if (!describe_chips(device, error)) {
+    if (!device_describe_chips(device, error)) {
         dprint_device_close(device);
         return NULL;
     }
@@ -160,28 +159,6 @@ bool dprint_device_write(struct dprint_device *device, struct dprint_core core, 
 
 bool dprint_device_advance(struct dprint_device *device) {
     return device->ops.advance != NULL && device->ops.advance(device->context);
-}
-
-bool device_is_open_in(const struct dprint_device *device, uint32_t chip, pid_t process) {
-    int fd = device->node_descriptor != NULL ? device->node_descriptor(device->context, chip) : -1;
-    if (fd < 0) {
-        return true;
-    }
-    struct stat node;
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/fd", (int)process);
-    DIR *descriptors = fstat(fd, &node) == 0 ? opendir(path) : NULL;
-    if (descriptors == NULL) {
-        return false;
-    }
-    bool found = false;
-    for (const struct dirent *entry = NULL; !found && (entry = readdir(descriptors)) != NULL;) {
-        struct stat file;
-        found = fstatat(dirfd(descriptors), entry->d_name, &file, 0) == 0 && file.st_dev == node.st_dev &&
-                file.st_ino == node.st_ino;
-    }
-    closedir(descriptors);
-    return found;
 }
 
 uint64_t device_now_ns(const struct dprint_device *device) {

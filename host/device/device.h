@@ -2,7 +2,6 @@
 #pragma once
 
 #include <dprint/device.h>
-#include <sys/types.h>
 
 #include "decoder/arch/arch.h"
 #include "util/bytes.h"
@@ -20,13 +19,21 @@ struct dprint_device {
     void *context;
     VECTOR(struct dprint_chip) chips;
     bool served;
-    int (*node_descriptor)(void *context, uint32_t chip); /* of the driver's node; null or -1 where there is none */
+    bool runs_kernels;                               /* so no tt-metal shares its chips */
+    bool (*is_jammed)(void *context, uint32_t chip); /* whether it is reached over NoC 1; may be null */
     /* Null unless that is much faster than one read after another. After a failure, no bytes are of use. */
     bool (*read_together)(void *context, const struct device_read *reads, size_t count);
 };
 
 /* As dprint_device_create(), for a built-in back end, whose callbacks need no checking. It must have `close`. */
 struct dprint_device *device_create(const struct dprint_device_ops *ops, void *context, struct dprint_error *error);
+
+/* Asks the back end again, after its chips have changed. Their number never falls. */
+bool device_describe_chips(struct dprint_device *device, struct dprint_error *error);
+
+struct chip_range {
+    uint32_t first, count;
+};
 
 const struct arch *device_arch(const struct dprint_device *device, uint32_t chip);
 
@@ -50,9 +57,6 @@ void device_list_cores(const struct dprint_device *device, uint32_t type, core_v
 
 /* As in "8 x 10 Tensix cores" or "16 Ethernet cores". */
 struct place_name chip_grid_name(const struct dprint_chip *chip, uint32_t type);
-
-/* Whether the process has the driver's node of this chip, or of its gateway, open. True for a chip without a node. */
-bool device_is_open_in(const struct dprint_device *device, uint32_t chip, pid_t process);
 
 uint64_t device_now_ns(const struct dprint_device *device);
 bool device_next_fault(struct dprint_device *device, struct dprint_fault *fault);

@@ -5,7 +5,7 @@
 
 #include "decoder/arch/lists.h"
 
-#define VARIABLE "TT_VISIBLE_DEVICES"
+#define ADDRESS_CHARACTERS "0123456789abcdefABCDEF.:"
 
 struct place_name pci_address_name(uint32_t address) {
     struct place_name name;
@@ -14,27 +14,28 @@ struct place_name pci_address_name(uint32_t address) {
     return name;
 }
 
-static bool take_address(struct scanner *scanner, const uint32_t *addresses, uint32_t count, uint64_t *mask) {
+/* As in UMD, any part of an address that has a colon or a dot names all the chips whose addresses hold it. */
+static bool take_addresses(struct scanner *scanner, const uint32_t *addresses, uint32_t count, uint64_t *mask) {
+    const size_t length = strspn(scanner->at, ADDRESS_CHARACTERS);
+    uint64_t named = 0;
     for (uint32_t i = 0; addresses != NULL && i < count; i++) {
-        struct place_name name = pci_address_name(addresses[i]);
-        if (scanner_take(scanner, name.text) || scanner_take(scanner, strchr(name.text, ':') + 1)) {
-            *mask |= 1ull << i;
-            return true;
-        }
+        const struct place_name name = pci_address_name(addresses[i]);
+        named |= (uint64_t)(memmem(name.text, strlen(name.text), scanner->at, length) != NULL) << i;
     }
-    return false;
+    if (named == 0) {
+        return scanner_refuse(scanner, "the PCI address of a chip that is there");
+    }
+    scanner->at += length;
+    *mask |= named;
+    return true;
 }
 
 static bool take_places(struct scanner *scanner, uint32_t count, uint64_t *mask) {
     uint64_t first = 0;
-    struct scanner start = *scanner;
     if (!scanner_expect_number(scanner, count - 1, &first)) {
         return false;
     }
     uint64_t last = first;
-    if (scanner_peek(scanner) == ':') {
-        return scanner_refuse(&start, "the PCI address of a chip that is there");
-    }
     if (scanner_take(scanner, "-") && !scanner_expect_number(scanner, count - 1, &last)) {
         return false;
     }
@@ -52,15 +53,19 @@ bool visible_parse(const char *text, const uint32_t *addresses, uint32_t count, 
         return true;
     }
     *mask = 0;
-    if (!scanner_open(&scanner, VARIABLE, text,
+    if (!scanner_open(&scanner, VISIBLE_VARIABLE, text,
                       "places among the chips on PCIe, as 0,1 or 0-3; PCI addresses, as 0000:01:00.0", error)) {
         return false;
     }
-    do {
-        if (!take_address(&scanner, addresses, count, mask) && !take_places(&scanner, count, mask)) {
+    while (scanner_peek(&scanner) != 0) {
+        if (scanner_take_any(&scanner, ",;")) {
+            continue;
+        }
+        const bool is_address = strcspn(scanner.at, ".:") < strspn(scanner.at, ADDRESS_CHARACTERS);
+        if (is_address ? !take_addresses(&scanner, addresses, count, mask) : !take_places(&scanner, count, mask)) {
             return false;
         }
-        scanner_take_any(&scanner, ",;");
-    } while (scanner_peek(&scanner) != 0);
-    return true;
+    }
+    return *mask != 0 || dprint_fail(error, DPRINT_ERROR_USAGE,
+                                     VISIBLE_VARIABLE " is empty, which hides every chip. Unset it to use all");
 }

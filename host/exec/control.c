@@ -104,11 +104,10 @@ static bool serve_process(struct control *control, const struct control_client *
         getsockopt(client->socket, SOL_SOCKET, SO_PEERCRED, &sender, &(socklen_t){sizeof sender}) != 0) {
         return false;
     }
+    const struct process_request request = {kind, sender.pid, list[0], (const char *const *)list + 1};
+    control->on_request(control->context, &request, &answer);
     if (kind == REQUEST_EXIT) {
         flush(control->service, show_flush);
-    } else {
-        const struct process_request request = {kind, sender.pid, list[0], (const char *const *)list + 1};
-        control->on_request(control->context, &request, &answer);
     }
     return reply(client, &answer);
 }

@@ -15,7 +15,7 @@ static bool open_device(struct exec *exec, struct dprint_error *error) {
         exec->service.device = simulator_start(&exec->simulator, exec->tensors.events, error);
         return exec->service.device != NULL;
     }
-    return service_open_device(&exec->service, "pcie", error) ||
+    return cards_open(&exec->cards, error) ||
            (exec->live.device == NULL &&
             fail_within(error, "TT_METAL_SIMULATOR is not set, so the command needs a card"));
 }
@@ -33,6 +33,7 @@ static bool open_service(struct exec *exec, struct dprint_error *error) {
 
 static void close_service(struct exec *exec) {
     hang_watch_close(&exec->hangs);
+    cards_free(&exec->cards);
     service_close(&exec->service);
     build_news_free(&exec->news);
 }
@@ -112,7 +113,8 @@ int exec_serve_command(const struct live_options *live, const struct exec_option
         .builds = {.options = options, .service = &exec.service},
         .control = {.service = &exec.service},
         .tensors = {.options = options, .processes = &exec.processes},
-        .processes = {.service = &exec.service, .builds = &exec.builds, .control = &exec.control},
+        .cards = {.service = &exec.service},
+        .processes = {.service = &exec.service, .cards = &exec.cards, .builds = &exec.builds, .control = &exec.control},
     };
     struct dprint_error error;
     const int status = prepare(&exec, &error) ? run_command(&exec) : say_failure(&error);

@@ -3,8 +3,6 @@
 #include "host/device/visible.h"
 #include "util/processes.h"
 
-#define VISIBLE_VARIABLE "TT_VISIBLE_DEVICES"
-
 struct metal_process *process_table_find_by_pid(const struct process_table *table, pid_t pid) {
     VECTOR_FOR(process, &table->processes) {
         if ((*process)->pid == pid && !(*process)->was_replaced) {
@@ -49,21 +47,17 @@ struct metal_process *process_table_find(struct process_table *table, const stru
     return process;
 }
 
-/* A card that the process has not opened may be running someone else's job. A simulator has nothing to open. */
-static uint64_t chips_of(const struct dprint_device *device, struct metal_process *process) {
+/* A simulator has nothing to open. */
+static uint64_t simulated_chips_of(const struct dprint_device *device, struct metal_process *process) {
     const uint32_t count = min_u32(dprint_device_chip_count(device), MAX_PCI_CHIPS);
     const char *const *environment = (const char *const *)words_list(&process->environment);
     struct dprint_error ignored;
     uint64_t chips = 0;
-    if (device->node_descriptor == NULL && environment_get(own_environment(), VISIBLE_VARIABLE) == NULL &&
+    if (environment_get(own_environment(), VISIBLE_VARIABLE) == NULL &&
         visible_parse(environment_get(environment, VISIBLE_VARIABLE), NULL, count, &chips, &ignored)) {
         return chips;
     }
-    chips = 0;
-    for (uint32_t chip = 0; chip < count; chip++) {
-        chips |= (uint64_t)device_is_open_in(device, chip, process->pid) << chip;
-    }
-    return chips;
+    return UINT64_MAX >> (MAX_PCI_CHIPS - count);
 }
 
 static const struct dprint_selection *selection_of(const struct metal_process *process) {
@@ -121,12 +115,15 @@ static void forget_ended(struct process_table *table, const struct metal_process
 
 bool process_table_give_chips(struct process_table *table, struct metal_process *process, bool before_firmware) {
     const struct dprint_device *device = table->service->device;
+    const uint64_t chips =
+        table->cards->are_used ? cards_take(table->cards, process->pid) : simulated_chips_of(device, process);
     const uint32_t count = min_u32(dprint_device_chip_count(device), MAX_PCI_CHIPS);
-    const uint64_t chips = chips_of(device, process);
     if (VECTOR_SLOT(&table->owners, count - 1) == NULL) {
         return false;
     }
-    server_flush(table->service->server);
+    if (!table->cards->are_used) {
+        server_flush(table->service->server); /* a card is emptied as it changes hands */
+    }
     for (uint32_t chip = 0; chip < count; chip++) {
         const struct metal_process *owner = table->owners.items[chip].process;
         if (owner != process && ((chips >> chip & 1) != 0 || owner == NULL || !metal_process_lives(owner))) {

@@ -1,6 +1,7 @@
 /* The processes of the command that use tt-metal, and which of them has each chip. */
 #pragma once
 
+#include "host/exec/cards.h"
 #include "host/exec/control.h"
 #include "host/exec/metal_process.h"
 
@@ -9,9 +10,10 @@ struct chip_owner {
     struct metal_process *selector; /* whose selection the chip's blocks have; nearly always the same */
 };
 
-/* Set the first three members, and zero the rest. */
+/* Set the first four members, and zero the rest. */
 struct process_table {
     struct service *service;
+    struct cards *cards;
     struct builds *builds;
     const struct control *control;
     VECTOR(struct metal_process *) processes;

@@ -64,8 +64,8 @@ static void open_chips(struct exec *exec, struct metal_process *process, const s
     }
     if (!process_table_give_chips(&exec->processes, process, true) && is_first) {
         server_notice(exec->service.server, DPRINT_WARNING,
-                      "the command has none of the server's cards open, so no print can be shown. Do --device and "
-                      "TT_VISIBLE_DEVICES name the cards that it uses?");
+                      "the command has none of the server's cards open, so no print can be shown. Does --device name "
+                      "the card that it uses?");
     }
     const struct cache *cache = process->cache != NULL ? process->cache : exec->builds.caches.items[0];
     build_news_take_firmware(&exec->news, exec->service.server, cache, request->environment);
@@ -82,11 +82,18 @@ static void take_request(void *context, const struct process_request *request, s
     }
     if (request->kind == REQUEST_VARIABLES && process->cache != NULL) {
         builds_append_replacements(&exec->builds, process->cache, reply);
+    } else if (request->kind == REQUEST_EXIT) {
+        cards_release(&exec->cards, process->pid);
     } else if (request->kind == REQUEST_OPENING) {
+        const bool is_first = process->number == 0;
+        cards_release_lost(&exec->cards, process->pid);
+        server_flush(exec->service.server); /* the ids of ops start anew */
         open_chips(exec, process, request);
+        cards_set_loading(&exec->cards, process->pid, is_first);
         op_names_follow(&process->names, path_of(&log, "/proc/%d/fd/%s", process->pid, request->text + 1));
     } else if (request->kind == REQUEST_KERNELS) {
         process_table_give_chips(&exec->processes, process, false);
+        cards_set_loading(&exec->cards, process->pid, false);
     } else if (request->kind == REQUEST_BUILD && strcmp(request->text, NEWS_FIRMWARE) == 0) {
         open_chips(exec, process, request);
     } else if (request->kind == REQUEST_BUILD) {
@@ -136,6 +143,7 @@ static void serve_one_round(struct exec *exec) {
         nobody_listens(exec)) {
         supervisor_end(&exec->supervisor);
     }
+    cards_step(&exec->cards);
     service_step(&exec->service);
     control_step(&exec->control);
     tensors_step(&exec->tensors);
@@ -192,6 +200,13 @@ static bool report_unfinished(struct exec *exec) {
     return exec->hang_ends_command || watchdog->has_reported_failure;
 }
 
+/* The chips are about to leave, so their standstill says nothing of what is served next. */
+static void report_before_release(void *context) {
+    struct exec *exec = context;
+    report_unfinished(exec);
+    exec->hangs.watchdog.is_hang = false;
+}
+
 /* These filters act on the device, so a mistyped one leaves no print to count. */
 static void say_if_filters_kept_nothing(const struct exec *exec) {
     bool filters = false;
@@ -225,6 +240,8 @@ static int finish(struct exec *exec) {
 int serve_command(struct exec *exec) {
     exec->control.on_request = take_request;
     exec->control.context = exec;
+    exec->cards.report_unfinished = report_before_release;
+    exec->cards.context = exec;
     server_set_hooks(exec->service.server,
                      &(struct server_hooks){
                          .presence = presence, .on_unknown_kernel = find_kernel, .name_op = name_op, .context = exec});

@@ -25,6 +25,7 @@ struct exec {
     struct service service;
     struct build_news news;
     struct hang_watch hangs;
+    struct cards cards;
     struct process_table processes;
     bool hang_ends_command; /* a hang or a failed assertion: the command is to be ended, and the status is 1 */
     bool timed_out;

@@ -33,7 +33,6 @@ bool service_open_device(struct service *service, const char *fallback, struct d
         .size = sizeof options,
         .seed = live->seed.value,
         .observe = service->role != SERVICE_LAUNCHES,
-        .observe_remote = live->remote,
         .visible = environment_get(own_environment(), "TT_VISIBLE_DEVICES"),
     };
     service->device = dprint_device_open(live->device != NULL ? live->device : fallback, &options, error);

@@ -1,5 +1,7 @@
 #include "host/server/access.h"
 
+#include <errno.h>
+
 #include "util/clock.h"
 
 #define MAX_TIMEOUTS 3u
@@ -22,6 +24,11 @@ void access_note_failure(struct chip_access *access, uint32_t index, const struc
         return;
     }
     chip->lost = true;
+    if (error->system_error == ENODEV && chip->is_idle) {
+        sink_notice(access->sink, ABOUT_NOBODY, DPRINT_NOTE, "chip %u has been reset or removed while it was idle",
+                    index);
+        return;
+    }
     sink_notice(access->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u is lost, with any prints still on it: %s",
                 index, error->message);
 }
@@ -29,6 +36,7 @@ void access_note_failure(struct chip_access *access, uint32_t index, const struc
 static bool note_outcome(struct chip_access *access, const struct block *block, bool ok,
                          const struct dprint_error *error) {
     if (ok) {
+        access->chips[block->core.chip].accesses++;
         access->chips[block->core.chip].timeouts = 0;
         access->chips[block->core.chip].delay.status = DPRINT_OK;
     } else {
@@ -160,11 +168,11 @@ bool ring_read_words(struct chip_access *access, const struct block *block, cons
 
 void block_sample_clock(struct chip_access *access, const struct block *block) {
     const struct dprint_device *device = access->device;
-    struct served_chip *chip = &access->chips[block->core.chip];
+    struct sampled_clock *clock = &access->chips[block->core.chip].clocks[block->core.type];
     /* The poll's time will not do: a slow reader of our output may have held it up for any time. */
     uint64_t before = device_now_ns(device);
     access->now.device_ns = before;
-    bool is_fresh = chip->clock_sampled && before - chip->clock_sampled_ns < CLOCK_PERIOD_NS;
+    bool is_fresh = clock->is_sampled && before - clock->sampled_ns < CLOCK_PERIOD_NS;
     if (is_fresh || device->ops.read_clock == NULL || !block_may_be_accessed(access, block)) {
         return;
     }
@@ -173,10 +181,14 @@ void block_sample_clock(struct chip_access *access, const struct block *block) {
     if (!note_outcome(access, block, device->ops.read_clock(device->context, block->core, &cycles, &error), &error)) {
         return;
     }
-    chip->clock_sampled = true;
-    chip->clock_sampled_ns = before + (device_now_ns(device) - before) / 2;
-    sink_put(access->sink, (struct event){.type = EVENT_CLOCK,
-                                          .chip = block->core.chip,
-                                          .cycles = cycles,
-                                          .elapsed_ns = chip->clock_sampled_ns - access->start_ns});
+    clock->is_sampled = true;
+    clock->sampled_ns = before + (device_now_ns(device) - before) / 2;
+    struct bytes *data = sink_begin_data(access->sink);
+    if (block->core.type != DPRINT_TENSIX) {
+        bytes_append_varint(data, block->core.type);
+    }
+    sink_put_with_data(access->sink, (struct event){.type = EVENT_CLOCK,
+                                                    .chip = block->core.chip,
+                                                    .cycles = cycles,
+                                                    .elapsed_ns = clock->sampled_ns - access->start_ns});
 }

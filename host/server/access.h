@@ -8,12 +8,20 @@
 struct served_chip {
     bool lost, unused;
     const struct dprint_selection *selection; /* of the process that has it, or null for the server's */
-    bool all_ones_reported;
+    bool all_ones_reported, jam_reported;
+    bool is_idle;              /* all of its cores rested in the last sweep */
+    uint64_t accesses;         /* that have succeeded */
+    uint64_t loading_ns;       /* until then at most, tt-metal is loading its firmware */
+    uint64_t fastest_visit_ns; /* these two only for a remote chip */
+    uint64_t news_ns;
     uint32_t timeouts;         /* in a row */
     uint64_t resume_poll;      /* after a timeout, the other chips come first */
     struct dprint_error delay; /* why the latest access has to be tried again; DPRINT_OK if it need not */
-    bool clock_sampled;
-    uint64_t clock_sampled_ns;
+    /* Each type of core has a clock of its own: the Tensix cores' stands still while they are gated. */
+    struct sampled_clock {
+        bool is_sampled;
+        uint64_t sampled_ns;
+    } clocks[DPRINT_CORE_TYPE_COUNT];
 };
 
 struct chip_access {

@@ -92,6 +92,14 @@ struct stack_checks {
     uint32_t overflowed_kernels[DPRINT_MAX_RISCS]; /* each ring's latest, which the user has been told of */
 };
 
+/* See rest.h. The times are the device's. */
+struct rest {
+    bool is_resting;
+    uint32_t stamp;
+    uint64_t stamped_ns, visited_ns, news_ns;
+    struct core_report *report; /* of the resting core, once it has been asked for; or null */
+};
+
 struct block {
     struct dprint_core core;
     struct dprint_layout layout;
@@ -104,6 +112,7 @@ struct block {
     bool audit_due;
     struct moment audited;
     struct schedule schedule;
+    struct rest rest;
     struct stack_checks stacks;
     struct early_read *early; /* see read_ahead.c; may be null */
 
@@ -111,10 +120,26 @@ struct block {
     struct ring rings[];
 };
 
+static inline void block_destroy(struct block *block) {
+    free(block->rest.report);
+    free(block->early);
+    free(block);
+}
+
 typedef VECTOR(struct block *) block_vector;
 
 #define FOR_EACH_RING(ring, block) \
     for (__typeof__((block)->rings[0]) *ring = (block)->rings; ring < (block)->rings + (block)->ring_count; ring++)
+
+/* Whether any RISC has been seen to set its ring up. */
+static inline bool block_has_ring(const struct block *block) {
+    FOR_EACH_RING(ring, block) {
+        if (ring_is_found(ring) || ring->state == RING_STATE_MUTED) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* Words that have been read from a ring. */
 struct ring_words {

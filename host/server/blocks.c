@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "decoder/wire/context.h"
+#include "host/server/chips.h"
 #include "host/server/state.h"
 
 #define MAX_NAMED_CORES 4u
@@ -20,6 +21,8 @@ static void reset_rings(const struct dprint_server *server, struct block *block)
         };
     }
     block->audit_due = true;
+    free(block->rest.report);
+    block->rest = (struct rest){0};
 }
 
 static bool add_block(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_core core,
@@ -42,19 +45,38 @@ static bool add_block(struct dprint_server *server, const struct dprint_layout *
     return true;
 }
 
+static bool has_block(const struct dprint_server *server, const struct dprint_layout *layout, struct dprint_core core) {
+    VECTOR_FOR(block, &server->blocks) {
+        if (core_equals((*block)->core, core) && (*block)->layout.address == layout->address) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool add_blocks(struct dprint_server *server, const struct dprint_layout *layout, struct dprint_error *error) {
     core_vector cores = {0};
     device_list_cores(server->device, layout->core_type, &cores);
-    bool ok = (VECTOR_PUSH(&server->layouts, *layout) && !cores.failed) || fail_memory(error);
+    bool ok = !cores.failed || fail_memory(error);
     VECTOR_FOR(core, &cores) {
         enum presence presence =
             server->hooks.presence == NULL ? BLOCK_POSSIBLE : server->hooks.presence(server->hooks.context, *core);
-        if (ok && presence != BLOCK_ABSENT && dprint_device_chip(server->device, core->chip)->arch == layout->arch) {
+        if (ok && presence != BLOCK_ABSENT && dprint_device_chip(server->device, core->chip)->arch == layout->arch &&
+            !has_block(server, layout, *core)) {
             ok = add_block(server, layout, *core, presence == BLOCK_RESERVED, error);
         }
     }
     VECTOR_FREE(&cores);
     return ok;
+}
+
+bool server_add_missing_blocks(struct dprint_server *server, struct dprint_error *error) {
+    VECTOR_FOR(layout, &server->layouts) {
+        if (!add_blocks(server, layout, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool device_has_arch(const struct dprint_device *device, uint32_t arch) {
@@ -89,7 +111,7 @@ static bool add_layout(struct dprint_server *server, const struct dprint_layout 
                                known->bytes, known->address, known->risc_mask);
         }
     }
-    return add_blocks(server, layout, error);
+    return (VECTOR_PUSH(&server->layouts, *layout) || fail_memory(error)) && add_blocks(server, layout, error);
 }
 
 bool server_add_kernel(struct dprint_server *server, const struct kernel_file *file, struct dprint_error *error) {

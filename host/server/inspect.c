@@ -1,6 +1,6 @@
 /* Answers questions about the RISCs, for the report of a hang. */
 #include "decoder/wire/context.h"
-#include "host/server/state.h"
+#include "host/server/rest.h"
 
 size_t server_block_count(const struct dprint_server *server) {
     return server->blocks.count;
@@ -51,14 +51,12 @@ void server_end_reading_blocks(struct dprint_server *server) {
     blocks_forget_early_reads(&server->access, &server->blocks);
 }
 
-bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report) {
-    const struct block *block = server->blocks.items[index];
+static bool read_report(struct dprint_server *server, const struct block *block, struct core_report *report) {
     union {
         struct header header;
         uint32_t front[MAX_FRONT_BYTES / 4];
     } copy;
-    *report = (struct core_report){.core = block->core};
-    if (block->stage == BLOCK_TO_CLEAR || !block_read_front(&server->access, block, copy.front)) {
+    if (!block_read_front(&server->access, block, copy.front)) {
         return false;
     }
     FOR_EACH_RING(ring, block) {
@@ -74,28 +72,33 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
     return true;
 }
 
+bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report) {
+    struct block *block = server->blocks.items[index];
+    struct rest *rest = &block->rest;
+    *report = (struct core_report){.core = block->core};
+    if (block->stage == BLOCK_TO_CLEAR || !block_may_be_accessed(&server->access, block) ||
+        block_is_held_back(&server->access, block)) {
+        return false;
+    }
+    if (block_is_vacant(server, block) || (rest->is_resting && !block_has_ring(block))) {
+        return true;
+    }
+    if (rest->report != NULL) {
+        *report = *rest->report;
+        return true;
+    }
+    if (!read_report(server, block, report)) {
+        return false;
+    }
+    if (rest->is_resting && (rest->report = malloc(sizeof *report)) != NULL) {
+        *rest->report = *report;
+    }
+    return true;
+}
+
 bool server_last_print(const struct dprint_server *server, struct dprint_core core, uint32_t risc, struct bytes *text) {
     struct block *block = NULL;
     const struct ring *ring = server_find_ring(server, core, risc, &block);
     return ring != NULL && ring->source != NO_SOURCE &&
            decoder_last_print(server->sink.decoder, ring->source, ring->status.launch, text);
-}
-
-const char *server_kernel_path(struct dprint_server *server, uint32_t id) {
-    kernels_prepare_launch(&server->kernels, 0, 0, id);
-    return kernels_path(&server->kernels, id);
-}
-
-const char *server_kernel_name(struct dprint_server *server, uint32_t id) {
-    kernels_prepare_launch(&server->kernels, 0, 0, id);
-    return names_kernel(decoder_names(server->sink.decoder), id);
-}
-
-uint32_t server_process(const struct dprint_server *server, uint32_t chip) {
-    return decoder_process(server->sink.decoder, chip);
-}
-
-struct op_texts server_op_texts(struct dprint_server *server, uint32_t chip, uint32_t op) {
-    kernels_prepare_launch(&server->kernels, chip, op, 0);
-    return names_op(decoder_names(server->sink.decoder), server_process(server, chip), op);
 }

@@ -33,7 +33,8 @@ void blocks_read_ahead(const struct chip_access *access, const block_vector *blo
     SCOPED_MEMORY read_vector reads = {0};
     VECTOR_FOR(block, blocks) {
         struct read_plan plan = {0};
-        if (block_may_be_accessed(access, *block)) {
+        /* A read of a remote chip is a dialogue, which cannot wait for the end of a batch. */
+        if (block_may_be_accessed(access, *block) && !device->chips.items[(*block)->core.chip].is_remote) {
             planner(context, *block, &plan);
         }
         if (plan.count != 0) {

@@ -194,3 +194,22 @@ void server_put_event(struct dprint_server *server, struct event event) {
 void server_report_motion(struct dprint_server *server) {
     sink_put(&server->sink, (struct event){.type = EVENT_MOVED});
 }
+
+const char *server_kernel_path(struct dprint_server *server, uint32_t id) {
+    kernels_prepare_launch(&server->kernels, 0, 0, id);
+    return kernels_path(&server->kernels, id);
+}
+
+const char *server_kernel_name(struct dprint_server *server, uint32_t id) {
+    kernels_prepare_launch(&server->kernels, 0, 0, id);
+    return names_kernel(decoder_names(server->sink.decoder), id);
+}
+
+uint32_t server_process(const struct dprint_server *server, uint32_t chip) {
+    return decoder_process(server->sink.decoder, chip);
+}
+
+struct op_texts server_op_texts(struct dprint_server *server, uint32_t chip, uint32_t op) {
+    kernels_prepare_launch(&server->kernels, chip, op, 0);
+    return names_op(decoder_names(server->sink.decoder), server_process(server, chip), op);
+}

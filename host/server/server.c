@@ -1,8 +1,11 @@
 #include <stdlib.h>
 
 #include "decoder/wire/context.h"
+#include "host/server/chips.h"
 #include "host/server/state.h"
 #include "util/clock.h"
+
+#define ALL_CHIPS ((struct chip_range){.count = MAX_CHIPS})
 
 static bool claim_chips(struct dprint_device *device, struct dprint_error *error) {
     if (device->served) {
@@ -16,30 +19,9 @@ static bool claim_chips(struct dprint_device *device, struct dprint_error *error
     return true;
 }
 
-static void announce_device(struct dprint_server *server, const struct bytes *warnings) {
-    for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
-        const char *arch = device_arch(server->device, index)->name;
-        uint64_t hz = (uint64_t)dprint_device_chip(server->device, index)->clock_mhz * 1000000;
-        sink_put(&server->sink,
-                 (struct event){.type = EVENT_CHIP, .chip = index, .hz = hz, .data = arch, .size = strlen(arch) + 1});
-    }
-    for (uint32_t index = 0; index < dprint_device_chip_count(server->device); index++) {
-        const struct dprint_chip *chip = dprint_device_chip(server->device, index);
-        const struct dprint_selection *selection = server->sink.options.selection;
-        server->access.chips[index].lost = !chip_is_usable(chip);
-        if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
-            sink_notice(
-                &server->sink, ABOUT_NOBODY, DPRINT_WARNING,
-                "chip %u is remote and is not served: its prints are dropped after one wait. --remote serves it",
-                index);
-        } else if (chip->fault[0] != 0) {
-            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u cannot be used: %s", index,
-                        chip->fault);
-        }
-    }
-    for (struct cursor left = cursor_over(warnings->data, warnings->size); cursor_left(&left) != 0;) {
-        server_notice(server, DPRINT_WARNING, cursor_take_field(&left));
-    }
+/* Under `exec`, the chips come later. */
+static bool has_chips(const struct dprint_device *device) {
+    return !dprint_device_chip(device, 0)->left_out;
 }
 
 struct dprint_server *dprint_server_create(struct dprint_device *device, const struct dprint_server_options *options,
@@ -48,13 +30,12 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
     SCOPED(bytes) warnings = {0};
     struct dprint_server *server = NULL;
     if (!options_copy(&chosen, sizeof chosen, options, error) ||
-        !selection_check(chosen.selection, device, &warnings, error) ||
+        (has_chips(device) && !selection_check(chosen.selection, device, &warnings, error)) ||
         (!chosen.read_only && !claim_chips(device, error))) {
         goto failed;
     }
     server = calloc(1, sizeof *server);
-    if (server == NULL ||
-        (server->access.chips = calloc(dprint_device_chip_count(device), sizeof *server->access.chips)) == NULL) {
+    if (server == NULL || (server->access.chips = calloc(MAX_CHIPS, sizeof *server->access.chips)) == NULL) {
         fail_memory(error);
         goto failed;
     }
@@ -68,7 +49,10 @@ struct dprint_server *dprint_server_create(struct dprint_device *device, const s
     device->served |= !chosen.read_only;
     access_read_clocks(&server->access);
     server->access.start_ns = server->access.now.device_ns;
-    announce_device(server, &warnings);
+    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
+        server_announce_chip(server, chip);
+    }
+    server_warn_all(server, &warnings);
     return server;
 
 failed:
@@ -84,8 +68,7 @@ void dprint_server_destroy(struct dprint_server *server) {
         server->device->served = false;
     }
     VECTOR_FOR(block, &server->blocks) {
-        free((*block)->early);
-        free(*block);
+        block_destroy(*block);
     }
     sink_close(&server->sink);
     kernels_free(&server->kernels);
@@ -242,14 +225,19 @@ enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_
     return busy ? DPRINT_POLL_BUSY : DPRINT_POLL_IDLE;
 }
 
-static void empty_blocks(struct dprint_server *server, bool includes_recorders) {
+static bool is_on(const struct block *block, struct chip_range chips) {
+    return block->core.chip - chips.first < chips.count;
+}
+
+static void empty_blocks(struct dprint_server *server, struct chip_range chips, bool includes_recorders) {
     access_read_clocks(&server->access);
     server_survey(server);
     blocks_read_ahead(&server->access, &server->blocks, block_plan_drain, server);
     /* A hook may add blocks meanwhile. */
     for (size_t index = 0; index < server->blocks.count; index++) {
         struct block *block = server->blocks.items[index];
-        if (block->stage == BLOCK_SERVED && (includes_recorders || !block_is_recorder(server, block))) {
+        if (block->stage == BLOCK_SERVED && is_on(block, chips) &&
+            (includes_recorders || !block_is_recorder(server, block))) {
             empty_block(server, block);
         }
     }
@@ -257,11 +245,11 @@ static void empty_blocks(struct dprint_server *server, bool includes_recorders) 
 }
 
 void server_drain(struct dprint_server *server) {
-    empty_blocks(server, true);
+    empty_blocks(server, ALL_CHIPS, true);
 }
 
 void server_flush(struct dprint_server *server) {
-    empty_blocks(server, false);
+    empty_blocks(server, ALL_CHIPS, false);
     sink_flush(&server->sink);
 }
 
@@ -275,23 +263,39 @@ static void finish_block(struct dprint_server *server, struct block *block) {
     block_show_launches(server, block);
 }
 
-bool dprint_server_finish(struct dprint_server *server, struct dprint_error *error) {
+static void finish_chips(struct dprint_server *server, struct chip_range chips) {
     server->finishing = true;
-    server_drain(server);
+    empty_blocks(server, chips, true);
     report_faults(server);
     blocks_read_ahead(&server->access, &server->blocks, block_plan_end_checks, server);
     for (size_t index = 0; index < server->blocks.count; index++) {
-        finish_block(server, server->blocks.items[index]);
+        if (is_on(server->blocks.items[index], chips)) {
+            finish_block(server, server->blocks.items[index]);
+        }
     }
     blocks_forget_early_reads(&server->access, &server->blocks);
     /* After all output, so that these are the last lines on the screen. */
     VECTOR_FOR(block, &server->blocks) {
         FOR_EACH_RING(ring, *block) {
-            if (ring_is_found(ring) && !server->access.chips[(*block)->core.chip].lost) {
+            if (is_on(*block, chips) && ring_is_found(ring) && !server->access.chips[(*block)->core.chip].lost) {
                 ring_show_last_state(server, *block, ring);
             }
         }
     }
+}
+
+void server_end_chips(struct dprint_server *server, struct chip_range chips) {
+    finish_chips(server, chips);
+    server->finishing = false;
+    for (uint32_t chip = chips.first; chip < chips.first + chips.count; chip++) {
+        struct served_chip *served = &server->access.chips[chip];
+        *served = (struct served_chip){.unused = true, .selection = served->selection};
+        server_select(server, chip, served->selection); /* so nothing more is said of its rings */
+    }
+}
+
+bool dprint_server_finish(struct dprint_server *server, struct dprint_error *error) {
+    finish_chips(server, ALL_CHIPS);
     sink_end(&server->sink);
     return check_sink(server, error);
 }

@@ -124,7 +124,8 @@ struct core_report {
 /* Of print blocks. An Ethernet core may have two, of which at most one is in use. */
 size_t server_block_count(const struct dprint_server *server);
 
-/* Reads a block with one access to the chip. False if it cannot be read now; `report->core` is always set. */
+/* Reads a block with at most one access: a resting core is as the last sweep found it. False if it cannot be read now;
+ * `report->core` is always set. */
 bool server_read_block(struct dprint_server *server, size_t index, struct core_report *report);
 
 /* Around a pass over all blocks. A shared simulator then reads them together. */

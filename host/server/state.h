@@ -10,8 +10,10 @@
  *     ring_end.c    takes the last look at a ring
  *     recorder.c    reads a ring once, without writing
  *     visit.c       orders the reads and writes of one visit to a block
+ *     rest.c        says whether a block is worth a visit
  *     sweep.c       chooses the block to visit next
  *     inspect.c     answers questions about the RISCs
+ *     chips.c       starts the serving of a chip
  *     server.c      has the public calls
  */
 #pragma once

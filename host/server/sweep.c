@@ -1,5 +1,5 @@
 /* The order of visits. A RISC with a full ring waits for the next one, so busy cores get more than their turn. */
-#include "host/server/state.h"
+#include "host/server/rest.h"
 #include "util/clock.h"
 
 #define TURNS_PER_EXTRA_VISIT 8u
@@ -20,7 +20,7 @@
 static bool visit_hot_block(struct dprint_server *server) {
     server->hot.next = (server->hot.next + 1) % server->hot.blocks.count;
     struct block *block = server->hot.blocks.items[server->hot.next];
-    if (block_visit(server, block)) {
+    if (block_look(server, block)) {
         block->schedule.extra_visits = block->schedule.allowance;
         return true;
     }
@@ -33,7 +33,7 @@ static bool visit_hot_block(struct dprint_server *server) {
 static bool visit_in_turn(struct dprint_server *server, struct block *block) {
     struct schedule *schedule = &block->schedule;
     schedule->crowded = false;
-    bool has_news = block_visit(server, block);
+    bool has_news = block_look(server, block);
     bool is_hot = schedule->extra_visits != 0;
     if (schedule->crowded && (is_hot || VECTOR_PUSH(&server->hot.blocks, block))) {
         schedule->allowance =
@@ -61,13 +61,32 @@ static void plan_visit(const void *server, const struct block *block, struct rea
     }
 }
 
+static void review_chips(struct dprint_server *server) {
+    const struct dprint_device *device = server->device;
+    for (uint32_t index = 0; index < device->chips.count; index++) {
+        struct served_chip *chip = &server->access.chips[index];
+        chip->is_idle = chip->accesses != 0;
+        if (!chip->jam_reported && !chip->lost && device->is_jammed != NULL &&
+            device->is_jammed(device->context, index)) {
+            chip->jam_reported = true;
+            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED,
+                        "NoC 0 of chip %u is hung, so the chip is read over NoC 1. It needs a reset, as by `tt-smi -r`",
+                        index);
+        }
+    }
+    VECTOR_FOR(block, &server->blocks) {
+        server->access.chips[(*block)->core.chip].is_idle &=
+            (*block)->rest.is_resting || (*block)->core.type != DPRINT_TENSIX;
+    }
+}
+
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
     blocks_read_ahead(&server->access, &server->blocks, plan_visit, server);
     /* A hook may add blocks meanwhile. */
     for (size_t turn = 0; turn < server->blocks.count; turn++) {
         struct block *block = server->blocks.items[turn];
-        if (is_swept(server, block)) {
+        if (is_swept(server, block) && block_is_due(server, block)) {
             has_news |= visit_in_turn(server, block);
         }
         if (turn % TURNS_PER_EXTRA_VISIT == TURNS_PER_EXTRA_VISIT - 1 && server->hot.blocks.count != 0) {
@@ -75,6 +94,7 @@ bool server_sweep(struct dprint_server *server) {
         }
     }
     blocks_forget_early_reads(&server->access, &server->blocks);
+    review_chips(server);
     return has_news;
 }
 
@@ -100,13 +120,17 @@ void block_await_chip(struct dprint_server *server, const struct block *block) {
 
 void block_drain(struct dprint_server *server, struct block *block) {
     const struct served_chip *chip = &server->access.chips[block->core.chip];
+    /* Nothing is shown of a stray store into a resting block until it wakes. */
+    if (server->finishing && block_has_ring(block)) {
+        block_wake(block);
+    }
     for (uint32_t visit = 0; visit < MAX_DRAIN_VISITS; visit++) {
         if (server->finishing && chip->delay.status == DPRINT_ERROR_BUSY) {
             block_await_chip(server, block);
         }
         server->access.now.poll++; /* a chip that timed out gets its next try at once */
-        block->audit_due = true;
-        bool has_news = block_visit(server, block);
+        block->audit_due |= !block->rest.is_resting;
+        bool has_news = block_look(server, block);
         if (!has_news && (chip->lost || chip->unused || chip->delay.status == DPRINT_OK)) {
             return;
         }

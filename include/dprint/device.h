@@ -22,9 +22,10 @@ struct dprint_chip {
     bool in_mesh;                     /* whether `mesh_row` and `mesh_column` are known */
     uint32_t mesh_row, mesh_column;
     char place[64]; /* for people: a PCI address, a board */
+    bool is_remote; /* each access goes through a queue that tt-metal needs too, so an idle server polls it seldom */
 
     /* A chip that is not served keeps its number, and has no cores. */
-    bool left_out;   /* it is remote, and `observe_remote` is off */
+    bool left_out;   /* that is no failure: the place is empty, or the chip cannot be shared */
     char fault[256]; /* why it cannot be used; or empty */
 };
 
@@ -86,7 +87,6 @@ struct dprint_device_options {
     size_t size;
     uint64_t seed;       /* of the emulator's scheduler */
     bool observe;        /* another process has the chips: only keep their L1 readable, and stay out of its way */
-    bool observe_remote; /* when observing, reach remote chips too, under UMD's lock */
     const char *visible; /* as TT_VISIBLE_DEVICES: which PCIe chips to use */
 };
 

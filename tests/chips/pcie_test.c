@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "host/chips/mmio.h"
+#include "host/chips/pcie.h"
 #include "tests/support/driver_model.h"
 #include "tests/support/rig.h"
 #include "util/clock.h"
@@ -67,15 +68,45 @@ Test(pcie, any_run_of_words_reaches_any_core_local_or_remote) {
     dprint_device_close(device);
 }
 
-Test(pcie, an_observer_asks_only_for_the_tensix_clocks_holds_two_windows_and_leaves_remote_chips_alone) {
+Test(pcie, an_observer_changes_nothing_by_opening_holds_two_windows_and_reaches_remote_chips) {
     model_start("n300");
     struct dprint_device *device = open_cards(true, NULL);
-    cr_expect((model.nodes[0].last_open_flags & O_APPEND) != 0 && model_power(0) == POWER_TENSIX &&
-              model.nodes[0].windows_held == 2);
-    cr_expect(dprint_device_chip(device, 1)->left_out);
-    cr_expect_neq(access("TT_UMD_LOCK.NON_MMIO_0_PCIe", F_OK), 0);
+    cr_expect((model.nodes[0].last_open_flags & O_APPEND) != 0 && model.nodes[0].windows_held == 2);
+    cr_expect(dprint_device_chip(device, 1)->is_remote && read_word(device, 1));
     dprint_device_close(device);
     cr_expect_eq(model.nodes[0].windows_held, 0);
+}
+
+Test(pcie, nodes_that_cannot_be_opened_do_not_count) {
+    static const int refusals[] = {EPERM, EACCES, EAGAIN, ENXIO};
+    model_start("t3000");
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        model.nodes[3].open_error = refusals[i];
+        struct dprint_device *all = open_cards(true, NULL);
+        struct dprint_device *first = open_cards(true, "0");
+        cr_assert(all != NULL && first != NULL && dprint_device_chip_count(all) == 6, "%s", error.message);
+        cr_expect_str_eq(dprint_device_chip(first, 0)->place, "0000:3e:00.0 (node 2)");
+        dprint_device_close(all);
+        dprint_device_close(first);
+    }
+}
+
+Test(pcie, visible_devices_are_read_as_umd_reads_them) {
+    static const struct {
+        const char *text;
+        uint32_t cards;
+    } cases[] = {{"3f:00", 1}, {":3", 3}, {"00.0", 4}, {" 1 ,, 0000:40:00.0,", 2}, {"2,2,3f:", 1}};
+    model_start("t3000");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct dprint_device *device = open_cards(true, cases[i].text);
+        cr_assert_not_null(device, "%s", error.message);
+        cr_expect_eq(dprint_device_chip_count(device), 2 * cases[i].cards, "%s", cases[i].text);
+        dprint_device_close(device);
+    }
+    cr_expect_null(open_cards(true, ""));
+    expect_has(error.message, "TT_VISIBLE_DEVICES is empty");
+    cr_expect_null(open_cards(true, "41:00"));
+    expect_has(error.message, "the PCI address of a chip that is there");
 }
 
 Test(pcie, beside_a_busy_tt_metal_a_spare_window_is_found_or_missed_aloud) {
@@ -136,7 +167,7 @@ Test(pcie, a_hung_or_reset_board_is_named_and_left_alone_and_the_others_go_on) {
         struct dprint_device *device = open_cards(false, NULL);
         model.nodes[1].health = cases[i].health;
         cr_expect(!read_word(device, 0) && !read_word(device, 0) && error.status == DPRINT_ERROR_DEVICE &&
-                  model.nodes[1].hung_accesses <= 2);
+                  model.nodes[1].hung_accesses <= 3);
         expect_has(error.message, cases[i].message);
         cr_expect(read_word(device, 1));
         dprint_device_close(device);
@@ -144,6 +175,42 @@ Test(pcie, a_hung_or_reset_board_is_named_and_left_alone_and_the_others_go_on) {
     struct dprint_device *device = open_cards(false, NULL);
     expect_has(dprint_device_chip(device, 0)->fault, "has been reset");
     cr_expect(read_word(device, 1));
+    dprint_device_close(device);
+}
+
+static bool read_pages(struct dprint_device *device, uint32_t *words, uint32_t size) {
+    return dprint_device_read(device, FIRST_CORE, 0x20000, words, size, &error);
+}
+
+Test(pcie, after_the_first_slow_read_come_a_few_single_words_and_then_nothing) {
+    static const enum model_health illnesses[] = {NOC_HUNG, NOC_CRAWLS};
+    static uint32_t words[4096];
+    model_start("p150");
+    for (size_t i = 0; i < COUNT_OF(illnesses); i++) {
+        model.nodes[0] = (struct model_node){0};
+        struct dprint_device *device = open_cards(true, NULL);
+        model.nodes[0].health = illnesses[i];
+        cr_expect(!read_pages(device, words, sizeof words) && !read_pages(device, words, sizeof words));
+        cr_expect(model.nodes[0].hung_accesses <= 5 && model.nodes[0].long_hung_accesses == 1);
+        expect_has(error.message, "It needs a reset");
+        dprint_device_close(device);
+    }
+}
+
+Test(pcie, a_pause_of_the_host_or_a_jam_of_noc_0_costs_no_data) {
+    static uint32_t written[1024];
+    static uint32_t words[COUNT_OF(written)];
+    model_start("p150");
+    struct dprint_device *device = open_cards(true, NULL);
+    for (uint32_t i = 0; i < COUNT_OF(written); i++) {
+        written[i] = i < COUNT_OF(written) / 2 ? UINT32_MAX : i;
+    }
+    cr_assert(dprint_device_write(device, FIRST_CORE, 0x20000, written, sizeof written, &error));
+    model.nodes[0].pauses = 3;
+    cr_expect(read_pages(device, words, sizeof words) && memcmp(words, written, sizeof words) == 0);
+    model.nodes[0].health = NOC_0_HUNG;
+    cr_expect(read_pages(device, words, sizeof words) && memcmp(words, written, sizeof words) == 0);
+    cr_expect(read_word(device, 0) && model.nodes[0].hung_accesses == 2);
     dprint_device_close(device);
 }
 
@@ -158,17 +225,44 @@ Test(pcie, remote_chips_count_in_the_order_of_their_gateways_ids) {
     dprint_device_close(device);
 }
 
-Test(pcie, l1_stays_readable_when_tt_metal_exits) {
+Test(pcie, when_tt_metal_dies_l1_stays_readable_and_dram_stays_on_until_the_kernels_are_halted) {
     static const char *const systems[] = {"n150", "p150"};
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
         model_start(systems[i]);
-        model.nodes[0].power_of_others = POWER_FULL_CLOCK | POWER_TENSIX;
+        model_set_power_of_others(0, POWER_AWAKE);
+        model.nodes[0].power.kernels_run = true;
         struct dprint_device *device = open_cards(true, NULL);
-        model.nodes[0].power_of_others = 0;
-        cr_expect(read_word(device, 0), "%s", error.message);
+        model_set_power_of_others(0, 0);
+        cr_expect(read_word(device, 0) && model_power(0) == POWER_AWAKE, "%s", error.message);
         dprint_device_close(device);
-        cr_expect_eq(model_power(0), 0);
+        cr_expect(model_power(0) == 0 && !model.nodes[0].power.kernels_run);
         dprint_device_close(model.emulator);
+    }
+}
+
+Test(pcie, no_firmware_drops_a_job_to_the_idle_clock_for_us) {
+    static const uint32_t releases[] = {0x120B0000, 0x120C0000, 0x13030100, 0x13040000};
+    model_start("p150");
+    for (size_t i = 0; i < COUNT_OF(releases); i++) {
+        model.firmware_release = releases[i];
+        model_set_power_of_others(0, POWER_AWAKE);
+        model.nodes[0].power.is_busy = true;
+        struct dprint_device *observer = open_cards(true, NULL);
+        cr_expect(read_word(observer, 0));
+        dprint_device_close(observer);
+        cr_expect(model.nodes[0].power.is_busy, "%x", releases[i]);
+
+        struct chip_range chips;
+        struct dprint_device *follower = pcie_open_empty(ALL_NODES, NULL, &error);
+        cr_assert(pcie_add(follower, &(node_vector){.items = (uint32_t[]){0}, .count = 1}, &chips, &error));
+        cr_expect(model.nodes[0].power.is_busy, "%x", releases[i]);
+        model_set_power_of_others(0, 0);
+        cr_expect(read_word(follower, 0));
+        dprint_device_close(follower);
+
+        observer = open_cards(true, NULL);
+        cr_expect(read_word(observer, 0), "after the job: %s", error.message);
+        dprint_device_close(observer);
     }
 }
 
@@ -202,16 +296,39 @@ Test(pcie, kernels_run_at_the_full_clock_or_else_their_rate_is_measured) {
 Test(pcie, the_wait_for_a_remote_chip_is_as_long_as_umds_and_leaves_no_answer_behind) {
     static const enum link_state troubles[] = {LINK_STALLED, LINK_SLOW};
     model_start("n300");
-    struct dprint_device *device = open_cards(false, NULL);
     for (size_t i = 0; i < COUNT_OF(troubles); i++) {
+        model.nodes[0].link = LINK_UP;
+        struct dprint_device *device = open_cards(false, NULL);
         model.nodes[0].link = troubles[i];
         uint64_t start_ns = device_now_ns(model.emulator);
         cr_expect_not(read_word(device, 1));
-        cr_expect_eq((device_now_ns(model.emulator) - start_ns) / NS_PER_SECOND, 5, "in the model's time");
+        cr_expect_eq((device_now_ns(model.emulator) - start_ns) / NS_PER_SECOND, 10, "in the model's time");
         expect_has(error.message, "does not answer through the Ethernet queue");
         cr_expect(read_word(device, 0));
         cr_expect_eq(firmware_settle(0), 0);
+        dprint_device_close(device);
     }
+}
+
+Test(pcie, a_gateway_that_a_kernel_has_taken_over_is_given_up_for_the_other) {
+    model_start("n300");
+    struct dprint_device *device = open_cards(true, NULL);
+    model.nodes[0].link = LINK_HALF_UP;
+    cr_expect(read_word(device, 1), "%s", error.message);
+    const uint64_t start_ns = device_now_ns(model.emulator);
+    cr_expect(read_word(device, 1) && device_now_ns(model.emulator) - start_ns < NS_PER_SECOND, "in the model's time");
+    dprint_device_close(device);
+}
+
+Test(pcie, the_queue_is_left_to_whoever_has_the_drivers_lock_on_it) {
+    model_start("n300");
+    struct dprint_device *device = open_cards(true, NULL);
+    int holder = open("lock-0-18", O_RDWR);
+    cr_assert_eq(flock(holder, LOCK_EX | LOCK_NB), 0);
+    const uint32_t requests = firmware_request_count();
+    cr_expect(!read_word(device, 1) && error.status == DPRINT_ERROR_BUSY && firmware_request_count() == requests);
+    close(holder);
+    cr_expect(read_word(device, 1));
     dprint_device_close(device);
 }
 
@@ -229,31 +346,13 @@ Test(pcie, an_answer_that_another_process_left_is_not_taken_for_ours) {
     dprint_device_close(device);
 }
 
-static struct dprint_device *observe_remote_chips(void) {
-    struct dprint_device_options options = {.size = sizeof options, .observe = true, .observe_remote = true};
-    return dprint_device_open("pcie", &options, &error);
-}
-
 Test(pcie, the_wait_for_a_process_that_sets_up_umds_lock_ends) {
     model_start("n300");
     int holder = open("TT_UMD_LOCK.NON_MMIO_0_PCIe", O_RDWR | O_CREAT, 0600);
     cr_assert_eq(flock(holder, LOCK_EX), 0);
-    struct dprint_device *device = observe_remote_chips();
+    struct dprint_device *device = open_cards(true, NULL);
     expect_has(dprint_device_chip(device, 1)->fault, "another process holds UMD's lock");
     cr_expect(read_word(device, 0));
-    dprint_device_close(device);
-}
-
-Test(pcie, a_chip_is_open_in_the_process_that_has_its_node_or_its_gateways) {
-    model_start("t3000");
-    struct dprint_device *device = open_cards(true, NULL);
-    struct child user = child_start("exec 5< node-3; echo open; exec sleep 1000");
-    child_await(&user, "open");
-    for (uint32_t chip = 0; chip < dprint_device_chip_count(device); chip++) {
-        cr_expect_eq(device_is_open_in(device, chip, user.process), chip == 0 || chip == 5, "chip %u", chip);
-    }
-    cr_expect(device_is_open_in(model.emulator, 1, user.process));
-    child_finish(&user, SIGKILL);
     dprint_device_close(device);
 }
 
@@ -264,6 +363,11 @@ Test(pcie, a_claim_outlives_other_descriptors_of_the_node) {
     struct dprint_device *second = open_cards(true, NULL); /* which opens and closes the node on its way */
     cr_expect_not(second->ops.claim(second->context, 0, &error));
     expect_has(error.message, text_of("already has a print server, PID %d,", getpid()));
+    dprint_device_close(second);
+    cr_assert_eq(unlink("node-0"), 0); /* a container has a file of its own for the node */
+    second = open_cards(true, NULL);
+    cr_expect_not(second->ops.claim(second->context, 0, &error));
+    expect_has(error.message, "already has a print server, perhaps in another container");
     dprint_device_close(first);
     cr_expect(second->ops.claim(second->context, 0, &error));
     dprint_device_close(second);
@@ -272,7 +376,7 @@ Test(pcie, a_claim_outlives_other_descriptors_of_the_node) {
 Test(pcie, remote_access_takes_umds_lock_and_outlives_a_dead_holder) {
     int ready[2];
     model_start("n300");
-    struct dprint_device *device = observe_remote_chips();
+    struct dprint_device *device = open_cards(true, NULL);
     expect_output(sh("stat -c %%s TT_UMD_LOCK.NON_MMIO_0_PCIe TT_UMD_LOCK.TT_NON_MMIO_0"), "56\n48\n");
     cr_assert_eq(pipe(ready), 0);
     pid_t holder = fork();
@@ -300,8 +404,7 @@ Test(pcie, attach_serves_a_folder_of_kernels_and_a_second_server_is_refused) {
     child_await(&first, "1:0-0:BR: up\n");
     expect_failure(sh("TEST_MODEL=n300 tt-dprint attach %s", elf), 1,
                    text_of("it already has a print server, PID %d", first.process));
-    expect_result(sh("TEST_MODEL='n300 %s' tt-dprint dump %s", elf, elf), 0, "0:0-0:BR: up\n",
-                  "chip 1 is remote and is not served");
+    expect_result(sh("TEST_MODEL='n300 %s' tt-dprint dump %s", elf, elf), 0, "0:0-0:BR: up\n1:0-0:BR: up\n", "");
     struct result result = child_finish(&first, SIGINT);
     expect_result(result, 0, "0:0-0:BR: up\n1:0-0:BR: up\n",
                   "its kernel has not returned; its last print was at k.c:10: up");
@@ -318,12 +421,21 @@ Test(pcie, real_loads_and_stores_copy_every_alignment_and_survive_sigbus) {
     for (uint32_t i = 0; i < 64; i++) {
         words[i] = 0x01010101 * (i + 1);
         char *at = window + 4ul * (i % 5);
-        cr_assert(mmio_store(at, words, 4 * i + 4) && mmio_load(at, i % 2 == 0, back, 4 * i + 4) &&
+        cr_assert(mmio_store(at, words, 4 * i + 4) && mmio_load(at, i % 2 == 0, back, 4 * i + 4, 0) &&
                   memcmp(words, back, 4 * i + 4) == 0);
     }
     cr_assert_eq(ftruncate(fd, 0), 0);
-    cr_expect(!mmio_load(window, true, back, sizeof back) && !mmio_load(window, false, back, 4) &&
+    cr_expect(!mmio_load(window, true, back, sizeof back, 0) && !mmio_load(window, false, back, 4, 0) &&
               !mmio_store(window, words, 4));
+}
+
+Test(pcie, late_all_ones_end_a_real_load) {
+    _Alignas(16) uint32_t window[16] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+    uint32_t back[COUNT_OF(window)];
+    for (int combining = 0; combining < 2; combining++) {
+        cr_expect(mmio_load(window, combining, back, sizeof back, UINT64_MAX) && back[4] == 0);
+        cr_expect(mmio_load(window, combining, back, sizeof back, 0) && back[4] == UINT32_MAX);
+    }
 }
 
 static volatile sig_atomic_t foreign_signals;
@@ -339,7 +451,7 @@ Test(pcie, a_foreign_sigbus_reaches_its_own_handler_and_ours_stays) {
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = count_signal}, NULL);
     mmio_catch_faults();
     raise(SIGBUS);
-    cr_expect_not(mmio_load(window, false, &word, sizeof word));
+    cr_expect_not(mmio_load(window, false, &word, sizeof word, 0));
     raise(SIGBUS);
     cr_expect_eq(foreign_signals, 2);
 }

@@ -83,13 +83,3 @@ Test(exec, what_cannot_be_served_is_refused_with_the_cause) {
     expect_failure(sh("echo dprint_buf host_assigned_id > metal/tt_metal/hw/inc/hostdev/dev_msgs.h; " EXEC "true"), 2,
                    "lacks `l1_unreserved_start` in hostdev/dev_msgs.h, `launch_msg_rd_ptr` in hostdev/dev_msgs.h");
 }
-
-/* The model starts the kernel on the card, as another job would have. Its node is the file node-0. */
-Test(exec, a_card_that_the_command_has_not_opened_is_left_alone) {
-    put_kernel("k.c", "", "DPRINT(\"another job\\n\");");
-    put_file("build.sh", COMPILER " $(tt-dprint cflags) k.c -o k.elf\n");
-    sh_ok("riscv64-unknown-elf-gcc $(tt-dprint cflags) k.c -o job.elf");
-    const char *command = "TEST_MODEL='n150 job.elf' TT_METAL_RUNTIME_ROOT=metal tt-dprint exec --";
-    expect_result(sh("%s sh build.sh", command), 0, "", "the command has none of the server's cards open");
-    expect_lacks(sh("%s sh -c '. ./build.sh' 5< node-0", command).err, "cards open");
-}

@@ -12,7 +12,8 @@ static struct live_options live = {.show = &show_options, .operands = (char *[])
 static struct service service;
 static struct builds builds = {.options = &exec_options, .service = &service};
 static struct control control = {.folder.data = "."};
-static struct process_table table = {.service = &service, .builds = &builds, .control = &control};
+static struct cards cards = {.service = &service};
+static struct process_table table = {.service = &service, .cards = &cards, .builds = &builds, .control = &control};
 static struct dprint_error error;
 static const char *kernel;
 

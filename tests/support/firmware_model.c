@@ -6,16 +6,32 @@
 
 #include "host/emulator/emulator.h"
 
-#define GATEWAY_CHANNEL 8u
+#define FIRST_GATEWAY 8u /* the channel; the next one is the second */
+#define GATEWAYS 2u
 #define MAX_LOCAL_CHIPS 4u
 
 static struct dprint_device *chips;
-static uint32_t locals;
+static uint32_t locals, request_count;
 
-static uint32_t *gateway_word(uint32_t chip, uint32_t address) {
-    return (
-        uint32_t *)(void *)(emulator_core(chips, (struct dprint_core){chip, DPRINT_ETHERNET, 0, GATEWAY_CHANNEL})->l1 +
-                            address);
+/* Gateways count through all chips. */
+static uint32_t *gateway_word(uint32_t gateway, uint32_t address) {
+    const struct dprint_core core = {gateway / GATEWAYS, DPRINT_ETHERNET, 0, FIRST_GATEWAY + gateway % GATEWAYS};
+    return (uint32_t *)(void *)(emulator_core(chips, core)->l1 + address);
+}
+
+uint32_t firmware_request_count(void) {
+    return request_count;
+}
+
+void firmware_set_power(struct firmware_power *power, uint32_t flags, uint32_t release) {
+    power->kernels_run &= (flags & POWER_TENSIX) != 0;
+    if (power->kernels_run && (flags & POWER_DRAM) == 0) {
+        fprintf(stderr, "the firmware's model: DRAM went off under running kernels\n");
+        abort();
+    }
+    if (release >= 0x120C0000 && release < 0x13040000) {
+        power->is_busy = (flags & POWER_FULL_CLOCK) != 0;
+    }
 }
 
 /* A recorded T3000 pairs 0-5, 1-4, 2-7 and 3-6. */
@@ -26,11 +42,12 @@ uint32_t firmware_remote_of(uint32_t chip) {
 void firmware_start(struct dprint_device *emulator, uint32_t local_chips) {
     chips = emulator;
     locals = local_chips;
-    for (uint32_t chip = 0; chip < locals && locals < dprint_device_chip_count(chips); chip++) {
-        *gateway_word(chip, 0x1104) = 1;
-        *gateway_word(chip, 0x1124) = firmware_remote_of(chip) << 16;
-        *gateway_word(chip, 0x1FC0) = *gateway_word(chip, 0x1FE0) = 0xB0A2D + firmware_remote_of(chip);
-        *gateway_word(chip, 0x1FC4) = 2;
+    for (uint32_t gateway = 0; gateway < locals * GATEWAYS && locals < dprint_device_chip_count(chips); gateway++) {
+        const uint32_t chip = gateway / GATEWAYS;
+        *gateway_word(gateway, 0x1104) = 1;
+        *gateway_word(gateway, 0x1124) = firmware_remote_of(chip) << 16;
+        *gateway_word(gateway, 0x1FC0) = *gateway_word(gateway, 0x1FE0) = 0xB0A2D + firmware_remote_of(chip);
+        *gateway_word(gateway, 0x1FC4) = 2;
     }
 }
 
@@ -57,9 +74,9 @@ static struct dprint_core core_at(uint32_t chip, struct noc_node node) {
     return core;
 }
 
-static uint32_t arc_word(const struct dprint_chip *chip, uint64_t address) {
-    const uint32_t table[] = {1, 3, 14 | 0 << 16, 35 | 1 << 16, 34 | 2 << 16};
-    const uint32_t values[] = {800, ((1u << chip->ethernet_cores) - 1) << 1,
+static uint32_t arc_word(const struct dprint_chip *chip, uint32_t release, uint64_t address) {
+    const uint32_t table[] = {1, 3, 28 | 0 << 16, 35 | 1 << 16, 34 | 2 << 16};
+    const uint32_t values[] = {release, ((1u << chip->ethernet_cores) - 1) << 1,
                                ((1u << chip->grid_width) - 1) << (14 - chip->grid_width)};
     if (address == 0x80030434) {
         return 0x10001000;
@@ -74,9 +91,7 @@ static void access_node(uint32_t index, struct noc_node node, uint64_t address, 
                         bool writing) {
     const struct dprint_chip *chip = dprint_device_chip(chips, index);
     struct dprint_error error;
-    if (chip->arch == DPRINT_BLACKHOLE && node.x == 8 && node.y == 0) {
-        memcpy(bytes, &(uint32_t){arc_word(chip, address)}, size);
-    } else if (address == 0xFFB20110) {
+    if (address == 0xFFB20110) {
         memcpy(bytes, &(uint32_t){0x41u | ((1u << (10 - chip->grid_height)) - 1) << 3}, size);
     } else if (address == (chip->arch == DPRINT_WORMHOLE ? 0xFFB2002C : 0xFFB20044)) {
         memcpy(bytes, &(uint32_t){node.x | node.y << 6}, size);
@@ -89,23 +104,23 @@ static void access_node(uint32_t index, struct noc_node node, uint64_t address, 
 }
 
 /* A read's flags come a step after its slot, as over a real link. */
-static void serve_queue(uint32_t chip, enum link_state link) {
-    static uint32_t *late_flags[MAX_LOCAL_CHIPS];
-    static uint32_t late_value[MAX_LOCAL_CHIPS];
-    uint32_t *taken = gateway_word(chip, 0x110B0);
-    if (late_flags[chip] != NULL) {
+static void serve_queue(uint32_t gateway, enum link_state link) {
+    static uint32_t *late_flags[MAX_LOCAL_CHIPS * GATEWAYS];
+    static uint32_t late_value[MAX_LOCAL_CHIPS * GATEWAYS];
+    uint32_t *taken = gateway_word(gateway, 0x110B0);
+    if (late_flags[gateway] != NULL) {
         if (link == LINK_UP) {
-            *late_flags[chip] = late_value[chip];
-            late_flags[chip] = NULL;
+            *late_flags[gateway] = late_value[gateway];
+            late_flags[gateway] = NULL;
         }
         return;
     }
-    if (*taken == *gateway_word(chip, 0x110A0)) {
+    if (*taken == *gateway_word(gateway, 0x110A0)) {
         return;
     }
-    uint32_t *request = gateway_word(chip, 0x110C0 + 32 * (*taken & 3));
-    uint32_t *answered = gateway_word(chip, 0x11220);
-    uint32_t *response = gateway_word(chip, 0x11240 + 32 * (*answered & 3));
+    uint32_t *request = gateway_word(gateway, 0x110C0 + 32 * (*taken & 3));
+    uint32_t *answered = gateway_word(gateway, 0x11220);
+    uint32_t *response = gateway_word(gateway, 0x11240 + 32 * (*answered & 3));
     bool writing = (request[3] & 1) != 0;
     bool is_block = (request[3] & 0x40) != 0;
     if (is_block && (request[0] % 32 != 0 || request[2] < 8 || request[2] > 1024)) {
@@ -113,26 +128,31 @@ static void serve_queue(uint32_t chip, enum link_state link) {
     }
     void *data = writing ? &request[2] : &response[2];
     if (is_block) {
-        data = gateway_word(chip, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3));
+        data = gateway_word(gateway, 0x12000 + 1024 * ((writing ? *taken : *answered) & 3));
     }
-    access_node(request[1] >> 16 & 63, (struct noc_node){request[1] >> 4 & 63, request[1] >> 10 & 63}, request[0], data,
-                is_block ? request[2] : 4, writing);
+    access_node(request[1] >> 16 & 63, (struct noc_node){.x = request[1] >> 4 & 63, .y = request[1] >> 10 & 63},
+                request[0], data, is_block ? request[2] : 4, writing);
     *taken = (*taken + 1) & 7;
+    request_count++;
     if (writing) {
-        *gateway_word(chip, 0x11084) = ++*gateway_word(chip, 0x11080);
+        *gateway_word(gateway, 0x11084) = ++*gateway_word(gateway, 0x11080);
     } else {
         response[3] = 0;
-        late_flags[chip] = &response[3];
-        late_value[chip] = is_block ? 0x48 : 0x8;
+        late_flags[gateway] = &response[3];
+        late_value[gateway] = is_block ? 0x48 : 0x8;
         *answered = (*answered + 1) & 7;
     }
 }
 
 uint32_t firmware_settle(uint32_t chip) {
-    for (int step = 0; step < 8; step++) {
-        serve_queue(chip, LINK_UP);
+    uint32_t answers = 0;
+    for (uint32_t gateway = chip * GATEWAYS; gateway < (chip + 1) * GATEWAYS; gateway++) {
+        for (int step = 0; step < 8; step++) {
+            serve_queue(gateway, LINK_UP);
+        }
+        answers += (*gateway_word(gateway, 0x11220) - *gateway_word(gateway, 0x11230)) & 7;
     }
-    return (*gateway_word(chip, 0x11220) - *gateway_word(chip, 0x11230)) & 7;
+    return answers;
 }
 
 void firmware_access(uint32_t chip, struct firmware_state state, struct noc_node node, uint64_t address, void *bytes,
@@ -143,13 +163,19 @@ void firmware_access(uint32_t chip, struct firmware_state state, struct noc_node
         return;
     }
     bool is_router = address >> 16 == 0xFFB2;
-    bool is_arc = node.x == 8 && node.y == 0;
-    if (state.tensix_is_gated && !is_router && !is_arc && core_at(chip, node).type == DPRINT_TENSIX) {
+    if (dprint_device_chip(chips, chip)->arch == DPRINT_BLACKHOLE && node.x == 8 && node.y == 0) {
+        memcpy(bytes, &(uint32_t){arc_word(dprint_device_chip(chips, chip), state.release, address)}, size);
+        return;
+    }
+    if (state.tensix_is_gated && !is_router && core_at(chip, node).type == DPRINT_TENSIX) {
         fprintf(stderr, "the firmware's model: a core without a clock was accessed\n");
         abort();
     }
     access_node(chip, node, address, bytes, size, writing);
     if (state.link != LINK_STALLED && locals < dprint_device_chip_count(chips) && ++accesses % 3 == 0) {
-        serve_queue(chip, state.link);
+        if (state.link != LINK_HALF_UP) {
+            serve_queue(chip * GATEWAYS, state.link);
+        }
+        serve_queue(chip * GATEWAYS + 1, state.link == LINK_HALF_UP ? LINK_UP : state.link);
     }
 }

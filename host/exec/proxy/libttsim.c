@@ -2,9 +2,12 @@
  * Stands in for libttsim.so in a program that `tt-dprint exec` has started. It forwards each call to the real
  * library, which runs in a process that the print server reaches too.
  */
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -38,7 +41,7 @@ static bool only_waits;
 #define REPEATS_OF_A_POLL 2u
 #define REMEMBERED_POLLS 1024u
 
-static int host = -1;
+static int host = -1, copy_lock = -1;
 static struct sim_packet held;
 static uint32_t held_clocks;
 static size_t clocks_end; /* in `held`, of tt-metal's last ticks, if there are any */
@@ -122,12 +125,24 @@ static void ask(struct sim_message request, void *answer) {
     }
 }
 
+/* UMD may load a copy of this library for each chip, and each would be chip 0. The copies share only their process. */
+static void refuse_second_copy(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/simulator.%d", getenv(SIM_FOLDER_VARIABLE), getpid());
+    copy_lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (copy_lock >= 0 && flock(copy_lock, LOCK_EX | LOCK_NB) != 0) {
+        give_up("tt-metal loads a simulator for each chip, which cannot be served. Put the cluster's descriptor beside "
+                "libttsim.so, as cluster_descriptor.yaml; ttnn 0.81 then loads one for all");
+    }
+}
+
 /* The chips keep their state from one init to the next, as cards do. */
 EXPORT void libttsim_init(void) {
     host = folder_socket_connect(getenv(SIM_FOLDER_VARIABLE), SOCK_SEQPACKET);
     if (host < 0) {
         give_up("it works only under `tt-dprint exec`");
     }
+    refuse_second_copy();
 }
 
 EXPORT void libttsim_exit(void) {
@@ -135,7 +150,8 @@ EXPORT void libttsim_exit(void) {
         send_held();
     }
     close(host);
-    host = -1;
+    close(copy_lock);
+    host = copy_lock = -1;
 }
 
 EXPORT void libttsim_set_pci_dma_mem_callbacks(void (*on_read)(uint64_t, void *, uint32_t),

@@ -1,0 +1,23 @@
+/*
+ * When a block is worth a visit.
+ *
+ * tt-metal's firmware stamps a core whenever it becomes idle. While that stamp stays the same, the block rests, and
+ * only that word is read. A remote chip shares its queue with tt-metal, so its blocks also wait between visits.
+ */
+#pragma once
+
+#include "host/server/state.h"
+
+/* Whether a sweep is to look at it now. */
+bool block_is_due(const struct dprint_server *server, const struct block *block);
+
+/* As block_visit(), unless the block rests. */
+bool block_look(struct dprint_server *server, struct block *block);
+
+void block_wake(struct block *block);
+
+/* Whether it is a place where an Ethernet core might have its block, and no RISC has been seen there. */
+bool block_is_vacant(const struct dprint_server *server, const struct block *block);
+
+/* Whether its chip is left alone while tt-metal loads the firmware. */
+bool block_is_held_back(const struct chip_access *access, const struct block *block);

@@ -1,0 +1,115 @@
+/* What an idle server costs a chip, and a remote chip's queue. Times are the emulator's. */
+#include "host/server/chips.h"
+#include "tests/support/rig.h"
+#include "util/clock.h"
+
+#define STOCK_BYTES_PER_CORE 20u /* that tt-metal's own server reads in each sweep */
+
+struct traffic {
+    uint64_t bytes, remote_accesses;
+};
+
+static enum dprint_status count(struct rig *rig, struct access access) {
+    struct traffic *traffic = rig->context;
+    traffic->bytes += access.size;
+    traffic->remote_accesses += access.core.chip == 1;
+    return DPRINT_OK;
+}
+
+static enum presence reserved(void *context, struct dprint_core core) {
+    (void)context, (void)core;
+    return BLOCK_RESERVED;
+}
+
+/* As tt-metal's firmware does on every core, once its kernels have ended. */
+static void stamp_cores(struct rig *rig, uint32_t stamp) {
+    SCOPED_MEMORY core_vector cores = {0};
+    device_list_cores(rig->emulator, DPRINT_TENSIX, &cores);
+    VECTOR_FOR(core, &cores) {
+        *rig_l1(rig, *core, DPRINT_LAUNCH_BLOCK_ADDRESS + DPRINT_WAIT_SLOT_OFFSET(5, 0)) = DPRINT_CORE_IS_IDLE | stamp;
+    }
+}
+
+/* As `exec` serves it. Returns a kernel that prints. */
+static const char *serve(struct rig *rig, const char *system) {
+    const char *elf = build_kernel("k.c", "--riscs all", "DPRINT(\"awake\\n\");");
+    struct dprint_error error;
+    rig_open(rig, system);
+    rig_serve(rig, NULL);
+    server_set_hooks(rig->server, &(struct server_hooks){.presence = reserved});
+    cr_assert(dprint_server_add_elf(rig->server, elf, &error), "%s", error.message);
+    server_clear_new_blocks(rig->server);
+    stamp_cores(rig, 1);
+    return elf;
+}
+
+static void run_for(struct rig *rig, uint64_t ns) {
+    for (const uint64_t end_ns = device_now_ns(rig->emulator) + ns; device_now_ns(rig->emulator) < end_ns;) {
+        rig_run(rig, 1);
+    }
+}
+
+/* The launch empties the block, which tt-metal's would not. */
+static void launch(struct rig *rig, struct dprint_core core, const char *elf) {
+    uint32_t *plan = rig_l1(rig, core, DPRINT_LAUNCH_BLOCK_ADDRESS + DPRINT_PLACEMENT_OFFSET(5, 0));
+    char kept[DPRINT_WAIT_SLOT_OFFSET(5, 0) - DPRINT_PLACEMENT_OFFSET(5, 0)];
+    memcpy(kept, plan, sizeof kept);
+    rig_launch(rig, core, elf);
+    memcpy(plan, kept, sizeof kept);
+    dprint_device_advance(rig->emulator);
+}
+
+Test(rest, an_idle_sweep_of_one_chip_or_32_reads_a_fifth_of_stocks_bytes_and_the_watchdog_none) {
+    static const char *const systems[] = {"wormhole", "galaxy"};
+    for (size_t i = 0; i < COUNT_OF(systems); i++) {
+        struct traffic traffic = {0};
+        struct rig rig = {.on_access = count, .context = &traffic};
+        serve(&rig, systems[i]);
+        for (int sweep = 0; sweep < 3; sweep++) {
+            for (int ms = 0; ms < 400; ms++) {
+                dprint_device_advance(rig.emulator);
+            }
+            rig_run(&rig, 1);
+        }
+        traffic.bytes = 0;
+        rig_run(&rig, 1);
+        for (size_t block = 0; block < server_block_count(rig.server); block++) {
+            cr_assert(server_read_block(rig.server, block, &(struct core_report){0}));
+        }
+        cr_expect_leq(traffic.bytes, server_block_count(rig.server) * STOCK_BYTES_PER_CORE / 5);
+        rig_close(&rig);
+    }
+}
+
+Test(rest, a_kernel_that_has_come_and_gone_between_two_sweeps_is_seen) {
+    struct rig rig = {.corner_only = true};
+    const char *elf = serve(&rig, "wormhole");
+    run_for(&rig, NS_PER_SECOND);
+    launch(&rig, FIRST_CORE, elf);
+    stamp_cores(&rig, 2);
+    rig_run(&rig, 2);
+    cr_expect_str_eq(bytes_string(&rig.text), "awake\n");
+    rig_close(&rig);
+}
+
+Test(rest, a_remote_chip_is_left_alone_while_its_firmware_loads_and_then_visited_once_a_second) {
+    struct traffic traffic = {0};
+    struct rig rig = {.on_access = count, .context = &traffic, .corner_only = true};
+    const char *elf = serve(&rig, "n300");
+    rig.device->chips.items[1].is_remote = true;
+    server_set_loading(rig.server, 1, true);
+    traffic.remote_accesses = 0;
+    run_for(&rig, 3 * NS_PER_SECOND);
+    cr_expect_eq(traffic.remote_accesses, 0);
+
+    server_set_loading(rig.server, 1, false);
+    run_for(&rig, 3 * NS_PER_SECOND);
+    traffic.remote_accesses = 0;
+    run_for(&rig, 4 * NS_PER_SECOND);
+    cr_expect(traffic.remote_accesses >= 1 && traffic.remote_accesses <= 4);
+
+    launch(&rig, CORE(1, 0, 0), elf);
+    run_for(&rig, 2 * NS_PER_SECOND);
+    cr_expect_str_eq(bytes_string(&rig.text), "awake\n");
+    rig_close(&rig);
+}
