@@ -91,20 +91,17 @@ Test(polling, stamps_and_launches_count_on_across_a_silence_of_several_wraps) {
 Test(polling, a_device_takes_one_server_and_options_from_the_future_are_refused) {
     struct rig rig = {0};
     struct dprint_error error;
-    struct {
-        struct dprint_server_options known;
-        uint64_t unknown;
-    } options = {{.size = sizeof options, .read_only = true}, 0};
+    struct dprint_server_options options = {.size = sizeof options, .read_only = true};
     rig_open(&rig, "wormhole");
     rig_serve(&rig, build_kernel("k.c", "", ""));
     cr_expect_null(dprint_server_create(rig.device, NULL, &error));
     expect_has(error.message, "already has a print server");
-    struct dprint_server *observer = dprint_server_create(rig.device, &options.known, &error);
+    struct dprint_server *observer = dprint_server_create(rig.device, &options, &error);
     cr_expect_not_null(observer);
     dprint_server_destroy(observer);
-    options.unknown = 1;
-    cr_expect_null(dprint_server_create(rig.device, &options.known, &error));
-    expect_has(error.message, "an option is set that libdprint");
+    options.size += sizeof(uint64_t);
+    cr_expect_null(dprint_server_create(rig.device, &options, &error));
+    expect_has(error.message, "is not its size in libdprint");
     rig_close(&rig);
 }
 
