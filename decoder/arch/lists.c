@@ -3,10 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SEPARATORS ",;+|"
-
-/* Parses one item after another. A separator is optional where the items can be told apart without one. */
-static bool parse_items(struct scanner *scanner, bool (*parse_item)(struct scanner *, void *), void *list) {
+bool list_parse_items(struct scanner *scanner, bool (*parse_item)(struct scanner *, void *), void *list) {
     uint32_t count = 0;
     do {
         if (++count > MAX_LIST_ITEMS) {
@@ -16,7 +13,7 @@ static bool parse_items(struct scanner *scanner, bool (*parse_item)(struct scann
         if (!parse_item(scanner, list)) {
             return false;
         }
-        scanner_take_any(scanner, SEPARATORS);
+        scanner_take_any(scanner, LIST_SEPARATORS);
     } while (scanner_peek(scanner) != 0);
     return true;
 }
@@ -84,7 +81,7 @@ bool core_list_parse(struct core_list *list, const char *name, const char *text,
     return scanner_open(&scanner, name, text,
                         "x,y or (x,y); a rectangle (x1,y1)-(x2,y2); a list of those; all, worker, dispatch or none",
                         error) &&
-           parse_items(&scanner, parse_cores, list);
+           list_parse_items(&scanner, parse_cores, list);
 }
 
 bool core_list_has(const struct core_list *list, uint32_t x, uint32_t y, bool dispatch) {
@@ -115,11 +112,10 @@ bool mesh_list_parse(struct core_list *list, bool as_nodes, const char *name, co
         list->workers = true;
         return scanner_expect_end(&scanner);
     }
-    return parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
+    return list_parse_items(&scanner, as_nodes ? parse_node : parse_mesh_place, list);
 }
 
-static bool parse_numbers(struct scanner *scanner, void *context) {
-    number_list *list = context;
+bool number_list_parse_range(struct scanner *scanner, number_list *list) {
     uint32_t first = 0;
     if (!scanner_expect_u32(scanner, &first)) {
         return false;
@@ -132,6 +128,10 @@ static bool parse_numbers(struct scanner *scanner, void *context) {
     return VECTOR_PUSH(list, range) || fail_memory(scanner->error);
 }
 
+static bool parse_numbers(struct scanner *scanner, void *list) {
+    return number_list_parse_range(scanner, list);
+}
+
 bool number_list_parse(number_list *list, const char *name, const char *text, struct dprint_error *error) {
     struct scanner scanner;
     if (!scanner_open(&scanner, name, text, "a number; a range such as 0-3; a list of those; all", error)) {
@@ -140,7 +140,7 @@ bool number_list_parse(number_list *list, const char *name, const char *text, st
     if (scanner_take(&scanner, "all")) {
         return scanner_expect_end(&scanner);
     }
-    return parse_items(&scanner, parse_numbers, list);
+    return list_parse_items(&scanner, parse_numbers, list);
 }
 
 bool number_list_has(const number_list *list, uint32_t number) {
@@ -234,5 +234,5 @@ bool risc_list_parse(struct risc_list *list, const char *name, const char *text,
     return scanner_open(&scanner, name, text,
                         "BR, NC, TR0, TR1, TR2, TR*, ER0, ER1, ER*; long names such as BRISC; a list of those; all",
                         error) &&
-           parse_items(&scanner, parse_riscs, list);
+           list_parse_items(&scanner, parse_riscs, list);
 }

@@ -6,6 +6,10 @@
 #include "util/vector.h"
 
 #define MAX_LIST_ITEMS 4096u
+#define LIST_SEPARATORS ",;+|"
+
+/* Parses one item after another. A separator is optional where the items can be told apart without one. */
+bool list_parse_items(struct scanner *scanner, bool (*parse_item)(struct scanner *, void *), void *list);
 
 struct rectangle {
     uint32_t x0, y0, x1, y1; /* inclusive */
@@ -30,6 +34,7 @@ struct number_range {
 /* An empty list stands for `all`. */
 typedef VECTOR(struct number_range) number_list;
 bool number_list_parse(number_list *list, const char *name, const char *text, struct dprint_error *error);
+bool number_list_parse_range(struct scanner *scanner, number_list *list); /* one item, as "3" or "0-3" */
 bool number_list_has(const number_list *list, uint32_t number);
 
 struct risc_list {

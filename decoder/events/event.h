@@ -35,6 +35,7 @@ enum event_type {
     EVENT_TENSOR = 26,   /* process. data: see decoder/tensor/facts.h */
     EVENT_TENSOR_BYTES = 27, /* offset. data: a piece of the next tensor's bytes */
     EVENT_UNREAD_OPS = 28,   /* severity, process. data: ranges of ops whose results were not read */
+    EVENT_OP_LEFT_OUT = 29,  /* op, process. --op does not choose it, so any prints of it are only some */
 };
 
 /* The ways to name an op. */

@@ -13,6 +13,18 @@ int op_key_compare(struct op_key a, struct op_key b) {
     return 0;
 }
 
+size_t op_name_stem_size(const char *name, size_t size) {
+    static const char *const endings[] = {"Operation", "Device"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const size_t ending = strlen(endings[i]);
+        if (size <= ending || memcmp(name + size - ending, endings[i], ending) != 0) {
+            break;
+        }
+        size -= ending;
+    }
+    return size;
+}
+
 void op_append(struct bytes *out, uint32_t process, uint32_t op, struct op_texts texts) {
     bool is_enclosed = false;
     if (op == 0) {

@@ -31,5 +31,8 @@ static inline bool op_keys_equal(struct op_key a, struct op_key b) {
     return op_key_compare(a, b) == 0;
 }
 
+/* How much of a name such as "MatmulDeviceOperation" is left without the ending that all have. */
+size_t op_name_stem_size(const char *name, size_t size);
+
 /* Appends as in "op 12 (Add, ttnn.add at model.py:41)", or nothing for an op of zero. */
 void op_append(struct bytes *out, uint32_t process, uint32_t op, struct op_texts texts);

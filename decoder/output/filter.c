@@ -8,8 +8,9 @@
 
 #include "decoder/arch/lists.h"
 #include "decoder/events/record.h"
+#include "decoder/output/op_list.h"
 
-enum key { RANK, PROCESS, CHIP, LAUNCH, OP, BUFFER, CORE, ETH_CORE, RISC, KERNEL, SOURCE, KEY_COUNT };
+enum key { RANK, PROCESS, CHIP, LAUNCH, BUFFER, OP, CORE, ETH_CORE, RISC, KERNEL, SOURCE, KEY_COUNT };
 #define NUMBER_KEY_COUNT (BUFFER + 1)
 
 static const char *const key_names[KEY_COUNT] = {
@@ -33,6 +34,7 @@ enum decision { UNDECIDED, KEPT, LEFT_OUT };
 struct dprint_filter {
     bool given[KEY_COUNT];
     struct numbers numbers[NUMBER_KEY_COUNT];
+    struct op_list ops;
     struct core_list cores[DPRINT_CORE_TYPE_COUNT];
     struct risc_list riscs;
     VECTOR(char *) kernels;
@@ -41,8 +43,11 @@ struct dprint_filter {
     const void *test_context;
 
     VECTOR(enum decision) decisions; /* by source */
-    const char *latest_kernel;       /* neighbouring records mostly have the same one */
-    bool keeps_latest_kernel;
+
+    /* Neighbouring records mostly have the same texts, and a decoder has one address for each. */
+    const char *latest_kernel;
+    struct op_texts latest_op;
+    bool keeps_latest_kernel, matches_latest_op;
 };
 
 struct dprint_filter *dprint_filter_create(struct dprint_error *error) {
@@ -157,10 +162,24 @@ static bool add_file(struct dprint_filter *filter, const char *name, const char 
     return number_list_parse(&filter->files.items[filter->files.count - 1].lines, title, colon + 1, error);
 }
 
+bool filter_names_ops(const struct dprint_filter *filter) {
+    return filter->ops.patterns.count != 0 && !filter->ops.has_all;
+}
+
+const char *filter_unmatched_op(const struct dprint_filter *filter, size_t index) {
+    VECTOR_FOR(pattern, &filter->ops.patterns) {
+        if (filter_names_ops(filter) && !pattern->has_matched && index-- == 0) {
+            return pattern->text;
+        }
+    }
+    return NULL;
+}
+
 struct launch_filter filter_launches(const struct dprint_filter *filter) {
     struct launch_filter launches = {.kernels = filter->kernels.items, .kernel_count = filter->kernels.count};
-    if (!filter->numbers[OP].all) {
-        launches.ops = filter->numbers[OP].list;
+    launches.names_ops = filter_names_ops(filter);
+    if (!filter->ops.has_all && !launches.names_ops) {
+        launches.ops = filter->ops.ids;
     }
     return launches;
 }
@@ -168,7 +187,8 @@ struct launch_filter filter_launches(const struct dprint_filter *filter) {
 static void forget_decisions(struct dprint_filter *filter) {
     filter->decisions.count = 0;
     filter->latest_kernel = NULL;
-    filter->keeps_latest_kernel = false;
+    filter->latest_op = (struct op_texts){0};
+    filter->keeps_latest_kernel = filter->matches_latest_op = false;
 }
 
 bool dprint_filter_add(struct dprint_filter *filter, const char *name, const char *value, struct dprint_error *error) {
@@ -186,6 +206,8 @@ bool dprint_filter_add(struct dprint_filter *filter, const char *name, const cha
     filter->given[key] = true;
     forget_decisions(filter);
     switch (key) {
+    case OP:
+        return op_list_parse(&filter->ops, name, value, error);
     case CORE:
         return core_list_parse(&filter->cores[DPRINT_TENSIX], name, value, error);
     case ETH_CORE:
@@ -259,9 +281,25 @@ bool filter_keeps_kernel(const struct dprint_filter *filter, const char *name) {
     return false;
 }
 
+bool filter_keeps_ops(struct dprint_filter *filter, uint32_t first, uint32_t last, struct op_texts texts) {
+    return !filter->given[OP] || op_list_matches(&filter->ops, texts) || op_list_has_id(&filter->ops, first, last);
+}
+
+static bool keeps_op(struct dprint_filter *filter, const struct dprint_record *record) {
+    struct op_texts *latest = &filter->latest_op;
+    if (!filter->given[OP]) {
+        return true;
+    }
+    if (record->op_name != latest->name || record->op_call != latest->call || record->op_callers != latest->callers) {
+        *latest = (struct op_texts){.name = record->op_name, .call = record->op_call, .callers = record->op_callers};
+        filter->matches_latest_op = op_list_matches(&filter->ops, *latest);
+    }
+    return filter->matches_latest_op || op_list_has_id(&filter->ops, record->op, record->op);
+}
+
 static bool keeps_launch(struct dprint_filter *filter, const struct dprint_record *record) {
     if (!has_number(filter, PROCESS, record->process) || !has_number(filter, LAUNCH, record->launch) ||
-        !has_number(filter, OP, record->op)) {
+        !keeps_op(filter, record)) {
         return false;
     }
     if (!filter->given[KERNEL]) {
@@ -274,20 +312,10 @@ static bool keeps_launch(struct dprint_filter *filter, const struct dprint_recor
     return filter->keeps_latest_kernel;
 }
 
-static bool path_ends_in(const char *path, const char *tail) {
-    size_t size = strlen(path);
-    size_t tail_size = strlen(tail);
-    if (tail_size == 0 || tail_size > size || strcmp(path + size - tail_size, tail) != 0) {
-        return false;
-    }
-    return size == tail_size || *tail == '/' || path[size - tail_size - 1] == '/';
-}
-
-/* Either path may be the longer one: a build may name a file more fully than the user does, or less. */
 static bool keeps_site(const struct dprint_filter *filter, const struct dprint_site *site) {
     VECTOR_FOR(wanted, &filter->files) {
         if (number_list_has(&wanted->lines, site->line) &&
-            (*wanted->file == 0 || path_ends_in(site->file, wanted->file) || path_ends_in(wanted->file, site->file))) {
+            (*wanted->file == 0 || paths_name_one_file(site->file, wanted->file))) {
             return true;
         }
     }
@@ -312,18 +340,17 @@ static bool keeps_buffer(const struct dprint_filter *filter, const struct dprint
 }
 
 /* A tensor is of no core or kernel, so the filters of those let it pass. Any op of its call chooses it. */
-static bool keeps_tensor(const struct dprint_filter *filter, const struct dprint_record *record) {
+static bool keeps_tensor(struct dprint_filter *filter, const struct dprint_record *record) {
     struct dprint_recorded_tensor tensor;
     if (!dprint_record_tensor(record, &tensor) || !has_number(filter, RANK, tensor.rank) ||
         !has_number(filter, PROCESS, record->process) || !has_number(filter, CHIP, tensor.chip)) {
         return false;
     }
-    VECTOR_FOR(range, &filter->numbers[OP].list) {
-        if (tensor.op_count != 0 && range->first <= record->op && range->last >= tensor.first_op) {
-            return true;
-        }
+    const struct op_texts texts = {.name = tensor.op_names, .call = record->op_call, .callers = tensor.callers};
+    if (tensor.op_count == 0) {
+        return !filter->given[OP] || filter->ops.has_all || op_list_matches(&filter->ops, texts);
     }
-    return !filter->given[OP] || filter->numbers[OP].all;
+    return filter_keeps_ops(filter, tensor.first_op, record->op, texts);
 }
 
 bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_record *record) {
@@ -363,6 +390,7 @@ void dprint_filter_destroy(struct dprint_filter *filter) {
         free(wanted->file);
         VECTOR_FREE(&wanted->lines);
     }
+    op_list_free(&filter->ops);
     VECTOR_FREE(&filter->kernels);
     VECTOR_FREE(&filter->files);
     VECTOR_FREE(&filter->decisions);

@@ -3,6 +3,7 @@
 
 #include <dprint/filter.h>
 
+#include "decoder/events/event.h"
 #include "decoder/wire/context.h"
 
 typedef bool source_test(const void *context, const struct dprint_source *source);
@@ -12,6 +13,15 @@ void filter_set_source_test(struct dprint_filter *filter, source_test *test, con
 
 /* Whether the conditions on `kernel` let this name pass. A null name passes only if there are none. */
 bool filter_keeps_kernel(const struct dprint_filter *filter, const char *name);
+
+/* Whether the conditions on `op` let pass an op with these texts, and with any id from `first` to `last`. */
+bool filter_keeps_ops(struct dprint_filter *filter, uint32_t first, uint32_t last, struct op_texts texts);
+
+/* Whether those conditions need more than an op's id. */
+bool filter_names_ops(const struct dprint_filter *filter);
+
+/* One of the names, calls and lines among them that nothing has matched so far, or null after the last. */
+const char *filter_unmatched_op(const struct dprint_filter *filter, size_t index);
 
 /* The conditions that a kernel can apply by itself. They stay the filter's. */
 struct launch_filter filter_launches(const struct dprint_filter *filter);

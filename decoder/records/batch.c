@@ -210,6 +210,13 @@ static const struct record *take_bundle(struct decoder *decoder, struct site *si
     return last;
 }
 
+/* Its kernel may have been muted at any point, also in the middle of a print. */
+static bool op_is_left_out(const struct decoder *decoder) {
+    const struct launch_context *context = &decoder->source->context;
+    return map_count(&decoder->names.left_out) != 0 &&
+           names_is_left_out(&decoder->names, context->process, context->op);
+}
+
 static void begin_long_print(struct decoder *decoder, const uint32_t *head) {
     struct source *source = decoder->source;
     struct long_print *print = &source->long_print;
@@ -217,7 +224,7 @@ static void begin_long_print(struct decoder *decoder, const uint32_t *head) {
         decoder->assembly_bytes -= print->words.capacity;
         bytes_free(&print->words);
     }
-    print->state = LONG_PRINT_OPEN;
+    print->state = op_is_left_out(decoder) ? LONG_PRINT_SKIPPED : LONG_PRINT_OPEN;
     print->head = head[0];
     print->stamp = head[1];
     print->words.size = 0;
@@ -370,6 +377,10 @@ const struct record *batch_next(struct decoder *decoder) {
     struct site *site = short_print_at(decoder, decoder->batch.at);
     if (site == NULL || decoder->source->long_print.state != LONG_PRINT_NONE) {
         return take_other(decoder);
+    }
+    if (op_is_left_out(decoder)) {
+        decoder->batch.at += 2 + site->fixed_words;
+        return NULL;
     }
     if (decoder->allows_bundles && bundle_takes(site)) {
         return take_bundle(decoder, site);

@@ -180,6 +180,8 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
     case EVENT_KERNEL:
     case EVENT_OP:
         return names_learn(&decoder->names, event, error);
+    case EVENT_OP_LEFT_OUT:
+        return names_leave_out(&decoder->names, event, error);
     case EVENT_NOTICE:
         return decoder_take_notice(decoder, event, error);
     case EVENT_HANG:

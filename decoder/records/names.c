@@ -34,7 +34,8 @@ static const char **find_slot(struct names *names, const struct event *event) {
 }
 
 static bool is_full(const struct names *names) {
-    return names->bytes + (map_count(&names->kernels) + map_count(&names->ops)) * MAP_ENTRY_BYTES > MAX_NAMES_BYTES;
+    const size_t entries = map_count(&names->kernels) + map_count(&names->ops) + map_count(&names->left_out);
+    return names->bytes + entries * MAP_ENTRY_BYTES > MAX_NAMES_BYTES;
 }
 
 bool names_learn(struct names *names, const struct event *event, struct dprint_error *error) {
@@ -61,7 +62,18 @@ struct op_texts names_op(const struct names *names, uint64_t process, uint64_t o
     return texts == NULL ? (struct op_texts){0} : *texts;
 }
 
+bool names_leave_out(struct names *names, const struct event *event, struct dprint_error *error) {
+    const struct process_op key = {event->process, event->op};
+    return is_full(names) || map_slot(&names->left_out, &key, sizeof key, 0) != NULL || fail_memory(error);
+}
+
+bool names_is_left_out(const struct names *names, uint64_t process, uint64_t op) {
+    const struct process_op key = {process, op};
+    return MAP_FIND(&names->left_out, &key) != NULL;
+}
+
 void names_free(struct names *names) {
+    map_free(&names->left_out);
     map_free(&names->kernels);
     map_free(&names->ops);
     map_free(&names->strings);

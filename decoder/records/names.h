@@ -11,7 +11,8 @@
 /* It starts zeroed. */
 struct names {
     struct map kernels, ops;
-    struct map strings; /* each text once, as a key */
+    struct map left_out; /* ops, as keys */
+    struct map strings;  /* each text once, as a key */
     size_t bytes;
 };
 
@@ -25,5 +26,9 @@ const char *names_keep_text(struct names *names, const void *bytes, size_t count
 const char *names_kernel(const struct names *names, uint64_t key);
 
 struct op_texts names_op(const struct names *names, uint64_t process, uint64_t op);
+
+/* Takes the event of an op that is left out. */
+bool names_leave_out(struct names *names, const struct event *event, struct dprint_error *error);
+bool names_is_left_out(const struct names *names, uint64_t process, uint64_t op);
 
 void names_free(struct names *names);

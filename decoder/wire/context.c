@@ -57,11 +57,36 @@ static bool set_kernels(struct dprint_settings *settings, char *const *kernels, 
     return true;
 }
 
+/* A kernel reads the slots in this order. */
+enum { LATER_OPS, EARLIER_OPS };
+
+static void prepare_to_skip_ops(struct dprint_settings *settings) {
+    for (size_t i = 0; i < DPRINT_FILTER_SLOTS; i++) {
+        settings->slots[i].more_ops = i == LATER_OPS ? INT32_MAX : 0;
+    }
+}
+
+void settings_skip_ops(struct dprint_settings *settings, struct skipped_ops skipped) {
+    settings->slots[EARLIER_OPS].more_ops = skipped.after;
+    settings->slots[LATER_OPS].first_op = skipped.before;
+}
+
+void context_skip_ops(const struct dprint_layout *layout, struct skipped_ops skipped, struct store stores[2]) {
+    const uint32_t address = layout->address + context_settings(layout).offset;
+    stores[0] = (struct store){address + (uint32_t)offsetof(struct dprint_settings, slots[EARLIER_OPS].more_ops),
+                               skipped.after};
+    stores[1] =
+        (struct store){address + (uint32_t)offsetof(struct dprint_settings, slots[LATER_OPS].first_op), skipped.before};
+}
+
 void settings_set_filter(struct dprint_settings *settings, const struct launch_filter *filter) {
     memset(settings->slots, 0, sizeof settings->slots);
     bool filters_ops = set_ops(settings, &filter->ops);
     bool filters_kernels = set_kernels(settings, filter->kernels, filter->kernel_count);
-    settings->filter = filters_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
+    if (filter->names_ops) {
+        prepare_to_skip_ops(settings);
+    }
+    settings->filter = filters_ops || filter->names_ops || filters_kernels ? DPRINT_FILTER_ON : 0;
 }
 
 /* A bfloat16 tile with its place, and room for a mark and a print of two words, or else for padding at a wrap. */

@@ -13,10 +13,25 @@ struct launch_filter {
     number_list ops;
     char *const *kernels; /* names without folder or suffix */
     size_t kernel_count;
+    bool names_ops; /* so their ids come to be known only in the run: see settings_skip_ops() */
 };
 
 /* The settings may admit more than the filter does: they hold few ranges and names, and no wildcards. */
 void settings_set_filter(struct dprint_settings *settings, const struct launch_filter *filter);
+
+/* The ops with ids between these two. Zeroed, it has none. */
+struct skipped_ops {
+    uint32_t after, before;
+};
+
+/* For settings whose filter `names_ops`. */
+void settings_skip_ops(struct dprint_settings *settings, struct skipped_ops skipped);
+
+/*
+ * The two stores that do the same in a block whose kernels are running. If both ids rise, and the stores are made in
+ * this order, a kernel skips only an op that lies in the old range or in the new one.
+ */
+void context_skip_ops(const struct dprint_layout *layout, struct skipped_ops skipped, struct store stores[2]);
 
 /*
  * Writes the front of a new block, which has layout_front_bytes(). The RISCs in `selected` share the room for the

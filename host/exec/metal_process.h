@@ -6,6 +6,12 @@
 #include "host/exec/op_names.h"
 #include "host/exec/tensor_log.h"
 
+/* By ttnn's own numbers: see op_window.h. */
+struct op_window {
+    uint32_t first, end;
+    uint32_t latest; /* the highest that has been met on a chip */
+};
+
 struct metal_process {
     pid_t pid;
     uint32_t number;   /* from 1, in the order in which processes first open chips; zero until then */
@@ -21,6 +27,7 @@ struct metal_process {
     struct op_names names;
     struct op_labels labels;
     struct tensor_log tensors;
+    struct op_window window;
     bool has_warned_of_log;
 };
 

@@ -76,6 +76,15 @@ uint32_t op_names_plain_id(const struct op_names *names, uint32_t op) {
     return names->numbering == OPS_WITH_CHIP ? op >> CHIP_BITS : op;
 }
 
+struct number_range op_names_marks(const struct op_names *names, uint32_t first_id, uint32_t last_id) {
+    const uint32_t bits = names->numbering == OPS_WITH_CHIP ? CHIP_BITS : 0;
+    return (struct number_range){first_id << bits, ((last_id + 1) << bits) - 1};
+}
+
+bool op_names_knows_marks(const struct op_names *names, uint32_t last_id) {
+    return names->numbering != OPS_UNSEEN || last_id >> CHIP_BITS == 0;
+}
+
 const char *op_names_find_plain(struct op_names *names, uint32_t id) {
     if (name_of(names, id) == NULL) {
         read_new_entries(names);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "decoder/arch/lists.h"
 #include "util/map.h"
 #include "util/process.h"
 
@@ -34,6 +35,12 @@ uint32_t op_names_end(struct op_names *names);
 
 /* ttnn's own number for an op that has been looked up. A build with the profiler adds the chip to the kernels' one. */
 uint32_t op_names_plain_id(const struct op_names *names, uint32_t op);
+
+/* The other way: all that kernels may find for the ops with these numbers. */
+struct number_range op_names_marks(const struct op_names *names, uint32_t first_id, uint32_t last_id);
+
+/* False if what that gives for ops up to this one could be the marks of other ops, since none has been seen yet. */
+bool op_names_knows_marks(const struct op_names *names, uint32_t last_id);
 
 /* Whether the log, as far as it has been read, has entries and no name in the form that we know. */
 bool op_names_are_unreadable(const struct op_names *names);

@@ -1,5 +1,6 @@
 #include "host/show/filter.h"
 
+#include "decoder/output/filter.h"
 #include "host/tool/say.h"
 
 static bool add_terms(struct dprint_filter *filter, const filter_terms *terms, struct dprint_error *error) {
@@ -36,6 +37,14 @@ bool variables_narrow(const struct dprint_selection *selection) {
         filter != NULL && dprint_filter_add_selection(filter, selection, &ignored) && !dprint_filter_is_empty(filter);
     dprint_filter_destroy(filter);
     return narrows;
+}
+
+void say_unmatched_ops(const struct dprint_filter *filter) {
+    const char *text = NULL;
+    for (size_t i = 0; (text = filter_unmatched_op(filter, i)) != NULL; i++) {
+        say(DPRINT_NOTE, "--op has found no op that matches '%s'. --stats-by op lists their names, calls and lines",
+            text);
+    }
 }
 
 void say_selection_warnings(const struct dprint_selection *selection) {

@@ -3,7 +3,7 @@
  *
  *     struct dprint_filter *filter = dprint_filter_create(&error);
  *     dprint_filter_add(filter, "core", "(0,0)-(1,1)", &error);
- *     dprint_filter_add(filter, "op", "3,10-12", &error);
+ *     dprint_filter_add(filter, "op", "3,10-12,SDPA*", &error);
  *     if (dprint_filter_keeps(filter, record)) ...
  *
  * A filter remembers what it has decided for each source, so use it with the records of only one server or reader, and
@@ -27,7 +27,9 @@ DPRINT_API struct dprint_filter *dprint_filter_create(struct dprint_error *error
  *     process          likewise. Each process numbers its ops anew, so this tells ops with one id apart
  *     core, eth-core   cores, as in TT_METAL_DPRINT_CORES. With only one of the two, other types of core are left out
  *     risc             RISCs, as in TT_METAL_DPRINT_RISCVS
- *     launch, op       numbers and ranges
+ *     launch           numbers and ranges
+ *     op               ids and ranges, names, ttnn calls and Python lines, as in "3-5, SDPA*, ttnn.add, model.py:41".
+ *                      A line also chooses the ops of the functions that it calls
  *     kernel           names, with commas between them. Folder, suffix and letter case do not count; * and ? are wild
  *     source           FILE or FILE:LINES, as in "reader.cpp:10-40"
  *     buffer           the circular buffers whose tiles and states are kept
