@@ -4,21 +4,21 @@
 
 #include "decoder/arch/arch.h"
 #include "decoder/output/json_values.h"
+#include "decoder/output/trace_clock.h"
 #include "decoder/tile/buffer_text.h"
 #include "util/map.h"
 #include "util/utf8.h"
 
 #define LONGEST_NAME 200u
 
-/* The host's time places a chip once. From there on its cycles count, so that durations are exact. */
 struct traced_chip {
-    uint32_t id;     /* of the trace's "process", from 1 */
-    double start_us; /* of cycle zero */
+    uint32_t id; /* of the trace's "process", from 1 */
+    struct trace_clock clocks[DPRINT_CORE_TYPE_COUNT];
 };
 
 struct trace_state {
-    struct map chips;                             /* by rank and number */
-    VECTOR(const struct traced_chip *) by_source; /* null before its first event */
+    struct map chips;                       /* by rank and number */
+    VECTOR(struct traced_chip *) by_source; /* null before its first event */
     int64_t start_ns;
     bool has_events;
 };
@@ -34,17 +34,13 @@ static void append_event(struct output *output, json_t *event) {
     append_json(&output->lines, event, output->options.terminal);
 }
 
-static double microseconds(const struct dprint_source *source, uint64_t cycles) {
-    return (double)cycles * 1e6 / (double)source->clock_hz;
-}
-
 static void name_track(struct output *output, const char *kind, uint32_t process, uint32_t thread, json_t *name) {
     append_event(output, json_pack("{s:s, s:s, s:I, s:I, s:{s:o}}", "ph", "M", "name", kind, "pid", (json_int_t)process,
                                    "tid", (json_int_t)thread, "args", "name", name));
 }
 
 /* The record's chip, which is added if it is new. Null if memory ran out. */
-static const struct traced_chip *find_chip(struct output *output, const struct record *record) {
+static struct traced_chip *find_chip(struct output *output, const struct record *record) {
     struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
     const uint32_t key[] = {source->rank, source->core.chip};
@@ -53,13 +49,11 @@ static const struct traced_chip *find_chip(struct output *output, const struct r
         return chip;
     }
     chip->id = (uint32_t)map_count(&state->chips);
-    struct record at_zero = *record;
-    at_zero.view.cycle = 0;
-    int64_t zero_ns = dprint_record_time_ns(&at_zero.view);
     if (chip->id == 1) {
-        state->start_ns = zero_ns;
+        struct record at_zero = *record;
+        at_zero.view.cycle = 0;
+        state->start_ns = dprint_record_time_ns(&at_zero.view);
     }
-    chip->start_us = (double)(int64_t)((uint64_t)zero_ns - (uint64_t)state->start_ns) / 1e3;
     name_track(output, "process_name", chip->id, 0,
                output->options.show_rank ? json_sprintf("rank %u chip %u", source->rank, source->core.chip)
                                          : json_sprintf("chip %u", source->core.chip));
@@ -67,10 +61,10 @@ static const struct traced_chip *find_chip(struct output *output, const struct r
 }
 
 /* The same, and names the source's track at its first event. */
-static const struct traced_chip *open_track(struct output *output, const struct record *record) {
+static struct traced_chip *open_track(struct output *output, const struct record *record) {
     struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
-    const struct traced_chip **chip = VECTOR_SLOT(&state->by_source, source->index);
+    struct traced_chip **chip = VECTOR_SLOT(&state->by_source, source->index);
     if (chip == NULL) {
         return NULL;
     }
@@ -88,13 +82,14 @@ static const struct traced_chip *open_track(struct output *output, const struct 
 /* Adds the members that say where and when, and appends the event. */
 static void place_event(struct output *output, const struct record *record, json_t *event) {
     const struct dprint_source *source = record->view.source;
-    const struct traced_chip *chip = open_track(output, record);
-    if (chip == NULL) {
+    const struct trace_state *state = output->state;
+    struct traced_chip *chip = open_track(output, record);
+    double time_us = 0;
+    if (chip == NULL || !trace_clock_place(&chip->clocks[source->core.type], record, state->start_ns, &time_us)) {
         output->lines.failed = true;
         json_decref(event);
         return;
     }
-    double time_us = chip->start_us + microseconds(source, record->view.cycle);
     object_set(&event, "pid", json_integer(chip->id));
     object_set(&event, "tid", json_integer(source->index + 1));
     object_set(&event, "ts", json_real(fmax(time_us, 0)));
@@ -180,7 +175,7 @@ static bool put(struct output *output, const struct record *record, struct dprin
     object_set(&event, "name", json_of_text(text, min_u64(strcspn(text, "\r\n"), LONGEST_NAME)));
     object_set(&event, "args", details);
     if (is_slice) {
-        object_set(&event, "dur", json_real(microseconds(view->source, view->count)));
+        object_set(&event, "dur", json_real(source_microseconds(view->source, view->count)));
     } else {
         object_set_text(&event, "s", "t"); /* the instant belongs to its track alone */
     }
@@ -201,6 +196,11 @@ static bool finish(struct output *output, struct dprint_error *error) {
 
 static void free_state(struct output *output) {
     struct trace_state *state = output->state;
+    VECTOR_FOR(chip, &state->by_source) {
+        for (uint32_t type = 0; *chip != NULL && type < DPRINT_CORE_TYPE_COUNT; type++) {
+            VECTOR_FREE(&(*chip)->clocks[type].stretches);
+        }
+    }
     map_free(&state->chips);
     VECTOR_FREE(&state->by_source);
 }
