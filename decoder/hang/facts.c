@@ -33,12 +33,15 @@ static uint32_t encode_kernel(struct encoder *encoder, const struct kernel_facts
     if (*number == 0) {
         *number = (uint32_t)map_count(&encoder->kernels);
         item_write(&encoder->items, ITEM_KERNEL, kernel);
+        VECTOR_FOR(use, &kernel->uses) {
+            item_write(&encoder->items, ITEM_USE, use);
+        }
     }
     return *number;
 }
 
 static void encode_place(struct encoder *encoder, uint32_t role, const struct place *place) {
-    if (place->call == NULL && place->innermost.file == NULL && place->line_count == 0) {
+    if (place->call == NULL && place->subject == NULL && place->innermost.file == NULL && place->line_count == 0) {
         return;
     }
     item_write(&encoder->items, ITEM_PLACE, &(struct place_item){role, *place});
@@ -63,6 +66,20 @@ static void encode_core(struct encoder *encoder, const struct snapshot *snapshot
     }
 }
 
+static void encode_chip(struct encoder *encoder, const struct snapshot *snapshot, uint32_t index) {
+    item_write(&encoder->items, ITEM_CHIP, &snapshot->chips.items[index]);
+    VECTOR_FOR(word, &snapshot->words) {
+        if (word->chip == index) {
+            item_write(&encoder->items, ITEM_WORD, word);
+        }
+    }
+    VECTOR_FOR(link, &snapshot->links) {
+        if (link->chip == index) {
+            item_write(&encoder->items, ITEM_LINK, link);
+        }
+    }
+}
+
 void facts_encode(struct bytes *out, const struct snapshot *snapshot) {
     SCOPED(encoder) encoder = {.items.out = out};
     size_t next = 0;
@@ -71,6 +88,11 @@ void facts_encode(struct bytes *out, const struct snapshot *snapshot) {
         VECTOR_FOR(chip, &snapshot->unseen_chips) {
             if (chip->rank == rank->rank) {
                 item_write(&encoder.items, ITEM_UNSEEN_CHIP, chip);
+            }
+        }
+        for (uint32_t i = 0; i < snapshot->chips.count; i++) {
+            if (snapshot->chips.items[i].rank == rank->rank) {
+                encode_chip(&encoder, snapshot, i);
             }
         }
         for (; next < snapshot->cores.count && snapshot->cores.items[next].rank == rank->rank; next++) {
@@ -90,6 +112,7 @@ struct parser {
 
     /* The latest of each, which later items belong to. Each is null while the one before it has none. */
     struct hang_rank *rank;
+    struct hang_chip *chip;
     struct hang_core *core;
     struct hang_risc *risc;
     struct place *place;
@@ -133,6 +156,14 @@ static bool take_kernel(struct parser *parser, struct cursor members) {
     return true;
 }
 
+static bool take_use(struct parser *parser, struct cursor members) {
+    struct snapshot *snapshot = parser->snapshot;
+    struct kernel_use use = {0};
+    return snapshot->kernels.count != parser->first_kernel && item_read(ITEM_USE, members, &parser->texts, &use) &&
+           use.line.file != NULL &&
+           note_memory(parser, VECTOR_PUSH(&snapshot->kernels.items[snapshot->kernels.count - 1]->uses, use));
+}
+
 static bool take_rank(struct parser *parser, struct cursor members) {
     struct snapshot *snapshot = parser->snapshot;
     struct hang_rank rank = {0};
@@ -142,6 +173,7 @@ static bool take_rank(struct parser *parser, struct cursor members) {
         return false;
     }
     parser->rank = &snapshot->ranks.items[snapshot->ranks.count - 1];
+    parser->chip = NULL;
     parser->core = NULL;
     parser->risc = NULL;
     parser->place = NULL;
@@ -159,6 +191,34 @@ static bool take_unseen_chip(struct parser *parser, struct cursor members) {
     }
     chip.rank = parser->rank->rank;
     return note_memory(parser, VECTOR_PUSH(&parser->snapshot->unseen_chips, chip));
+}
+
+/* A rank's chips come in order, so that each is there once. */
+static bool take_chip(struct parser *parser, struct cursor members) {
+    struct snapshot *snapshot = parser->snapshot;
+    struct hang_chip chip = {0};
+    if (parser->rank == NULL || !item_read(ITEM_CHIP, members, &parser->texts, &chip) || chip.chip >= MAX_CHIPS ||
+        chip.logged_ops > MAX_LOGGED_OPS || (parser->chip != NULL && chip.chip <= parser->chip->chip)) {
+        return false;
+    }
+    chip.rank = parser->rank->rank;
+    if (!note_memory(parser, VECTOR_PUSH(&snapshot->chips, chip))) {
+        return false;
+    }
+    parser->chip = &snapshot->chips.items[snapshot->chips.count - 1];
+    return true;
+}
+
+static bool take_word(struct parser *parser, struct cursor members) {
+    struct hang_word word = {.chip = (uint32_t)parser->snapshot->chips.count - 1};
+    return parser->chip != NULL && item_read(ITEM_WORD, members, &parser->texts, &word) &&
+           note_memory(parser, VECTOR_PUSH(&parser->snapshot->words, word));
+}
+
+static bool take_link(struct parser *parser, struct cursor members) {
+    struct hang_link link = {.chip = (uint32_t)parser->snapshot->chips.count - 1};
+    return parser->chip != NULL && item_read(ITEM_LINK, members, &parser->texts, &link) && link.state <= LINK_CLOSING &&
+           note_memory(parser, VECTOR_PUSH(&parser->snapshot->links, link));
 }
 
 static bool take_core(struct parser *parser, struct cursor members) {
@@ -194,7 +254,7 @@ static bool is_count(int64_t value) {
 static bool risc_is_sound(const struct hang_risc *risc) {
     const struct hang_wait *wait = &risc->wait;
     return risc->name != NULL && is_risc_name(risc->name, MAX_RISC_NAME_BYTES) && risc->index < DPRINT_MAX_RISCS &&
-           is_count(wait->wanted) && is_count(wait->present) &&
+           risc->argument_count <= MAX_HANG_ARGUMENTS && is_count(wait->wanted) && is_count(wait->present) &&
            !(wait_is_for_buffer(wait) && wait->is_counted && wait->key >= MAX_HANG_IDS);
 }
 
@@ -249,6 +309,8 @@ static bool take_item(struct parser *parser, struct cursor *items) {
         [ITEM_TEXT] = take_text,   [ITEM_KERNEL] = take_kernel, [ITEM_RANK] = take_rank,
         [ITEM_CORE] = take_core,   [ITEM_RISC] = take_risc,     [ITEM_BUFFER] = take_buffer,
         [ITEM_PLACE] = take_place, [ITEM_LINE] = take_line,     [ITEM_UNSEEN_CHIP] = take_unseen_chip,
+        [ITEM_USE] = take_use,     [ITEM_CHIP] = take_chip,     [ITEM_WORD] = take_word,
+        [ITEM_LINK] = take_link,
     };
     const uint64_t type = cursor_take_varint(items);
     const uint64_t size = cursor_take_varint(items);

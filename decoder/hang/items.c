@@ -35,6 +35,10 @@ static const struct member kernel_members[] = {
     MEMBER(14, kernel_facts, signals_locally),
     MEMBER(15, kernel_facts, unmarked_waits),
     MEMBER(16, kernel_facts, unlisted_uses),
+    MEMBER(17, kernel_facts, is_mux),
+    MEMBER(18, kernel_facts, signals_by_fabric),
+    MEMBER(19, kernel_facts, multicasts),
+    MEMBER(20, kernel_facts, ends_mux),
 };
 
 static const struct member rank_members[] = {
@@ -57,6 +61,20 @@ static const struct member core_members[] = {
     MEMBER(11, hang_core, op_texts.callers),
     MEMBER(12, hang_core, op_texts.inputs),
     MEMBER(13, hang_core, op_texts.results),
+    MEMBER(14, hang_core, is_moving),
+    MEMBER(15, hang_core, is_polling),
+    MEMBER(16, hang_core, is_overwritten),
+    MEMBER(17, hang_core, op_may_be_later),
+    MEMBER(18, hang_core, nocs[0].atomics),
+    MEMBER(19, hang_core, nocs[0].signal_address),
+    MEMBER(20, hang_core, nocs[0].signal_x),
+    MEMBER(21, hang_core, nocs[0].signal_y),
+    MEMBER(22, hang_core, nocs[0].is_busy),
+    MEMBER(23, hang_core, nocs[1].atomics),
+    MEMBER(24, hang_core, nocs[1].signal_address),
+    MEMBER(25, hang_core, nocs[1].signal_x),
+    MEMBER(26, hang_core, nocs[1].signal_y),
+    MEMBER(27, hang_core, nocs[1].is_busy),
 };
 
 static const struct member buffer_members[] = {
@@ -83,6 +101,21 @@ static const struct member risc_members[] = {
     MEMBER(14, risc_item, risc.ra),
     MEMBER(15, risc_item, risc.queued_address),
     MEMBER(16, risc_item, risc.last_print),
+    MEMBER(17, risc_item, risc.condition),
+    MEMBER(18, risc_item, risc.multicast.left),
+    MEMBER(19, risc_item, risc.multicast.top),
+    MEMBER(20, risc_item, risc.multicast.right),
+    MEMBER(21, risc_item, risc.multicast.bottom),
+    MEMBER(22, risc_item, risc.multicast.receivers),
+    MEMBER(23, risc_item, risc.argument_count),
+    MEMBER(24, risc_item, risc.arguments[0]),
+    MEMBER(25, risc_item, risc.arguments[1]),
+    MEMBER(26, risc_item, risc.arguments[2]),
+    MEMBER(27, risc_item, risc.arguments[3]),
+    MEMBER(28, risc_item, risc.arguments[4]),
+    MEMBER(29, risc_item, risc.arguments[5]),
+    MEMBER(30, risc_item, risc.arguments[6]),
+    MEMBER(31, risc_item, risc.arguments[7]),
 };
 
 static const struct member place_members[] = {
@@ -91,6 +124,7 @@ static const struct member place_members[] = {
     MEMBER(3, place_item, place.innermost.file),
     MEMBER(4, place_item, place.innermost.line),
     MEMBER(5, place_item, place.main_line),
+    MEMBER(6, place_item, place.subject),
 };
 
 static const struct member line_members[] = {
@@ -100,6 +134,31 @@ static const struct member line_members[] = {
 
 static const struct member unseen_chip_members[] = {
     MEMBER(1, unseen_chip, chip),
+};
+
+static const struct member use_members[] = {
+    MEMBER(1, kernel_use, kind),      MEMBER(2, kernel_use, key),     MEMBER(3, kernel_use, line.file),
+    MEMBER(4, kernel_use, line.line), MEMBER(5, kernel_use, subject),
+};
+
+static const struct member chip_members[] = {
+    MEMBER(1, hang_chip, chip),       MEMBER(2, hang_chip, process),       MEMBER(3, hang_chip, has_place),
+    MEMBER(4, hang_chip, row),        MEMBER(5, hang_chip, column),        MEMBER(6, hang_chip, highest_op),
+    MEMBER(7, hang_chip, logged_ops), MEMBER(8, hang_chip, finished_ops),  MEMBER(9, hang_chip, launches),
+    MEMBER(10, hang_chip, last_op),   MEMBER(11, hang_chip, last_op_name),
+};
+
+static const struct member word_members[] = {
+    MEMBER(1, hang_word, x),
+    MEMBER(2, hang_word, y),
+    MEMBER(3, hang_word, address),
+    MEMBER(4, hang_word, value),
+};
+
+static const struct member link_members[] = {
+    MEMBER(1, hang_link, channel),    MEMBER(2, hang_link, has_ended), MEMBER(3, hang_link, state),
+    MEMBER(4, hang_link, has_client), MEMBER(5, hang_link, client_x),  MEMBER(6, hang_link, client_y),
+    MEMBER(7, hang_link, queued),
 };
 
 static const struct member_list {
@@ -114,6 +173,10 @@ static const struct member_list {
     [ITEM_PLACE] = {place_members, COUNT_OF(place_members)},
     [ITEM_LINE] = {line_members, COUNT_OF(line_members)},
     [ITEM_UNSEEN_CHIP] = {unseen_chip_members, COUNT_OF(unseen_chip_members)},
+    [ITEM_USE] = {use_members, COUNT_OF(use_members)},
+    [ITEM_CHIP] = {chip_members, COUNT_OF(chip_members)},
+    [ITEM_WORD] = {word_members, COUNT_OF(word_members)},
+    [ITEM_LINK] = {link_members, COUNT_OF(link_members)},
 };
 
 /* Zigzag form keeps a small negative number short. */

@@ -19,6 +19,10 @@ enum item_type {
     ITEM_PLACE,       /* a struct place_item, of a RISC */
     ITEM_LINE,        /* a struct source_line, of a place */
     ITEM_UNSEEN_CHIP, /* a struct unseen_chip, of a rank */
+    ITEM_USE,         /* a struct kernel_use, of a kernel */
+    ITEM_CHIP,        /* a struct hang_chip, of a rank */
+    ITEM_WORD,        /* a struct hang_word, of a chip */
+    ITEM_LINK,        /* a struct hang_link, of a chip */
 };
 
 struct buffer_item {

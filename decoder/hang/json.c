@@ -16,6 +16,9 @@ static const char *const reason_names[LAST_HANG_REASON + 1] = {
     [HANG_TERMINATION] = "termination",
     [HANG_EXIT] = "exit",
     [HANG_DUMP] = "dump",
+    [HANG_POLLING] = "polling",
+    [HANG_OVERDUE] = "overdue",
+    [HANG_SIMULATOR_STOPPED] = "simulator_stopped",
 };
 
 enum hang_reason hang_reason_named(const char *name) {
@@ -68,6 +71,13 @@ static const char *kind_name(enum dprint_wait_kind kind) {
         [DPRINT_WAIT_FABRIC] = "fabric",
         [DPRINT_WAIT_COPROCESSOR] = "coprocessor",
         [DPRINT_WAIT_MAILBOX] = "mailbox",
+        [DPRINT_WAIT_FABRIC_CLOSE] = "fabric_close",
+        [DPRINT_WAIT_FABRIC_READY] = "fabric_ready",
+        [DPRINT_WAIT_HEADER_POOL] = "header_pool",
+        [DPRINT_WAIT_SOCKET_PAGES] = "socket_pages",
+        [DPRINT_WAIT_SOCKET_ROOM] = "socket_room",
+        [DPRINT_WAIT_PIPE_PAGES] = "pipe_pages",
+        [DPRINT_WAIT_PIPE_ROOM] = "pipe_room",
     };
     return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
 }
@@ -105,9 +115,9 @@ static void set_wait(json_t **object, const struct hang_core *core, const struct
 
 static json_t *json_risc(const struct hang_core *core, const struct hang_risc *risc) {
     static const char *const states[LAST_RISC_STATE + 1] = {
-        [RISC_UNKNOWN] = "unknown",   [RISC_STARTING] = "starting", [RISC_RUNNING] = "running",
-        [RISC_WAITING] = "waiting",   [RISC_FAILED] = "failed",     [RISC_STOPPED] = "halted",
-        [RISC_FINISHED] = "finished",
+        [RISC_UNKNOWN] = "unknown",   [RISC_STARTING] = "starting",     [RISC_RUNNING] = "running",
+        [RISC_WAITING] = "waiting",   [RISC_FAILED] = "failed",         [RISC_STOPPED] = "halted",
+        [RISC_FINISHED] = "finished", [RISC_UNREADABLE] = "unreadable",
     };
     json_t *object = json_object();
     object_set_text(&object, "risc", risc->name);

@@ -101,6 +101,9 @@ void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
     case RISC_FAILED:
         bytes_append_string(out, "has failed an assertion");
         break;
+    case RISC_UNREADABLE:
+        bytes_append_string(out, "cannot be read");
+        break;
     case RISC_STOPPED:
         bytes_append_string(out, "has halted");
         break;

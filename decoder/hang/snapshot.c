@@ -42,6 +42,7 @@ void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *cor
 
 void snapshot_free(struct snapshot *snapshot) {
     VECTOR_FOR(kernel, &snapshot->kernels) {
+        VECTOR_FREE(&(*kernel)->uses);
         free(*kernel);
     }
     VECTOR_FREE(&snapshot->kernels);
@@ -49,6 +50,9 @@ void snapshot_free(struct snapshot *snapshot) {
     VECTOR_FREE(&snapshot->cores);
     VECTOR_FREE(&snapshot->riscs);
     VECTOR_FREE(&snapshot->unseen_chips);
+    VECTOR_FREE(&snapshot->chips);
+    VECTOR_FREE(&snapshot->words);
+    VECTOR_FREE(&snapshot->links);
     map_free(&snapshot->texts);
     snapshot->motion = 0;
 }
@@ -95,7 +99,7 @@ bool core_is_unfinished(const struct snapshot *snapshot, const struct hang_core 
             return true;
         }
     }
-    return false;
+    return core->is_overwritten;
 }
 
 const struct hang_core *snapshot_first_unfinished(const struct snapshot *snapshot) {

@@ -13,6 +13,9 @@
 
 #define MAX_HANG_IDS 64u /* of circular buffers, and of semaphores */
 #define MAX_PLACE_LINES 6u
+#define MAX_HANG_NOCS 2u
+#define MAX_HANG_ARGUMENTS 8u
+#define MAX_LOGGED_OPS 64u
 #define NO_SEMAPHORE_ID UINT32_MAX
 
 /* Circular buffers or semaphores that a kernel's code names. */
@@ -27,6 +30,19 @@ static inline bool id_set_has(struct id_set set, uint32_t id) {
 
 #define USE_BIT(use) (1u << ((use)-DPRINT_USE_PUSH))
 
+struct source_line {
+    const char *file; /* null if unknown */
+    uint32_t line;
+};
+
+/* A call by which a kernel could end another's wait. */
+struct kernel_use {
+    enum dprint_wait_kind kind;
+    uint32_t key; /* as that kind has it, or DPRINT_WAIT_VARIES */
+    struct source_line line;
+    const char *subject; /* the kernel's name for the buffer or semaphore, or null */
+};
+
 /* What a kernel's ELF file says of it. */
 struct kernel_facts {
     const char *name;   /* for people: the file name of its source, if that is known */
@@ -35,23 +51,22 @@ struct kernel_facts {
     bool is_marked;         /* its waits are */
     uint32_t built_without; /* enum dprint_omission: the parts of ours that were left out, so that it would fit */
 
-    bool lists_uses; /* if not, the next five say nothing */
+    bool is_mux; /* it forwards its clients' packets to the fabric, until one tells it to end */
+
+    bool lists_uses; /* if not, the rest of this paragraph says nothing */
     struct id_set pushes, pops, semaphores;
-    bool signals, signals_locally;
+    bool signals, signals_locally, signals_by_fabric, multicasts, ends_mux;
+    VECTOR(struct kernel_use) uses; /* only in a snapshot that is to be reported, and as far as lines are known */
 
     /* Hooks that its tt-metal lacks. That such a wait or use was not seen means nothing. */
     uint32_t unmarked_waits; /* a bit for each enum dprint_wait_kind at which a RISC blocks */
     uint32_t unlisted_uses;  /* USE_BIT() of each */
 };
 
-struct source_line {
-    const char *file; /* null if unknown */
-    uint32_t line;
-};
-
 /* Where an address of a kernel is, as its author sees it: which call, in which of their own lines. */
 struct place {
     const char *call;                          /* the function of tt-metal or of the runtime; or null */
+    const char *subject;                       /* the kernel's name for the buffer or semaphore of that call; or null */
     struct source_line innermost;              /* which may lie inside that function */
     struct source_line lines[MAX_PLACE_LINES]; /* outside tt-metal's headers, innermost first */
     uint32_t line_count;
@@ -66,8 +81,9 @@ enum risc_state {
     RISC_FAILED,  /* at an assertion */
     RISC_STOPPED, /* for good, for a reason that has been given already */
     RISC_FINISHED,
+    RISC_UNREADABLE, /* its part of the print block has been overwritten */
 };
-#define LAST_RISC_STATE RISC_FINISHED
+#define LAST_RISC_STATE RISC_UNREADABLE
 
 struct hang_wait {
     enum dprint_wait_kind kind;
@@ -77,6 +93,12 @@ struct hang_wait {
     int64_t wanted, present;
     bool is_counted;   /* `present` could be read */
     bool after_return; /* the kernel has returned, and its RISC waits for the co-processor */
+};
+
+/* A multicast that a NoC's registers still hold. */
+struct hang_multicast {
+    uint32_t left, top, right, bottom;
+    uint32_t receivers; /* zero if none was found */
 };
 
 struct hang_risc {
@@ -89,17 +111,32 @@ struct hang_risc {
     struct hang_wait wait;       /* if it waits; a failed RISC has the line in `wanted` */
 
     /* Addresses as in the ELF file, or zero. */
-    uint32_t address, ra, queued_address;
+    uint32_t address, ra, queued_address; /* a running RISC's `address` is its program counter */
+    uint32_t displacement;                /* from there to where the kernel runs. It is not stored */
+
+    /* Where the launch has its runtime arguments, and how many words there is room for. They are not stored. */
+    uint32_t arguments_address, argument_room;
 
     /* These are slow to find, so only a snapshot that is to be reported has them. */
     struct place place, queued_place;
-    const char *last_print; /* of this launch, or null */
+    const char *last_print;                                 /* of this launch, or null */
+    const char *condition;                                  /* of a failed assertion, or null */
+    struct hang_multicast multicast;                        /* if it waits for responses */
+    uint32_t arguments[MAX_HANG_ARGUMENTS], argument_count; /* if it has finished. Padding may be among them */
 };
 
 struct hang_buffer {
     uint32_t pages;  /* zero if it is not configured on this core */
     uint32_t pushed; /* as far as the counter reaches */
     int32_t filled;  /* below zero or above `pages` after a kernel has popped or pushed too much */
+};
+
+/* What a core has sent on one NoC. */
+struct hang_noc {
+    uint32_t atomics;        /* responses since the chip's reset */
+    uint32_t signal_address; /* where its latest atomic went; zero if that is not known */
+    uint32_t signal_x, signal_y;
+    bool is_busy; /* a command buffer has not taken its command */
 };
 
 struct hang_core {
@@ -110,6 +147,45 @@ struct hang_core {
     uint32_t first_risc, risc_count; /* in the snapshot; only those that belong to the launch */
     bool has_buffers;                /* they could be read */
     struct hang_buffer buffers[MAX_HANG_IDS];
+    struct hang_noc nocs[MAX_HANG_NOCS];
+
+    bool is_moving;       /* it makes progress, so it is no part of the hang */
+    bool is_polling;      /* its NoC reads keep completing, and nothing else changes */
+    bool is_overwritten;  /* its print block is, so `op` and the kernels are the last that were seen */
+    bool op_may_be_later; /* an overwritten core was in that op, or in a later one */
+};
+
+/* How far a chip has come. Only a snapshot that is to be reported has these. */
+struct hang_chip {
+    uint32_t rank, chip, process;
+    bool has_place; /* in the mesh that the process has opened */
+    uint32_t row, column;
+
+    /* From its RISCs' logs. Bit n is set if one has finished `highest_op - n`; the first `logged_ops` bits are sure. */
+    uint32_t highest_op, logged_ops;
+    uint64_t finished_ops;
+    uint64_t launches; /* of all its RISCs. They order chips when a trace's replay repeats ids */
+    uint32_t last_op;  /* the one that it has started last, or zero */
+    const char *last_op_name;
+};
+
+/* A word at the address of a semaphore that some RISC waits for, on any Tensix core. */
+struct hang_word {
+    uint32_t chip; /* an index into the snapshot */
+    uint32_t x, y, address, value;
+};
+
+enum link_state { LINK_UNUSED, LINK_OPEN, LINK_CLOSING }; /* as tt-metal numbers them */
+
+/* A fabric router, and the connection by which its chip's kernels send. */
+struct hang_link {
+    uint32_t chip; /* an index into the snapshot */
+    uint32_t channel;
+    bool has_ended;
+    enum link_state state;
+    bool has_client; /* the core that has opened it last */
+    uint32_t client_x, client_y;
+    uint32_t queued; /* packets that it has not sent on */
 };
 
 enum hang_reason {
@@ -122,8 +198,11 @@ enum hang_reason {
     HANG_TERMINATION,
     HANG_EXIT, /* the command has ended with work outstanding */
     HANG_DUMP,
+    HANG_POLLING, /* kernels have only polled */
+    HANG_OVERDUE, /* an op has not ended, while other work goes on */
+    HANG_SIMULATOR_STOPPED,
 };
-#define LAST_HANG_REASON HANG_DUMP
+#define LAST_HANG_REASON HANG_SIMULATOR_STOPPED
 
 /* Why one rank's server read its chips. */
 struct hang_rank {
@@ -143,7 +222,10 @@ struct snapshot {
     VECTOR(struct hang_core) cores; /* rank by rank, the busy ones first */
     VECTOR(struct hang_risc) riscs;
     VECTOR(struct unseen_chip) unseen_chips;
-    uint64_t motion; /* a hash of all that changes while kernels make progress. It is not stored */
+    VECTOR(struct hang_chip) chips;
+    VECTOR(struct hang_word) words; /* chip by chip */
+    VECTOR(struct hang_link) links; /* the same */
+    uint64_t motion;                /* a hash of all that changes while kernels make progress. It is not stored */
 
     /* What the members above may point at. */
     struct map texts;
@@ -198,7 +280,12 @@ bool places_equal(const struct place *a, const struct place *b);
 /* Whether a RISC of this core still has work to do. */
 bool core_is_unfinished(const struct snapshot *snapshot, const struct hang_core *core);
 
-/* The first such core, or null. */
+/* The same, unless the core is known to make progress. */
+static inline bool core_is_stuck(const struct snapshot *snapshot, const struct hang_core *core) {
+    return !core->is_moving && core_is_unfinished(snapshot, core);
+}
+
+/* The first unfinished core, or null. */
 const struct hang_core *snapshot_first_unfinished(const struct snapshot *snapshot);
 
 /* The first RISC that has failed an assertion, or null. */
@@ -218,6 +305,11 @@ static inline bool wait_is_for_semaphore(const struct hang_wait *wait) {
 
 static inline bool wait_is_for_noc(const struct hang_wait *wait) {
     return wait->kind >= DPRINT_WAIT_NOC_READS && wait->kind <= DPRINT_WAIT_NOC;
+}
+
+static inline bool wait_is_for_fabric(const struct hang_wait *wait) {
+    return wait->kind == DPRINT_WAIT_FABRIC || wait->kind == DPRINT_WAIT_FABRIC_CLOSE ||
+           wait->kind == DPRINT_WAIT_FABRIC_READY;
 }
 
 /* Whether what it waits for was there when the host looked. */

@@ -96,6 +96,9 @@ static void append_occasion(struct bytes *out, struct occasion occasion) {
         [HANG_TERMINATION] = "terminated",
         [HANG_EXIT] = "the command has ended",
         [HANG_DUMP] = "at this moment",
+        [HANG_POLLING] = "hang",
+        [HANG_OVERDUE] = "overdue",
+        [HANG_SIMULATOR_STOPPED] = "the simulator has stopped",
     };
     bytes_printf(out, "%s: ", openings[occasion.reason]);
     if (occasion.reason == HANG_DEADLOCK) {

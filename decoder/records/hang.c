@@ -18,6 +18,9 @@ static bool queue_report(struct decoder *decoder, struct snapshot *snapshot, enu
     VECTOR_FOR(chip, &snapshot->unseen_chips) {
         chip->rank = decoder->origin.rank;
     }
+    VECTOR_FOR(chip, &snapshot->chips) {
+        chip->rank = decoder->origin.rank;
+    }
     const struct hang_risc *failure = snapshot_first_failure(snapshot);
     const struct hang_core *core = failure != NULL ? risc_core(snapshot, failure) : snapshot_first_unfinished(snapshot);
     struct record *record = decoder_queue(decoder, NULL, DPRINT_RECORD_HANG, 0);

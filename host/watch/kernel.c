@@ -32,6 +32,15 @@ static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
     case DPRINT_USE_LOCAL_SIGNAL:
         kernel->facts.signals_locally = true;
         break;
+    case DPRINT_USE_FABRIC_SIGNAL:
+        kernel->facts.signals_by_fabric = true;
+        break;
+    case DPRINT_USE_MULTICAST:
+        kernel->facts.multicasts = true;
+        break;
+    case DPRINT_USE_MUX_END:
+        kernel->facts.ends_mux = true;
+        break;
     case DPRINT_USE_LISTED:
         kernel->facts.lists_uses = true;
         break;
@@ -63,6 +72,7 @@ static void read_map(struct hang_kernel *kernel, Elf *elf) {
     memcpy(map, section.at, min_u64(cursor_left(&section), sizeof *map));
     kernel->is_service = (map->flags & DPRINT_METAL_SERVICE) != 0;
     kernel->facts.under_metal = cursor_left(&section) >= offsetof(struct dprint_metal_map, saved_registers_address);
+    kernel->facts.is_mux = (map->flags & DPRINT_METAL_MUX) != 0;
     kernel->facts.is_marked = (map->flags & DPRINT_METAL_MARKED) != 0;
     kernel->facts.built_without |= (map->flags & DPRINT_METAL_TOO_LARGE) != 0 ? DPRINT_WITHOUT_WAIT_MARKS : 0;
     kernel->facts.unmarked_waits |= map->unmarked_waits;
@@ -104,6 +114,7 @@ void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file
 void hang_kernel_free(struct hang_kernel *kernel) {
     debug_info_free(&kernel->debug);
     VECTOR_FREE(&kernel->sites);
+    VECTOR_FREE(&kernel->facts.uses);
 }
 
 const struct dprint_wait_site *hang_kernel_site(const struct hang_kernel *kernel, uint32_t address, bool queued) {

@@ -177,6 +177,7 @@ static void read_slot(struct core_access *access, const struct message *message,
     if ((kernel->map.flags & DPRINT_METAL_IN_PLACE) == 0) {
         displacement = address_in(message, kernel->map.text_offset, 4) - kernel->entry;
     }
+    risc->displacement = displacement;
     const struct dprint_wait_site *site = hang_kernel_site(kernel, slot->address - displacement, false);
     if (site != NULL) {
         read_wait(access, message, risc, site, slot);

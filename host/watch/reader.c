@@ -41,7 +41,7 @@ static struct opened_kernel *opened_slot(struct hang_reader *reader, uint64_t ke
     return MAP_SLOT(&reader->opened, &key, struct opened_kernel);
 }
 
-static struct hang_kernel *kernel_by_id(struct hang_reader *reader, uint32_t id) {
+struct hang_kernel *hang_reader_kernel(struct hang_reader *reader, uint32_t id) {
     struct opened_kernel *opened = opened_slot(reader, id);
     if (opened != NULL && !opened->was_sought) {
         const char *path = server_kernel_path(reader->server, id);
@@ -107,11 +107,18 @@ static void add_motion(struct snapshot *snapshot, const struct core_launches *la
 /* A kernel on our own runtime has no id. */
 static struct hang_kernel *kernel_of(struct hang_reader *reader, const struct core_launches *launches, uint32_t risc) {
     uint32_t id = launches->riscs[risc].kernel_id;
-    return id != 0 ? kernel_by_id(reader, id) : own_kernel(reader, launches->core.type, risc);
+    return id != 0 ? hang_reader_kernel(reader, id) : own_kernel(reader, launches->core.type, risc);
 }
 
 static bool is_busy(const struct risc_launch *launch) {
     return launch->state == LAUNCH_RUNNING || launch->state == LAUNCH_HALTED;
+}
+
+/* A mux is an op's work only if an op has launched it. */
+static bool waits_by_design(const struct risc_launch *launch) {
+    const struct hang_kernel *kernel = launch->kernel;
+    return kernel != NULL && launch->state != LAUNCH_HALTED &&
+           (kernel->is_service || (kernel->facts.is_mux && launch->op == 0));
 }
 
 /* The first RISC with work outstanding whose kernel is known, or else the first at all. Null if there is none. */
@@ -122,8 +129,7 @@ static const struct risc_launch *find_busy(struct hang_reader *reader, struct co
             continue;
         }
         launch->kernel = kernel_of(reader, launches, (uint32_t)(launch - launches->riscs));
-        bool waits_by_design = launch->kernel != NULL && launch->kernel->is_service && launch->state != LAUNCH_HALTED;
-        if (!waits_by_design && (busy == NULL || (busy->kernel == NULL && launch->kernel != NULL))) {
+        if (!waits_by_design(launch) && (busy == NULL || (busy->kernel == NULL && launch->kernel != NULL))) {
             busy = launch;
         }
     }

@@ -1,8 +1,8 @@
 /* Takes snapshots of a server's chips, and keeps the kernels' files that it opens for them. */
 #pragma once
 
-#include "decoder/hang/snapshot.h"
 #include "host/server/server.h"
+#include "host/watch/kernel.h"
 
 /* Kernels on our own runtime, which have no id. Without `find_core`, the print blocks say where they run. */
 struct own_launch {
@@ -30,6 +30,9 @@ void hang_reader_start(struct hang_reader *reader, struct dprint_device *device,
  * The snapshot's kernels are valid until the next call.
  */
 bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot);
+
+/* Null if its ELF file is not at hand. It is valid until the next hang_reader_take(). */
+struct hang_kernel *hang_reader_kernel(struct hang_reader *reader, uint32_t id);
 
 /* A hash of what all RISCs say of themselves in their print blocks. It costs far less than a snapshot. */
 uint64_t hang_reader_glance(struct hang_reader *reader);

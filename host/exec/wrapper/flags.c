@@ -7,13 +7,14 @@
 
 #define MAX_TEXT_BYTES (16u << 20)
 
-enum kernel_kind { KIND_PROGRAM, KIND_SERVICE, KIND_FABRIC, KIND_COLLECTIVE };
+enum kernel_kind { KIND_PROGRAM, KIND_SERVICE, KIND_FABRIC, KIND_MUX, KIND_COLLECTIVE };
 
 static const struct {
     const char *line;
     enum kernel_kind kind;
 } kinds[] = {
     {"#include \"*/tt_metal/impl/*.c*\"", KIND_SERVICE},
+    {"#include \"*/tt_metal/fabric/impl/kernels/tt_fabric_mux*.c*\"", KIND_MUX},
     {"#include \"*/tt_metal/fabric/impl/*.c*\"", KIND_FABRIC},
     {"#include \"*/ttnn/operations/*ccl/*.c*\"", KIND_COLLECTIVE},
 };
@@ -37,8 +38,15 @@ static enum kernel_kind find_kind(void) {
 
 /* With DEBUG_PRINT_ENABLED, fabric and CCL kernels grow and slow down. An Ethernet kernel needs that only to print. */
 static void add_kind(struct call *call, const char *overlay_flags) {
-    const enum kernel_kind kind = find_kind();
+    enum kernel_kind kind = find_kind();
     const bool is_ethernet = call_has(call, "-DCOMPILE_FOR_ERISC") || call_has(call, "-DCOMPILE_FOR_IDLE_ERISC");
+    /* An op launches its mux as one of its own kernels. Dispatch has one too, for the way to remote chips. */
+    if (kind == KIND_MUX && (is_ethernet || call_has(call, "-DDISPATCH_KERNEL=1"))) {
+        kind = KIND_FABRIC;
+    }
+    if (kind == KIND_MUX) {
+        words_add(&call->command, "-DDPRINT_MUX_KERNEL_");
+    }
     if (kind == KIND_SERVICE || kind == KIND_FABRIC) {
         words_add(&call->command, "-DDPRINT_SERVICE_KERNEL_");
     }

@@ -26,20 +26,34 @@ enum dprint_wait_kind {
     DPRINT_WAIT_REMOTE_ROOM,
     DPRINT_WAIT_FABRIC,
     DPRINT_WAIT_COPROCESSOR,
-    DPRINT_WAIT_MAILBOX, /* for a word from another compute RISC */
-    DPRINT_WAIT_ASSERT,  /* wanted: the line */
+    DPRINT_WAIT_MAILBOX,      /* for a word from another compute RISC */
+    DPRINT_WAIT_ASSERT,       /* wanted: the line */
+    DPRINT_WAIT_FABRIC_CLOSE, /* for a router or a mux to confirm that a connection is closed */
+    DPRINT_WAIT_FABRIC_READY, /* for a router or a mux to say that it is ready */
+    DPRINT_WAIT_HEADER_POOL,  /* for good: tt-metal stops a kernel that misuses its pool of packet headers */
+    DPRINT_WAIT_SOCKET_PAGES,
+    DPRINT_WAIT_SOCKET_ROOM,
+    DPRINT_WAIT_PIPE_PAGES, /* of a PrefetcherPipe or a CrossNodeDFB */
+    DPRINT_WAIT_PIPE_ROOM,
 
     /* The RISC queues a wait for the destination registers in the co-processor, and runs on. */
     DPRINT_WAIT_QUEUED = 32,
 
     /* These have no code. They tell which kernel could end another's wait. */
-    DPRINT_USE_PUSH = 64,    /* key: the circular buffer */
-    DPRINT_USE_POP,          /* key: the circular buffer */
-    DPRINT_USE_SEMAPHORE,    /* key: its id */
-    DPRINT_USE_SIGNAL,       /* changes a semaphore, on any core */
-    DPRINT_USE_LOCAL_SIGNAL, /* changes one on its own core */
-    DPRINT_USE_LISTED,       /* the file has an entry for every use, so one that it lacks does not happen */
+    DPRINT_USE_PUSH = 64,     /* key: the circular buffer */
+    DPRINT_USE_POP,           /* key: the circular buffer */
+    DPRINT_USE_SEMAPHORE,     /* key: its id */
+    DPRINT_USE_SIGNAL,        /* changes a semaphore, on any core */
+    DPRINT_USE_LOCAL_SIGNAL,  /* changes one on its own core */
+    DPRINT_USE_LISTED,        /* the file has an entry for every use, so one that it lacks does not happen */
+    DPRINT_USE_FABRIC_SIGNAL, /* changes a semaphore on another chip */
+    DPRINT_USE_MULTICAST,     /* gives the NoC a count of receivers */
+    DPRINT_USE_MUX_END,       /* tells a mux to end */
+    DPRINT_USE_END,           /* no kind: the number after the last */
 };
+
+/* Under tt-metal, each use is an inlined call of this function, at the entry's address. So DWARF has its line. */
+#define DPRINT_USE_FUNCTION "dprint_note_use_"
 
 #define DPRINT_WAITS_SECTION ".dprint_waits" /* an array of struct dprint_wait_site; never loaded */
 
@@ -109,6 +123,7 @@ enum dprint_metal_flag {
     DPRINT_METAL_SERVICE = 4,        /* it is one of tt-metal's own, which run for as long as the device is open */
     DPRINT_METAL_IN_PLACE = 8,       /* it runs at the address that it was linked for */
     DPRINT_METAL_JOINT_COMPUTE = 16, /* the bit of the first compute RISC in `enables` stands for all of them */
+    DPRINT_METAL_MUX = 32,           /* it forwards its clients' packets to the fabric, until one tells it to end */
 };
 
 /* Where tt-metal keeps what a hang report needs, taken from its own headers when the kernel was compiled. */
@@ -134,6 +149,18 @@ struct dprint_metal_map {
     uint32_t saved_registers_address; /* of this RISC, or zero */
     uint32_t unmarked_waits;          /* the hooks that this tt-metal lacks: bit n for kind n */
     uint32_t unlisted_uses;           /* the same, counted from DPRINT_USE_PUSH */
+
+    /* In a launch message: two offsets from `config_base` for each RISC, of its own and of the common arguments. */
+    uint32_t arguments_offsets;
+
+    /* Registers of NoC 0 and its first command buffer, which keep the latest command. */
+    uint32_t own_place_address, command_stride;
+    uint32_t command_kind_address, command_busy_address;
+    uint32_t atomic_word_address, atomic_place_address, write_place_address;
+    uint32_t place_shift; /* of the coordinates in the last two */
+
+    /* Zero in a tree without the fabric's table. The last two addresses are those of a router's core. */
+    uint32_t connections_address, free_slots_address, router_go_address;
 };
 
 #endif

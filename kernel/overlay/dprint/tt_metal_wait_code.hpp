@@ -70,6 +70,11 @@ __asm__(".ifndef .Ldprint_least\n"
     .popsection
 .endm
 
+.macro dprint_use kind, key_form, key
+.Ldprint_use\@:
+    dprint_entry .Ldprint_use\@, \kind, 0, \key_form, \key
+.endm
+
 # ---- A load or store in the slot. Today's trees have it within reach of one instruction.
 
 .macro dprint_access operation, register, address

@@ -12,6 +12,9 @@ constexpr uint32_t dprint_metal_flags_ =
 #ifdef DPRINT_SERVICE_KERNEL_
     DPRINT_METAL_SERVICE |
 #endif
+#ifdef DPRINT_MUX_KERNEL_
+    DPRINT_METAL_MUX |
+#endif
 #if defined(COMPILE_FOR_NCRISC) && defined(ARCH_WORMHOLE)
     DPRINT_METAL_IN_PLACE |
 #endif
@@ -65,6 +68,30 @@ DPRINT_IN_METAL_SECTION_ static const dprint_metal_map dprint_metal_map_ = {
     .saved_registers_address = DPRINT_SAVED_REGISTERS_ADDRESS_,
     .unmarked_waits = DPRINT_UNMARKED_WAITS_,
     .unlisted_uses = DPRINT_UNLISTED_USES_,
+    .arguments_offsets = DPRINT_IN_LAUNCH_(rta_offset),
+    .own_place_address = uint32_t(NOC_CFG(NOC_ID_LOGICAL)),
+    .command_stride = NOC_CMD_BUF_OFFSET,
+    .command_kind_address = uint32_t(NOC_CTRL),
+    .command_busy_address = uint32_t(NOC_CMD_CTRL),
+    .atomic_word_address = uint32_t(NOC_TARG_ADDR_LO),
+#ifdef ARCH_WORMHOLE
+    .atomic_place_address = uint32_t(NOC_TARG_ADDR_MID),
+    .write_place_address = uint32_t(NOC_RET_ADDR_MID),
+    .place_shift = NOC_ADDR_LOCAL_BITS - 32,
+#else
+    .atomic_place_address = uint32_t(NOC_TARG_ADDR_HI),
+    .write_place_address = uint32_t(NOC_RET_ADDR_HI),
+    .place_shift = 0,
+#endif
+#if DPRINT_METAL_TREE_ != 59 && defined(MEM_TENSIX_FABRIC_CONNECTIONS_BASE) && defined(MEM_AERISC_MAILBOX_BASE)
+    .connections_address = MEM_TENSIX_FABRIC_CONNECTIONS_BASE,
+    .free_slots_address = uint32_t(STREAM_REG_ADDR(0, STREAM_REMOTE_DEST_BUF_SPACE_AVAILABLE_REG_INDEX)),
+    .router_go_address = uint32_t(MEM_AERISC_MAILBOX_BASE + offsetof(mailboxes_t, go_messages)),
+#else
+    .connections_address = 0,
+    .free_slots_address = 0,
+    .router_go_address = 0,
+#endif
 };
 
 #else
