@@ -21,11 +21,6 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
 
-/* For tdestroy(), where a tree does not own its keys. */
-static inline void free_nothing(void *key) {
-    (void)key;
-}
-
 static inline uint64_t min_u64(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
