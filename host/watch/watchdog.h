@@ -1,12 +1,14 @@
 /* Notices that work is outstanding and nothing moves, and gives the server a report of it. */
 #pragma once
 
+#include "host/watch/command.h"
 #include "host/watch/reader.h"
 
 /* Set `reader`'s first members and `after_ns`, and zero the rest. */
 struct watchdog {
     struct hang_reader reader;
     uint64_t after_ns; /* how long nothing must move; zero if that is never a hang */
+    struct watched_command command;
 
     uint64_t started_ns, sampled_ns, due_ns; /* on the host's clock */
     uint64_t motion, cycle;                  /* of the latest sample */

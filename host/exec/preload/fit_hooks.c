@@ -4,16 +4,13 @@
  */
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/exec/preload/real_function.h"
 #include "host/exec/refit/refit.h"
-
-#define EXPORT __attribute__((visibility("default")))
 
 /* tt::llrt::get_risc_binary(), Kernel::binaries(), and finalize_offsets() of a program and of a mesh's workload. */
 #define LOAD \
@@ -36,16 +33,10 @@ EXPORT finalize_function hook_finalize_workload __asm__(FINALIZE_WORKLOAD);
 
 static const struct refit *_Atomic refit;
 
-static Dl_info own_library(void) {
-    Dl_info own = {0};
-    dladdr((const void *)&refit, &own);
-    return own;
-}
-
 /* This library may have been named through a link. */
 static void load_refit(void) {
     char path[PATH_MAX + sizeof REFIT_LIBRARY];
-    if (realpath(own_library().dli_fname, path) != NULL) {
+    if (realpath(own_library_path(), path) != NULL) {
         memcpy(strrchr(path, '/') + 1, REFIT_LIBRARY, sizeof REFIT_LIBRARY);
         void *library = dlopen(path, RTLD_NOW);
         refit = library != NULL ? dlsym(library, REFIT_SYMBOL) : NULL;
@@ -57,45 +48,6 @@ static const struct refit *start_refit(void) {
     pthread_once(&once, load_refit);
     return refit;
 }
-
-struct library_at {
-    size_t index;
-    char path[PATH_MAX];
-};
-
-static int copy_library_path(struct dl_phdr_info *library, size_t size, void *context) {
-    struct library_at *wanted = context;
-    (void)size;
-    return wanted->index-- == 0 && snprintf(wanted->path, sizeof wanted->path, "%s", library->dlpi_name) >= 0;
-}
-
-/* Python loads tt-metal where RTLD_NEXT does not look, and a package may have renamed the file. So each is asked. */
-static void *search_libraries(const char *name) {
-    for (size_t index = 0;; index++) {
-        struct library_at at = {.index = index};
-        if (dl_iterate_phdr(copy_library_path, &at) == 0) {
-            fprintf(stderr, "tt-dprint: error: no library of this process has %s\n", name);
-            abort();
-        }
-        void *library = dlopen(at.path, RTLD_LAZY | RTLD_NOLOAD);
-        void *function = library != NULL ? dlsym(library, name) : NULL;
-        Dl_info holder;
-        if (function != NULL && dladdr(function, &holder) != 0 && holder.dli_fbase != own_library().dli_fbase) {
-            return function; /* the library stays open, so that this stays valid */
-        }
-        if (library != NULL) {
-            dlclose(library);
-        }
-    }
-}
-
-/* Sets the variable `real` to the function that a hook stands in for. */
-#define FIND_REAL(type, name) \
-    static void *_Atomic found; \
-    if (found == NULL) { \
-        found = search_libraries(name); \
-    } \
-    type *real = __extension__(type *) found
 
 const void *hook_load(const void *path, int manner, const void *callback) {
     FIND_REAL(load_function, LOAD);
