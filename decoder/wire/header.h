@@ -47,6 +47,7 @@ struct ring_status {
     uint32_t waited_ticks;
     uint32_t launch;
     enum dprint_risc_state state;
+    bool is_loaded;   /* it counts as idle, but the firmware has handed over to its next kernel */
     bool mark_due;    /* no mark has told of the latest launch or drop */
     bool was_damaged; /* the RISC found the generation before this one written over */
 

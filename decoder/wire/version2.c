@@ -58,6 +58,7 @@ static struct ring_status status_of(const struct dprint_layout *layout, const st
         .dropped = raw.dropped,
         .launch = launch >> DPRINT_LAUNCH_SHIFT,
         .state = launch_word_state(launch),
+        .is_loaded = (launch & DPRINT_STATE_MASK) == DPRINT_RISC_LOADED,
         .mark_due = (launch & DPRINT_MARK_DUE) != 0,
         .was_damaged = (launch & DPRINT_WAS_DAMAGED) != 0,
         .read_word = raw.read,
