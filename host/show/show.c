@@ -297,6 +297,7 @@ bool show_finish(struct show *show, struct dprint_error *error) {
         say(DPRINT_NOTE, "%.*s", (int)strcspn(line, "\n"), line);
     }
     tally_say(&show->tally, show->show_rank);
+    say_unmatched_ops(show->filter);
     say_if_all_left_out(show);
     return show->tile_files.folder == NULL || tile_files_finish(&show->tile_files, error);
 }
