@@ -18,6 +18,13 @@ enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
 #define UNPACKER "tt_metal/hw/ckernels/%s*/metal/llk_io/llk_io_unpack.h"
 #define LLK "tt_metal/tt-llk/tt_llk_%s*/"
 #define FABRIC_SENDER "tt_metal/fabric/hw/inc/edm_fabric/edm_fabric_worker_adapters.hpp"
+#define FABRIC "tt_metal/fabric/hw/inc/"
+#define MUX_INTERFACE FABRIC "tt_fabric_mux_interface.hpp"
+#define MUX_SENDER FABRIC "tt_fabric_mux_v2_sender.hpp"
+#define PACKET_HEADER "tt_metal/{hw/inc/hostdev,fabric}/fabric_edm_packet_header.hpp"
+#define RAW_DATAFLOW INCLUDES "{internal/dataflow/dataflow_api_raw,api/dataflow/dataflow_api}.h"
+#define SOCKETS INCLUDES "api/socket_api.h"
+#define PIPES INCLUDES "api/dataflow/{prefetcher_pipe,cross_node_dfb}.h"
 
 #define BLANK "[[:space:]]*"
 #define NAME "[[:alnum:]_]+"
@@ -28,8 +35,9 @@ enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
 #define TAKES_TWO "^[^(]*\\(" PARAMETER "," PARAMETER "[,)]"
 
 /* Each of these is the rest of a row: a function's name, and what to do in it. */
-#define IN_FUNCTION(function, pattern, group, before, after) function, false, pattern, group, before, after
-#define IN_FILE(name, pattern, before, after) name, true, pattern, 1, before, after
+#define IN_FUNCTION(function, pattern, group, before, after_) function, false, pattern, group, before, .after = after_
+#define IN_FILE(name, pattern, before, after_) name, true, pattern, 1, before, .after = after_
+#define OPTIONAL .is_optional = true
 #define AT_START(function, call) IN_FUNCTION(function, "^[^{]*(\\{)", 1, "", " " call ";")
 #define AT_START_WITH_ONE(function, call) IN_FUNCTION(function, TAKES_ONE "[^{]*(\\{)", 2, "", " " call ";")
 #define AT_START_WITH_TWO(function, call) IN_FUNCTION(function, TAKES_TWO "[^{]*(\\{)", 3, "", " " call ";")
@@ -48,6 +56,15 @@ enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
 #define NOC_LOOP(kind, function, test, wanted) \
     LOOP(kind, ANY_TREE, DATAFLOW, "noc_async_" function, "", 1, "!ncrisc_" test "\\((" NAME ")(, " NAME ")?\\)", \
          "\\2, " wanted)
+#define PLAIN_LOOP(kind, files, name, condition) \
+    DPRINT_WAIT_##kind, NEW_TREE, files, IN_FILE(name, WHILE(condition), "DPRINT_HOOK_WAIT_(" #kind ", 0, 0, ", ")")
+#define STALL(kind, files, function) \
+    DPRINT_WAIT_##kind, NEW_TREE, files, AT_START(function, "DPRINT_HOOK_STALL_(" #kind ")")
+#define POLL(kind, files, function) \
+    DPRINT_WAIT_##kind, NEW_TREE, files, \
+        IN_FUNCTION(function, "(noc_async_read_barrier\\([^()]*\\))", 1, "DPRINT_HOOK_POLL_(" #kind ", ", ")")
+#define USE(use, tree, files, function) \
+    DPRINT_USE_##use, tree, files, AT_START(function, "DPRINT_HOOK_USE_(" #use ", 0)")
 
 #define TAKES_SITE(function, parameter) \
     IN_FUNCTION(function, "^([^)]*)\\)", 1, "DPRINT_HOOK_INLINE_ ", " DPRINT_HOOK_" parameter "_")
@@ -94,6 +111,10 @@ const struct patch patch_table[] = {
     {DPRINT_USE_SIGNAL, ANY_TREE, DATAFLOW, AT_START("noc_inline_dw_write", "DPRINT_HOOK_USE_(SIGNAL, 0)")},
     {DPRINT_USE_LOCAL_SIGNAL, ANY_TREE, DATAFLOW, AT_START("noc_semaphore_set", "DPRINT_HOOK_USE_(LOCAL_SIGNAL, 0)")},
     {DPRINT_USE_LOCAL_SIGNAL, NEW_TREE, SEMAPHORE_CLASS, AT_START("up", "DPRINT_HOOK_USE_(LOCAL_SIGNAL, 0)")},
+    {USE(FABRIC_SIGNAL, NEW_TREE, PACKET_HEADER, "to_noc_*@(atomic_inc|inline_write)")},
+    {USE(FABRIC_SIGNAL, NEW_TREE, FABRIC "{linear,mesh}/api.h", "fabric_*@(atomic_inc|inline_write)?(_with_state)")},
+    {USE(MULTICAST, ANY_TREE, DATAFLOW, "noc_semaphore_*_multicast*")},
+    {USE(MULTICAST, NEW_TREE, RAW_DATAFLOW, "noc_@(async_write_multicast|inline_mcast_dw_write)*")},
 
     /* NoC barriers. Where two RISCs share a NoC, or a transaction has an id, there is no one count to wait for. */
     {NOC_LOOP(NOC_READS, "@(read|full)_barrier", "noc_reads_flushed", "noc_reads_num_issued[\\2]")},
@@ -108,6 +129,25 @@ const struct patch patch_table[] = {
     {REMOTE_LOOP(REMOTE_PAGES, "remote_cb_wait_front")},
     {REMOTE_LOOP(REMOTE_ROOM, "remote_cb_reserve_back")},
     {DPRINT_WAIT_FABRIC, ANY_TREE, FABRIC_SENDER, AT_START("wait_for_empty_write_slot", "DPRINT_HOOK_STALL_(FABRIC)")},
+    {STALL(FABRIC, MUX_SENDER, "wait_for_empty_write_slot"), OPTIONAL},
+    {PLAIN_LOOP(FABRIC_CLOSE, FABRIC_SENDER, "close_finish", "\\*this->worker_teardown_addr != 1")},
+    {PLAIN_LOOP(FABRIC_CLOSE, MUX_SENDER, "close", "\\*teardown_ptr != 1"), OPTIONAL},
+    {STALL(FABRIC_READY, MUX_INTERFACE, "wait_for_fabric_endpoint_ready")},
+    {POLL(FABRIC_READY, MUX_INTERFACE, "wait_for_fabric_endpoint_ready")},
+    {STALL(FABRIC_READY, MUX_SENDER, "wait_until_ready_blocking"), OPTIONAL},
+    {POLL(FABRIC_READY, MUX_SENDER, "wait_until_ready_blocking"), OPTIONAL},
+    {USE(MUX_END, NEW_TREE, MUX_INTERFACE, "fabric_endpoint_terminate")},
+    {DPRINT_WAIT_HEADER_POOL, NEW_TREE, FABRIC "packet_header_pool.h",
+     IN_FILE("PacketHeaderPool", "(while \\(1\\))", "DPRINT_HOOK_GIVE_UP_(HEADER_POOL); ", "")},
+    {STALL(SOCKET_PAGES, SOCKETS, "socket_wait_for_pages"), OPTIONAL},
+    {PLAIN_LOOP(SOCKET_PAGES, SOCKETS, "set_receiver_socket_page_size", "bytes_recv < bytes_adjustment"), OPTIONAL},
+    {PLAIN_LOOP(SOCKET_ROOM, SOCKETS, "socket_reserve_pages", "bytes_free < num_bytes"), OPTIONAL},
+    {PLAIN_LOOP(SOCKET_ROOM, SOCKETS, "socket_barrier", "socket.bytes_sent != \\*bytes_acked_ptr"), OPTIONAL},
+    {PLAIN_LOOP(PIPE_PAGES, PIPES, "wait_front", "[^;{}]* < units_needed|num_pages_recv < adjustment"), OPTIONAL},
+    {PLAIN_LOOP(PIPE_ROOM, PIPES, "reserve_back", "(\\((num_units|cap) -|static_cast)[^;{}]*[^;{} ]"), OPTIONAL},
+    {STALL(PIPE_ROOM, PIPES, "barrier"), OPTIONAL},
+    {LOOP(REMOTE_ROOM, NEW_TREE, REMOTE_BUFFER, "remote_cb_sender_barrier", TAKES_ONE ".*", 2,
+          "\\*" NAME " != \\*" NAME, "\\1, 0")},
 
     /* The compute side. */
     {DPRINT_WAIT_COPROCESSOR, NEW_TREE, LLK "{common/inc/c{unpack,math}_common,llk_lib/llk_math_common}.h",

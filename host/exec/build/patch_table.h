@@ -7,7 +7,7 @@
 
 /* What a patch gives: one of these, or a kind of wait or use (enum dprint_wait_kind). */
 enum {
-    HOOK_PUSH_SITE = DPRINT_USE_LISTED + 1, /* a push knows the line that has called it */
+    HOOK_PUSH_SITE = DPRINT_USE_END, /* a push knows the line that has called it */
     HOOK_START_UP,
     HOOK_COUNT
 };
@@ -31,6 +31,8 @@ struct patch {
     /* The texts go around this group of each match. In them, \1 to \9 stand for the groups. */
     uint32_t group;
     const char *before, *after;
+
+    bool is_optional; /* some releases lack these files, and so the calls */
 };
 
 extern const struct patch patch_table[];

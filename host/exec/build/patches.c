@@ -124,7 +124,7 @@ static bool apply(struct map *headers, const struct tree *tree, const char *chip
         ok = header != NULL;
         is_found |= ok && patch_header(header, patch, &pattern, misses);
     }
-    if (!is_found) {
+    if (!is_found && !(patch->is_optional && found.gl_pathc == 0)) {
         add_miss(misses, patch, patch->function, strlen(patch->function));
     }
     regfree(&pattern);
@@ -160,10 +160,10 @@ static void add_copy(struct overlay *overlay, struct header *header) {
 static void add_flags(struct words *flags, const struct misses *misses) {
     uint32_t waits = 0;
     uint32_t uses = 0;
-    for (uint32_t kind = DPRINT_WAIT_PAGES; kind < DPRINT_WAIT_ASSERT; kind++) {
-        waits |= misses->is_missing[kind] ? 1u << kind : 0;
+    for (uint32_t kind = DPRINT_WAIT_PAGES; kind < DPRINT_WAIT_QUEUED; kind++) {
+        waits |= misses->is_missing[kind] && kind != DPRINT_WAIT_ASSERT ? 1u << kind : 0;
     }
-    for (uint32_t use = DPRINT_USE_PUSH; use < DPRINT_USE_LISTED; use++) {
+    for (uint32_t use = DPRINT_USE_PUSH; use < DPRINT_USE_END; use++) {
         uses |= misses->is_missing[use] ? USE_BIT(use) : 0;
     }
     words_add(flags, "-DDPRINT_UNMARKED_WAITS_=%uu", waits);

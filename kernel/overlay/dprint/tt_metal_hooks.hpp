@@ -74,15 +74,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_leave_stall_(const char *) {
 
 #endif
 
-// ---- Uses: at the start of a function that could end another RISC's wait. They add no instruction.
-
-#if DPRINT_HAS_WAIT_SLOT_ && defined(DPRINT_HANGS_)
-#define DPRINT_HOOK_USE_(use, key) \
-    DPRINT_WAIT_ASM_("dprint_entry 0, %0, 0, value%i1, %1" : : "n"(DPRINT_USE_##use), "rn"(uint32_t(key)))
-DPRINT_LIST_USES_;
-#else
-#define DPRINT_HOOK_USE_(use, key) (void)0
-#endif
+#include <dprint/tt_metal_wait_hooks.hpp>
 
 // ---- Assertions.
 
