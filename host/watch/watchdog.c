@@ -166,6 +166,10 @@ bool watchdog_finds_known_kernel(struct watchdog *watchdog) {
     return is_found;
 }
 
+void watchdog_forget(struct watchdog *watchdog) {
+    watchdog->is_hang = false;
+}
+
 void watchdog_free(struct watchdog *watchdog) {
     hang_reader_free(&watchdog->reader);
 }

@@ -34,4 +34,7 @@ bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason);
 /* Takes a sample. Returns whether a kernel has work outstanding, and an ELF file that describes its waits. */
 bool watchdog_finds_known_kernel(struct watchdog *watchdog);
 
+/* For when the chips are about to leave. Their standstill says nothing of what is served next. */
+void watchdog_forget(struct watchdog *watchdog);
+
 void watchdog_free(struct watchdog *watchdog);
