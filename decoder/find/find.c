@@ -31,7 +31,7 @@ struct dprint_finder {
     struct map places; /* of the finds so far, as keys */
     struct map tests;  /* to how many finds each has had */
     uint64_t other_chips;
-    struct call_count repeated, passed_on, filtered, doubtful, unwanted;
+    struct call_count repeated, passed_on, filtered, doubtful, unwritten, unwanted;
     uint64_t found_call[3]; /* of the latest find */
     struct bytes summary;
 };
@@ -120,6 +120,8 @@ static void take_tensor(struct dprint_finder *finder, const struct dprint_record
         call_count_add(&finder->filtered, record, tensor);
     } else if ((origin.doubtful & tensor->wanted) != 0) {
         call_count_add(&finder->doubtful, record, tensor);
+    } else if ((origin.unwritten & tensor->wanted) != 0) {
+        call_count_add(&finder->unwritten, record, tensor);
     } else if (origin.passed_on != 0 && tensor->role <= DPRINT_TENSOR_LATE_RESULT) {
         call_count_add(&finder->passed_on, record, tensor);
     } else if (origin.fresh == DPRINT_FOUND_INFINITY) {
@@ -204,6 +206,8 @@ const char *dprint_finder_summary(struct dprint_finder *finder) {
                      ". On these chips a NaN often reaches memory as that, so try --find nan,inf");
     }
     append_calls(out, &finder->doubtful, "gave infinity", ". Not all inputs were read, and a mask may account for it");
+    append_calls(out, &finder->unwritten, "gave NaN or infinity",
+                 ". Such a call leaves parts of its result unwritten, so that need not be a fault");
     return bytes_string(out);
 }
 
@@ -223,6 +227,7 @@ void dprint_finder_destroy(struct dprint_finder *finder) {
     call_count_free(&finder->passed_on);
     call_count_free(&finder->filtered);
     call_count_free(&finder->doubtful);
+    call_count_free(&finder->unwritten);
     call_count_free(&finder->unwanted);
     bytes_free(&finder->summary);
     free(finder);

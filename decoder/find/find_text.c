@@ -38,6 +38,9 @@ static const char *append_claim(struct bytes *out, const char *call, const struc
         bytes_printf(out, "the script supplied %s as input %u of %s", values, tensor->index, call);
     } else if (origin->is_supplied) {
         bytes_printf(out, "the script supplied %s to %s", values, call);
+    } else if (tensor->role == DPRINT_TENSOR_INPUT && origin->has_unread_input) {
+        bytes_printf(out, "input %u of %s holds %s, from the script or from an op whose result was not read",
+                     tensor->index, call, values);
     } else if (tensor->role == DPRINT_TENSOR_INPUT) {
         bytes_printf(out, "input %u of %s holds %s, which the tensor that it is a view of did not", tensor->index, call,
                      values);

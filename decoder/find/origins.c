@@ -141,6 +141,10 @@ static struct origin_of_values judge(const struct dprint_recorded_tensor *tensor
     if (has_infinity && !is_from_host && has_fresh_infinity(tensor, around)) {
         *(around->has_unread_input ? &origin.doubtful : &origin.fresh) |= DPRINT_FOUND_INFINITY;
     }
+    if (tensor->leaves_parts_unwritten && tensor->role <= DPRINT_TENSOR_LATE_RESULT) {
+        origin.unwritten = origin.fresh;
+        origin.fresh = 0;
+    }
     origin.passed_on = around->inputs.faults != 0 ? kinds_of(held_by(&tensor->figures)) & ~origin.fresh : 0;
     return origin;
 }

@@ -16,6 +16,7 @@ struct origin_of_values {
     uint32_t fresh;     /* nothing before this tensor accounts for them */
     uint32_t passed_on; /* they come from a tensor in which they were fresh and wanted */
     uint32_t doubtful;  /* they may come from a mask among inputs that were not read */
+    uint32_t unwritten; /* they may lie in a part of the result that the call does not write */
     uint32_t given;     /* what its inputs held */
     bool is_supplied;   /* by the script */
     bool has_unread_input, has_overwritten_input, has_uninitialized_input;

@@ -79,6 +79,7 @@ static void code_call(struct codec *codec, struct dprint_recorded_tensor *tensor
     code_text(codec, &tensor->op_names);
     code_flag(codec, &tensor->is_element_wise);
     code_flag(codec, &tensor->crosses_chips);
+    code_flag(codec, &tensor->leaves_parts_unwritten);
     code_flag(codec, &tensor->was_given_nan);
     code_flag(codec, &tensor->was_given_infinity);
     code_up_to(codec, &tensor->input_count, DPRINT_MAX_TENSOR_INPUTS);

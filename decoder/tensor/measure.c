@@ -1,5 +1,6 @@
 #include "decoder/tensor/measure.h"
 
+#include <float.h>
 #include <math.h>
 
 #define PIECE_ELEMENTS 4096u
@@ -109,13 +110,19 @@ static double operand_at(const struct stored_tensor *operand, const struct shape
     return tensor_word_value(operand->storage.type, word);
 }
 
+/* Scripts fill masks with a type's least number too. That overflows in a narrower type, or in a sum of two masks. */
+static bool accounts_for_infinity(double operand) {
+    const double least_bfloat16 = -0x1.FEp127;
+    return !isfinite(operand) || operand == -FLT_MAX || operand == least_bfloat16;
+}
+
 static void count_if_new(struct dprint_recorded_tensor *facts, const struct shape *shape,
                          const struct stored_tensor *operands, uint64_t index, bool is_nan) {
     struct dprint_new_elements *elements = is_nan ? &facts->new_nan : &facts->new_infinity;
     double given[DPRINT_MAX_OPERANDS] = {0};
     for (uint32_t i = 0; i < facts->operand_count; i++) {
         given[i] = operand_at(&operands[i], shape, index);
-        if (is_nan ? isnan(given[i]) : !isfinite(given[i])) {
+        if (is_nan ? isnan(given[i]) : accounts_for_infinity(given[i])) {
             return;
         }
     }

@@ -115,13 +115,15 @@ static bool parse_call(struct dprint_recorded_tensor *tensor, json_t *json, stru
     json_t *ops = NULL;
     uint32_t end_op = 0;
     int crosses_chips = 0;
+    int leaves_parts_unwritten = 0;
     int given_nan = 0;
     int given_infinity = 0;
     json_error_t cause;
-    if (json_unpack_ex(json, &cause, 0, "{s:I, s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:b, s:b}", "number", &number, "name",
-                       &tensor->call, "line", &tensor->line, "callers", &tensor->callers, "label", &tensor->label,
-                       "test", &tensor->test, "ops", &ops, "crosses_chips", &crosses_chips, "given_nan", &given_nan,
-                       "given_infinity", &given_infinity) != 0) {
+    if (json_unpack_ex(json, &cause, 0, "{s:I, s:s, s:s, s:s, s:s, s:s, s:o, s:b, s:b, s:b, s:b}", "number", &number,
+                       "name", &tensor->call, "line", &tensor->line, "callers", &tensor->callers, "label",
+                       &tensor->label, "test", &tensor->test, "ops", &ops, "crosses_chips", &crosses_chips,
+                       "leaves_parts_unwritten", &leaves_parts_unwritten, "given_nan", &given_nan, "given_infinity",
+                       &given_infinity) != 0) {
         return fail_form(error, "call", cause.text);
     }
     if (!parse_ops(ops, &tensor->first_op, &end_op, error)) {
@@ -130,6 +132,7 @@ static bool parse_call(struct dprint_recorded_tensor *tensor, json_t *json, stru
     tensor->call_number = (uint64_t)number;
     tensor->op_count = end_op - tensor->first_op;
     tensor->crosses_chips = crosses_chips != 0;
+    tensor->leaves_parts_unwritten = leaves_parts_unwritten != 0;
     tensor->was_given_nan = given_nan != 0;
     tensor->was_given_infinity = given_infinity != 0;
     return true;

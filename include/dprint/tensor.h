@@ -22,7 +22,10 @@ enum dprint_tensor_role {
      * `inputs` are only those of their inputs that held a NaN or an infinity.
      */
     DPRINT_TENSOR_LATE_RESULT = 1,
-    /* An input that no call has returned. If it is a view of an earlier tensor, that is its one input. */
+    /*
+     * An input that no call has returned. If it is a view of an earlier tensor, that is its one input. If an op that no
+     * call launched may have made it, that input is zero.
+     */
     DPRINT_TENSOR_INPUT = 2,
     /* An input that no longer held what it was recorded with. Its one input is that record. */
     DPRINT_TENSOR_OVERWRITTEN = 3,
@@ -70,6 +73,7 @@ struct dprint_recorded_tensor {
     const char *op_names;        /* of those, with commas between; only of the last 16 */
     bool is_element_wise;        /* each element depends only on those of the inputs at its position */
     bool crosses_chips;          /* its result on one chip may come from its inputs on another */
+    bool leaves_parts_unwritten; /* of its result, which then has there whatever the memory held */
     bool was_given_nan, was_given_infinity; /* as a number, such as a fill value */
 
     /* The `number` of each input, in the order of the arguments. Zero stands for one that could not be read. */
@@ -83,7 +87,7 @@ struct dprint_recorded_tensor {
     const char *dtype;      /* as ttnn spells it: "bfloat16", "bfloat8_b" */
     const char *numpy_type; /* the one that holds every element exactly: "f4", "u2" */
     const char *layout;     /* "tile" or "row_major" */
-    const char *memory;     /* "DRAM", "L1 height-sharded 32x384 on 4 cores" */
+    const char *memory;     /* "DRAM", "L1 height-sharded 32x384 on 4 cores", or "host" for an input */
 
     struct dprint_tensor_figures figures;
     bool has_elements; /* else only the figures were kept */

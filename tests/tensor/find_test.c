@@ -22,6 +22,20 @@ Test(find, padding_masks_fill_values_and_unwritten_memory_are_no_find) {
                                  "ttnn.transpose(cache)"));
 }
 
+Test(find, a_mask_of_a_types_least_number_may_overflow) {
+    expect_quiet(run_model(FIND, "for least in (np.finfo('f4').min, -float.fromhex('0x1.fep127')):\n"
+                                 "    mask = put(0, (0, 1), least)\n"
+                                 "    ttnn.softmax(ttnn.add(put(), ttnn.add(mask, mask)))"));
+}
+
+Test(find, rows_that_a_call_does_not_write_fail_nothing) {
+    struct result result = run_model(FIND, "ttnn.neg(ttnn.all_to_all(put()))");
+    expect_output(result, "");
+    expect_errors(result,
+                  "tt-dprint: op 1 (AllToAll, ttnn.all_to_all at model.py:10) gave NaN or infinity. Such a call "
+                  "leaves parts of its result unwritten, so that need not be a fault\n");
+}
+
 Test(find, the_first_call_is_named_with_its_place_and_inputs_and_the_rest_share_a_line) {
     const char *const said =
         "tt-dprint: error: op 2 (BinaryNg, ttnn.add at model.py:10) made infinity; its inputs were clean. On chip 0, "
@@ -74,6 +88,25 @@ Test(find, a_nan_of_the_scripts_own_is_a_find) {
     expect_has(said, "error: the script supplied NaN as input 1 of ttnn.add at model.py:12. ");
     expect_has(said, "error: the script supplied NaN to op 3 (Ternary, ttnn.where at model.py:13). ");
     expect_has(said, "2 calls only passed such values on");
+}
+
+Test(find, a_call_is_not_blamed_for_its_weights_on_the_host) {
+    expect_quiet(run_model(FIND, "ttnn.add(put(), ttnn.Tensor([[[-inf]]], None))"));
+    struct result result = run_model(FIND, "ttnn.matmul(put(), ttnn.Tensor(np.full((1, 40, 2), nan), None))");
+    expect_failure(result, 1, "error: the script supplied NaN as input 1 of ttnn.matmul at model.py:10. ");
+    expect_has(result.err, "op 1 (Matmul, ttnn.matmul at model.py:10) only passed such values on");
+}
+
+Test(find, the_script_is_not_blamed_for_what_an_op_returned) {
+    struct result result = run_model(FIND, "ttnn.neg(ttnn.add(put(inf), put(-inf)).reshape((4, 30)))\n"
+                                           "ttnn.launch('Unseen')\n"
+                                           "ttnn.neg(ttnn.Tensor([[[nan]]], mesh))");
+    expect_failure(result, 1, "error: op 1 (BinaryNg, ttnn.add at model.py:10) made NaN.");
+    expect_has(result.err, "3 calls only passed such values on, from op 2 (Reshape, ttnn.Tensor.reshape at ");
+    expect_has(result.err, "the results of op 4 were not read");
+    expect_has(result.err, "error: input 0 of ttnn.neg at model.py:12 holds NaN, from the script or from an op whose "
+                           "result was not read.");
+    cr_expect_eq(count_of(result.err, "supplied"), 0, "%s", result.err);
 }
 
 Test(find, a_call_is_not_blamed_for_what_was_written_over_its_input_or_never_written) {

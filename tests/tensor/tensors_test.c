@@ -82,6 +82,27 @@ Test(tensors, nothing_is_read_while_a_read_could_wait_for_ever) {
     }
 }
 
+Test(tensors, the_scripts_own_op_is_not_read_if_the_host_has_a_way_to_keep_it_waiting) {
+    const char *const launch = "ttnn.generic_op(put()); ttnn.synchronize_device(mesh); ttnn.neg(put())";
+    expect_errors(run_model("--tensors stats", launch), "");
+    const char *const ways[] = {"ttnn.get_global_semaphore_address(0)", "ttnn.open_device(num_command_queues=2)"};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        struct result result = run_model("--tensors stats", text_of("%s\n%s", ways[i], launch));
+        expect_failure(result, 0, "the results of op 1 were not read: an op may have been waiting");
+        expect_has(result.out, "op 2 (Unary");
+    }
+}
+
+Test(tensors, what_is_kept_about_freed_tensors_does_not_pile_up) {
+    expect_output(run_model("--tensors stats --quiet", "import gc\n"
+                                                       "def count_objects_after(calls, x=put()):\n"
+                                                       "    for _ in range(calls): x = ttnn.neg(x)\n"
+                                                       "    return gc.collect(), len(gc.get_objects())\n"
+                                                       "first = count_objects_after(20)[1]\n"
+                                                       "print(count_objects_after(200)[1] - first < 100)"),
+                  "True\n");
+}
+
 Test(tensors, a_tensor_that_cannot_be_read_does_not_stop_the_script) {
     struct result result = run_model("--tensors stats --quiet", "x = put()\n"
                                                                 "ttnn.Tensor.tile.tile_shape = [32, 48]\n"

@@ -17,8 +17,13 @@ from tt_dprint_inside import labels
 
 # From here on a number rounds to bfloat16's infinity, as float32's least does in a mask.
 _INFINITE_AS_BFLOAT16 = float.fromhex("0x1.ffp127")
-_OUTPUT_KEYWORD = re.compile(r"output|^out$|optional_tensor|persistent|intermediate")
+_OUTPUT_KEYWORD = re.compile(r"(?<!grad_)output(?!_grad)|^out$|optional_tensor|persistent|intermediate")
 _MESH_WORDS = re.compile(r"cluster_axis|num_links|[Tt]opology|MeshCoordinate|MeshSocket|fabric")
+# Collectives that send to some chips only, and calls whose manual admits to rows that they do not write.
+_UNWRITTEN_WORDS = re.compile(
+    r"point_to_point|reduce_to_root|garbage|placeholder row|(left|contain) uninitialized|(is|are) not written"
+    r"|(outputs|slots) are unspecified"
+)
 
 _call_numbers = itertools.count(1)
 
@@ -53,27 +58,33 @@ class Habits:
 
     only_allocates: bool
     ignores_inputs: bool
-    uploads: bool  # from its first argument into its second
+    uploads: bool  # its result has just the bytes of its argument on the host
+    uploads_into_argument: bool
     downloads: bool
     works_in_place: bool
     may_write_inputs: bool  # without returning them
     may_wait: bool  # for an op that is launched later, or for the host
+    runs_own_kernels: bool  # the script's
     crosses_chips: bool
+    leaves_parts_unwritten: bool
 
 
 @functools.cache
 def _habits(name: str, manual: str) -> Habits:
     last = name.rpartition(".")[2]
     return Habits(
-        only_allocates=last in ("empty", "empty_like", "allocate_tensor_on_device"),
+        only_allocates=re.fullmatch(r"empty(_like)?|allocate_tensor_on_device|.*create_.*_buffers?", last) is not None,
         ignores_inputs=last == "deallocate" or last.endswith("_like") or last == "copy_host_to_device_tensor",
-        uploads=last == "copy_host_to_device_tensor",
+        uploads=last in ("to_device", "to", "copy_host_to_device_tensor"),
+        uploads_into_argument=last == "copy_host_to_device_tensor",
         downloads=last
         in ("from_device", "copy_device_to_host_tensor", "cpu", "to_torch", "to_list", "to_numpy", "item"),
         works_in_place=last.endswith("_"),
         may_write_inputs=last in ("generic_op", "copy_host_to_device_tensor_partial") or "cache" in last,
         may_wait=re.search(r"send|recv|socket|prefetcher", last) is not None,
-        crosses_chips=_MESH_WORDS.search(manual) is not None,
+        runs_own_kernels=last == "generic_op",
+        crosses_chips=_MESH_WORDS.search(f"{last} {manual}") is not None,
+        leaves_parts_unwritten=_UNWRITTEN_WORDS.search(f"{last} {manual}") is not None,
     )
 
 
@@ -92,6 +103,7 @@ class Call:
         if self.queue is None and (self.habits.uploads or self.habits.downloads):
             self.queue = next((value for value in args if type(value).__name__ in ("int", "QueueId")), None)
         self.ops = labels.OpRange(0)
+        self.follows_unseen_ops = labels.has_unseen_ops()
         self.has_remote_inputs = False  # on chips of another host
         self.is_reported = False  # the server has heard of its ops
         self.facts: dict[str, Any] = {
@@ -102,6 +114,7 @@ class Call:
             "label": labels.label,
             "test": os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")[0],
             "crosses_chips": self.habits.crosses_chips or programs_each_chip,
+            "leaves_parts_unwritten": self.habits.leaves_parts_unwritten,
             "given_nan": any(math.isnan(real) for real in reals),
             "given_infinity": any(abs(float(real)) >= _INFINITE_AS_BFLOAT16 for real in reals),
         }
@@ -111,11 +124,11 @@ class Call:
         return self.ops.end != self.ops.first
 
 
-def split_tensors(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[list[Any], list[Any]]:
+def split_tensors(call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[list[Any], list[Any]]:
     """The tensors on a device that the call reads, and those that it was given to write into."""
     read = [*args, *(value for key, value in kwargs.items() if not _OUTPUT_KEYWORD.search(key))]
     written = [value for key, value in kwargs.items() if _OUTPUT_KEYWORD.search(key)]
     inputs, outputs = ([value for value in flatten(values) if is_on_device(value)] for values in (read, written))
-    if name == "ttnn.generic_op" and inputs:
+    if call.habits.runs_own_kernels and inputs:
         outputs.append(inputs.pop())
     return inputs, outputs

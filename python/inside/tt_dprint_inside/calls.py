@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 Function = Callable[..., Any]
 
+# With the position of their argument num_command_queues.
+_OPENERS = {"open_device": 3, "open_mesh_device": 3, "create_mesh_device": 3, "CreateDevice": 1, "CreateDevices": 1}
+
 
 class _Thread(threading.local):
     is_in_call = False
@@ -123,6 +126,20 @@ def _observe(owner: Any, name: str, observer: Function) -> None:
     setattr(owner, name, observed)
 
 
+def _observe_queues(ttnn: Any, name: str, position: int, observer: Callable[[int], None]) -> None:
+    """An open device does not tell how many queues it has."""
+    original = getattr(ttnn, name)
+
+    @functools.wraps(original)
+    def open_device(*args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        device = original(*args, **kwargs)
+        observer(kwargs.get("num_command_queues", args[position] if position < len(args) else 1))
+        return device
+
+    setattr(ttnn, name, open_device)
+
+
 def _record_tensors(ttnn: Any) -> None:
     global _recorder
     from tt_dprint_inside.recorder import Recorder
@@ -133,6 +150,9 @@ def _record_tensors(ttnn: Any) -> None:
             _wrap_method(ttnn.Tensor, name)
     for owner, name, observer in _recorder.observers():
         _observe(owner, name, observer)
+    for name, position in _OPENERS.items():
+        if hasattr(ttnn, name):
+            _observe_queues(ttnn, name, position, _recorder.note_queues)
 
 
 def follow(ttnn: Any) -> None:
@@ -141,6 +161,8 @@ def follow(ttnn: Any) -> None:
         return
     _wrap_operations(ttnn.decorators.FastOperation)
     _wrap_operations(ttnn.decorators.Operation)
+    if hasattr(ttnn.Tensor, "reshape"):  # the one method that launches ops without an operation
+        _wrap_method(ttnn.Tensor, "reshape")
     _observe(ttnn, "execute_trace", lambda _, values: _remember_devices(values, []))
     if os.path.isdir(tensors_folder):
         _record_tensors(ttnn)

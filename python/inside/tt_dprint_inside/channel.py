@@ -84,13 +84,11 @@ def _is_stored_alike(a: Any, b: Any) -> bool:
     return all(getattr(a, name) == getattr(b, name) for name in ("shape", "padded_shape", "dtype", "layout", "tile"))
 
 
-def read_from_host(tensor: Any, source: Any) -> Contents | None:
-    """What an upload has just written, at no cost to the chips. None if the source does not show that."""
-    mesh = tensor.device()
-    if not _is_stored_alike(tensor, source) or has_remote_chips(mesh):
-        return None
+def _copy_to_chips(source: Any, described: Any, mesh: Any, places: list[Any]) -> Contents | None:
+    """A tensor on the host has a part for each chip, or one for all."""
     buffers = source.host_buffer()
-    places = tensor.device_coords()
+    if has_remote_chips(mesh):
+        return None
     if buffers.shape() == mesh.shape:
         shards = [buffers.get_shard(place) for place in places]
     elif list(buffers.shape()) == [1, 1]:
@@ -99,7 +97,23 @@ def read_from_host(tensor: Any, source: Any) -> Contents | None:
         return None
     if any(shard is None for shard in shards):
         return None
-    return Contents(tensor, [(mesh.get_device_id(place), shard) for place, shard in zip(places, shards, strict=True)])
+    chips = map(mesh.get_device_id, places)
+    return Contents(described, list(zip(chips, shards, strict=True)))
+
+
+def read_uploaded(tensor: Any, source: Any) -> Contents | None:
+    """What an upload has just written, at no cost to the chips. None if the source does not show that."""
+    if not _is_stored_alike(tensor, source):
+        return None
+    return _copy_to_chips(source, tensor, tensor.device(), tensor.device_coords())
+
+
+def read_from_host(tensor: Any, mesh: Any) -> Contents | None:
+    """For an input that its call takes to the chips itself, as a convolution does with its weights."""
+    contents = _copy_to_chips(tensor, tensor, mesh, list(sys.modules["ttnn"].MeshCoordinateRange(mesh.shape)))
+    if contents is not None:
+        contents.facts["memory"] = "host"
+    return contents
 
 
 class _Connection:

@@ -10,7 +10,8 @@ from typing import Any
 
 from tt_dprint_inside.call import Call
 
-# A tensor takes no weak reference, so we never learn that one is gone. One that we forget is read again.
+# A tensor takes no weak reference, so we learn that one is gone only when another gets its address. One that we forget
+# too soon is read again.
 _MOST_BUFFERS = 100_000
 UNKNOWN = 0  # in place of a record's number
 
@@ -64,13 +65,16 @@ class Place:
 
     buffer: int
     view: tuple[Any, ...]
+    memory: tuple[Any, ...] | None  # where it starts. No other buffer does so while this one lives
 
     @staticmethod
     def of(tensor: Any) -> Place:
-        # ttnn 0.75 does not number its buffers.
-        buffer = tensor.buffer_unique_id() if hasattr(tensor, "buffer_unique_id") else tensor.tensor_id
-        address = 0 if getattr(tensor, "is_per_core_allocated", bool)() else tensor.buffer_address()
-        return Place(buffer, (address, str(tensor.shape), tensor.dtype, tensor.layout, str(tensor.device_coords())))
+        address = None if getattr(tensor, "is_per_core_allocated", bool)() else tensor.buffer_address()
+        view = (address, str(tensor.shape), tensor.dtype, tensor.layout, str(tensor.device_coords()))
+        if not hasattr(tensor, "buffer_unique_id"):  # ttnn 0.75
+            return Place(tensor.tensor_id, view, None)
+        memory = (tensor.device().id(), tensor.memory_config().buffer_type, address)
+        return Place(tensor.buffer_unique_id(), view, None if address is None else memory)
 
 
 @dataclass
@@ -82,6 +86,7 @@ class Trace:
 class History:
     def __init__(self) -> None:
         self._buffers: OrderedDict[int, dict[tuple[Any, ...], Version]] = OrderedDict()
+        self._tenants: dict[tuple[Any, ...], int] = {}  # the latest buffer at each place in memory
 
     def _views(self, buffer: int) -> dict[tuple[Any, ...], Version]:
         views = self._buffers[buffer] = self._buffers.pop(buffer, {})
@@ -89,13 +94,24 @@ class History:
             self._buffers.popitem(last=False)
         return views
 
+    def note_result(self, place: Place) -> None:
+        """Forgets the buffer that had its memory before."""
+        if place.memory is None:
+            return
+        former = self._tenants.pop(place.memory, place.buffer)
+        if former != place.buffer:
+            self._buffers.pop(former, None)
+        self._tenants[place.memory] = place.buffer
+        if len(self._tenants) > _MOST_BUFFERS:
+            self._tenants.clear()
+
     def find(self, place: Place, call: Call, index: int) -> Version:
         """If no call has returned the tensor, it becomes an input of this one."""
         views = self._views(place.buffer)
         if place.view not in views:
             other = next(iter(views.values()), None)
             if other is None:
-                views[place.view] = Version(Role.INPUT, call, index)
+                views[place.view] = Version(Role.INPUT, call, index, [UNKNOWN] if call.follows_unseen_ops else [])
             elif other.number == UNKNOWN or other.role == Role.UNINITIALIZED:
                 views[place.view] = replace(other, number=UNKNOWN)
             else:

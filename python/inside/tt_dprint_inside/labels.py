@@ -31,6 +31,8 @@ class _File:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.running: list[OpRange] = []
+        self.end_op = 1  # after the last op of a call
+        self.has_unseen_ops = False
         self._descriptor: int | None = None
 
     def write(self, op: int, call: str = "", callers: str = "", inputs: str = "", results: str = "") -> None:
@@ -67,6 +69,13 @@ def mark(text: str | None) -> None:
         _file.write(_next_op())
 
 
+def has_unseen_ops() -> bool:
+    """Whether anything but a call that we follow has launched an op, as a C++ extension may. Ask before each call."""
+    with _file.lock:
+        _file.has_unseen_ops |= not _file.running and _next_op() > _file.end_op
+        return _file.has_unseen_ops
+
+
 def begin_call(call: str, callers: str, inputs: str) -> OpRange:
     with _file.lock:
         ops = OpRange(_next_op())
@@ -83,7 +92,7 @@ def begin_call(call: str, callers: str, inputs: str) -> OpRange:
 
 def end_call(ops: OpRange, results: str) -> None:
     with _file.lock:
-        ops.end = _next_op()
+        ops.end = _file.end_op = _next_op()
         if ops in _file.running:  # it is not if the call has forked
             _file.running.remove(ops)
         _file.write(ops.end, results="" if ops.is_shared or ops.end == ops.first else results)

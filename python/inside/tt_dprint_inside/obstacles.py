@@ -37,6 +37,7 @@ class Obstacles:
         self._split: set[int] = set()
         self._waiting: set[int] = set()
         self._undivided_managers: list[Any] = []
+        self._host_reaches_kernels = False  # while they run, and so past their queue
 
     def find(self, mesh: Any, call: Call, is_tracing: bool) -> Unread | None:
         ttnn = sys.modules["ttnn"]
@@ -52,10 +53,14 @@ class Obstacles:
         return Unread.MAY_WAIT if mesh.id() in self._waiting else None
 
     def note_call(self, mesh: Any, call: Call) -> None:
-        if call.may_wait:
+        if call.may_wait or (call.habits.runs_own_kernels and self._host_reaches_kernels):
             self._waiting.add(mesh.id())
         elif call.blocks:
             self._waiting.discard(mesh.id())
+
+    def note_way_to_kernels(self, *_: Any) -> None:
+        """The script has a second queue, a global semaphore or a socket. Its own kernels may wait for word from it."""
+        self._host_reaches_kernels = True
 
     def note_synchronize(self, _: None, values: Values) -> None:
         if len(values) == 1:  # of every queue and sub-device

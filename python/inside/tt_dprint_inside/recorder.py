@@ -34,7 +34,8 @@ class Recording:
     call: Call
     arguments: list[Argument] = field(default_factory=list)
     mesh: Any = None
-    upload: Any = None  # the tensor on the host that it was given, if there is just one
+    on_host: list[Any] = field(default_factory=list)  # the tensors there that it reads
+    host_inputs: list[Version] = field(default_factory=list)  # of those, unless it only uploads one
     destination: Any = None  # of an upload that returns nothing
     failure: str = ""
 
@@ -86,7 +87,10 @@ class Recorder:
         """The functions of ttnn's that are no operations, and who must hear of them."""
         ttnn = sys.modules["ttnn"]
         obstacles = self._obstacles
+        sockets = [getattr(ttnn, name, None) for name in ("H2DSocket", "D2HSocket")]
         return [
+            *((each, "get_config_buffer_address", obstacles.note_way_to_kernels) for each in sockets),
+            (ttnn, "get_global_semaphore_address", obstacles.note_way_to_kernels),
             (ttnn, "begin_trace_capture", self._begin_trace),
             (ttnn, "end_trace_capture", self._end_trace),
             (ttnn, "execute_trace", self._replay_trace),
@@ -96,6 +100,10 @@ class Recorder:
             (ttnn.MeshDevice, "load_sub_device_manager", obstacles.note_loaded_manager),
             (ttnn.MeshDevice, "clear_loaded_sub_device_manager", obstacles.note_loaded_manager),
         ]
+
+    def note_queues(self, count: int) -> None:
+        if count > 1:
+            self._obstacles.note_way_to_kernels()
 
     def _begin_trace(self, trace_id: Any, values: Values) -> None:
         self._capturing[mesh_id(values)] = self._traces[mesh_id(values), str(trace_id)] = Trace()
@@ -119,17 +127,18 @@ class Recorder:
         with _noting_failure(recording):
             self._take_arguments(recording, args, kwargs)
             self._read_arguments(recording)
+            self._read_host_inputs(recording)
         return recording
 
     def _take_arguments(self, recording: Recording, args: Values, kwargs: dict[str, Any]) -> None:
         call = recording.call
         values = (*args, *kwargs.values())
-        inputs, outputs = split_tensors(call.name, args, kwargs)
+        inputs, outputs = split_tensors(call, args, kwargs)
         tensors = inputs + outputs
-        on_host = [value for value in flatten(values) if is_on_host(value)]
         recording.mesh = tensors[0].device() if tensors else find(values, "MeshDevice")
-        recording.upload = on_host[0] if len(on_host) == 1 else None
-        recording.destination = tensors[0] if call.habits.uploads else None
+        recording.destination = tensors[0] if call.habits.uploads_into_argument else None
+        if call.habits.uploads or not (call.habits.downloads or call.habits.ignores_inputs):
+            recording.on_host = [value for value in flatten(values) if is_on_host(value)]
         if call.facts["crosses_chips"] and channel.has_remote_chips(recording.mesh):
             call.has_remote_inputs = True
         for index, tensor in enumerate([] if call.habits.ignores_inputs else tensors):
@@ -151,6 +160,14 @@ class Recorder:
                     argument.version.call, argument.version.index = call, index
                 if is_new:
                     _send(argument.version, [contents])
+
+    def _read_host_inputs(self, recording: Recording) -> None:
+        for index, tensor in enumerate([] if recording.call.habits.uploads else recording.on_host):
+            version = Version(Role.INPUT, recording.call, len(recording.arguments) + index)
+            recording.host_inputs.append(version)
+            contents = channel.read_from_host(tensor, recording.mesh)
+            if contents is not None:
+                _send(version, [contents])
 
     # ---- After it. ----
 
@@ -202,6 +219,7 @@ class Recorder:
                 version.previous = argument.version.number
             elif argument.is_input:
                 inputs.append(argument.version)
+        inputs += recording.host_inputs
         version.inputs = suspects(inputs) if is_late else [each.number for each in inputs]
         version.inputs += [UNKNOWN] if recording.call.has_remote_inputs else []
         version.follows_fill_with_infinity = is_late and (
@@ -222,14 +240,15 @@ class Recorder:
         self, recording: Recording, tensor: Any, place: Place, index: int, written: set[int], obstacle: Unread | None
     ) -> None:
         call = recording.call
+        self._history.note_result(place)
         if call.habits.only_allocates:
             self._history.write(place, Version(Role.UNINITIALIZED, call, index))
             return
         viewed = [each for each in recording.arguments if each.place.buffer == place.buffer and not call.has_launched]
         if viewed and (viewed[0].place == place or obstacle or viewed[0].version.role == Role.UNINITIALIZED):
             return  # History.find() will know it by its buffer
-        is_upload = recording.upload is not None and not call.has_launched and obstacle != Unread.GRAPH
-        contents = channel.read_from_host(tensor, recording.upload) if is_upload else None
+        is_upload = call.habits.uploads and recording.on_host and not call.has_launched and obstacle != Unread.GRAPH
+        contents = channel.read_uploaded(tensor, recording.on_host[0]) if is_upload else None
         # If anything fails from here on, the tensor stays one that has not been read.
         late = self._new_version(recording, place, index, is_late=True)
         if not viewed:
@@ -247,7 +266,8 @@ class Recorder:
         call = recording.call
         ops = [call.ops.first, call.ops.end]
         version = self._new_version(recording, place, index, is_late=False)
-        given = [[each.version.kinds, each.version.pattern] for each in recording.inputs[:_MOST_INPUTS]]
+        inputs = [*(each.version for each in recording.inputs), *recording.host_inputs]
+        given = [[each.kinds, each.pattern] for each in inputs[:_MOST_INPUTS]]
         reply = _send(version, [contents], ops=ops, given=given)
         if "wants_operands" in reply:
             operands = self._look_again(recording, written, keeps=reply["wants_operands"])
@@ -262,7 +282,7 @@ class Recorder:
         Returns the inputs' contents if `keeps` asks for them, and all can be had.
         """
         operands = []
-        keeps = keeps and len(recording.inputs) <= _MOST_OPERANDS
+        keeps = keeps and len(recording.inputs) <= _MOST_OPERANDS and not recording.host_inputs
         for index, argument in enumerate(recording.inputs):
             contents = argument.before
             if contents is None and argument.place.buffer not in written and is_on_device(argument.tensor):

@@ -17,6 +17,7 @@ StorageType = enum.Enum("StorageType", "HOST DEVICE")
 _Name = enum.Enum("Name", "FLOAT32 TILE DRAM")
 _ids = itertools.count(1)
 _state = types.SimpleNamespace(next_op=1, log=None, trace=None)
+_free_addresses = []
 reads = []  # the queue of each
 
 _ttnn = sys.modules["ttnn._ttnn"] = types.SimpleNamespace(get_device_operation_id=lambda: _state.next_op)
@@ -35,6 +36,7 @@ class MeshTraceId(list):
 class MeshDevice:
     def __init__(self, chips=1):
         self.chips, self.is_blocked, self._id = chips, False, next(_ids)
+        self.shape = [1, chips]
         _state.log = ctypes.CDLL("metal/libtt_metal.so").metal_open()
 
     def id(self):
@@ -59,6 +61,18 @@ class MeshDevice:
         pass
 
 
+def open_device(num_command_queues=1):
+    return MeshDevice()
+
+
+def MeshCoordinateRange(shape):
+    return range(shape[1])
+
+
+def get_global_semaphore_address(semaphore):
+    return 0
+
+
 def _tilize(array):
     *batches, rows, columns = array.shape
     padded = np.pad(array, [(0, 0)] * len(batches) + [(0, -rows % 32), (0, -columns % 32)], constant_values=np.nan)
@@ -74,11 +88,15 @@ class Tensor:
 
     def __init__(self, data, mesh):
         self.data, self._mesh, self._buffer = np.array(data, np.float32), mesh, next(_ids)
+        self._address = _free_addresses.pop() if _free_addresses else self._buffer
         self.shape = list(self.data.shape[1:])
         self.padded_shape = self.shape[:-2] + [-(-size // 32) * 32 for size in self.shape[-2:]]
 
+    def __del__(self):
+        _free_addresses.append(self._address)
+
     def storage_type(self):
-        return StorageType.DEVICE
+        return StorageType.HOST if self._mesh is None else StorageType.DEVICE
 
     def is_allocated(self):
         return self.data is not None
@@ -92,7 +110,8 @@ class Tensor:
     def buffer_unique_id(self):
         return self._buffer
 
-    buffer_address = buffer_unique_id
+    def buffer_address(self):
+        return self._address
 
     def logical_volume(self):
         return self.data[0].size
@@ -104,8 +123,16 @@ class Tensor:
         if _state.trace is not None or self._mesh.is_blocked:
             os._exit(99)
         reads.append(cq_id)
-        shards = types.SimpleNamespace(is_local=lambda _: True, get_shard=lambda chip: _tilize(self.data[chip]))
-        return types.SimpleNamespace(host_buffer=lambda: shards)
+        return Tensor(self.data, None)
+
+    def host_buffer(self):
+        return types.SimpleNamespace(
+            shape=lambda: [1, len(self.data)], is_local=lambda _: True, get_shard=lambda chip: _tilize(self.data[chip])
+        )
+
+    def reshape(self, shape):
+        launch("Reshape")
+        return Tensor(self.data.reshape(-1, *shape), self._mesh)
 
 
 class FastOperation:
@@ -173,6 +200,8 @@ empty = FastOperation("empty", lambda shape, mesh: Tensor(np.full((mesh.chips, *
 deallocate = FastOperation("deallocate", lambda tensor: setattr(tensor, "data", None))
 send_async = FastOperation("send_async", _block)
 update_cache = FastOperation("update_cache", _write_cache)
+generic_op = define("generic_op", ["GenericOp"], np.copy)
+all_to_all = define("all_to_all", ["AllToAll"], lambda array: array * [[1], [np.nan], [1]], "Other rows hold garbage.")
 add = define("add", ["BinaryNg"], np.add)
 reciprocal = define("reciprocal", ["Unary"], np.reciprocal)
 neg = define("neg", ["Unary"], np.negative)
