@@ -4,6 +4,7 @@
 
 #include "host/exec/background.h"
 #include "host/exec/build/root.h"
+#include "host/exec/op_window.h"
 #include "host/exec/taps.h"
 #include "host/show/filter.h"
 #include "host/tool/say.h"
@@ -34,6 +35,7 @@ static void find_kernel(void *context, uint32_t id) {
 
 static void name_op(void *context, uint32_t process, uint32_t op) {
     process_table_name_op(&((struct exec *)context)->processes, process, op);
+    op_window_meet(&((struct exec *)context)->processes, process, op);
 }
 
 /* ---- Requests of the command's processes. ---- */
@@ -99,6 +101,7 @@ static void take_request(void *context, const struct process_request *request, s
     } else if (request->kind == REQUEST_BUILD) {
         build_news_take(&exec->news, exec->service.server, request->text);
     }
+    op_window_step(&exec->processes);
 }
 
 /* ---- The rounds. ---- */
@@ -144,6 +147,7 @@ static void serve_one_round(struct exec *exec) {
         supervisor_end(&exec->supervisor);
     }
     cards_step(&exec->cards);
+    op_window_step(&exec->processes);
     service_step(&exec->service);
     control_step(&exec->control);
     tensors_step(&exec->tensors);

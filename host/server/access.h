@@ -1,6 +1,7 @@
 /* The server's way to the print blocks: it gives up a chip that fails, and keeps the time. */
 #pragma once
 
+#include "decoder/wire/context.h"
 #include "host/device/device.h"
 #include "host/server/block.h"
 #include "host/server/sink.h"
@@ -8,6 +9,8 @@
 struct served_chip {
     bool lost, unused;
     const struct dprint_selection *selection; /* of the process that has it, or null for the server's */
+    struct skipped_ops skipped;               /* see server_skip_ops() */
+    bool skips_other_ops;                     /* in some block, which could not be written */
     bool all_ones_reported, jam_reported;
     bool is_idle;              /* all of its cores rested in the last sweep */
     uint64_t accesses;         /* that have succeeded */

@@ -153,7 +153,12 @@ static void make_front(const struct dprint_server *server, const struct block *b
             selected |= 1u << ring->risc;
         }
     }
-    context_make_front(&block->layout, selected, &server->settings, front);
+    struct dprint_settings settings = server->settings;
+    const struct skipped_ops skipped = server->access.chips[block->core.chip].skipped;
+    if (skipped.before != 0) {
+        settings_skip_ops(&settings, skipped);
+    }
+    context_make_front(&block->layout, selected, &settings, front);
 }
 
 static bool has_signed_ring(const struct block *block, const struct audit *audit) {
@@ -229,7 +234,7 @@ static bool header_differs(const struct audit *audit, const uint32_t *front, str
 }
 
 void block_keep_plan(struct dprint_server *server, struct block *block, const struct audit *audit) {
-    if (!block->has_our_plan) {
+    if (!block->has_our_plan || server->access.chips[block->core.chip].skips_other_ops) {
         return;
     }
     uint32_t front[MAX_FRONT_BYTES / 4];

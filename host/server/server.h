@@ -35,6 +35,12 @@ void server_set_hooks(struct dprint_server *server, const struct server_hooks *h
 /* Makes the other launches print nothing, as far as a kernel can tell: see settings_set_filter(). */
 void server_set_filter(struct dprint_server *server, const struct launch_filter *filter);
 
+/* For a filter that names ops, between polls. While kernels run, both of its ids may only rise. */
+void server_skip_ops(struct dprint_server *server, uint32_t chip, struct skipped_ops skipped);
+
+/* Drops the prints of an op that may have run before it could be skipped. Call it before the op's records. */
+void server_leave_op_out(struct dprint_server *server, uint32_t process, uint32_t op);
+
 /* Sets the two words that a kernel finds in DPRINT_SETTINGS_->tap. */
 void server_set_tap(struct dprint_server *server, uint64_t tap);
 

@@ -12,6 +12,7 @@
  *     visit.c       orders the reads and writes of one visit to a block
  *     rest.c        says whether a block is worth a visit
  *     sweep.c       chooses the block to visit next
+ *     skipping.c    tells running kernels which ops print nothing
  *     inspect.c     answers questions about the RISCs
  *     chips.c       starts the serving of a chip
  *     server.c      has the public calls
