@@ -33,6 +33,11 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
         const struct dprint_log_entry *entry = context_log_entry(layout, front, ring, status->launch);
         report->op = entry->op;
         report->kernel = entry->kernel;
+        for (uint32_t launch = status->launch - 1; context_log_keeps(layout, launch, status->launch); launch--) {
+            entry = context_log_entry(layout, front, ring, launch);
+            report->earlier[report->earlier_count].op = entry->op;
+            report->earlier[report->earlier_count++].kernel = entry->kernel;
+        }
     }
 }
 

@@ -117,7 +117,11 @@ struct risc_report {
     enum dprint_risc_state state;
     uint32_t launch;     /* how many kernels it has started; zero if none */
     uint32_t op, kernel; /* of the latest launch, or zero */
-    uint32_t progress;   /* changes when it sends or drops a print */
+    struct {
+        uint32_t op, kernel;
+    } earlier[DPRINT_MAX_LOG_DEPTH]; /* the launches before that which the log still has, the latest first */
+    uint32_t earlier_count;
+    uint32_t progress; /* changes when it sends or drops a print */
     /* This is set also for a RISC that has not set its part of the block up. */
     uint32_t wait_slot[DPRINT_WAIT_SLOT_BYTES / 4];
 };
