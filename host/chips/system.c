@@ -256,6 +256,7 @@ static struct dprint_device *create_device(const struct dprint_device_ops *ops, 
     struct dprint_device *device = device_create(ops, system, error);
     if (device != NULL) {
         device->runs_kernels = port != NULL && port->role == PORT_RUNS;
+        device->shows_program_counters = system->simulation.close == NULL; /* ttsim stops at those registers */
         device->is_jammed = is_jammed;
         device->read_together = system->simulation.begin_batch != NULL ? read_together : NULL;
     }

@@ -19,6 +19,7 @@ struct dprint_device {
     void *context;
     VECTOR(struct dprint_chip) chips;
     bool served;
+    bool shows_program_counters;                     /* its Tensix cores have the registers of pc_registers.h */
     bool runs_kernels;                               /* so no tt-metal shares its chips */
     bool (*is_jammed)(void *context, uint32_t chip); /* whether it is reached over NoC 1; may be null */
     /* Null unless that is much faster than one read after another. After a failure, no bytes are of use. */

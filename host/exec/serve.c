@@ -4,6 +4,7 @@
 
 #include "host/exec/background.h"
 #include "host/exec/build/root.h"
+#include "host/exec/command_waits.h"
 #include "host/exec/op_window.h"
 #include "host/exec/taps.h"
 #include "host/show/filter.h"
@@ -204,11 +205,10 @@ static bool report_unfinished(struct exec *exec) {
     return exec->hang_ends_command || watchdog->has_reported_failure;
 }
 
-/* The chips are about to leave, so their standstill says nothing of what is served next. */
 static void report_before_release(void *context) {
     struct exec *exec = context;
     report_unfinished(exec);
-    exec->hangs.watchdog.is_hang = false;
+    watchdog_forget(&exec->hangs.watchdog);
 }
 
 /* These filters act on the device, so a mistyped one leaves no print to count. */
@@ -251,6 +251,7 @@ int serve_command(struct exec *exec) {
                          .presence = presence, .on_unknown_kernel = find_kernel, .name_op = name_op, .context = exec});
     taps_start(&exec->service, exec->options);
     hang_watch_start(&exec->hangs, &exec->service);
+    exec->hangs.watchdog.command = command_waits_of(&exec->processes);
     for (serve_one_round(exec); has_work(exec); serve_one_round(exec)) {
         return_if_daemon_runs(exec);
     }

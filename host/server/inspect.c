@@ -18,6 +18,10 @@ bool server_has_halt(const struct dprint_server *server) {
     return server->has_halt;
 }
 
+bool server_device_has_stopped(const struct dprint_server *server) {
+    return server->device_stopped;
+}
+
 static void add_wait_slot(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
                           uint32_t ring) {
     const char *wait_slot = context_wait_slot(layout, front, ring);
@@ -39,6 +43,20 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
             report->earlier[report->earlier_count++].kernel = entry->kernel;
         }
     }
+}
+
+/* A kernel with nothing of ours logs no launch. The firmware has its op, and shows that the core has had its go. */
+static void add_bare_launch(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
+                            uint32_t ring, const struct ring_status *status) {
+    const uint32_t op = context_log_entry(layout, front, ring, status->launch + 1)->op;
+    if (op != 0) {
+        *report = (struct risc_report){.state = DPRINT_RISC_RUNNING, .launch = status->launch + 1, .op = op};
+    }
+}
+
+static bool says_idle(const struct dprint_layout *layout, const uint32_t *front) {
+    const uint32_t *first_slot = layout_has_context(layout) ? context_wait_slot(layout, front, 0) : NULL;
+    return first_slot != NULL && (*first_slot & DPRINT_CORE_IS_IDLE) != 0;
 }
 
 static void plan_front(const void *server, const struct block *block, struct read_plan *plan) {
@@ -64,6 +82,8 @@ static bool read_report(struct dprint_server *server, const struct block *block,
     if (!block_read_front(&server->access, block, copy.front)) {
         return false;
     }
+    const bool is_idle = says_idle(&block->layout, copy.front);
+    report->shows_firmware = block->has_our_plan && is_idle;
     FOR_EACH_RING(ring, block) {
         struct ring_status status = block->format->status(&block->layout, &copy.header, ring->index);
         struct risc_report *risc = &report->reports[ring->risc];
@@ -73,6 +93,11 @@ static bool read_report(struct dprint_server *server, const struct block *block,
         if (ring_is_signed(&status)) {
             add_status(risc, &block->layout, copy.front, ring->index, &status);
         }
+        if (status.integrity == RING_SOUND && status.is_loaded && !is_idle && layout_has_context(&block->layout)) {
+            add_bare_launch(risc, &block->layout, copy.front, ring->index, &status);
+        }
+        report->shows_firmware |= block->has_our_plan && ring_is_signed(&status);
+        report->holds_garbage |= block->has_our_plan && status.is_foreign;
     }
     return true;
 }
@@ -86,6 +111,7 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
         return false;
     }
     if (block_is_vacant(server, block) || (rest->is_resting && !block_has_ring(block))) {
+        report->shows_firmware = rest->is_resting;
         return true;
     }
     if (rest->report != NULL) {

@@ -135,7 +135,8 @@ void ring_report_damage(struct dprint_server *server, struct block *block, struc
     if (header != NULL) {
         block_keep_header(server, block, header);
     }
-    sink_notice(&server->sink, event_about(ring_source(server, block, ring)), severity, "%s", what);
+    sink_notice(&server->sink, event_about(ring_source(server, block, ring)), severity,
+                "%s. This RISC need not be the cause", what);
 }
 
 /* Null if nothing is wrong. */

@@ -129,6 +129,9 @@ struct risc_report {
 struct core_report {
     struct dprint_core core;
     struct risc_report reports[DPRINT_MAX_RISCS]; /* by RISC */
+    /* These two are only for a block that this server has cleared. */
+    bool shows_firmware; /* it says that its core is idle, or has a ring */
+    bool holds_garbage;  /* where a ring's signature belongs */
 };
 
 /* Of print blocks. An Ethernet core may have two, of which at most one is in use. */
@@ -144,6 +147,9 @@ void server_end_reading_blocks(struct dprint_server *server);
 
 /* Whether a poll has seen a RISC, selected or not, that a failed assertion has halted. */
 bool server_has_halt(const struct dprint_server *server);
+
+/* As a simulator does at an error. */
+bool server_device_has_stopped(const struct dprint_server *server);
 
 /* Lets the hooks supply the names that a launch's records need. Either id may be zero. */
 void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t op, uint32_t kernel);
