@@ -3,6 +3,7 @@
 
 /* After `start`, the kernel prints, takes its last store back, and halts. Element i of its buffer is i. */
 static struct result stop_unpublished(const char *options, const char *start, const char *prints) {
+    allow_message("fault: ebreak");
     put_kernel("k.c", "#include \"" SOURCE_FOLDER "/tests/kernel/ring_places.h\"",
                text_of("for (uint16_t i = 0; i < 32; i++) { ((volatile uint16_t *)get_write_ptr(0))[i] = i; } "
                        "cb_push_back(0, 2); DPRINT(\"\"); %s; uint32_t before = DPRINT_WRITE_WORD_; %s; "
