@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "decoder/arch/arch.h"
+#include "decoder/check/json.h"
 #include "decoder/hang/record.h"
 #include "decoder/output/json_values.h"
 #include "decoder/output/tensor_json.h"
@@ -26,6 +27,7 @@ static const struct json_type {
     [DPRINT_RECORD_SPAN] = {.name = "span"},
     [DPRINT_RECORD_LAUNCH] = {.name = "launch", .count_name = "cycles"},
     [DPRINT_RECORD_TENSOR] = {.name = "tensor"},
+    [DPRINT_RECORD_CHECK] = {.name = "check"},
 };
 
 const char *dprint_record_type_name(const struct dprint_record *record) {
@@ -143,6 +145,8 @@ static json_t *json_of_record(const struct record *record, struct bytes *text) {
         set_hang_details(&object, record);
     } else if (view->type == DPRINT_RECORD_TENSOR) {
         object_merge(&object, json_of_tensor(view));
+    } else if (view->type == DPRINT_RECORD_CHECK) {
+        object_merge(&object, json_of_finding(record));
     }
     return object;
 }

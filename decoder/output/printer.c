@@ -106,7 +106,8 @@ static bool show_released(struct dprint_printer *printer, struct dprint_error *e
 static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer, const struct record *record,
                                                   struct dprint_error *error) {
     struct output *output = &printer->output;
-    if (record->view.type == DPRINT_RECORD_NOTICE || record->view.type == DPRINT_RECORD_HANG) {
+    if (record->view.type == DPRINT_RECORD_NOTICE || record->view.type == DPRINT_RECORD_HANG ||
+        record->view.type == DPRINT_RECORD_CHECK) {
         /* The user must hear of it even if the output has failed. */
         bool shown = printer->format->put(output, record, error);
         return output_notify(output, record, error) && shown;

@@ -59,5 +59,18 @@ int64_t decoder_time_ns(const struct decoder *decoder);
  */
 bool decoder_last_print(const struct decoder *decoder, uint32_t source, uint32_t launch, struct bytes *text);
 
+/* A launch of which --check has news. */
+struct check_origin {
+    struct dprint_record launch; /* its source and names live as long as the decoder */
+    uint32_t kernel;             /* the id, or zero */
+};
+
+/* Takes an enum dprint_piece with its words. It must not feed the decoder. Without a listener, pieces are skipped. */
+typedef void piece_listener(void *context, const struct check_origin *origin, uint32_t piece, const uint32_t *words);
+void decoder_listen_to_checks(struct decoder *decoder, piece_listener *listener, void *context);
+
+/* For news that does not come from a ring. `number` is the source's. */
+struct check_origin decoder_check_origin(const struct decoder *decoder, uint32_t number, uint32_t op, uint32_t kernel);
+
 /* The data of a source event. */
 void source_encode(struct bytes *data, const struct dprint_source *source);

@@ -73,6 +73,8 @@ struct decoder {
     size_t assembly_bytes;
     struct map unknown_ids; /* each is reported once */
     bool allows_bundles;
+    piece_listener *on_piece;
+    void *piece_context;
 
     /* The batch being decoded. */
     struct source *source;
@@ -161,6 +163,12 @@ bool decoder_take_old_hang(struct decoder *decoder, const struct event *event, s
 bool decoder_take_tensor(struct decoder *decoder, const struct event *event, struct dprint_error *error);
 bool decoder_take_tensor_bytes(struct decoder *decoder, const struct event *event, struct dprint_error *error);
 bool decoder_take_unread_ops(struct decoder *decoder, const struct event *event, struct dprint_error *error);
+
+/* ---- check.c ---- */
+
+/* Takes the arguments of a print of the batch, whose site is of the kind DPRINT_SITE_CHECK. */
+void decoder_pass_piece(struct decoder *decoder, const uint32_t *words);
+bool decoder_take_finding(struct decoder *decoder, const struct event *event, struct dprint_error *error);
 
 /* ---- batch.c ---- */
 

@@ -51,6 +51,16 @@ static bool check_taps(const struct exec_options *options, uint32_t tensix_kerne
                        "--tap looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores");
 }
 
+static bool allows_checks(const struct overlay *overlay, uint32_t tensix_kernels, struct dprint_error *error) {
+    if (overlay->tree->kind->number == OLD_TREE) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "--check needs a tt-metal of 2026, and the one in %s is older",
+                           overlay->tree->root);
+    }
+    return tensix_kernels == PROGRAM_KERNELS ||
+           dprint_fail(error, DPRINT_ERROR_USAGE,
+                       "--check looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores");
+}
+
 /* The option whose silence would prove nothing without the missing hooks, or null. */
 static const char *find_blind_option(const struct misses *misses, const struct service *service,
                                      const struct exec_options *options) {
@@ -58,13 +68,17 @@ static const char *find_blind_option(const struct misses *misses, const struct s
     if (taps_are_on(options) && (is_missing[DPRINT_USE_PUSH] || is_missing[HOOK_PUSH_SITE])) {
         return "--tap";
     }
+    if (service->options->checks.is_on && (is_missing[HOOK_CHECKS] || is_missing[HOOK_EARLY_CHECKS] ||
+                                           is_missing[DPRINT_USE_PUSH] || is_missing[DPRINT_USE_POP])) {
+        return "--check";
+    }
     return service->options->asserts && is_missing[DPRINT_WAIT_ASSERT] ? "--asserts" : NULL;
 }
 
 static bool add_patches(struct overlay *overlay, const struct service *service, const struct exec_options *options,
                         struct bytes *warning, struct dprint_error *error) {
     SCOPED(misses) misses = {0};
-    if (!patches_add(overlay, device_arch(service->device, 0)->name, &misses, error)) {
+    if (!patches_add(overlay, device_arch(service->device, 0)->name, service->options->checks.is_on, &misses, error)) {
         return false;
     }
     const char *option = find_blind_option(&misses, service, options);
@@ -91,5 +105,6 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     add_live_options(flags, service->options);
     taps_add_flags(options, flags);
     return taps_check(options, device_arch(service->device, 0), error) && check_taps(options, tensix_kernels, error) &&
+           (!service->options->checks.is_on || allows_checks(overlay, tensix_kernels, error)) &&
            add_patches(overlay, service, options, warning, error);
 }

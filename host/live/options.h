@@ -1,6 +1,7 @@
 /* The options of the commands that reach a device. */
 #pragma once
 
+#include "host/check/options.h"
 #include "host/show/options.h"
 #include "util/process.h"
 
@@ -27,15 +28,19 @@ struct live_options {
 
     /* These are compiled into kernels. */
     bool asserts;
+    struct check_options checks;
     struct given_number buffer_size;
     struct chosen when_full;
     uint32_t wait_limit_ms; /* or zero */
 };
 
-/* The compiler flags for --asserts and --wait-limit, which every way to build a kernel shares. */
+/* The compiler flags for --asserts, --check and --wait-limit, which every way to build a kernel shares. */
 static inline void live_options_add_flags(const struct live_options *options, struct words *flags) {
     if (options->asserts) {
         words_add(flags, "-DDPRINT_ASSERTS_");
+    }
+    if (options->checks.is_on) {
+        words_add(flags, "-DDPRINT_CHECKS_");
     }
     if (options->wait_limit_ms != 0) {
         words_add(flags, "-DDPRINT_WAIT_LIMIT_MS=%u", options->wait_limit_ms);

@@ -74,6 +74,7 @@ enum dprint_record_type {
     DPRINT_RECORD_LAUNCH = 18,
 
     DPRINT_RECORD_TENSOR = 19, /* see <dprint/tensor.h>; the source is null */
+    DPRINT_RECORD_CHECK = 20,  /* the text is a finding of --check, made `count` times; the source is null */
 };
 
 enum dprint_severity {

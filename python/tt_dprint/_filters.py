@@ -6,7 +6,7 @@ from os import PathLike, fsdecode
 
 from tt_dprint._errors import UsageError
 
-_TYPES = "print assert tile cb span raise wait lost stall undecoded notice launch hang tensor"
+_TYPES = "print assert tile cb span raise wait lost stall undecoded notice launch hang tensor check"
 
 
 def _texts(key: str, value: object) -> list[str]:

@@ -8,6 +8,7 @@
 
 /* It starts zeroed, and belongs to one server. */
 struct build_news {
+    bool has_checks;     /* the builds are for --check */
     struct map firmware; /* the files that the server has been given */
     struct map said;     /* the messages about smaller builds */
 };

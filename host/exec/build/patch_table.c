@@ -2,8 +2,6 @@
 
 #include "util/error.h"
 
-enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
-
 #define INCLUDES "tt_metal/hw/inc/"
 #define DATAFLOW INCLUDES "{api/dataflow/,}dataflow_api.h"
 #define SEMAPHORE_CLASS INCLUDES "api/dataflow/{noc_semaphore,semaphore_dm_impl}.h"
@@ -23,6 +21,8 @@ enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
 #define MUX_SENDER FABRIC "tt_fabric_mux_v2_sender.hpp"
 #define PACKET_HEADER "tt_metal/{hw/inc/hostdev,fabric}/fabric_edm_packet_header.hpp"
 #define RAW_DATAFLOW INCLUDES "{internal/dataflow/dataflow_api_raw,api/dataflow/dataflow_api}.h"
+#define TRANSFERS INCLUDES "{internal/dataflow/dataflow_api_raw,api/dataflow/{dataflow_api,noc}}.h"
+#define NOC_COMMANDS INCLUDES "internal/tt-1xx/%s/noc_nonblocking_api.h"
 #define SOCKETS INCLUDES "api/socket_api.h"
 #define PIPES INCLUDES "api/dataflow/{prefetcher_pipe,cross_node_dfb}.h"
 
@@ -70,6 +70,17 @@ enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
     IN_FUNCTION(function, "^([^)]*)\\)", 1, "DPRINT_HOOK_INLINE_ ", " DPRINT_HOOK_" parameter "_")
 #define PASSES_SITE(function, callee) \
     IN_FUNCTION(function, "[ ({](" callee "\\([^()]*)\\)", 1, "", " DPRINT_HOOK_SITE_ARGUMENT_")
+/* For --check. The watcher has a macro at each transfer, whose arguments are those that a hook needs. */
+#define CHECK(files, function, call) HOOK_CHECKS, NEW_TREE, files, AT_START_WITH_TWO(function, call)
+#define CHECK_POLL(function, produces) \
+    HOOK_CHECKS, NEW_TREE, DATAFLOW, \
+        IN_FUNCTION(function, TAKES_TWO ".*return ([^;]*);", 3, "DPRINT_HOOK_GRANT_(" produces ", \\1, \\2, ", ")")
+#define CHECK_POINTER(function, produces) \
+    HOOK_CHECKS, NEW_TREE, DATAFLOW, AT_START_WITH_ONE(function, "DPRINT_HOOK_POINTER_(" produces ", \\1)")
+#define CHECK_TRANSFER(macro, start_of_call) \
+    HOOK_CHECKS, NEW_TREE, TRANSFERS, \
+        IN_FILE("DEBUG_SANITIZE_NOC_" macro, "(DEBUG_SANITIZE_NOC_" macro ")\\(([^;]*)\\);", start_of_call "\\2); ", \
+                "")
 #define PACKERS_PUSH "llk_push_tiles<false, false>"
 
 const struct patch patch_table[] = {
@@ -176,11 +187,44 @@ const struct patch patch_table[] = {
     /* A shorter start-up pays for the code that all of a kernel's marks share. */
     {HOOK_START_UP, NEW_TREE, INCLUDES "internal/firmware_common.h",
      AT_START_WITH_ONE("do_crt1", "DPRINT_HOOK_START_UP_(\\1)")},
+
+    /* --check. Pushes and pops have their hooks above. */
+    {HOOK_CHECKS, NEW_TREE, INCLUDES "internal/firmware_common.h",
+     AT_START("wait_for_go_message", "DPRINT_HOOK_BEFORE_GO_()")},
+    {HOOK_EARLY_CHECKS, NEW_TREE, "tt_metal/hw/firmware/src/tt-1xx/{br,ncr,tr}isck.cc",
+     IN_FILE("WAYPOINT", "(WAYPOINT\\(\"KD\"\\))", "DPRINT_HOOK_RETURN_(); ", "")},
+    {CHECK(DATAFLOW, "cb_reserve_back", "DPRINT_HOOK_CLAIM_(true, \\1, \\2)")},
+    {CHECK(PACKER, "llk_wait_for_free_tiles", "DPRINT_HOOK_CLAIM_(true, \\1, \\2)")},
+    {CHECK(DATAFLOW, "cb_wait_front", "DPRINT_HOOK_CLAIM_(false, \\1, \\2)")},
+    {CHECK(UNPACKER, "llk_wait_tiles", "DPRINT_HOOK_CLAIM_(false, \\1, \\2)")},
+    {CHECK_POLL("cb_pages_reservable_at_back", "true")},
+    {CHECK_POLL("cb_pages_available_at_front", "false")},
+    {CHECK_POINTER("get_write_ptr", "true")},
+    {CHECK_POINTER("get_read_ptr", "false")},
+    {CHECK_TRANSFER("READ_TRANSACTION", "DPRINT_HOOK_READ_(")},
+    {CHECK_TRANSFER("READ_TRANSACTION_WITH_ADDR_STATE", "DPRINT_HOOK_READ_WITH_ADDR_STATE_(")},
+    {CHECK_TRANSFER("READ_TRANSACTION_WITH_ADDR_AND_SIZE_STATE", "DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(")},
+    {CHECK_TRANSFER("WRITE_TRANSACTION", "DPRINT_HOOK_WRITE_(")},
+    {CHECK_TRANSFER("WRITE_TRANSACTION_WITH_ADDR_STATE", "DPRINT_HOOK_WRITE_WITH_ADDR_STATE_("), OPTIONAL},
+    {CHECK_TRANSFER("WRITE_TRANSACTION_WITH_ADDR_STATE_ON", "DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_("), OPTIONAL},
+    {CHECK_TRANSFER("WRITE_TRANSACTION_WITH_ADDR_AND_SIZE_STATE", "DPRINT_HOOK_WRITE_WITH_ADDR_AND_SIZE_STATE_(")},
+    {CHECK_TRANSFER("MULTI_WRITE_TRANSACTION", "DPRINT_HOOK_MULTICAST_(num_dests, ")},
+    {HOOK_CHECKS, NEW_TREE, DATAFLOW,
+     AT_START("noc_async_read_one_packet_with_state_with_trid",
+              "DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(noc, src_base_addr + src_addr, dest_addr)")},
+    {HOOK_CHECKS, NEW_TREE, DATAFLOW, AT_START("noc_semaphore_inc", "DPRINT_HOOK_ATOMIC_(noc_id, addr, posted)")},
+    {HOOK_CHECKS, NEW_TREE, DATAFLOW,
+     AT_START("noc_semaphore_inc_multicast", "DPRINT_HOOK_MULTICAST_ATOMIC_(noc_id, addr, num_dests)"), OPTIONAL},
+    {HOOK_EARLY_CHECKS, NEW_TREE, NOC_COMMANDS,
+     AT_START_WITH_TWO("NOC_STATUS_READ_REG", "DPRINT_HOOK_STATUS_READ_(\\1, \\2)")},
+    {HOOK_EARLY_CHECKS, NEW_TREE, NOC_COMMANDS,
+     AT_START_WITH_TWO("ncrisc_noc_*_with_transaction_id_@(flushed|sent)", "DPRINT_HOOK_ID_WAIT_(\\1, \\2)")},
 };
 
 const size_t patch_count = COUNT_OF(patch_table);
 
 const char *hook_header(uint32_t hook) {
-    bool needs_print_header = hook == DPRINT_USE_PUSH || hook == DPRINT_USE_POP || hook == HOOK_PUSH_SITE;
+    bool needs_print_header =
+        hook == DPRINT_USE_PUSH || hook == DPRINT_USE_POP || hook == HOOK_PUSH_SITE || hook == HOOK_CHECKS;
     return needs_print_header ? "dprint/tt_metal_buffer_hooks.hpp" : "dprint/tt_metal_hooks.hpp";
 }

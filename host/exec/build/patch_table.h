@@ -5,10 +5,14 @@
 
 #include <dprint/wire/waits.h>
 
+enum { ANY_TREE = 0, OLD_TREE = 59, NEW_TREE = 2026 };
+
 /* What a patch gives: one of these, or a kind of wait or use (enum dprint_wait_kind). */
 enum {
     HOOK_PUSH_SITE = DPRINT_USE_END, /* a push knows the line that has called it */
     HOOK_START_UP,
+    HOOK_CHECKS,       /* these two are applied only for --check */
+    HOOK_EARLY_CHECKS, /* in a header that the print header includes */
     HOOK_COUNT
 };
 

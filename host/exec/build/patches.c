@@ -170,11 +170,13 @@ static void add_flags(struct words *flags, const struct misses *misses) {
     words_add(flags, "-DDPRINT_UNLISTED_USES_=%uu", uses);
 }
 
-bool patches_add(struct overlay *overlay, const char *chip, struct misses *misses, struct dprint_error *error) {
+bool patches_add(struct overlay *overlay, const char *chip, bool for_checks, struct misses *misses,
+                 struct dprint_error *error) {
     SCOPED_BY(headers_free) struct map headers = {0};
     for (const struct patch *patch = patch_table; patch < patch_table + patch_count; patch++) {
         bool is_for_tree = patch->tree == 0 || patch->tree == overlay->tree->kind->number;
-        if (is_for_tree && !apply(&headers, overlay->tree, chip, patch, misses, error)) {
+        bool is_wanted = for_checks || (patch->hook != HOOK_CHECKS && patch->hook != HOOK_EARLY_CHECKS);
+        if (is_for_tree && is_wanted && !apply(&headers, overlay->tree, chip, patch, misses, error)) {
             return false;
         }
     }

@@ -1,6 +1,7 @@
 /*
  * Changed copies of a few of tt-metal's headers, for the places where its macros give no hook. patch_table.c has the
- * changes. A hook leaves the code as it was unless a flag turns it on, so the same copies serve all options.
+ * changes. A hook leaves the code as it was unless a flag turns it on, so the same copies serve all options but
+ * --check, which has further changes.
  */
 #pragma once
 
@@ -15,6 +16,7 @@ struct misses {
 };
 
 /* Adds the changed copies for this chip to the overlay, with flags that put the misses into each kernel's ELF file. */
-bool patches_add(struct overlay *overlay, const char *chip, struct misses *misses, struct dprint_error *error);
+bool patches_add(struct overlay *overlay, const char *chip, bool for_checks, struct misses *misses,
+                 struct dprint_error *error);
 
 void misses_free(struct misses *misses);

@@ -2,11 +2,22 @@
 
 #include <dprint/wire/section.h>
 
+#include "host/exec/build/cache_files.h"
 #include "util/file.h"
+
+#define MAX_FLAGS_BYTES (16u << 20)
 
 bool fit_part_open(struct fit_part *part, const char *folder) {
     path_of(&part->folder, "%s", folder);
-    return chdir(folder) == 0 && recipe_load(&part->link, KERNEL_PRODUCT);
+    if (chdir(folder) != 0 || !recipe_load(&part->link, KERNEL_PRODUCT)) {
+        return false;
+    }
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) flags = {0};
+    struct dprint_error ignored; /* the compiler has read it */
+    file_load(path_of(&path, "%s/" CACHE_FLAGS, part->link.cache.data), MAX_FLAGS_BYTES, &flags, &ignored);
+    part->has_checks = strstr(bytes_string(&flags), "-DDPRINT_CHECKS_") != NULL;
+    return true;
 }
 
 static const char *path_without(const struct fit_part *part, uint32_t without, struct bytes *path) {
@@ -43,7 +54,9 @@ uint64_t fit_total_bytes(const fit_part_vector *parts) {
 
 /* What the kernel is without, once `feature` is put back. */
 static uint32_t without_after(const struct fit_part *part, uint32_t feature) {
-    return (part->without & ~feature) | part->least;
+    const bool lacks_checks = part->has_checks && part->without == DPRINT_WITHOUT_ANYTHING;
+    const uint32_t without = ((part->without | (lacks_checks ? DPRINT_WITHOUT_CHECKS : 0)) & ~feature) | part->least;
+    return (without & DPRINT_WITHOUT_ANYTHING) == DPRINT_WITHOUT_ANYTHING ? DPRINT_WITHOUT_ANYTHING : without;
 }
 
 /* The command waits for this, so the kernels are built side by side. A build that fails leaves no file. */
@@ -109,7 +122,8 @@ static bool put_back_once(fit_part_vector *parts, uint32_t feature, uint64_t roo
 }
 
 enum fit_outcome fit_choose(fit_part_vector *parts, uint64_t room) {
-    static const uint32_t features[] = {DPRINT_WITHOUT_PRINTS, DPRINT_WITHOUT_TAPS, DPRINT_WITHOUT_WAIT_MARKS};
+    static const uint32_t features[] = {DPRINT_WITHOUT_PRINTS, DPRINT_WITHOUT_TAPS, DPRINT_WITHOUT_WAIT_MARKS,
+                                        DPRINT_WITHOUT_CHECKS};
     bool fit_riscs = true;
     VECTOR_FOR(part, parts) {
         part->without = DPRINT_WITHOUT_ANYTHING;

@@ -2,7 +2,7 @@
  * Chooses what kernels give up when tt-metal refuses them as too large. Each size is that of a real build.
  *
  * It starts from builds with nothing of ours, which are plain tt-metal's, and puts back what still fits: first the
- * prints, then the taps, then the wait marks.
+ * prints, then the taps, then the wait marks, and last the checks.
  */
 #pragma once
 
@@ -12,6 +12,7 @@
 struct fit_part {
     struct bytes folder; /* absolute */
     struct recipe link;
+    bool has_checks;  /* in its fullest build */
     uint32_t least;   /* what it must do without in any case, in order to fit its RISC */
     uint32_t without; /* the choice */
     uint32_t bytes;   /* with that choice */

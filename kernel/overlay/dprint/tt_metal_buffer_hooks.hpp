@@ -5,13 +5,19 @@
 
 #include <dprint/tt_metal_hooks.hpp>
 
+#if DPRINT_CHECKS_BUFFERS_
+#include <dprint/tt_metal_checks.hpp>
+#endif
 #include <dprint/tt_metal_taps.hpp>
 
 #define DPRINT_HOOK_PUSH_(cb, pages) \
     DPRINT_HOOK_USE_(PUSH, cb); \
+    DPRINT_CHECK_RELEASE_(true, cb, pages); \
     DPRINT_TAP_(cb, pages)
 
-#define DPRINT_HOOK_POP_(cb, pages) DPRINT_HOOK_USE_(POP, cb)
+#define DPRINT_HOOK_POP_(cb, pages) \
+    DPRINT_HOOK_USE_(POP, cb); \
+    DPRINT_CHECK_RELEASE_(false, cb, pages)
 
 // A further parameter of each function on the way to a push, which tells a tap the caller's line.
 #define DPRINT_HOOK_INLINE_ DPRINT_TAP_INLINE_

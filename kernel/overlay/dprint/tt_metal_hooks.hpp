@@ -98,6 +98,8 @@ DPRINT_HOOK_FUNCTION_ void dprint_leave_stall_(const char *) {
 #define DPRINT_HOOK_ASSERT_(condition)
 #endif
 
+#include <dprint/tt_metal_check_hooks.hpp>
+
 // ---- At the start of the function that sets up local memory. The print header may replace this default.
 
 #ifndef DPRINT_START_UP_

@@ -15,6 +15,8 @@ DPRINT_INLINE_ volatile struct dprint_launch_buffer *dprint_shared_buffer_(uint3
     return (volatile struct dprint_launch_buffer *)(uintptr_t)DPRINT_LAUNCH_->buffers + cb;
 }
 
+#include <dprint/checks.h>
+
 DPRINT_INLINE_ struct LocalCBInterface *dprint_own_buffer_(uint32_t cb) {
     if (cb >= dprint_circular_buffers_() || cb_interface[cb].fifo_num_pages == 0) {
         dprint_stop_(DPRINT_BUFFER_MISSING, cb);
@@ -61,6 +63,7 @@ DPRINT_INLINE_ uint32_t dprint_advance_(const struct LocalCBInterface *own, uint
 
 DPRINT_INLINE_ void cb_reserve_back(uint32_t cb, uint32_t pages) {
     if (DPRINT_PRODUCES_) {
+        dprint_check_claim_(true, cb, pages);
         dprint_wait_for_buffer_(DPRINT_AWAITING_ROOM, cb, pages);
         dprint_filling_ |= (uint64_t)1 << cb % 64;
     }
@@ -68,6 +71,7 @@ DPRINT_INLINE_ void cb_reserve_back(uint32_t cb, uint32_t pages) {
 
 DPRINT_INLINE_ void cb_push_back(uint32_t cb, uint32_t pages) {
     if (DPRINT_PRODUCES_) {
+        dprint_check_release_(true, cb, pages);
         struct LocalCBInterface *own = dprint_own_buffer_(cb);
         DPRINT_RECORD_USE_(PUSH, cb);
         own->fifo_wr_ptr = dprint_advance_(own, own->fifo_wr_ptr, pages);
@@ -80,12 +84,14 @@ DPRINT_INLINE_ void cb_push_back(uint32_t cb, uint32_t pages) {
 
 DPRINT_INLINE_ void cb_wait_front(uint32_t cb, uint32_t pages) {
     if (DPRINT_CONSUMES_) {
+        dprint_check_claim_(false, cb, pages);
         dprint_wait_for_buffer_(DPRINT_AWAITING_PAGES, cb, pages);
     }
 }
 
 DPRINT_INLINE_ void cb_pop_front(uint32_t cb, uint32_t pages) {
     if (DPRINT_CONSUMES_) {
+        dprint_check_release_(false, cb, pages);
         struct LocalCBInterface *own = dprint_own_buffer_(cb);
         DPRINT_RECORD_USE_(POP, cb);
         own->fifo_rd_ptr = dprint_advance_(own, own->fifo_rd_ptr, pages);

@@ -44,12 +44,14 @@ DPRINT_INLINE_ void dprint_load_buffers_(void) {
 
 DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
     dprint_load_buffers_();
+    dprint_begin_checks_();
     dprint_kernel_begin();
     for (void (*const *constructor)(void) = dprint_constructors_start_; constructor != dprint_constructors_end_;
          constructor++) {
         (*constructor)();
     }
     kernel_main();
+    dprint_end_checks_();
     dprint_kernel_end();
     dprint_stop_(DPRINT_RETURNED, 0);
 }

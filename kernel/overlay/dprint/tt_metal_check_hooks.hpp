@@ -1,0 +1,92 @@
+// The hooks of --check, which tt_metal_hooks.hpp includes. tt_metal_checks.hpp defines what this file declares.
+#ifndef DPRINT_TT_METAL_CHECK_HOOKS_HPP
+#define DPRINT_TT_METAL_CHECK_HOOKS_HPP
+
+// `exec` defines DPRINT_CHECKS_. The math RISC touches neither buffers nor the NoC.
+#if DPRINT_HAS_WAIT_SLOT_ && defined(DPRINT_CHECKS_) && ((DPRINT_WITHOUT_ + 0) & 8) == 0 && \
+    !(defined(COMPILE_FOR_TRISC) && COMPILE_FOR_TRISC == 1)
+#define DPRINT_CHECKS_BUFFERS_ 1
+#else
+#define DPRINT_CHECKS_BUFFERS_ 0
+#endif
+
+#if DPRINT_CHECKS_BUFFERS_ && !defined(COMPILE_FOR_TRISC)
+#define DPRINT_CHECKS_TRANSFERS_ 1
+#else
+#define DPRINT_CHECKS_TRANSFERS_ 0
+#endif
+
+#if DPRINT_CHECKS_BUFFERS_
+
+#define DPRINT_HOOK_BEFORE_GO_() dprint_begin_checks_()
+#define DPRINT_HOOK_RETURN_() dprint_end_checks_()
+#define DPRINT_HOOK_CLAIM_(produces, cb, pages) dprint_check_claim_(produces, cb, pages)
+#define DPRINT_HOOK_GRANT_(produces, cb, pages, ...) ((__VA_ARGS__) && (dprint_check_claim_(produces, cb, pages), true))
+#define DPRINT_CHECK_RELEASE_(produces, cb, pages) dprint_check_release_(produces, cb, pages)
+
+#else
+
+#define DPRINT_HOOK_BEFORE_GO_() (void)0
+#define DPRINT_HOOK_RETURN_() (void)0
+#define DPRINT_HOOK_CLAIM_(produces, cb, pages) (void)0
+#define DPRINT_HOOK_GRANT_(produces, cb, pages, ...) __VA_ARGS__
+#define DPRINT_CHECK_RELEASE_(produces, cb, pages) (void)0
+
+#endif
+
+#if DPRINT_CHECKS_TRANSFERS_
+
+DPRINT_HOOK_FUNCTION_ void dprint_note_status_read_(uint32_t noc, uint32_t counter);
+DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t noc, uint32_t id);
+
+// Every barrier and flush reads one of the NoC's counters. These two add no branch to the loop that does so.
+#define DPRINT_HOOK_STATUS_READ_(noc, counter) dprint_note_status_read_(noc, counter)
+#define DPRINT_HOOK_ID_WAIT_(noc, id) dprint_note_id_wait_(noc, id)
+
+#define DPRINT_HOOK_POINTER_(produces, cb) dprint_note_pointer_(produces, cb)
+
+// The rest stand before the watcher's macros of like names, and take their arguments.
+#define DPRINT_HOOK_READ_(noc, far, near, bytes) dprint_check_read_(noc, read_cmd_buf, far, near, bytes)
+#define DPRINT_HOOK_WRITE_(noc, far, near, bytes) dprint_check_write_(noc, far, near, bytes)
+#define DPRINT_HOOK_MULTICAST_(count, noc, far, near, bytes) \
+    dprint_check_multicast_(noc, far, count, __builtin_strstr(__func__, "loopback") != nullptr); \
+    dprint_check_write_(noc, dprint_last_corner_(far), near, bytes)
+#define DPRINT_HOOK_ATOMIC_(noc, far, is_posted) dprint_check_signal_(noc, far, !(is_posted))
+#define DPRINT_HOOK_MULTICAST_ATOMIC_(noc, far, count) \
+    dprint_check_multicast_(noc, far, count, false); \
+    dprint_check_signal_(noc, dprint_last_corner_(far), true)
+
+// Where a transfer's state was set up before, the NoC's registers have its other core, and perhaps its length.
+#define DPRINT_STATE_(noc, queue, name) dprint_read_state_(noc, queue, name)
+#define DPRINT_FAR_FROM_STATE_(noc, queue, name, low) \
+    (uint64_t{DPRINT_STATE_(noc, queue, name)} << NOC_ADDR_COORD_SHIFT | uint32_t(low))
+#define DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, low, near, bytes) \
+    DPRINT_HOOK_READ_(noc, DPRINT_FAR_FROM_STATE_(noc, read_cmd_buf, NOC_TARG_ADDR_COORDINATE, low), near, bytes)
+#define DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(noc, low, near) \
+    DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, low, near, DPRINT_STATE_(noc, read_cmd_buf, NOC_AT_LEN_BE))
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, queue, low, near, bytes) \
+    DPRINT_HOOK_WRITE_(noc, DPRINT_FAR_FROM_STATE_(noc, queue, NOC_RET_ADDR_COORDINATE, low), near, bytes)
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, low, near, bytes) \
+    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, write_cmd_buf, low, near, bytes)
+#define DPRINT_HOOK_WRITE_WITH_ADDR_AND_SIZE_STATE_(noc, low, near) \
+    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, low, near, DPRINT_STATE_(noc, write_cmd_buf, NOC_AT_LEN_BE))
+
+#else
+
+#define DPRINT_HOOK_STATUS_READ_(...) (void)0
+#define DPRINT_HOOK_ID_WAIT_(...) (void)0
+#define DPRINT_HOOK_POINTER_(...) (void)0
+#define DPRINT_HOOK_READ_(...) (void)0
+#define DPRINT_HOOK_WRITE_(...) (void)0
+#define DPRINT_HOOK_MULTICAST_(...) (void)0
+#define DPRINT_HOOK_ATOMIC_(...) (void)0
+#define DPRINT_HOOK_MULTICAST_ATOMIC_(...) (void)0
+#define DPRINT_HOOK_READ_WITH_ADDR_STATE_(...) (void)0
+#define DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(...) (void)0
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(...) (void)0
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(...) (void)0
+#define DPRINT_HOOK_WRITE_WITH_ADDR_AND_SIZE_STATE_(...) (void)0
+
+#endif
+
+#endif

@@ -1,0 +1,149 @@
+// --check under tt-metal: a launch's start and end, and the judge. See dprint/checks/report.h.
+#ifndef DPRINT_TT_METAL_CHECKS_HPP
+#define DPRINT_TT_METAL_CHECKS_HPP
+
+#include <dprint/tt_metal.hpp>
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
+#include <dprint/tt_metal_check_area.hpp>
+
+#include <dprint/checks/buffers.h>
+
+namespace dprint_ {
+
+enum question : uint32_t { ask_multicast = DPRINT_ACTION_COUNT, ask_map, ask_end };
+
+// What outlives a launch. It holds for as long as the ring does, which a host clears for each run.
+struct launch_state {
+    uint32_t generation;
+    uint32_t id_limit; // no credit from here on has been set
+};
+static_assert(sizeof(dprint_reporter_) <= reporter_bytes && sizeof(dprint_credit_) == 8);
+
+DPRINT_INLINE_ volatile launch_state &last_launch() {
+    return *reinterpret_cast<volatile launch_state *>(launch_state_address);
+}
+
+} // namespace dprint_
+
+#if DPRINT_CHECKS_TRANSFERS_
+#include <dprint/tt_metal_check_transfers.hpp>
+#else
+DPRINT_INLINE_ bool dprint_has_pending_(uint32_t) {
+    return false;
+}
+#endif
+
+// A compute RISC's own count reaches the shared register late.
+DPRINT_INLINE_ int32_t dprint_pages_held_(uint32_t cb) {
+    const LocalCBInterface *own = DPRINT_INTERFACE_(cb);
+    const uint32_t popped = DPRINT_IS_RISC_(DPRINT_TRISC0) ? own->tiles_acked : *get_cb_tiles_acked_ptr(int(cb));
+    const uint32_t pushed = DPRINT_IS_RISC_(DPRINT_TRISC2) ? own->tiles_received : *get_cb_tiles_received_ptr(int(cb));
+    return int16_t(pushed - popped);
+}
+
+// tt-metal lays a program's own buffers end to end from the bottom of L1, and tensors from the top. A buffer behind a
+// gap may be either, so it gets the benefit of the doubt.
+DPRINT_INLINE_ bool dprint_buffer_is_tensor_(uint32_t cb) {
+    const uint32_t id_limit = dprint_::last_launch().id_limit % (dprint_circular_buffers_() + 1);
+    uint32_t reached = dprint_platform_valid_start_() >> cb_addr_shift;
+#pragma GCC unroll 1
+    for (uint32_t id = 0; id < id_limit && reached < DPRINT_INTERFACE_(cb)->fifo_limit; id++) {
+        const LocalCBInterface *other = DPRINT_INTERFACE_(id);
+        if (DPRINT_CREDIT_(id)->capacity != 0 && other->fifo_limit > reached &&
+            other->fifo_limit - other->fifo_size < reached + (DRAM_ALIGNMENT >> cb_addr_shift)) {
+            reached = other->fifo_limit;
+            id = UINT32_MAX; // the ids have no order, so start again
+        }
+    }
+    return reached < DPRINT_INTERFACE_(cb)->fifo_limit;
+}
+
+DPRINT_SMALL_ void dprint_judge_(uint32_t question, uint32_t buffer, uint32_t pages) {
+    using namespace dprint_;
+    if (question <= DPRINT_ACTION_POP) {
+        [[maybe_unused]] const bool exists = dprint_judge_buffer_(question, buffer, pages);
+#if DPRINT_CHECKS_TRANSFERS_
+        const bool pushes = question == DPRINT_ACTION_PUSH;
+        if (exists && (pushes || question == DPRINT_ACTION_POP)) {
+            judge_pending(pushes, dprint_pointer_for_(pushes, buffer),
+                          pages * DPRINT_INTERFACE_(buffer)->fifo_page_size,
+                          pushes ? DPRINT_CHECK_EARLY_PUSH : DPRINT_CHECK_EARLY_POP);
+        }
+    } else if (question <= DPRINT_ACTION_SIGNAL) {
+        judge_transfer(question, buffer, pages);
+    } else if (question == ask_multicast) {
+        if (judge_multicast(buffer >> 2 & 0xFFFFFF, buffer >> 1 & 1, pages, (buffer & 1) != 0)) {
+            state().good_corners = buffer;
+            state().good_count = pages + 1;
+        }
+    } else if (question == ask_map) {
+        make_core_map();
+#endif
+    } else {
+#if DPRINT_CHECKS_TRANSFERS_
+        end_transfers();
+#endif
+        dprint_report_repeats_();
+    }
+}
+
+// The firmware has set the buffers up, and the kernel is about to wait for its go signal.
+DPRINT_INLINE_ void dprint_begin_checks_() {
+    using namespace dprint_;
+    // For the compiler wrapper, which takes the checks away if their few registers would overflow the stack.
+    constexpr uint32_t ram_bytes = DPRINT_IS_COMPUTE_ ? dprint_compute_ram_bytes_() : dprint_data_movement_ram_bytes_();
+    __asm__(".globl " DPRINT_RAM_END_SYMBOL "\n.set " DPRINT_RAM_END_SYMBOL ", %0"
+            :
+            : "n"(dprint_local_ram_address_() + ram_bytes));
+    const uint32_t generation = DPRINT_GENERATION(DPRINT_WRITE_WORD_) * DPRINT_SCRAMBLE;
+    uint32_t stale = last_launch().id_limit;
+    if (generation != last_launch().generation || generation == 0 || stale > dprint_circular_buffers_()) {
+        last_launch().generation = generation;
+        stale = dprint_circular_buffers_();
+#if DPRINT_CHECKS_TRANSFERS_
+        dprint_ask_judge_(ask_map, 0, 0);
+#endif
+    }
+    using mask_type = std::conditional_t<(dprint_circular_buffers_() > 32), uint64_t, uint32_t>;
+    auto mask = mask_type(
+        *GET_MAILBOX_ADDRESS_DEV(launch[*GET_MAILBOX_ADDRESS_DEV(launch_msg_rd_ptr)].kernel_config.local_cb_mask));
+    uint32_t cb = 0;
+    [[maybe_unused]] uint32_t count = 0;
+#pragma GCC unroll 1
+    for (; mask != 0; mask >>= 1, cb++) {
+        dprint_set_credit_(cb, (mask & 1) != 0 ? dprint_capacity_of_(cb) : 0);
+#if DPRINT_CHECKS_TRANSFERS_
+        if ((mask & 1) != 0) {
+            state().buffers[count++] = uint8_t(cb);
+        }
+#endif
+    }
+    last_launch().id_limit = cb;
+#pragma GCC unroll 1
+    for (; cb < stale; cb++) {
+        dprint_set_credit_(cb, 0);
+    }
+    DPRINT_REPORTER_->slots_used = 0;
+#if DPRINT_CHECKS_TRANSFERS_
+    state().buffer_count = count;
+    begin_transfers();
+#endif
+}
+
+DPRINT_INLINE_ void dprint_end_checks_() {
+    bool has_news = DPRINT_REPORTER_->slots_used != 0;
+#if DPRINT_CHECKS_TRANSFERS_
+    has_news = has_news || (dprint_::state().extremes_used | dprint_::state().pending_atomics) != 0 ||
+               dprint_has_pending_(DPRINT_ACTION_READ) || dprint_has_pending_(DPRINT_ACTION_WRITE);
+#endif
+    if (has_news) {
+        dprint_ask_judge_(dprint_::ask_end, 0, 0);
+    }
+}
+
+#pragma GCC diagnostic pop
+
+#endif
