@@ -75,6 +75,10 @@ static bool is_known_overflow(const struct dprint_server *server, uint32_t ring,
 
 static void report_overflow(struct dprint_server *server, struct block *block, struct ring *ring, uint32_t op,
                             uint32_t kernel) {
+    if (server->checks.on_overflow != NULL && server_kernel_name(server, kernel) != NULL) {
+        ring_pass_overflow(server, block, ring, op, kernel);
+        return;
+    }
     const bool is_known = is_known_overflow(server, ring->index, kernel);
     block->stacks.overflowed_kernels[ring->index] = kernel;
     /* A stray store names no kernel. */
@@ -118,7 +122,7 @@ static uint32_t progress_of(const struct block *block) {
 static void check_stacks(struct dprint_server *server, struct block *block) {
     const struct dprint_layout *layout = &block->layout;
     const uint64_t now_ns = server->access.now.host_ns;
-    const bool is_due = server->finishing || now_ns - block->stacks.checked_ns >= STACK_PERIOD_NS;
+    const bool is_due = server->finishing || server->flushing || now_ns - block->stacks.checked_ns >= STACK_PERIOD_NS;
     struct dprint_stack_note notes[DPRINT_MAX_RISCS];
     if (!block->has_our_plan || context_stack_notes_bytes(layout) == 0 || !is_due ||
         progress_of(block) == block->stacks.progress ||

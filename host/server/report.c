@@ -183,6 +183,7 @@ void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t 
 }
 
 void server_report_hang(struct dprint_server *server, const struct snapshot *snapshot, enum dprint_severity severity) {
+    server_settle_checks(server, true); /* a finding may be the cause */
     facts_encode(sink_begin_data(&server->sink), snapshot);
     sink_put_in_parts(&server->sink, (struct event){.type = EVENT_SNAPSHOT, .severity = severity});
     sink_flush(&server->sink);

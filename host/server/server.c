@@ -218,6 +218,7 @@ enum dprint_poll dprint_server_poll(struct dprint_server *server, struct dprint_
     server_survey(server);
     bool busy = server_sweep(server);
     report_faults(server);
+    server_settle_checks(server, false);
     sink_flush_if_due(&server->sink, server->access.now.host_ns);
     if (!check_sink(server, error) || !check_device(server, error)) {
         return DPRINT_POLL_FAILED;
@@ -246,10 +247,14 @@ static void empty_blocks(struct dprint_server *server, struct chip_range chips, 
 
 void server_drain(struct dprint_server *server) {
     empty_blocks(server, ALL_CHIPS, true);
+    server_settle_checks(server, true);
 }
 
 void server_flush(struct dprint_server *server) {
+    server->flushing = server->checks.settle != NULL;
     empty_blocks(server, ALL_CHIPS, false);
+    server->flushing = false;
+    server_settle_checks(server, true);
     sink_flush(&server->sink);
 }
 
@@ -274,6 +279,7 @@ static void finish_chips(struct dprint_server *server, struct chip_range chips) 
         }
     }
     blocks_forget_early_reads(&server->access, &server->blocks);
+    server_settle_checks(server, true);
     /* After all output, so that these are the last lines on the screen. */
     VECTOR_FOR(block, &server->blocks) {
         FOR_EACH_RING(ring, *block) {

@@ -4,6 +4,7 @@
 #include <dprint/server.h>
 
 #include "decoder/elf/kernel_file.h"
+#include "decoder/records/decoder.h"
 #include "decoder/wire/context.h"
 
 struct snapshot;
@@ -31,6 +32,21 @@ struct server_hooks {
 };
 
 void server_set_hooks(struct dprint_server *server, const struct server_hooks *hooks);
+
+/* Who makes the findings of --check. */
+struct check_listener {
+    piece_listener *on_piece;
+    /* Takes the place of the notice that a stack has overflowed. It may hear of one overflow again. */
+    void (*on_overflow)(void *context, const struct check_origin *origin);
+    /* Comes after each poll, and may put events. If it is urgent, nothing should be held back. */
+    void (*settle)(void *context, bool is_urgent);
+    void *context;
+};
+
+void server_listen_to_checks(struct dprint_server *server, const struct check_listener *listener);
+
+/* Tells that listener, if there is one, of an overflow that the device has reported. */
+void server_pass_overflow(struct dprint_server *server, struct dprint_core core, uint32_t risc);
 
 /* Makes the other launches print nothing, as far as a kernel can tell: see settings_set_filter(). */
 void server_set_filter(struct dprint_server *server, const struct launch_filter *filter);

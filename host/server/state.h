@@ -34,6 +34,7 @@ struct hot_blocks {
 struct dprint_server {
     struct dprint_device *device;
     struct server_hooks hooks;
+    struct check_listener checks;
     struct sink sink;
     struct chip_access access;
     struct dprint_settings settings;
@@ -47,7 +48,7 @@ struct dprint_server {
     struct kernels kernels;
 
     uint32_t source_count, unfinished_count;
-    bool has_halt, device_stopped, finishing;
+    bool has_halt, device_stopped, finishing, flushing;
     uint32_t batch_words[(DPRINT_BLOCK_MAX_BYTES + BATCH_PADDING) / 4];
 };
 
@@ -55,6 +56,14 @@ struct dprint_server {
 static inline bool block_is_recorder(const struct dprint_server *server, const struct block *block) {
     return server->sink.options.read_only || block->layout.when_full == DPRINT_OVERWRITE;
 }
+
+/* ---- checks.c ---- */
+
+void server_settle_checks(struct dprint_server *server, bool is_urgent);
+
+/* There must be a listener. */
+void ring_pass_overflow(struct dprint_server *server, struct block *block, struct ring *ring, uint32_t op,
+                        uint32_t kernel);
 
 /* ---- report.c ---- */
 
