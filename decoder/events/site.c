@@ -162,6 +162,8 @@ static const char *check_kind(const struct site *site) {
     case DPRINT_SITE_RAISE:
     case DPRINT_SITE_WAIT:
         return has_only(site, DPRINT_TYPE_U32) ? NULL : misfit;
+    case DPRINT_SITE_CHECK:
+        return site->fixed_words == DPRINT_SHORT_WORDS && !site->has_data ? check_format(site) : misfit;
     case DPRINT_SITE_STREAM:
         return NULL;
     case DPRINT_SITE_STRING:

@@ -6,10 +6,10 @@ static const char *const order[] = {
     "util",
     "decoder/arch", "decoder/wire", "decoder/numbers", "decoder/events", "decoder/format", "decoder/tile",
     "decoder/tensor",
-    "decoder/render", "decoder/elf", "decoder/capture", "decoder/hang", "decoder/records", "decoder/output",
+    "decoder/render", "decoder/elf", "decoder/capture", "decoder/hang", "decoder/check", "decoder/records", "decoder/output",
     "decoder/reader", "decoder/diff", "decoder/find", "decoder/summary",
     "host/device", "host/emulator", "host/chips", "host/server", "host/launch", "host/watch",
-    "host/tool", "host/show", "host/live",
+    "host/tool", "host/show", "host/check", "host/live",
     "host/exec/ask", "host/exec/keeper", "host/exec/build", "host/exec/wrapper", "host/exec/refit", "host/exec/preload",
     "host/exec/proxy", "host/exec", "host/run", "host/cli",
 };

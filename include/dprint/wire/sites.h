@@ -25,6 +25,7 @@ enum dprint_site_kind {
     DPRINT_SITE_RAISE,
     DPRINT_SITE_WAIT,
     DPRINT_SITE_STRING, /* the format is a constant string; no record has this id */
+    DPRINT_SITE_CHECK,  /* a piece of what --check sends: see checks.h */
 };
 
 /* A site's id is the FNV-1a hash of its entry's body, without the length bits, and never zero. */
