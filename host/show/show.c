@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "decoder/events/record.h"
 #include "host/server/selection.h"
 #include "host/show/filter.h"
 #include "host/tool/say.h"
 #include "util/file.h"
+#include "util/utf8.h"
 
 /* Beyond this, what is held is shown after all. */
 #define MAX_HELD_BYTES (256u << 20)
@@ -241,6 +243,12 @@ static void count_record(struct show *show, const struct dprint_record *record, 
         show->prints++;
         show->tiles += record->type == DPRINT_RECORD_TILE ? 1 : 0;
         show->kept_prints += kept ? 1 : 0;
+    } else if (record->type == DPRINT_RECORD_CHECK) {
+        show->run_failed = true;
+        if (show->findings.size < MAX_FAILURE_BYTES) {
+            utf8_append_printable(&show->findings, record_of(record)->message);
+            bytes_append_char(&show->findings, '\n');
+        }
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
         show->run_failed = true;
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_DATA_FAILED) {
@@ -310,6 +318,7 @@ void show_close(struct show *show) {
     tally_free(&show->tally);
     tile_files_free(&show->tile_files);
     bytes_free(&show->failures);
+    bytes_free(&show->findings);
     bytes_free(&show->held);
     free(show->capture);
 }

@@ -36,6 +36,7 @@ struct show {
     bool run_failed, data_failed; /* a notice has said so */
     char *capture;                /* the first one's path, or null */
     struct bytes failures;        /* the first hang reports and errors of the run, as they were shown */
+    struct bytes findings;        /* the first of --check, a line for each, for the caller to take */
 
     /*
      * While `holds` is set, messages and what would go to standard output gather in `held`, for the caller to take.
