@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "host/device/pc_registers.h"
+
 #define FITS_CACHE(name, grayskull, wormhole, blackhole) name##_most = (grayskull) | (wormhole) | (blackhole),
 __extension__ enum { DPRINT_ARCH_TABLE(FITS_CACHE) };
 _Static_assert(l1_cache_lines_most == MAX_CACHE_LINES && l1_cache_line_bytes_most == MAX_CACHE_LINE_BYTES,
@@ -97,6 +99,21 @@ static bool load_reset_register(const struct emulated_core *core, uint32_t addre
     return found;
 }
 
+static bool load_program_counter(const struct emulated_core *core, uint32_t address, uint32_t *value) {
+    const bool has_bus = core->arch->id == DPRINT_WORMHOLE;
+    *value = 0;
+    for (uint32_t risc = 0; risc < core->hart_count; risc++) {
+        if (core->arch->id == DPRINT_BLACKHOLE && address == PC_SNAPSHOT_ADDRESS(risc)) {
+            *value = core->harts[risc].pc;
+            return true;
+        }
+        if (has_bus && core->debug_bus == debug_bus_choose_pc(risc)) {
+            *value = core->harts[risc].pc & DEBUG_BUS_PC_MASK;
+        }
+    }
+    return has_bus && address == DEBUG_BUS_DATA_ADDRESS;
+}
+
 bool emulated_core_load_register(struct emulated_core *core, uint32_t address, uint32_t *value) {
     if (address == core->arch->clock_low_address) {
         core->latched_clock_high = (uint32_t)(core->clock >> 32);
@@ -106,7 +123,8 @@ bool emulated_core_load_register(struct emulated_core *core, uint32_t address, u
     } else if (address == core->arch->clock_latched_high_address) {
         *value = core->latched_clock_high;
     } else {
-        return core->id.type == DPRINT_TENSIX && load_reset_register(core, address, value);
+        return core->id.type == DPRINT_TENSIX &&
+               (load_reset_register(core, address, value) || load_program_counter(core, address, value));
     }
     return true;
 }
@@ -114,6 +132,10 @@ bool emulated_core_load_register(struct emulated_core *core, uint32_t address, u
 bool emulated_core_store_register(struct emulated_core *core, uint32_t address, uint32_t value) {
     const struct reset_wiring *wiring = reset_wiring(core->arch->id);
     uint32_t old = 0;
+    if (core->id.type == DPRINT_TENSIX && core->arch->id == DPRINT_WORMHOLE && address == DEBUG_BUS_CONTROL_ADDRESS) {
+        core->debug_bus = value;
+        return true;
+    }
     if (core->id.type != DPRINT_TENSIX || !load_reset_register(core, address, &old)) {
         return false;
     }

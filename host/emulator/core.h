@@ -63,7 +63,8 @@ struct emulated_core {
     uint32_t l1_bytes;
     uint64_t clock; /* one cycle for each instruction of any of its RISCs */
     uint32_t latched_clock_high;
-    uint32_t running; /* a mask of harts */
+    uint32_t debug_bus; /* its control register */
+    uint32_t running;   /* a mask of harts */
     bool scheduled;
     uint32_t hart_count;
     struct hart harts[];

@@ -322,7 +322,11 @@ struct dprint_device *emulator_open(const char *system_name, const struct dprint
     emulator->cores_per_chip = cores_per_chip;
     emulator->random = options->seed;
     emulator->cycles_before_wrap = random_below(&emulator->random, 16 * LONGEST_ROUND);
-    return device_create(&ops, emulator, error);
+    struct dprint_device *device = device_create(&ops, emulator, error);
+    if (device != NULL) {
+        device->shows_program_counters = true;
+    }
+    return device;
 }
 
 struct emulated_core *emulator_core(struct dprint_device *device, struct dprint_core id) {

@@ -17,14 +17,21 @@ bool hang_watch_open(struct hang_watch *watch, const struct live_options *option
     return true;
 }
 
-void hang_watch_start(struct hang_watch *watch, const struct service *service) {
+void hang_watch_start(struct hang_watch *watch, struct service *service) {
+    watch->show = &service->show;
     hang_reader_start(&watch->watchdog.reader, service->device, service->server);
     server_leave_unfinished_to_caller(service->server);
 }
 
 bool hang_watch_step(struct hang_watch *watch) {
     enum watchdog_finding finding = watchdog_step(&watch->watchdog);
-    watch->has_found_fault |= finding != FOUND_NOTHING;
+    watch->has_found_fault |= finding == FOUND_HANG || finding == FOUND_ASSERTION;
+    if (finding == FOUND_SUSPECT) {
+        show_say_held_report(watch->show);
+    } else if (finding == FOUND_HANG) {
+        show_advise_holder(watch->show, "if this is no hang, allow more time with --dprint-options='--hang-after "
+                                        "SECONDS'. With 0, no hang is looked for");
+    }
     return finding == FOUND_ASSERTION || (finding == FOUND_HANG && watch->stops);
 }
 

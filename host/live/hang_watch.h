@@ -6,6 +6,7 @@
 
 struct hang_watch {
     struct watchdog watchdog;
+    struct show *show;
     bool stops;           /* --on-hang stop */
     bool has_found_fault; /* a hang or a failed assertion, and not only a report that a signal has asked for */
 };
@@ -14,7 +15,7 @@ struct hang_watch {
 bool hang_watch_open(struct hang_watch *watch, const struct live_options *options, struct dprint_error *error);
 
 /* Once the service has a server. */
-void hang_watch_start(struct hang_watch *watch, const struct service *service);
+void hang_watch_start(struct hang_watch *watch, struct service *service);
 
 /* Call it between polls. Returns true, once, when the run is to end with status 1. The report has been given then. */
 bool hang_watch_step(struct hang_watch *watch);

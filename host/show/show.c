@@ -68,8 +68,23 @@ static void report_hang(void *context, const char *report) {
     }
     if (show->holds) {
         bytes_append(&show->held, lines.data, lines.size);
+        show->held_report.size = 0;
+        bytes_append(&show->held_report, lines.data, lines.size);
     } else {
         say_verbatim(&lines);
+    }
+}
+
+void show_say_held_report(struct show *show) {
+    if (show->holds) {
+        say_verbatim(&show->held_report);
+    }
+}
+
+void show_advise_holder(struct show *show, const char *advice) {
+    say_append(&show->failures, DPRINT_NOTE, advice);
+    if (show->holds) {
+        say_append(&show->held, DPRINT_NOTE, advice);
     }
 }
 
@@ -320,5 +335,6 @@ void show_close(struct show *show) {
     bytes_free(&show->failures);
     bytes_free(&show->findings);
     bytes_free(&show->held);
+    bytes_free(&show->held_report);
     free(show->capture);
 }

@@ -44,6 +44,7 @@ struct show {
      */
     bool holds;
     struct bytes held;
+    struct bytes held_report; /* the latest of a hang */
 };
 
 struct show_context {
@@ -106,6 +107,12 @@ static inline const struct destination *show_destination(const struct show *show
 
 /* Shows what is still held, and ends the holding. */
 bool show_stop_holding(struct show *show, struct dprint_error *error);
+
+/* Says the latest report at once if it is being held, since the holder will not be told of it. */
+void show_say_held_report(struct show *show);
+
+/* Adds a note to the failures, which only a holder such as pytest shows. */
+void show_advise_holder(struct show *show, const char *advice);
 
 /* Call it while the records' server or reader lives. */
 bool show_finish(struct show *show, struct dprint_error *error);

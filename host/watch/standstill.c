@@ -1,5 +1,6 @@
 #include "host/watch/standstill.h"
 
+#include "util/clock.h"
 #include "util/error.h"
 
 /* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
@@ -14,6 +15,8 @@
 
 #define PATIENCE 10u    /* times --hang-after, for what may well be healthy */
 #define RECENT_SHARE 4u /* of --hang-after: a chip that made progress within it is at work */
+
+#define LEAST_OVERDUE_NS (20 * NS_PER_SECOND) /* for an op that moves data, however short --hang-after is */
 
 static void extend(struct duration *duration, bool is_unchanged, struct duration step) {
     *duration =
@@ -131,5 +134,5 @@ struct judgement standstill_judge(const struct standstill *chips, size_t count, 
     if (stalled.ns >= after_ns && latest->polls) {
         return judge_unknown_code(stalled, after_ns, true);
     }
-    return overdue_if(outlasts_a_loop(unfinished, PATIENCE * after_ns), unfinished);
+    return overdue_if(outlasts_a_loop(unfinished, max_u64(PATIENCE * after_ns, LEAST_OVERDUE_NS)), unfinished);
 }

@@ -1,165 +1,212 @@
 #include "host/watch/watchdog.h"
 
-#include "host/device/device.h"
+#include "host/watch/assertion.h"
+#include "host/watch/overwritten.h"
+#include "host/watch/program_counter.h"
 #include "util/clock.h"
 
 #define SAMPLES_PER_LIMIT 16u
 #define SHORTEST_PERIOD_NS (5 * NS_PER_MS)
 #define LONGEST_PERIOD_NS NS_PER_SECOND
-#define PERIOD_PER_SAMPLE 50u /* so that sampling takes 2% of the time, unless that would delay a report */
+#define PERIOD_PER_SAMPLE 50u /* so that sampling takes 2% of the time, unless that would delay a report by much */
+#define FEWEST_SAMPLES_PER_LIMIT 4u
 
-/* While glances show motion, they stand in for samples. Dispatch kernels move in a hang too, so only for a while. */
-#define GLANCES_PER_LIMIT 256u
-#define FEWEST_SAMPLES_PER_LIMIT 8u
-#define LONGEST_GLANCING_NS (4 * NS_PER_SECOND)
+/* ---- Samples. ---- */
 
-/* A simulator runs only while the command drives it. A few clocks, given in passing, are no chance to move. */
-#define FEWEST_STILL_CYCLES 8192u
-
-/* A device that has no clock is taken to run. */
-static uint64_t read_cycle(const struct watchdog *watchdog, struct dprint_core core) {
-    const struct dprint_device *device = watchdog->reader.device;
-    struct dprint_error ignored;
-    uint64_t cycle = watchdog->cycle;
-    if (device->ops.read_clock == NULL) {
-        return cycle + FEWEST_STILL_CYCLES;
-    }
-    return device->ops.read_clock(device->context, core, &cycle, &ignored) ? cycle : watchdog->cycle;
-}
-
-static void note_motion(struct watchdog *watchdog) {
-    if (watchdog->is_hang) {
-        server_report_motion(watchdog->reader.server);
-    }
-    watchdog->still_ns = watchdog->still_cycles = 0;
-    watchdog->is_reported = watchdog->is_hang = false;
-}
-
-/* Time counts only while the chip's clock runs, and time in which we were stopped ourselves counts little. */
-static void account(struct watchdog *watchdog, const struct snapshot *snapshot, uint64_t now_ns) {
-    const struct hang_core *core = snapshot_first_unfinished(snapshot);
-    uint64_t cycle = core != NULL ? read_cycle(watchdog, core->core) : 0;
-    if (core == NULL || snapshot->motion != watchdog->motion) {
-        note_motion(watchdog);
-    } else if (cycle > watchdog->cycle) {
-        uint64_t planned_ns = watchdog->due_ns - watchdog->sampled_ns;
-        watchdog->still_ns += min_u64(now_ns - watchdog->sampled_ns, planned_ns + LONGEST_PERIOD_NS);
-        watchdog->still_cycles += cycle - watchdog->cycle;
-    }
-    watchdog->motion = snapshot->motion;
-    watchdog->cycle = cycle;
-}
-
-/* Samples are closer at first, so that the report of a short run can say for how long it has stood still. */
+/* They are closer at first, so that the report of a short run can say for how long it has stood still. */
 static void plan_next_sample(struct watchdog *watchdog, uint64_t start_ns) {
-    uint64_t cost_ns = monotonic_ns() - start_ns;
-    uint64_t horizon_ns = min_u64(watchdog->after_ns, start_ns - watchdog->started_ns);
-    uint64_t period_ns = min_u64(SHORTEST_PERIOD_NS + horizon_ns / SAMPLES_PER_LIMIT, LONGEST_PERIOD_NS);
-    period_ns = max_u64(period_ns, cost_ns * PERIOD_PER_SAMPLE);
-    if (watchdog->still_ns < watchdog->after_ns) {
-        period_ns = min_u64(period_ns, max_u64(watchdog->after_ns - watchdog->still_ns, 2 * cost_ns));
-    }
+    const uint64_t cost_ns = monotonic_ns() - start_ns;
+    const uint64_t horizon_ns = min_u64(watchdog->after_ns, start_ns - watchdog->started_ns);
+    const uint64_t usual_ns = min_u64(SHORTEST_PERIOD_NS + horizon_ns / SAMPLES_PER_LIMIT, LONGEST_PERIOD_NS);
+    const uint64_t frugal_ns = min_u64(cost_ns * PERIOD_PER_SAMPLE, watchdog->after_ns / FEWEST_SAMPLES_PER_LIMIT);
     watchdog->sampled_ns = start_ns;
-    watchdog->due_ns = start_ns + period_ns;
+    watchdog->due_ns = start_ns + max_u64(max_u64(usual_ns, frugal_ns), 2 * cost_ns);
 }
 
-static bool take_sample(struct watchdog *watchdog, struct snapshot *snapshot) {
-    uint64_t start_ns = monotonic_ns();
-    bool is_whole = hang_reader_take(&watchdog->reader, snapshot);
+/* Time in which we were stopped ourselves counts little. */
+static void account(struct watchdog *watchdog, uint64_t now_ns) {
+    const uint64_t planned_ns = watchdog->due_ns - watchdog->sampled_ns;
+    const uint64_t elapsed_ns = min_u64(now_ns - watchdog->sampled_ns, planned_ns + LONGEST_PERIOD_NS);
+    for (uint32_t index = 0; index < watchdog->motion.chips.count; index++) {
+        struct chip_sample *sample = &watchdog->motion.chips.items[index];
+        struct standstill *chip = VECTOR_SLOT(&watchdog->chips, index);
+        if (sample->is_readable && watchdog->command.state != NULL) {
+            sample->command = watchdog->command.state(watchdog->command.context, index);
+        }
+        if (chip != NULL) {
+            standstill_add(chip, sample, now_ns, elapsed_ns);
+        }
+    }
+}
+
+/* `snapshot` stays empty if the print blocks show that it is not needed, unless it `is_wanted`. */
+static void take_sample(struct watchdog *watchdog, struct snapshot *snapshot, bool is_wanted) {
+    const uint64_t start_ns = monotonic_ns();
     if (watchdog->started_ns == 0) {
         watchdog->started_ns = start_ns;
     }
-    if (is_whole) {
-        account(watchdog, snapshot, start_ns);
+    is_wanted |= motion_glance(&watchdog->motion, &watchdog->reader);
+    if (!is_wanted || hang_reader_take(&watchdog->reader, snapshot)) {
+        overwritten_add_cores(snapshot, &watchdog->motion, &watchdog->reader, &watchdog->command);
+        motion_add_snapshot(&watchdog->motion, &watchdog->reader, snapshot);
+        account(watchdog, start_ns);
     }
     plan_next_sample(watchdog, start_ns);
-    return is_whole;
 }
 
-static bool glance_shows_motion(struct watchdog *watchdog) {
-    const uint64_t start_ns = monotonic_ns();
-    const uint64_t next_sample_ns =
-        watchdog->sampled_ns + min_u64(watchdog->after_ns / FEWEST_SAMPLES_PER_LIMIT, LONGEST_GLANCING_NS);
-    if (start_ns >= next_sample_ns || watchdog->still_ns != 0 || watchdog->is_reported) {
-        return false;
+/* ---- Reports. ---- */
+
+static void give_report(struct watchdog *watchdog, struct snapshot *snapshot, enum hang_reason reason, uint64_t ns) {
+    if (reason != HANG_ASSERTION && server_device_has_stopped(watchdog->reader.server)) {
+        reason = HANG_SIMULATOR_STOPPED;
     }
-    const uint64_t before = watchdog->glance;
-    watchdog->glance = hang_reader_glance(&watchdog->reader);
-    if (watchdog->glance == before) {
-        return false;
-    }
-    const uint64_t cost_ns = monotonic_ns() - start_ns;
-    const uint64_t period_ns = max_u64(watchdog->after_ns / GLANCES_PER_LIMIT, cost_ns * PERIOD_PER_SAMPLE);
-    watchdog->due_ns = min_u64(start_ns + period_ns, next_sample_ns);
-    return true;
-}
-
-static uint64_t proven_still_ns(const struct watchdog *watchdog) {
-    return watchdog->still_cycles >= FEWEST_STILL_CYCLES ? watchdog->still_ns : 0;
-}
-
-static void give_report(struct watchdog *watchdog, struct snapshot *snapshot, enum hang_reason reason) {
-    /* After these two the run may yet go on and succeed. */
-    const bool is_warning = reason == HANG_NO_PROGRESS || reason == HANG_DUMP;
+    /* After these the run may yet go on and succeed. */
+    const bool is_warning =
+        reason == HANG_NO_PROGRESS || reason == HANG_POLLING || reason == HANG_OVERDUE || reason == HANG_DUMP;
     server_flush(watchdog->reader.server); /* what the kernels have printed comes before the report */
+    program_counters_add(snapshot, watchdog->reader.device, reason != HANG_DUMP);
     hang_reader_complete(&watchdog->reader, snapshot);
-    VECTOR_PUSH(&snapshot->ranks, (struct hang_rank){.reason = reason, .still_ns = proven_still_ns(watchdog)});
+    assertion_add_conditions(snapshot);
+    VECTOR_PUSH(&snapshot->ranks, (struct hang_rank){.reason = reason, .still_ns = ns});
     server_report_hang(watchdog->reader.server, snapshot, is_warning ? DPRINT_WARNING : DPRINT_RUN_FAILED);
-    watchdog->is_reported = true;
 }
 
 static bool report_failure(struct watchdog *watchdog, struct snapshot *snapshot) {
     if (watchdog->has_reported_failure || snapshot_first_failure(snapshot) == NULL) {
         return false;
     }
-    give_report(watchdog, snapshot, HANG_ASSERTION);
+    give_report(watchdog, snapshot, HANG_ASSERTION, 0);
     watchdog->has_reported_failure = true;
     return true;
 }
 
+/* The waits of a chip that is at work are passing ones, and so are those of a core that polls. */
+static void mark_what_moves(struct watchdog *watchdog, struct snapshot *snapshot, uint32_t suspect) {
+    for (uint32_t index = 0; index < watchdog->chips.count; index++) {
+        const struct standstill *chip = &watchdog->chips.items[index];
+        if (index != suspect && standstill_is_at_work(chip, watchdog->after_ns, watchdog->sampled_ns)) {
+            VECTOR_FOR(core, &snapshot->cores) {
+                core->is_moving |= core->core.chip == index;
+            }
+        } else if (chip->no_progress.ns != 0) {
+            motion_mark_polling(&watchdog->motion, snapshot, index);
+        }
+    }
+}
+
+/* An op that is overdue may have been moving all along, so only its end counts. */
+static bool has_moved_since(const struct standstill *chip, enum suspicion suspicion, uint64_t since_ns) {
+    return (suspicion == SUSPECT_OVERDUE ? chip->launched_ns : chip->progressed_ns) > since_ns;
+}
+
+static void forget_report_if_moved(struct watchdog *watchdog) {
+    const struct reported *reported = &watchdog->reported;
+    if (reported->suspicion == SUSPECT_NOTHING) {
+        return;
+    }
+    const struct standstill *chip = &watchdog->chips.items[reported->chip];
+    const bool is_released = !chip->latest.has_work && chip->awaited.ns == 0;
+    if (is_released || has_moved_since(chip, reported->suspicion, reported->at_ns)) {
+        if (!reported->was_asked_for) {
+            server_report_motion(watchdog->reader.server);
+        }
+        watchdog->reported = (struct reported){0};
+    }
+}
+
+static void report_suspect(struct watchdog *watchdog, struct snapshot *snapshot, uint32_t suspect,
+                           struct judgement judgement) {
+    const enum hang_reason reason = judgement.suspicion == SUSPECT_OVERDUE ? HANG_OVERDUE
+                                    : judgement.polls                      ? HANG_POLLING
+                                                                           : HANG_NO_PROGRESS;
+    if (snapshot->cores.count == 0) {
+        snapshot_free(snapshot);
+        hang_reader_take(&watchdog->reader, snapshot);
+    }
+    mark_what_moves(watchdog, snapshot, suspect);
+    give_report(watchdog, snapshot, reason, judgement.ns);
+}
+
+/* A report covers all chips that stood still at its time. A suspicion that only grows stronger gets no second one. */
+static enum watchdog_finding act_on_suspicion(struct watchdog *watchdog, struct snapshot *snapshot) {
+    const struct reported earlier = watchdog->reported;
+    struct judgement worst = {0};
+    uint32_t suspect = 0;
+    bool is_covered = false;
+    for (uint32_t index = 0; watchdog->after_ns != 0 && index < watchdog->chips.count; index++) {
+        const struct judgement judgement = standstill_judge(watchdog->chips.items, watchdog->chips.count, index,
+                                                            watchdog->after_ns, watchdog->sampled_ns);
+        const bool is_old = earlier.suspicion != SUSPECT_NOTHING &&
+                            !has_moved_since(&watchdog->chips.items[index], judgement.suspicion, earlier.at_ns);
+        if (judgement.suspicion > worst.suspicion && (!is_old || judgement.suspicion > earlier.suspicion)) {
+            worst = judgement;
+            suspect = index;
+            is_covered = is_old && earlier.suspicion >= SUSPECT_LIKELY;
+        }
+    }
+    if (worst.suspicion == SUSPECT_NOTHING) {
+        return FOUND_NOTHING;
+    }
+    if (!is_covered) {
+        report_suspect(watchdog, snapshot, suspect, worst);
+    }
+    watchdog->reported = (struct reported){worst.suspicion, suspect, watchdog->sampled_ns, false};
+    return worst.suspicion == SUSPECT_HANG ? FOUND_HANG : is_covered ? FOUND_NOTHING : FOUND_SUSPECT;
+}
+
 enum watchdog_finding watchdog_step(struct watchdog *watchdog) {
-    bool is_due = monotonic_ns() >= watchdog->due_ns;
-    bool has_halt = server_has_halt(watchdog->reader.server);
-    bool halt_is_new = has_halt && !watchdog->has_seen_halt;
+    const bool is_due = monotonic_ns() >= watchdog->due_ns;
+    const bool has_halt = server_has_halt(watchdog->reader.server);
+    const bool halt_is_new = has_halt && !watchdog->has_seen_halt;
     watchdog->has_seen_halt = has_halt;
     if (watchdog->has_reported_failure || !(halt_is_new || (is_due && (watchdog->after_ns != 0 || has_halt)))) {
         return FOUND_NOTHING;
     }
-    if (!has_halt && glance_shows_motion(watchdog)) {
-        return FOUND_NOTHING;
-    }
     SCOPED(snapshot) snapshot = {0};
-    enum watchdog_finding finding = FOUND_NOTHING;
-    bool is_whole = take_sample(watchdog, &snapshot);
-    if (report_failure(watchdog, &snapshot)) {
-        finding = FOUND_ASSERTION;
-    } else if (is_whole && !watchdog->is_hang && watchdog->after_ns != 0 &&
-               proven_still_ns(watchdog) >= watchdog->after_ns) {
-        if (!watchdog->is_reported) {
-            give_report(watchdog, &snapshot, HANG_NO_PROGRESS);
+    take_sample(watchdog, &snapshot, has_halt);
+    forget_report_if_moved(watchdog);
+    return report_failure(watchdog, &snapshot) ? FOUND_ASSERTION : act_on_suspicion(watchdog, &snapshot);
+}
+
+/* The chip that has stood still for longest, of those with work. */
+static bool find_stillest(const struct watchdog *watchdog, uint32_t *stillest) {
+    const struct standstill *best = NULL;
+    VECTOR_FOR(chip, &watchdog->chips) {
+        if (chip->latest.has_work && (best == NULL || standstill_proven_ns(chip) > standstill_proven_ns(best))) {
+            best = chip;
+            *stillest = (uint32_t)(chip - watchdog->chips.items);
         }
-        watchdog->is_hang = true;
-        finding = FOUND_HANG;
     }
-    return finding;
+    return best != NULL;
 }
 
 bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason) {
     SCOPED(snapshot) snapshot = {0};
-    take_sample(watchdog, &snapshot);
-    bool is_outstanding = snapshot_first_unfinished(&snapshot) != NULL;
+    uint32_t suspect = 0;
+    server_flush(watchdog->reader.server); /* a core that rested may have woken since the last sweep */
+    take_sample(watchdog, &snapshot, true);
+    forget_report_if_moved(watchdog);
     report_failure(watchdog, &snapshot);
-    bool is_explained = watchdog->is_reported || watchdog->has_reported_failure;
-    if (is_outstanding && !is_explained) {
-        give_report(watchdog, &snapshot, reason);
+    const bool is_outstanding = snapshot_first_unfinished(&snapshot) != NULL;
+    if (!is_outstanding || watchdog->reported.suspicion >= SUSPECT_LIKELY || watchdog->has_reported_failure) {
+        return is_outstanding;
     }
-    return is_outstanding;
+    const bool is_sampled = find_stillest(watchdog, &suspect);
+    const uint64_t still_ns = is_sampled ? standstill_proven_ns(&watchdog->chips.items[suspect]) : 0;
+    if (still_ns != 0) {
+        mark_what_moves(watchdog, &snapshot, suspect);
+    }
+    give_report(watchdog, &snapshot, reason, still_ns);
+    if (is_sampled) {
+        watchdog->reported = (struct reported){SUSPECT_LIKELY, suspect, watchdog->sampled_ns, true};
+    }
+    return true;
 }
 
 bool watchdog_finds_known_kernel(struct watchdog *watchdog) {
     SCOPED(snapshot) snapshot = {0};
     bool is_found = false;
-    take_sample(watchdog, &snapshot);
+    take_sample(watchdog, &snapshot, true);
     VECTOR_FOR(risc, &snapshot.riscs) {
         is_found |= risc->kernel != NULL && (risc->kernel->lists_uses || risc->kernel->under_metal);
     }
@@ -167,9 +214,13 @@ bool watchdog_finds_known_kernel(struct watchdog *watchdog) {
 }
 
 void watchdog_forget(struct watchdog *watchdog) {
-    watchdog->is_hang = false;
+    watchdog->reported = (struct reported){0};
+    VECTOR_FREE(&watchdog->chips);
+    map_free(&watchdog->motion.cores);
 }
 
 void watchdog_free(struct watchdog *watchdog) {
     hang_reader_free(&watchdog->reader);
+    motion_free(&watchdog->motion);
+    VECTOR_FREE(&watchdog->chips);
 }

@@ -1,26 +1,32 @@
 /* Notices that work is outstanding and nothing moves, and gives the server a report of it. */
 #pragma once
 
-#include "host/watch/command.h"
-#include "host/watch/reader.h"
+#include "host/watch/motion.h"
 
-/* Set `reader`'s first members and `after_ns`, and zero the rest. */
+/* The standstill that has had its report. */
+struct reported {
+    enum suspicion suspicion; /* SUSPECT_NOTHING if there is none */
+    uint32_t chip;
+    uint64_t at_ns;
+    bool was_asked_for; /* as by a signal */
+};
+
+/* Set `reader`'s first members, `after_ns` and perhaps `command`, and zero the rest. */
 struct watchdog {
     struct hang_reader reader;
     uint64_t after_ns; /* how long nothing must move; zero if that is never a hang */
     struct watched_command command;
 
     uint64_t started_ns, sampled_ns, due_ns; /* on the host's clock */
-    uint64_t motion, cycle;                  /* of the latest sample */
-    uint64_t glance;                         /* the latest */
-    uint64_t still_ns, still_cycles;         /* for which the chips have run, and nothing has moved */
+    struct motion motion;
+    VECTOR(struct standstill) chips;
 
-    bool is_reported; /* the present standstill. A signal may have brought that about early */
-    bool is_hang;     /* it has lasted for `after_ns` */
+    struct reported reported;
     bool has_seen_halt, has_reported_failure;
 };
 
-enum watchdog_finding { FOUND_NOTHING, FOUND_HANG, FOUND_ASSERTION };
+/* A suspect has had a report too, but the command must go on. */
+enum watchdog_finding { FOUND_NOTHING, FOUND_SUSPECT, FOUND_HANG, FOUND_ASSERTION };
 
 /* Call it between polls. It looks at the chips only now and then. Each finding comes once, after its report. */
 enum watchdog_finding watchdog_step(struct watchdog *watchdog);
