@@ -196,6 +196,7 @@ struct site *site_create(const void *entry, size_t size) {
     if (site->fault == NULL) {
         site->fault = check_kind(site);
     }
+    site->opens_sanitizer_report = strncmp(site->view.format, SANITIZER_TITLE, strlen(SANITIZER_TITLE)) == 0;
     bool has_format =
         site->kind != DPRINT_SITE_STREAM && site->kind != DPRINT_SITE_RAISE && site->kind != DPRINT_SITE_WAIT;
     if (site->fault == NULL && has_format && !compile_steps(site)) {

@@ -9,6 +9,9 @@
 
 #define MAX_SITE_BYTES 65536u
 
+/* How a report of tt-metal's LLK sanitizer begins. Its level follows. */
+#define SANITIZER_TITLE "\u250C\u2500[ llk::san ]\u2500[ "
+
 /* A literal may be read in whole blocks of this size, past its end. */
 #define LITERAL_PADDING 16u
 
@@ -57,6 +60,8 @@ struct site {
     const char *fault;  /* why its records cannot be shown, if so */
     struct site *rival; /* another site with the same id */
     bool reported;
+    bool opens_sanitizer_report;
+    uint32_t reported_op; /* of such a site: the latest op that has had a notice */
 
     VECTOR(struct frame_table) frame_tables; /* one for each kernel that has the site */
 };
