@@ -18,6 +18,7 @@ __path__ = [os.path.realpath(__path__[0])]  # noqa: F821
 
 control_folder = os.environ.get("TT_DPRINT_CONTROL", "")
 tensors_folder = os.path.join(control_folder, "tensors")
+checks_folder = os.path.join(control_folder, "checks")
 
 
 def mark(label: "str | None") -> None:
@@ -101,6 +102,6 @@ def _after_import(name: str, function: "Callable[[ModuleType], None]") -> None:
 def install() -> None:
     """Call it once."""
     _after_import("ttnn", _follow_ttnn)
-    if os.path.isdir(tensors_folder):
+    if os.path.isdir(tensors_folder) or os.path.isdir(checks_folder):
         _after_import("pytest", _join_pytest)
     sys.meta_path.append(_MarksOnly())

@@ -10,10 +10,11 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tt_dprint_inside import describe, labels, tensors_folder
+from tt_dprint_inside import checks_folder, describe, labels, tensors_folder
 from tt_dprint_inside.call import flatten, is_on_device
 
 if TYPE_CHECKING:
+    from tt_dprint_inside.memory import CallMemory
     from tt_dprint_inside.recorder import Recorder
 
 Function = Callable[..., Any]
@@ -30,6 +31,7 @@ _thread = _Thread()
 _used_devices: dict[int, Any] = {}
 _recorder: Recorder | None = None
 remembers_devices = False
+_call_memory: type[CallMemory] | None = None
 
 
 def _find_tensors(values: tuple[Any, ...]) -> list[Any]:
@@ -61,13 +63,17 @@ def _run(name: str, manual: str, function: Function, args: tuple[Any, ...], kwar
         return function(*args, **kwargs)
     lines = describe.lines(sys._getframe(2))
     recording = _recorder.begin(name, manual, lines, args, kwargs) if _recorder is not None else None
-    ops = labels.begin_call(f"{name} at {lines[0]}" if lines else name, "\n".join(lines[1:]), _describe(inputs))
+    call = f"{name} at {lines[0]}" if lines else name
+    memory = _call_memory(inputs) if _call_memory is not None else None
+    ops = labels.begin_call(call, "\n".join(lines[1:]), _describe(inputs))
     results: list[Any] = []
     try:
         returned = function(*args, **kwargs)
         results = _find_tensors((returned,))
     finally:
         labels.end_call(ops, _describe(results))
+        if memory is not None:
+            memory.end(name, call, ops, results)
     if _recorder is not None and recording is not None:
         _recorder.end(recording, ops, results)
     return returned
@@ -157,6 +163,7 @@ def _record_tensors(ttnn: Any) -> None:
 
 def follow(ttnn: Any) -> None:
     """Call it when a module named ttnn has been imported. That may be some other folder of this name."""
+    global _call_memory
     if not hasattr(getattr(ttnn, "decorators", None), "FastOperation"):
         return
     _wrap_operations(ttnn.decorators.FastOperation)
@@ -166,6 +173,10 @@ def follow(ttnn: Any) -> None:
     _observe(ttnn, "execute_trace", lambda _, values: _remember_devices(values, []))
     if os.path.isdir(tensors_folder):
         _record_tensors(ttnn)
+    if os.path.isdir(checks_folder):
+        from tt_dprint_inside.memory import CallMemory
+
+        _call_memory = CallMemory
 
 
 def synchronize() -> None:

@@ -1,10 +1,13 @@
-"""Makes a find of `--find` fail the pytest test in which it was made."""
+"""Makes a find of `--find`, or a finding of `--check`, fail the pytest test in which it was made."""
 
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Generator
 from typing import Any
+
+from tt_dprint_inside import checks_folder, remember_devices, synchronize
 
 _texts: list[str] | None = None  # until pytest takes them
 
@@ -14,9 +17,17 @@ def add(text: str) -> None:
         _texts.append(text.rstrip())
 
 
+def _add_findings() -> None:
+    if os.path.isdir(checks_folder):
+        from tt_dprint_inside import memory
+
+        synchronize()
+        add(memory.take_findings())
+
+
 def _fail(report: Any, text: str) -> None:
     if report.failed:
-        report.sections.append(("tt-dprint --find", text))
+        report.sections.append(("tt-dprint", text))
     else:
         report.outcome = "failed"
         report.longrepr = text
@@ -32,10 +43,14 @@ def join_pytest(pytest: Any) -> None:
         def pytest_runtest_logstart(self) -> None:
             """What was found before belongs to no test."""
             global _texts
+            if os.path.isdir(checks_folder):
+                remember_devices()
+            _add_findings()
             _texts = []
 
         @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[untyped-decorator]
         def pytest_runtest_makereport(self) -> Generator[None, Any, None]:
+            _add_findings()
             report = (yield).get_result()
             if _texts:
                 _fail(report, "\n".join(_texts))
