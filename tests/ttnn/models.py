@@ -121,4 +121,5 @@ def main() -> None:
     ttnn.close_device(device)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,8 @@
-"""tensor_cases.py CASE...: stories for --find and --tensors. Each is a mark's label. They share a few small kernels."""
+"""tensor_cases.py chip|queues|mesh|fabric CASE...: stories for --find and --tensors, which share a few small kernels.
 
-import os
+Each case's name is the label of its ops.
+"""
+
 import sys
 import threading
 
@@ -43,7 +45,8 @@ def tensor(*args, **kwargs):
 
 def show(result):
     values = np.array(result.to_list())
-    print(f"{case}: sum {values[np.isfinite(values)].sum()}, not finite at {np.argwhere(~np.isfinite(values)).tolist()}")
+    is_finite = np.isfinite(values)
+    print(f"{case}: sum {values[is_finite].sum():g}, not finite at {np.argwhere(~is_finite).tolist()}", flush=True)
 
 
 def own_op(tensors, *args, x=0):
@@ -81,6 +84,11 @@ def mask():
     show(ttnn.full((32, 32), 1.0, device=device, **TILES) + ttnn.Tensor(on_host(0.0, (2, 2), np.inf)).to(device))
 
 
+def least_number():
+    least = tensor(0.0, (3, 3), -float.fromhex("0x1.fep127"))
+    show(least + least)
+
+
 def stale_memory():
     ttnn.deallocate(tensor(np.inf))
     room = ttnn.empty((32, 32), device=device, **TILES)
@@ -100,19 +108,6 @@ def lifetimes():
     show(ttnn.to_layout(on_host(), ttnn.ROW_MAJOR_LAYOUT))
 
 
-def queues():
-    given = tensor()
-    for fill in (2.0, 3.0):
-        ttnn.copy_host_to_device_tensor(on_host(fill), given, 1)
-        ttnn.wait_for_event(0, ttnn.record_event(device, 1))
-        total = given + given
-        ttnn.wait_for_event(1, ttnn.record_event(device, 0))
-        copy = total.cpu(False, 1)
-        ttnn.synchronize_device(device)
-        show(copy)
-    show(ttnn.add(given, given, queue_id=1))
-
-
 def threads():
     sums = {}
 
@@ -127,6 +122,35 @@ def threads():
         for worker in workers:
             step(worker)
     show(sums[1.0] + sums[2.0])
+
+
+# ---- Healthy, but with something in the way of a read. They need two queues. ----
+
+
+def queues():
+    given = tensor()
+    for fill in (2.0, 3.0):
+        ttnn.copy_host_to_device_tensor(on_host(fill), given, 1)
+        ttnn.wait_for_event(0, ttnn.record_event(device, 1))
+        total = given + given
+        ttnn.wait_for_event(1, ttnn.record_event(device, 0))
+        copy = total.cpu(False, 1)
+        ttnn.synchronize_device(device)
+        show(copy)
+    show(ttnn.add(given, given, queue_id=1))
+
+
+def released_by_other_queue():
+    """The op ends only when the host has written to a tensor."""
+    shard = ttnn.ShardSpec(core(0), (1, 16), ttnn.ShardOrientation.ROW_MAJOR)
+    memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard)
+    zeros, ones = (ttnn.Tensor(np.full((1, 16), word, np.uint32), ttnn.uint32) for word in (0, 1))
+    flag, given = ttnn.to_device(zeros, device, memory_config=memory), tensor()
+    ttnn.synchronize_device(device)
+    own_op([flag, given], 0, flag.buffer_address(), 0, 0)
+    total = given + given
+    ttnn.copy_host_to_device_tensor(ones, flag, 1)
+    show(total)
 
 
 def graph():
@@ -195,6 +219,7 @@ def overflow_beside_mask():
 def in_place():
     total = tensor(1.0, (4, 9), BIG)
     show(ttnn.add(total, total, output_tensor=total))
+    show(ttnn.add_(tensor(1.0, (5, 9), BIG), tensor(BIG)))
 
 
 def supplied_nan():
@@ -217,12 +242,48 @@ def faulty_trace():
     replay(on_host(2.0), on_host(2.0, (6, 5), -2.0))
 
 
+def hang():
+    own_op([tensor(shape=(2, 45, 64)), tensor(shape=(1, 32))], 0, 1 << 20, 0, 0)
+
+
+# ---- On two chips. ----
+
+
+def each_chip(*fills):
+    parts = [on_host(fill, shape=(1, 1, 32, 32)) for fill in fills]
+    return ttnn.to_device(ttnn.from_host_shards(parts, device.shape), device)
+
+
+def mask_on_one_chip():
+    given = each_chip(np.inf, 1.0)
+    given + tensor()
+
+
+def mask_beside_fault():
+    given = each_chip(np.inf, BIG)
+    given + given
+
+
+def gathered_mask():
+    ttnn.all_gather(each_chip(1.0, -np.inf), dim=3)
+    ttnn.all_gather(each_chip(1.0, 2.0), dim=3)
+
+
+def gathered_fault():
+    given = each_chip(1.0, BIG)
+    ttnn.all_gather(given + given, dim=3)
+
+
+def open_device(kind):
+    if kind == "fabric":
+        ttnn.set_fabric_config(ttnn.FabricConfig.FABRIC_1D)
+    shape = ttnn.MeshShape(1, 2 if kind in ("mesh", "fabric") else 1)
+    return ttnn.open_mesh_device(shape, trace_region_size=1 << 20, num_command_queues=2 if kind == "queues" else 1)
+
+
 if __name__ == "__main__":
-    if "MESH" in os.environ:
-        device = ttnn.open_mesh_device(ttnn.MeshShape(1, 2))
-    else:
-        device = ttnn.open_device(device_id=0, trace_region_size=1 << 20, num_command_queues=2)
-    for case in sys.argv[1:]:
+    device = open_device(sys.argv[1])
+    for case in sys.argv[2:]:
         mark(case)
         globals()[case]()
-    ttnn.close_device(device)
+    ttnn.close_mesh_device(device)
