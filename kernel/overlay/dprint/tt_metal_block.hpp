@@ -43,10 +43,18 @@ constexpr uint32_t dprint_log_depth_(uint32_t rings) {
 constexpr uint32_t dprint_saved_registers_bytes_ =
     dprint_rings_lie_apart_() && DPRINT_CORE_TYPE == DPRINT_TENSIX ? DPRINT_SAVED_REGISTERS_BYTES : 0;
 
+// Behind those, --check keeps its state: see tt_metal_check_area.hpp.
+#if defined(DPRINT_CHECKS_) && DPRINT_CORE_TYPE == DPRINT_TENSIX
+constexpr uint32_t dprint_check_area_bytes_ =
+    dprint_rings_lie_apart_() ? (DPRINT_ARCH == DPRINT_WORMHOLE ? 6784 : 7808) : 0;
+#else
+constexpr uint32_t dprint_check_area_bytes_ = 0;
+#endif
+
 constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
     if (dprint_rings_lie_apart_()) {
         constexpr dprint_area_ area = dprint_profiler_area_<mailboxes_t>;
-        return {area.offset, area.bytes - rings * dprint_saved_registers_bytes_};
+        return {area.offset, area.bytes - rings * dprint_saved_registers_bytes_ - dprint_check_area_bytes_};
     }
     uint32_t front = DPRINT_FRONT_BYTES(rings, dprint_log_depth_(rings));
     return {uint32_t(offsetof(mailboxes_t, dprint_buf)) + front, uint32_t(sizeof(mailboxes_t::dprint_buf)) - front};
