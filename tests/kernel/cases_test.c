@@ -6,6 +6,7 @@ Test(cases, those_that_tt_metal_gets_right_give_its_text) {
 }
 
 Test(cases, those_that_it_gets_wrong_come_out_right) {
+    allow_message("got no RAISE(77)");
     check_cases("differs/*", run_command());
 }
 

@@ -19,10 +19,12 @@ Test(compile, cpp_refuses_each_wrong_format_in_tt_metals_words) {
         struct result result = run_cpp("", text_of("DPRINT(%s);", cases[i][0]));
         expect_result(result, 2, "", cases[i][1]);
         expect_has(result.err, "k.cpp:10");
+        expect_has(result.err, "k.cpp does not compile for BR");
     }
 }
 
 Test(compile, c_refuses_them_too) {
+    allow_message("k.c does not compile for BR");
     expect_failure(run_c("", CODE({ DPRINT("{\n", 1); })), 2, "Invalid format string");
     expect_failure(run_c("", CODE({ DPRINT("{:.2f}\n", 1); })), 2, "invalid format specifier");
     expect_failure(run_c("", CODE({ DPRINT("{} {}\n", 1); })), 2, "Number of {} placeholders must match");

@@ -43,6 +43,7 @@ Test(meaning, a_print_of_2026_is_a_block_and_leaves_the_old_names_free) {
 }
 
 Test(meaning, a_format_is_never_dropped_in_silence) {
+    allow_message("'seen' was not declared");
     expect_failure(run_with("--riscs TR0", OLD_HEADER, CODE(
         DPRINT_UNPACK(int seen = 1);
         DPRINT_UNPACK(DPRINT << seen);
@@ -53,6 +54,7 @@ Test(meaning, a_format_is_never_dropped_in_silence) {
 Test(meaning, the_errors_shown_are_those_of_the_closest_dialect) {
     struct result result = run_with("", NEW_HEADER, "DPRINT(\"a\") DPRINT(\"b\") DPRINT(\"c\") DPRINT(\"d\") typo = 1;");
     expect_failure(result, 2, "typo");
+    expect_has(result.err, "k.cpp does not compile for BR");
     expect_lacks(result.err, "expected");
 }
 
@@ -79,8 +81,8 @@ Test(meaning, operands_are_taken_by_value_and_in_order) {
 
 Test(meaning, a_finished_line_shows_before_an_operand_that_never_returns) {
     const char *forever = OLD_HEADER "int forever() { cb_wait_front(0, 1); return 0; }";
-    expect_result(run_with("--cb 0:UInt32:1", forever, CODE(DPRINT << "one" << ENDL() << forever();)), 1, "one\n", "");
-    expect_result(run_with("--cb 0:UInt32:1", forever, CODE(DPRINT << 2 << "\n" << forever();)), 1, "2\n", "");
+    expect_result(run_with("--cb 0:UInt32:1", forever, CODE(DPRINT << "one" << ENDL() << forever();)), 1, "one\n", "deadlock");
+    expect_result(run_with("--cb 0:UInt32:1", forever, CODE(DPRINT << 2 << "\n" << forever();)), 1, "2\n", "deadlock");
 }
 
 Test(meaning, a_kernel_adds_types_as_it_does_in_0_59) {

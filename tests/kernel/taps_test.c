@@ -1,4 +1,4 @@
-/* Taps on the emulator. The suite `footprint` has the hooks that lead to them under tt-metal. */
+/* Taps on the emulator. The suite `wheel_hooks` has the hooks that lead to them under tt-metal. */
 #include "tests/support/shell.h"
 
 #define PUSH \
@@ -25,5 +25,9 @@ Test(taps, each_page_appears_once_with_its_number_and_the_line_of_its_push) {
     expect_has(result.out, "k.cpp:12: CB 3 tile #65536: UInt8 1x16 at 0x80030\n");
     expect_has(result.out, "address 0x80040: its 16 bytes are not all inside the buffer");
     cr_expect_eq(count_of(result.out, " tile #"), 4);
-    expect_has(run_file("k.cpp", "--cb 3:UInt8:4:1x16 --format json").out, "\"cb\":3,\"number\":65536,");
+    expect_failure(result, 1, "pushed at k.cpp:12: CB 3 tile #65537 starts at 0x80040");
+
+    result = run_file("k.cpp", "--cb 3:UInt8:4:1x16 --format json");
+    expect_has(result.out, "\"cb\":3,\"number\":65536,");
+    expect_failure(result, 1, "the program pushed a page that is not inside CB 3");
 }

@@ -154,5 +154,5 @@ Test(tiles, a_flight_recorder_keeps_its_last_tiles_whole) {
     const char *tile = run_c(TWO_PAGES, FILLED(DPRINT_TILE(0, 1);)).out;
     struct result result = run_c(TWO_PAGES " --buffer-size 7000 --when-full overwrite", body);
     cr_expect_eq(count_of(result.out, tile), 3);
-    expect_has(text_of("%s%s", result.out, result.err), "37 ");
+    expect_has(result.err, "37 prints lost");
 }

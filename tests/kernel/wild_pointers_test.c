@@ -12,10 +12,11 @@ Test(wild_pointers, a_string_shows_as_its_address) {
         DPRINT("{}\n", (char *)0x16dffd);
     });
     const char *text = "0x7fff0001      fine 0x16e000\n0x16dffd\nAB\n";
-    expect_output(run_cpp("", body), text);
-    struct result result = run_c("", body);
-    expect_result(result, 0, text, "k.c:10: the string at 0x7fff0001 is outside " RANGES);
-    expect_has(result.err, "the string at 0x16dffd does not end inside");
+    const struct result results[] = {run_c("", body), run_cpp("", body)};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        expect_result(results[i], 0, text, ":10: the string at 0x7fff0001 is outside " RANGES);
+        expect_has(results[i].err, "the string at 0x16dffd does not end inside");
+    }
 }
 
 Test(wild_pointers, an_array_says_which_words_it_could_not_read) {
