@@ -7,6 +7,7 @@ static void numpy(const char *script) {
 }
 
 static void put_printer(void) {
+    allow_message("NumPy file"); /* how many were written */
     put_kernel("k.c", "", CODE({
                    for (uint32_t cb = 0; cb < 32; cb++) {
                        for (uint32_t page = 0; page < cb_interface[cb].fifo_num_pages; page++) {
@@ -48,7 +49,7 @@ Test(numpy, every_float16_and_bfloat16_decodes_as_numpy_has_it) {
                    DPRINT_PAGES(0x20000, DPRINT_Float16_b, 65536, 1);
                    DPRINT_PAGES(0x20000, DPRINT_Lf8, 512, 1);
                }));
-    sh_ok("tt-dprint run --prefix none --npy out k.c > text");
+    expect_result(sh("tt-dprint run --prefix none --npy out k.c > text"), 0, "", "wrote 3 NumPy files");
     numpy("bits = np.arange(65536, dtype='u4')\n"
           "half, brain, quarter = (np.load(file)[0] for file in sorted(glob.glob('out/*')))\n"
           "def same(a, b): return np.array_equal(a, b, equal_nan=True) and np.array_equal(np.signbit(a)[a == 0], "

@@ -18,9 +18,10 @@ RISCS = [
 ]
 # tt-metal's own transport, which no kernel can use without its server.
 THEIR_TRANSPORT = re.compile(r"device_print_detail|__device_print_|DEVICE_PRINT_STRINGS_|OldStyleDevicePrint")
-OUR_PREFIX = re.compile(r"dprint_|DPRINT_")
+OUR_PREFIX = re.compile(r"dprint_|DPRINT_|__fw_export_dprint_")
 # Namespaces that tt-metal opens elsewhere, and macros of its own that the overlay defines again or ahead of their time.
-ALREADY_THEIRS = {"ckernel", "WAYPOINT", "DEVICE_PRINT_FORCE_NOINLINE"}
+# The last is a symbol of its linker scripts.
+ALREADY_THEIRS = {"ckernel", "WAYPOINT", "DEVICE_PRINT_FORCE_NOINLINE", "__ldm_data_start"}
 # One set of headers serves every release, so it has names that ttnn 0.75 does not have yet.
 FROM_LATER_RELEASES = {"dp_type_name_t"}
 
