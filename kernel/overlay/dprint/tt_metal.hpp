@@ -51,6 +51,11 @@
 #undef FORCE_DPRINT_OFF
 #endif
 
+// A program's kernel that has turned its prints off loses nothing else.
+#if (DPRINT_PRINTING_KERNELS_ & DPRINT_KERNEL_KIND_) == 1 && defined(KERNEL_BUILD)
+#define DPRINT_IS_WATCHED_
+#endif
+
 #if defined(ARCH_WORMHOLE)
 #define DPRINT_ARCH DPRINT_WORMHOLE
 #elif defined(ARCH_BLACKHOLE)
@@ -61,11 +66,12 @@
 
 #if defined(COMPILE_FOR_ERISC) || defined(COMPILE_FOR_IDLE_ERISC)
 #define DPRINT_CORE_TYPE DPRINT_ETHERNET
-#define DPRINT_RISC_MASK ((1u << dprint_ethernet_riscs_()) - 1)
+#define DPRINT_CORE_RISCS_ DPRINT_VALUE_(ethernet_riscs)
 #else
 #define DPRINT_CORE_TYPE DPRINT_TENSIX
-#define DPRINT_RISC_MASK ((1u << dprint_tensix_riscs_()) - 1)
+#define DPRINT_CORE_RISCS_ DPRINT_VALUE_(tensix_riscs)
 #endif
+#define DPRINT_RISC_MASK ((1u << DPRINT_CORE_RISCS_) - 1)
 
 #if defined(COMPILE_FOR_IDLE_ERISC)
 #define DPRINT_RISC COMPILE_FOR_IDLE_ERISC

@@ -6,6 +6,7 @@
 #ifndef DPRINT_TT_METAL_BLOCK_HPP
 #define DPRINT_TT_METAL_BLOCK_HPP
 
+#include <dprint/kernel/chip.h>
 #include <dprint/wire/block.h>
 #include <dprint/wire/waits.h>
 
@@ -60,13 +61,15 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
     return {uint32_t(offsetof(mailboxes_t, dprint_buf)) + front, uint32_t(sizeof(mailboxes_t::dprint_buf)) - front};
 }
 
-// A template argument makes each a constant, also in code that is built without optimisation.
-#define DPRINT_CONSTANT_(value) (std::integral_constant<uint32_t, (value)>())()
-#define DPRINT_BLOCK_ADDRESS uint32_t(DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf))
+DPRINT_CONSTANT_(block_address, DPRINT_MAILBOX_ + offsetof(mailboxes_t, dprint_buf));
+DPRINT_CONSTANT_(log_depth, dprint_log_depth_(DPRINT_CORE_RISCS_));
+DPRINT_CONSTANT_(rings_address, DPRINT_MAILBOX_ + dprint_rings_area_(DPRINT_CORE_RISCS_).offset);
+DPRINT_CONSTANT_(rings_bytes, dprint_rings_area_(DPRINT_CORE_RISCS_).bytes);
+#define DPRINT_BLOCK_ADDRESS DPRINT_VALUE_(block_address)
 #define DPRINT_BLOCK_BYTES uint32_t(sizeof(mailboxes_t::dprint_buf))
-#define DPRINT_LOG_DEPTH DPRINT_CONSTANT_(dprint_log_depth_(DPRINT_RINGS_))
-#define DPRINT_RINGS_ADDRESS DPRINT_CONSTANT_(DPRINT_MAILBOX_ + dprint_rings_area_(DPRINT_RINGS_).offset)
-#define DPRINT_RINGS_BYTES DPRINT_CONSTANT_(dprint_rings_area_(DPRINT_RINGS_).bytes)
+#define DPRINT_LOG_DEPTH DPRINT_VALUE_(log_depth)
+#define DPRINT_RINGS_ADDRESS DPRINT_VALUE_(rings_address)
+#define DPRINT_RINGS_BYTES DPRINT_VALUE_(rings_bytes)
 #define DPRINT_SAVED_REGISTERS_ADDRESS_ \
     (dprint_saved_registers_bytes_ == 0 \
          ? 0 \
@@ -77,9 +80,11 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
 #define DPRINT_HOST_PLANS_
 #endif
 
-// The watcher and the profilers take the firmware's room, and an Ethernet RISC has no stack of its own.
+// The watcher and the profilers take the firmware's room, and an Ethernet RISC has no stack of its own. The compiler
+// wrapper defines DPRINT_FIRMWARE_IS_FULL_ for a RISC whose firmware has not fitted. BRISC's serves the others too.
 #if DPRINT_METAL_TREE_ != 59 && DPRINT_CORE_TYPE == DPRINT_TENSIX && !defined(DPRINT_OFF) && \
-    !defined(WATCHER_ENABLED) && !defined(PROFILE_KERNEL)
+    !defined(WATCHER_ENABLED) && !defined(PROFILE_KERNEL) && \
+    (!defined(DPRINT_FIRMWARE_IS_FULL_) || defined(COMPILE_FOR_BRISC))
 
 // The firmware starts with 16 bytes of arguments for main() on top of its stack, which nothing reads.
 #ifdef COMPILE_FOR_TRISC
@@ -90,8 +95,8 @@ constexpr dprint_area_ dprint_rings_area_(uint32_t rings) {
 #define DPRINT_STATE_ADDRESS_ (MEM_LOCAL_BASE + MEM_BRISC_LOCAL_SIZE - 16)
 #endif
 
-// Only BRISC's firmware has room for that, and only while tt-metal adds no checks of its own to it.
-#if defined(COMPILE_FOR_BRISC) && !defined(LIGHTWEIGHT_KERNEL_ASSERTS) && !defined(DEBUG_CHECKPOINT_ENABLED)
+// Only BRISC's firmware can have room for that.
+#if defined(COMPILE_FOR_BRISC) && !defined(DPRINT_FIRMWARE_IS_FULL_)
 #ifdef KERNEL_BUILD
 #define DPRINT_IMPORTS_SLOW_PATH_
 #else

@@ -53,7 +53,7 @@ DPRINT_PURE uint64_t dprint_tiles_of_(uint32_t id, [[maybe_unused]] bool as_outp
 // with one for each buffer that the program has. The barrier keeps GCC from making a table of it again.
 template <bool as_output, uint32_t candidate = 0>
 DPRINT_INLINE_ uint64_t dprint_compare_ids_(uint32_t id) {
-    if constexpr (candidate == dprint_circular_buffers_()) {
+    if constexpr (candidate == NUM_CIRCULAR_BUFFERS) {
         return DPRINT_NO_FORMAT;
     } else {
         constexpr uint64_t tiles = dprint_tiles_of_(candidate, as_output);
@@ -74,9 +74,9 @@ DPRINT_SHARED_ uint64_t dprint_look_up_tiles_(uint32_t id) {
 
 DPRINT_INLINE_ uint32_t dprint_platform_tile_(dprint_wire_tile *tile, bool as_output) {
     const uint32_t id = tile->buffer;
-    const uint64_t tiles = __builtin_constant_p(id)                ? dprint_tiles_of_(id, as_output)
-                           : DPRINT_IS_DATA_MOVEMENT_ && as_output ? dprint_look_up_tiles_<true>(id)
-                                                                   : dprint_look_up_tiles_<false>(id);
+    const uint64_t tiles = __builtin_constant_p(id) && id < NUM_CIRCULAR_BUFFERS ? dprint_tiles_of_(id, as_output)
+                           : DPRINT_IS_DATA_MOVEMENT_ && as_output               ? dprint_look_up_tiles_<true>(id)
+                                                                                 : dprint_look_up_tiles_<false>(id);
     tile->format = uint8_t(tiles);
     tile->rows = uint8_t(tiles >> 8);
     tile->columns = uint8_t(tiles >> 16);

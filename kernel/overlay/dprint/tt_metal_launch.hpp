@@ -195,10 +195,7 @@ DPRINT_EXPORTED_ void __fw_export_dprint_start_launch(uint32_t kernel_id, uint32
 // BRISC has the most room. It looks after all five rings while the other RISCs wait for it.
 
 DPRINT_SMALL_ void dprint_set_up_rings_(bool were_damaged) {
-    if (!dprint_is_signed_(DPRINT_RING_)) {
-        dprint_restart_(were_damaged);
-        dprint_close_();
-    }
+    dprint_close_();
 #pragma GCC unroll 1
     for (uint32_t ring = 0; ring < DPRINT_RINGS_; ring++) {
         if (!dprint_is_signed_(ring)) {
@@ -237,14 +234,10 @@ DPRINT_SHARED_ void dprint_at_gw_() {
 
 // BRISC passes "R" and "D" at every go signal. The others are woken only for a kernel.
 #define DPRINT_HAS_KERNEL_() ((DPRINT_LAUNCH_MESSAGE_(enables) & 1u << DPRINT_BRISC) != 0)
-
-// A call keeps main() as it was, with its frame, and so leaves the kernels all of their stack.
-#define DPRINT_STEP_ DPRINT_SHARED_
 #else
 #define dprint_at_gd_() (void)0
 #define dprint_at_gw_() (void)0
 #define DPRINT_HAS_KERNEL_() true
-#define DPRINT_STEP_ DPRINT_INLINE_
 #endif
 
 DPRINT_INLINE_ void dprint_at_i_() {
@@ -252,9 +245,28 @@ DPRINT_INLINE_ void dprint_at_i_() {
     dprint_end_stopped_launches_();
 }
 
-DPRINT_STEP_ void dprint_at_r_() {
+// A new ring is empty, so the fast path may have all of it. The first print still checks the header.
+DPRINT_INLINE_ void dprint_adopt_ring_() {
+    const uint32_t placement = dprint_placement_word_(DPRINT_RING_);
+    const uint32_t start = DPRINT_RINGS_ADDRESS + (placement >> 16);
+    const uint32_t end = start + (placement & 0xFFFC);
+    if (end <= DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES) {
+        // The members in order. Whole words take less code.
+        dprint_word_ *state = DPRINT_WORD_AT_(DPRINT_STATE_ADDRESS_);
+        state[0] = start;
+        state[1] = start;
+        state[2] = end;
+        state[3] = DPRINT_GENERATION(DPRINT_WRITE_WORD_) | (end - DPRINT_LIMIT_BYTES) << 16;
+    }
+}
+
+// This step and the last are calls. So main() keeps the frame that it had, and the kernels keep all of their stack.
+DPRINT_SHARED_ void dprint_at_r_() {
     if (DPRINT_HAS_KERNEL_()) {
         const uint32_t launch = DPRINT_LAUNCH_WORD_;
+        if (__builtin_expect(launch == DPRINT_MARK_DUE, 0)) {
+            dprint_adopt_ring_();
+        }
         dprint_log_entry_(launch + (1u << DPRINT_LAUNCH_SHIFT))->op = DPRINT_OP_ID_();
         dprint_clear_slot_();
         dprint_close_for_launch_();
@@ -263,8 +275,9 @@ DPRINT_STEP_ void dprint_at_r_() {
 }
 
 DPRINT_INLINE_ bool dprint_stack_has_overflowed_(uint32_t word_below) {
-    const uint32_t base = DPRINT_STACK_NOTE_->base;
-    const uint32_t pointer = DPRINT_STACK_NOTE_->pointer;
+    const uint32_t both = *reinterpret_cast<dprint_word_ *>(DPRINT_STACK_NOTE_);
+    const uint32_t base = uint16_t(both);
+    const uint32_t pointer = both >> 16;
     if (pointer <= base) {
         return pointer < base;
     }
@@ -274,7 +287,7 @@ DPRINT_INLINE_ bool dprint_stack_has_overflowed_(uint32_t word_below) {
 }
 
 // A kernel that has not passed "K", such as one of tt-metal's own, leaves no launch.
-DPRINT_STEP_ void dprint_at_d_() {
+DPRINT_SHARED_ void dprint_at_d_() {
     if (!DPRINT_HAS_KERNEL_()) {
         return;
     }

@@ -3,7 +3,7 @@
 #define DPRINT_TT_METAL_TAPS_HPP
 
 #if defined(DPRINT_TAPS_) && defined(KERNEL_BUILD) && !defined(DPRINT_SERVICE_KERNEL_) && \
-    !defined(FORCE_DPRINT_OFF) && (DPRINT_WITHOUT_ + 0 & 1) == 0 && \
+    (DPRINT_WITHOUT_ + 0 & 1) == 0 && \
     (defined(COMPILE_FOR_BRISC) || defined(COMPILE_FOR_NCRISC) || defined(UCK_CHLKC_PACK))
 #include <dprint/tt_metal.hpp>
 

@@ -26,19 +26,23 @@ typedef volatile uint32_t __attribute__((may_alias)) dprint_word_;
 #define DPRINT_HEADER_OF_(ring) \
     DPRINT_AT_(volatile struct dprint_ring_header, DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, ring))
 
-#define DPRINT_WRITE_WORD_ DPRINT_WRITE_WORD_OF_(DPRINT_RING_)
-#define DPRINT_LAUNCH_WORD_ DPRINT_LAUNCH_WORD_OF_(DPRINT_RING_)
-#define DPRINT_HEADER_ DPRINT_HEADER_OF_(DPRINT_RING_)
+DPRINT_CONSTANT_(write_word, (DPRINT_BLOCK_ADDRESS) + DPRINT_WRITE_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_));
+DPRINT_CONSTANT_(launch_word, (DPRINT_BLOCK_ADDRESS) + DPRINT_LAUNCH_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_));
+DPRINT_CONSTANT_(header, (DPRINT_BLOCK_ADDRESS) + DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, DPRINT_RING_));
+#define DPRINT_WRITE_WORD_ (*DPRINT_WORD_AT_(dprint_constant_write_word_))
+#define DPRINT_LAUNCH_WORD_ (*DPRINT_WORD_AT_(dprint_constant_launch_word_))
+#define DPRINT_HEADER_ ((volatile struct dprint_ring_header *)(uintptr_t)dprint_constant_header_)
 
 /* These three exist only if DPRINT_HAS_CONTEXT_. */
+DPRINT_CONSTANT_(wait_slot, (DPRINT_BLOCK_ADDRESS) + DPRINT_WAIT_SLOT_OFFSET(DPRINT_RINGS_, DPRINT_RING_));
 #define DPRINT_SETTINGS_ DPRINT_AT_(volatile struct dprint_settings, DPRINT_SETTINGS_OFFSET(DPRINT_RINGS_))
-#define DPRINT_WAIT_SLOT_ADDRESS_ ((DPRINT_BLOCK_ADDRESS) + DPRINT_WAIT_SLOT_OFFSET(DPRINT_RINGS_, DPRINT_RING_))
+#define DPRINT_WAIT_SLOT_ADDRESS_ DPRINT_VALUE_(wait_slot)
 #define DPRINT_LOG_ \
     DPRINT_AT_(volatile struct dprint_log_entry, DPRINT_LOG_OFFSET(DPRINT_RINGS_, DPRINT_RING_, DPRINT_LOG_DEPTH))
 
-#define DPRINT_OWN_SIGNATURE_ \
-    DPRINT_BLOCK_SIGNATURE(DPRINT_RISC_MASK, DPRINT_WHEN_FULL, DPRINT_LOG_DEPTH, DPRINT_RINGS_ADDRESS, \
-                           DPRINT_RINGS_BYTES)
+DPRINT_CONSTANT_(signature, DPRINT_BLOCK_SIGNATURE(DPRINT_RISC_MASK, DPRINT_WHEN_FULL, DPRINT_LOG_DEPTH,
+                                                   DPRINT_RINGS_ADDRESS, DPRINT_RINGS_BYTES));
+#define DPRINT_OWN_SIGNATURE_ DPRINT_VALUE_(signature)
 
 /*
  * Before Blackhole, a load may overtake a store to the same bytes, unless both start at one address. Three more stores

@@ -9,6 +9,8 @@
 #error "DPRINT_ARCH, DPRINT_RISC, DPRINT_BLOCK_ADDRESS and DPRINT_BLOCK_BYTES are needed: see `tt-dprint cflags`"
 #endif
 
+#include <dprint/kernel/chip.h>
+
 #ifndef DPRINT_CORE_TYPE
 #define DPRINT_CORE_TYPE DPRINT_TENSIX
 #endif
@@ -26,7 +28,8 @@
 #define DPRINT_WAIT_HOOK() (void)0
 #endif
 
-#if defined(DPRINT_OFF) || defined(FORCE_DPRINT_OFF)
+/* A runtime that watches a kernel, whether or not that may print, defines DPRINT_IS_WATCHED_. */
+#if defined(DPRINT_OFF) || (defined(FORCE_DPRINT_OFF) && !defined(DPRINT_IS_WATCHED_))
 #define DPRINT_ON_ 0
 #else
 #define DPRINT_ON_ 1
@@ -36,7 +39,7 @@
 #ifndef DPRINT_WITHOUT_
 #define DPRINT_WITHOUT_ 0
 #endif
-#if DPRINT_ON_ && (DPRINT_WITHOUT_ & 2) == 0
+#if DPRINT_ON_ && !defined(FORCE_DPRINT_OFF) && (DPRINT_WITHOUT_ & 2) == 0
 #define DPRINT_PRINTS_ 1
 #else
 #define DPRINT_PRINTS_ 0
@@ -53,33 +56,6 @@
 /* In firmware, for its kernels. tt-metal lets them link only against a function whose name starts with __fw_export_. */
 #define DPRINT_EXPORTED_ extern "C" __attribute__((used, noinline))
 
-#if DPRINT_ARCH == DPRINT_GRAYSKULL
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
-    DPRINT_PURE uint32_t dprint_##name##_(void) { \
-        return grayskull; \
-    }
-#elif DPRINT_ARCH == DPRINT_WORMHOLE
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
-    DPRINT_PURE uint32_t dprint_##name##_(void) { \
-        return wormhole; \
-    }
-#elif DPRINT_ARCH == DPRINT_BLACKHOLE
-#define DPRINT_FACT_(name, grayskull, wormhole, blackhole) \
-    DPRINT_PURE uint32_t dprint_##name##_(void) { \
-        return blackhole; \
-    }
-#else
-#error "DPRINT_ARCH names no architecture"
-#endif
-DPRINT_ARCH_TABLE(DPRINT_FACT_)
-
-/* The architecture table as constant expressions, for an array size and an assembler operand. */
-#define DPRINT_ARCH_CONSTANT_(name, grayskull, wormhole, blackhole) \
-    dprint_constant_##name##_ = DPRINT_ARCH == DPRINT_GRAYSKULL  ? (grayskull) \
-                                : DPRINT_ARCH == DPRINT_WORMHOLE ? (wormhole) \
-                                                                 : (blackhole),
-__extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
-
 #define DPRINT_IS_RISC_(risc) (DPRINT_CORE_TYPE == DPRINT_TENSIX && DPRINT_RISC == (risc))
 #define DPRINT_IS_DATA_MOVEMENT_ (DPRINT_IS_RISC_(DPRINT_BRISC) || DPRINT_IS_RISC_(DPRINT_NCRISC))
 #define DPRINT_IS_COMPUTE_ (DPRINT_CORE_TYPE == DPRINT_TENSIX && !DPRINT_IS_DATA_MOVEMENT_)
@@ -93,15 +69,18 @@ __extension__ enum { DPRINT_ARCH_TABLE(DPRINT_ARCH_CONSTANT_) };
 #define DPRINT_RISC_MASK (1u << DPRINT_RISC)
 #endif
 
-#define DPRINT_HAS_RING_ (DPRINT_ON_ && ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1) != 0)
-#define DPRINT_SENDS_ (DPRINT_PRINTS_ && DPRINT_HAS_RING_)
-#define DPRINT_RINGS_ ((DPRINT_RISC_MASK) == 0 ? 1u : (uint32_t)__builtin_popcount(DPRINT_RISC_MASK))
-#define DPRINT_RING_ ((uint32_t)__builtin_popcount((DPRINT_RISC_MASK) & ((1u << DPRINT_RISC) - 1)))
-
 /* Without a log, the block has no context: its rings have equal sizes, and nothing but prints is recorded. */
 #ifndef DPRINT_LOG_DEPTH
 #define DPRINT_LOG_DEPTH 0u
 #endif
+
+DPRINT_CONSTANT_(has_ring, DPRINT_ON_ && ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1) != 0);
+DPRINT_CONSTANT_(rings, (DPRINT_RISC_MASK) == 0 ? 1 : __builtin_popcount(DPRINT_RISC_MASK));
+DPRINT_CONSTANT_(ring, __builtin_popcount((DPRINT_RISC_MASK) & ((1u << DPRINT_RISC) - 1)));
+#define DPRINT_HAS_RING_ (DPRINT_VALUE_(has_ring) != 0)
+#define DPRINT_RINGS_ DPRINT_VALUE_(rings)
+#define DPRINT_RING_ DPRINT_VALUE_(ring)
+#define DPRINT_SENDS_ (DPRINT_PRINTS_ && DPRINT_HAS_RING_)
 #define DPRINT_HAS_CONTEXT_ (DPRINT_HAS_RING_ && (DPRINT_LOG_DEPTH) != 0)
 #define DPRINT_FRONT_BYTES_ DPRINT_FRONT_BYTES(DPRINT_RINGS_, (uint32_t)(DPRINT_LOG_DEPTH))
 

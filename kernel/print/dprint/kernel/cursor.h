@@ -95,12 +95,13 @@ DPRINT_INLINE_ bool dprint_fits_(uint32_t bytes) {
     return dprint_fits_at_(dprint_own_.cursor, bytes);
 }
 
-/* Notes where the ring lies, and returns its start. */
+/* Notes where the ring lies, and returns its start. The fast path has no room until the next record is sent. */
 DPRINT_INLINE_ uint32_t dprint_find_ring_(uint32_t placement_word) {
     const uint32_t placement = dprint_placement(placement_word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_);
     const uint32_t start = DPRINT_RINGS_ADDRESS + (placement >> 16);
     dprint_own_.start = (dprint_address_)start;
     dprint_own_.end = (dprint_address_)(start + (uint16_t)placement);
+    dprint_own_.limit = 0;
     return start;
 }
 
@@ -109,9 +110,6 @@ DPRINT_SMALL_ void dprint_restart_(bool was_damaged) {
     const uint32_t placement = dprint_placement_word_(DPRINT_RING_);
     const uint32_t start = dprint_find_ring_(placement);
     dprint_own_.cursor = start;
-    if (DPRINT_KEEPS_STATE_) {
-        dprint_own_.limit = placement == DPRINT_MUTED ? 0 : (dprint_address_)(dprint_own_.end - DPRINT_LIMIT_BYTES);
-    }
     dprint_own_.generation = (dprint_address_)dprint_set_up_(DPRINT_RING_, placement, start, was_damaged);
 }
 
@@ -129,7 +127,6 @@ DPRINT_INLINE_ uint32_t dprint_open_(void) {
         (DPRINT_WHEN_FULL == DPRINT_OVERWRITE || *DPRINT_WORD_AT_(start + offset) == DPRINT_TERMINATOR)) {
         dprint_own_.generation = (dprint_address_)DPRINT_GENERATION(sealed.write);
         dprint_own_.cursor = start + offset;
-        dprint_own_.limit = 0;
         return sealed.dropped;
     }
     /* One stray store leaves the signature or the seal as it was. Cleared memory and garbage have neither. */

@@ -67,13 +67,13 @@ DPRINT_INLINE_ void dprint_kernel_end(void) {
 
 /* A RISC about to halt has time, so even in `drop` mode its last words wait for the host. */
 DPRINT_INLINE_ void dprint_await_empty_ring_(void) {
-    if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_() && dprint_may_have_host_()) {
+    if (DPRINT_HAS_RING_ && DPRINT_WHEN_FULL == DPRINT_DROP && !dprint_is_muted_()) {
         struct dprint_wait_ wait = dprint_begin_wait_();
         do {
             dprint_wait_a_round_(&wait);
             dprint_open_();
         } while (!dprint_find_room_(dprint_capacity_() - 4) && wait.ticks < DPRINT_WAIT_LIMIT_TICKS_ &&
-                 !dprint_host_has_muted_());
+                 !dprint_host_has_muted_() && dprint_may_have_host_());
         dprint_close_();
         dprint_end_wait_(&wait);
     }

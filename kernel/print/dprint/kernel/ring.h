@@ -9,12 +9,6 @@
 
 #include <dprint/kernel/launch.h>
 
-/* Constants, also in code that is built without optimisation. */
-enum {
-    dprint_write_word_address_ = DPRINT_BLOCK_ADDRESS + DPRINT_WRITE_WORD_OFFSET(DPRINT_RINGS_, DPRINT_RING_),
-    dprint_header_address_ = DPRINT_BLOCK_ADDRESS + DPRINT_RING_HEADER_OFFSET(DPRINT_RINGS_, DPRINT_RING_),
-};
-
 /* clang-format off */
 /* Loads the cursor into t1 and the limit into t2, and stores the cursor. The linker makes one instruction of each. */
 #ifdef DPRINT_STATE_ADDRESS_
@@ -71,14 +65,14 @@ enum {
     "bnez t0, 0b\n" \
     "ret"
 
-#define DPRINT_IN_HEADER_(member) "n"(dprint_header_address_ + __builtin_offsetof(struct dprint_ring_header, member))
+#define DPRINT_IN_HEADER_(member) "n"(dprint_constant_header_ + __builtin_offsetof(struct dprint_ring_header, member))
 #define DPRINT_DEFINE_SENDER_(words) \
     DPRINT_SHARED_ __attribute__((naked)) void dprint_send_##words##_(void) { \
         __asm__ volatile(DPRINT_FAST_PATH_ DPRINT_SLOW_PATH_ : : \
                          [count] "n"(words), [bytes] "n"(8 + 4 * (words)), [frame] "n"((12 + 4 * (words) + 15) & ~15), \
                          [cursor] DPRINT_OWN_(cursor), [limit] DPRINT_OWN_(limit), \
                          [limit_bytes] "n"(DPRINT_LIMIT_BYTES), [clock] "n"(dprint_constant_clock_low_address_), \
-                         [write_word] "n"(dprint_write_word_address_), [sent] DPRINT_IN_HEADER_(sent), \
+                         [write_word] "n"(dprint_constant_write_word_), [sent] DPRINT_IN_HEADER_(sent), \
                          [reported] DPRINT_IN_HEADER_(reported), \
                          [overwrites] "n"(DPRINT_WHEN_FULL == DPRINT_OVERWRITE), [spill] "i"(dprint_spill_)); \
     }

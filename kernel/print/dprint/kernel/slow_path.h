@@ -149,11 +149,11 @@ DPRINT_INLINE_ bool dprint_reopen_(uint32_t bytes, uint32_t kernel_id) {
     return true;
 }
 
-/* Where every host makes a plan, a block without one has no host to wait for. */
+/* Where every host makes a plan, a ring that does not lie as planned has no host to wait for. Open the ring first. */
 DPRINT_INLINE_ bool dprint_may_have_host_(void) {
 #ifdef DPRINT_HOST_PLANS_
-    const uint32_t word = dprint_placement_word_(DPRINT_RING_);
-    return !DPRINT_HAS_CONTEXT_ || dprint_placement(word, DPRINT_RINGS_BYTES, DPRINT_RINGS_, DPRINT_RING_) == word;
+    return !DPRINT_HAS_CONTEXT_ || dprint_placement_word_(DPRINT_RING_) ==
+                                       DPRINT_PLACEMENT(dprint_own_.start - DPRINT_RINGS_ADDRESS, dprint_capacity_());
 #else
     return true;
 #endif
