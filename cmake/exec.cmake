@@ -8,7 +8,8 @@ add_dependencies(tt-dprint dprint_proxy)
 
 # An archive, of which the small programs below take only what they call.
 file(GLOB parts CONFIGURE_DEPENDS util/*.c)
-add_library(dprint_parts STATIC ${parts} decoder/elf/sections.c host/exec/ask/ask.c host/exec/build/cache_files.c
+add_library(dprint_parts STATIC ${parts} decoder/elf/sections.c decoder/elf/stack_depth.c
+  host/exec/ask/ask.c host/exec/build/cache_files.c
   host/exec/build/dialect.c)
 set_target_properties(dprint_parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(dprint_parts PUBLIC dprint_settings)

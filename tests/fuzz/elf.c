@@ -1,4 +1,5 @@
-/* A whole ELF file: its headers, symbols, segments, sites, wait marks and debug information. */
+/* A whole ELF file: its headers, symbols, segments, sites, wait marks, frames and debug information. */
+#include "decoder/elf/stack_depth.h"
 #include "host/watch/place.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -38,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (kernel_file_parse(&file, &error)) {
         read_segments(&file);
         find_waits(&file);
+        stack_use_of(file.elf, (uint32_t)file.entry);
         kernel_file_events(&file, learn, &dictionary, &error);
         kernel_file_describe_address(&file, (uint32_t)file.entry, &description);
     }

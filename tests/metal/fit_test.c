@@ -140,3 +140,41 @@ Test(fit, a_kernel_does_not_take_the_id_of_another) {
     cr_expect_str_neq(id_after_build("", ""), wanted);
     sh_ok("cmp kernels/other/1/ncrisc/ncrisc.elf cache/*/*/by-id/%.8s.elf", wanted);
 }
+
+/* firmware.sh BYTES FEWER: firmware of this size, which is smaller by FEWER when it knows that it is full. */
+static const char firmware_script[] =
+    "set -e; top=$PWD; mkdir -p built/firmware/trisc0; cd built/firmware/trisc0\n"
+    "printf '#ifdef DPRINT_FIRMWARE_IS_FULL_\\nconst char code[%s] = {1};\\n#else\\nconst char code[%s] = {1};\\n"
+    "#endif\\n' \"$1 - $2\" $1 > f.c\n" COMPILER " -c -o $PWD/f.$$.o f.c\n" COMPILER
+    " -nostdlib -T$top/k.ld $PWD/f.$$.o -o $PWD/trisc0.elf\n";
+
+static const char *size_of(const char *file) {
+    return sh_ok("riscv64-unknown-elf-size %s | awk 'NR == 2 {print $1}'", file);
+}
+
+Test(fit, firmware_that_is_too_large_leaves_the_work_to_its_kernels) {
+    static const char *const scripts[] = {LIMIT_FOR_LOADER, LIMIT_FOR_LINKER};
+    put_file("firmware.sh", firmware_script);
+    sh_ok(
+        "printf '#ifdef DPRINT_FIRMWARE_IS_FULL_\\n#undef PLAIN\\n#define PLAIN 128\\n#endif\\n' | cat - k.c > new && "
+        "mv new k.c");
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        put_file("k.ld", scripts[i]);
+        sh_ok(EXEC "sh -c 'sh firmware.sh 1032 32 && sh build.sh built/kernels/k/1/trisc0 64 0 0 0'");
+        cr_expect_str_eq(size_of("built/firmware/trisc0/trisc0.elf"), "1000\n");
+        cr_expect_str_eq(size_of("built/kernels/k/1/trisc0/trisc0.elf"), "128\n");
+        expect_has(sh_ok("cat built/kernels/k/1/trisc0/k.d"), "firmware/trisc0/dprint-flags");
+
+        sh_ok(EXEC "sh -c 'sh firmware.sh 1024 32 && sh build.sh built/kernels/k/1/trisc0 64 0 0 0'");
+        cr_expect_str_eq(size_of("built/firmware/trisc0/trisc0.elf"), "1024\n");
+        cr_expect_str_eq(size_of("built/kernels/k/1/trisc0/trisc0.elf"), "64\n");
+    }
+}
+
+Test(fit, we_own_up_to_firmware_that_does_not_fit_even_with_less) {
+    put_file("firmware.sh", firmware_script);
+    put_file("k.ld", LIMIT_FOR_LINKER);
+    struct result result = sh(EXEC "sh firmware.sh 1064 32");
+    expect_failure(result, 1, "firmware is too large for its RISC, and tt-dprint may be the cause");
+    expect_has(result.err, "will not fit in region");
+}

@@ -7,6 +7,8 @@
 #include "decoder/arch/lists.h"
 #include "util/file.h"
 
+#define MAX_NOTE_BYTES 256u
+
 static bool is_first_time(struct map *seen, const void *key, size_t size) {
     const size_t count = map_count(seen);
     map_slot(seen, key, size, 1);
@@ -101,11 +103,34 @@ static void say_smaller_build(struct build_news *news, struct dprint_server *ser
     }
 }
 
+static void say_deep_stack(struct build_news *news, struct dprint_server *server, const char *folder) {
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) sizes = {0};
+    SCOPED(bytes) message = {0};
+    struct dprint_error ignored;
+    struct kernel_place place;
+    if (!file_load(path_of(&path, "%s/" DEEP_STACK, folder), MAX_NOTE_BYTES, &sizes, &ignored) ||
+        !kernel_place_parse(&place, folder)) {
+        return;
+    }
+    bytes_printf(&message, "the kernel %s/%s may overflow the stack of %s: %s. That can cause wrong results or a hang",
+                 place.name, place.hash, short_risc_name(place.risc), bytes_string(&sizes));
+    if (is_first_time(&news->said, message.data, message.size)) {
+        server_notice(server, DPRINT_WARNING, bytes_string(&message));
+    }
+}
+
 void build_news_take(struct build_news *news, struct dprint_server *server, const char *text) {
     if (strcmp(text, NEWS_CANNOT_SHRINK) == 0) {
         server_notice(server, DPRINT_WARNING,
                       "tt-metal has refused a program as too large, and tt-dprint may be the cause: its kernels could "
                       "not be built again with less. They are smallest with --hang-after 0, and without --tap");
+    } else if (strcmp(text, NEWS_FIRMWARE_TOO_LARGE) == 0) {
+        server_notice(server, DPRINT_WARNING,
+                      "tt-metal's firmware is too large for its RISC, and tt-dprint may be the cause: it adds to the "
+                      "firmware, as tt-metal's watcher, profilers and assertions do. Try without one of those");
+    } else if (strncmp(text, NEWS_DEEP_STACK, strlen(NEWS_DEEP_STACK)) == 0) {
+        say_deep_stack(news, server, text + strlen(NEWS_DEEP_STACK));
     } else if (strncmp(text, NEWS_SMALLER_BUILDS, strlen(NEWS_SMALLER_BUILDS)) == 0) {
         SCOPED_MEMORY char *paths = strdup(text + strlen(NEWS_SMALLER_BUILDS));
         for (char *rest = paths; rest != NULL;) {

@@ -101,6 +101,9 @@ const void *note_binary(const void *image, const std::string &path, Load load_al
     if (exists(folder_of(path) + "/" SMALLER_FOR_RISC)) {
         tell_server(NEWS_SMALLER_BUILDS + path);
     }
+    if (exists(folder_of(path) + "/" DEEP_STACK)) {
+        tell_server(NEWS_DEEP_STACK + folder_of(path));
+    }
     std::ifstream choices(folder_of(path) + "/" SMALLER_FOR_PROGRAMS);
     for (std::string line; std::getline(choices, line);) {
         process.known_choices.push_back(parse_choice(line, '\t'));

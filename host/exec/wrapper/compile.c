@@ -72,9 +72,10 @@ static bool take_dependency(const char **rule, struct bytes *written, struct byt
 
 /*
  * Adds the files that the compiler has read to `hash`. tt-metal checks each of them at every start, so those that
- * cannot change within one cache, our headers and the compiler's, are taken off its list.
+ * cannot change within one cache, our headers and the compiler's, are taken off its list. `added` is put on it,
+ * unless that is null.
  */
-static bool sort_out_dependencies(const struct call *call, const char *list, uint64_t *hash,
+static bool sort_out_dependencies(const struct call *call, const char *list, const char *added, uint64_t *hash,
                                   struct dprint_error *error) {
     SCOPED(bytes) rule = {0};
     SCOPED(bytes) shorter = {0};
@@ -97,7 +98,7 @@ static bool sort_out_dependencies(const struct call *call, const char *list, uin
             bytes_printf(&shorter, "%s%s", shorter.size == 0 ? "" : " \\\n ", bytes_string(&written));
         }
     }
-    bytes_append_char(&shorter, '\n');
+    bytes_printf(&shorter, "%s%s\n", added != NULL ? " \\\n " : "", added != NULL ? added : "");
     return file_save(list, &shorter, error);
 }
 
@@ -106,12 +107,25 @@ static const char *usual_list(const char *object, struct bytes *path) {
     return path_of(path, "%.*s.d", (int)(strlen(object) - (ends_with(object, ".o") ? strlen(".o") : 0)), object);
 }
 
+/* Returns false unless this is a kernel, whose firmware has left flags for it. */
+static bool find_firmware_flags(struct bytes *path) {
+    SCOPED_MEMORY char *folder = getcwd(NULL, 0);
+    struct kernel_place place;
+    return folder != NULL && kernel_place_parse(&place, folder) &&
+           file_exists("%s", path_of(path, "../../../../firmware/%s/" FIRMWARE_FLAGS, place.risc));
+}
+
 int compile_for_tt_metal(struct call *call, struct bytes *messages) {
     SCOPED(words) command = {0};
     SCOPED(bytes) own_list = {0};
+    SCOPED(bytes) firmware_flags = {0};
     struct dprint_error error;
     const char *list = call->dependencies != NULL ? call->dependencies : usual_list(call->output, &own_list);
     flags_add(call);
+    const bool has_firmware_flags = find_firmware_flags(&firmware_flags);
+    if (has_firmware_flags) {
+        words_add(&call->command, "@%s", firmware_flags.data);
+    }
     words_add_all(&command, &call->command);
     /* tt-metal's -MMD would leave out every header that one of ours includes, and an edit of it would go unnoticed. */
     words_add(&command, "-MD");
@@ -121,8 +135,8 @@ int compile_for_tt_metal(struct call *call, struct bytes *messages) {
         return status;
     }
     uint64_t hash = hash_options(call);
-    if (!sort_out_dependencies(call, list, &hash, &error) ||
-        (call_has(call, "-DKERNEL_BUILD") && !recipe_save(call, call->output, hash, &error))) {
+    if (!sort_out_dependencies(call, list, has_firmware_flags ? firmware_flags.data : NULL, &hash, &error) ||
+        !recipe_save(call, call->output, hash, &error)) {
         bytes_printf(messages, "tt-dprint: error: %s\n", error.message);
         return EXIT_FAILURE;
     }

@@ -68,3 +68,12 @@ bool image_read(struct image *image, const char *path) {
     elf_end(elf);
     return is_elf;
 }
+
+/* Most linker scripts leave the refusal to the loader, and state the limits for it. */
+bool image_is_too_large(int status, const char *messages, const char *path) {
+    struct image image;
+    if (status != 0) {
+        return strstr(messages, "overflow") != NULL || strstr(messages, "will not fit") != NULL;
+    }
+    return image_read(&image, path) && !image.fits_risc;
+}

@@ -17,3 +17,6 @@ struct image {
 
 /* Returns false if it is no ELF file. */
 bool image_read(struct image *image, const char *path);
+
+/* Whether the linker has refused the file for its size, with this status and these messages, or the loader will. */
+bool image_is_too_large(int status, const char *messages, const char *path);

@@ -41,6 +41,15 @@ static uint64_t hash_link_argument(uint64_t hash, const char *word) {
     return hash_bytes(hash, contents.data, contents.size);
 }
 
+const char *kernel_firmware_path(const struct call *link) {
+    WORDS_FOR(word, &link->command) {
+        if (starts_with(word, FIRMWARE_OPTION)) {
+            return word + strlen(FIRMWARE_OPTION);
+        }
+    }
+    return "";
+}
+
 static void remove_smaller_builds(void) {
     SCOPED_BY(globfree) glob_t found = {0};
     glob(SMALLER_PREFIX "*", 0, NULL, &found);
@@ -105,38 +114,47 @@ const char *kernel_path_without(const struct recipe *link, uint32_t without, str
     return path_of(path, SMALLER_PREFIX "%016" PRIx64 ".elf", hash_without(link, without));
 }
 
-static bool compile_without(struct recipe *recipe, uint32_t without, const char *object) {
+static bool compile_with(struct recipe *recipe, const struct words *flags, const char *object) {
     SCOPED(bytes) ignored = {0};
-    words_add(&recipe->command, "-DDPRINT_WITHOUT_=%u", without);
-    if ((without & DPRINT_WITHOUT_PRINTS) != 0) {
-        words_add(&recipe->command, "-UDEBUG_PRINT_ENABLED");
-    }
+    words_add_all(&recipe->command, flags);
     return compile_object(&recipe->command, object, &ignored) == 0;
 }
 
-static bool build_in(const char *folder, const struct recipe *link, uint32_t without, const char *output) {
-    SCOPED(words) command = {0};
+bool kernel_compile_again(const struct words *link, const struct words *flags, const char *folder,
+                          struct words *new_link) {
     SCOPED(bytes) path = {0};
-    SCOPED(bytes) ignored = {0};
     bool has_compiled = false;
-    WORDS_FOR(word, &link->command) {
+    WORDS_FOR(word, link) {
         SCOPED(recipe) recipe = {0};
         if (!ends_with(word, ".o") || !recipe_load(&recipe, word)) {
-            words_add(&command, "%s", word);
-        } else if (compile_without(&recipe, without, path_of(&path, "%s/%s", folder, basename(word)))) {
-            words_add(&command, "%s", bytes_string(&path));
+            words_add(new_link, "%s", word);
+        } else if (compile_with(&recipe, flags, path_of(&path, "%s/%s", folder, basename(word)))) {
+            words_add(new_link, "%s", bytes_string(&path));
             has_compiled = true;
         } else {
             return false;
         }
     }
-    return has_compiled && run_linker(link, &command, without, path_of(&path, "%s/elf", folder), &ignored) == 0 &&
+    return has_compiled;
+}
+
+static bool build_in(const char *folder, const struct recipe *link, uint32_t without, const char *output) {
+    SCOPED(words) flags = {0};
+    SCOPED(words) command = {0};
+    SCOPED(bytes) path = {0};
+    SCOPED(bytes) ignored = {0};
+    words_add(&flags, "-DDPRINT_WITHOUT_=%u", without);
+    if ((without & DPRINT_WITHOUT_PRINTS) != 0) {
+        words_add(&flags, "-UDEBUG_PRINT_ENABLED");
+    }
+    return kernel_compile_again(&link->command, &flags, folder, &command) &&
+           run_linker(link, &command, without, path_of(&path, "%s/elf", folder), &ignored) == 0 &&
            rename(bytes_string(&path), output) == 0;
 }
 
 bool kernel_build_without(const struct recipe *link, uint32_t without) {
     SCOPED(bytes) path = {0};
-    char folder[] = "dprint-draft.XXXXXX";
+    char folder[] = DRAFT_FOLDER;
     if (file_exists("%s", kernel_path_without(link, without, &path))) {
         return true;
     }

@@ -1,23 +1,13 @@
 #include "host/exec/wrapper/link.h"
 
-#include "host/exec/ask/ask.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/fit.h"
+#include "host/exec/wrapper/stack.h"
 #include "util/file.h"
-#include "util/subprocess.h"
 
 static int report(const struct dprint_error *error, struct bytes *messages) {
     bytes_printf(messages, "tt-dprint: error: %s\n", error->message);
     return EXIT_FAILURE;
-}
-
-/* Most linker scripts leave the refusal to the loader, and state the limits for it. */
-static bool is_refused_as_too_large(int status, const char *messages, const char *output) {
-    struct image image;
-    if (status != 0) {
-        return strstr(messages, "overflow") != NULL || strstr(messages, "will not fit") != NULL;
-    }
-    return image_read(&image, output) && !image.fits_risc;
 }
 
 /* If nothing helps, tt-metal gets the plain build where there is one, and so refuses it in its usual words. */
@@ -43,29 +33,13 @@ int link_kernel(const struct call *call, struct bytes *messages) {
         return report(&error, messages);
     }
     int status = kernel_link(&part.link, call->output, messages);
-    if (is_refused_as_too_large(status, bytes_string(messages), call->output) &&
-        replace_by_smaller(&part, call->output)) {
+    if (image_is_too_large(status, bytes_string(messages), call->output) && replace_by_smaller(&part, call->output)) {
         status = 0;
         messages->size = 0;
     }
-    return status != 0 || kernel_publish(call->cache.data, call->output, &error) ? status : report(&error, messages);
-}
-
-int link_firmware(struct call *call, struct bytes *messages) {
-    SCOPED(bytes) path = {0};
-    struct dprint_error error;
-    const int status = subprocess_run(words_list(&call->command), messages);
     if (status != 0) {
         return status;
     }
-    const char *name = basename(call->output);
-    if (!file_make_directory(cache_files_firmware(call->cache.data, (const char *const *)environ, &path), &error)) {
-        return report(&error, messages);
-    }
-    bytes_printf(&path, "/%.*s.elf", (int)strcspn(name, "."), name);
-    if (!file_keep_as(call->output, bytes_string(&path), &error)) {
-        return report(&error, messages);
-    }
-    control_ask(REQUEST_BUILD, NEWS_FIRMWARE, NULL, 0);
-    return 0;
+    stack_check(call->output, kernel_firmware_path(call));
+    return kernel_publish(call->cache.data, call->output, &error) ? 0 : report(&error, messages);
 }

@@ -8,6 +8,7 @@
 #include "host/exec/ask/ask.h"
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/compile.h"
+#include "host/exec/wrapper/firmware.h"
 #include "host/exec/wrapper/flags.h"
 #include "host/exec/wrapper/link.h"
 #include "host/exec/wrapper/program.h"
@@ -59,7 +60,7 @@ static int act(struct call *call, struct bytes *messages) {
     case ACTION_LINK_KERNEL:
         return link_kernel(call, messages);
     case ACTION_LINK_FIRMWARE:
-        return link_firmware(call, messages);
+        return firmware_link(call, messages);
     case ACTION_PREPROCESS:
         flags_add(call);
         return become_compiler(call);
