@@ -150,6 +150,10 @@ static inline struct record *make_print(struct decoder *decoder, struct site *si
         queue_undecoded(decoder, words, count);
         return NULL;
     }
+    if (site->kind == DPRINT_SITE_CHECK) {
+        decoder_pass_piece(decoder, words);
+        return NULL;
+    }
     if (site->has_data && !site->reported) {
         report_wild_pointer(decoder, site);
     }

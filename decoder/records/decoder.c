@@ -191,6 +191,8 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
     case EVENT_MOVED:
         decoder_take_motion(decoder);
         return true;
+    case EVENT_FINDING:
+        return decoder_take_finding(decoder, event, error);
     case EVENT_TENSOR:
         return decoder_take_tensor(decoder, event, error);
     case EVENT_TENSOR_BYTES:

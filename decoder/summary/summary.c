@@ -65,7 +65,7 @@ static bool read_records(struct summary *summary, struct dprint_error *error) {
     const struct dprint_record *record = NULL;
     while (dprint_reader_next(summary->reader, &record, &summary->damage) == DPRINT_NEXT_RECORD) {
         dprint_finder_take(summary->finder, record);
-        if (record->type == DPRINT_RECORD_HANG ||
+        if (record->type == DPRINT_RECORD_HANG || record->type == DPRINT_RECORD_CHECK ||
             (record->type == DPRINT_RECORD_NOTICE && record->severity >= DPRINT_RUN_FAILED)) {
             char text[512];
             dprint_record_text(record, text, sizeof text);

@@ -29,7 +29,7 @@ static struct risc_pair *pair_of(struct runs *runs, enum side side, const struct
 static bool take_record(struct runs *runs, enum side side, const struct record *record, struct dprint_error *error) {
     const struct dprint_record *view = &record->view;
     if (view->source == NULL) {
-        bool is_failure = view->type == DPRINT_RECORD_HANG ||
+        bool is_failure = view->type == DPRINT_RECORD_HANG || view->type == DPRINT_RECORD_CHECK ||
                           (view->type == DPRINT_RECORD_NOTICE && view->severity >= DPRINT_RUN_FAILED);
         return !is_failure || endings_take(&runs->endings, side, record, error);
     }
