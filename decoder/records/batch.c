@@ -1,6 +1,6 @@
 /* Takes a batch of ring words apart. Nothing in it is trusted. */
 #include "decoder/events/wild_pointer.h"
-#include "decoder/records/decoder_state.h"
+#include "decoder/records/sanitizer.h"
 #include "decoder/wire/header.h"
 
 #define MAX_REPORTED_IDS 64u
@@ -156,6 +156,9 @@ static inline struct record *make_print(struct decoder *decoder, struct site *si
     }
     if (site->has_data && !site->reported) {
         report_wild_pointer(decoder, site);
+    }
+    if (site->opens_sanitizer_report) {
+        sanitizer_judge_report(decoder, site);
     }
     record->view.type = record_type_of(site->kind);
     record->view.site = &site->view;
