@@ -10,7 +10,7 @@
 
 // Firmware and dispatch kernels wait by design, and an Ethernet core has no room to spare. The compiler wrapper
 // defines DPRINT_WITHOUT_ for a kernel that does not fit: 4 takes the marks away, and 7 all that we add.
-#if defined(KERNEL_BUILD) && !defined(DPRINT_SERVICE_KERNEL_) && !defined(FORCE_DPRINT_OFF) && !defined(DPRINT_OFF) && \
+#if defined(KERNEL_BUILD) && !defined(DPRINT_SERVICE_KERNEL_) && !defined(DPRINT_OFF) && \
     (DPRINT_TENSIX_KERNELS_ & 1) != 0 && DPRINT_WITHOUT_ + 0 != 7 && \
     (defined(COMPILE_FOR_BRISC) || defined(COMPILE_FOR_NCRISC) || defined(COMPILE_FOR_TRISC))
 #define DPRINT_HAS_WAIT_SLOT_ 1
