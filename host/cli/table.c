@@ -68,7 +68,7 @@ const struct option_row option_rows[] = {
      .details = "A SYSTEM is one of " EMULATED_SYSTEMS ".",
      .suggestions = "pcie|ttsim:" EMULATED_SYSTEM_NAMES(EMULATED_DEVICE, EMULATED_DEVICE)},
     {"--remote", NULL, EXEC | ATTACH | DUMP | INFO, SWITCH(live.remote),
-     .help = "reach remote Wormhole chips too, under UMD's lock"},
+     .help = "does nothing: remote chips are always served"},
     {"--timeout", "SECONDS", EXEC | RUN | ATTACH, SECONDS(live.timeout_ns),
      .help = "stop after this long",
      .details = "It reports each unfinished RISC. For exec, it ends all of the command's processes."},
@@ -155,7 +155,7 @@ const struct option_row option_rows[] = {
      .help = "keep reading a capture that is still growing"},
 
     {"--op", "LIST", FILTERING, FILTER, .heading = "Filters",
-     .help = "only these ops, by ttnn's id, as in 3,10-12"},
+     .help = "only these ops, as in 10-12,SDPA*,ttnn.matmul,model.py:41"},
     {"--kernel", "NAME", FILTERING, FILTER,
      .help = "only kernels with one of these names",
      .details = "Folder, suffix and letter case do not count; * and ? are wildcards."},

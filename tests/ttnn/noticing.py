@@ -3,7 +3,7 @@
 import sys
 
 import ttnn
-from programs import DATAFLOW_HEADERS, full, run
+from programs import DATAFLOW_HEADERS, full, program, run
 
 SPARE_L1 = 0x100000
 WAIT = "noc_semaphore_wait((volatile uint32_t *)get_common_arg_val<uint32_t>(0), 1);"
@@ -28,8 +28,9 @@ UNCONFIGURED_COPY = """
 #include "api/compute/tile_move_copy.h"
 void kernel_main() {
     compute_kernel_hw_startup(0, 16);
+    copy_init(1);
     tile_regs_acquire();
-    copy_tile(0, 0, 0);
+    copy_tile(1, 0, 0);
     tile_regs_commit();
     tile_regs_wait();
     tile_regs_release();
@@ -99,8 +100,11 @@ def library_assertion():
     run(device, nc="cb_push_back(0, 3);", cbs={0: 2})
 
 
-def missing_init():
-    run(device, compute=UNCONFIGURED_COPY, cbs={0: 1, 16: 1})
+def missing_reconfiguration():
+    op = program(compute=UNCONFIGURED_COPY, cbs={1: 1, 16: 1})
+    formats = [ttnn.CBFormatDescriptor(buffer_index=0, data_format=ttnn.float32, page_size=4096)]
+    op.cbs = [*op.cbs, ttnn.CBDescriptor(total_size=4096, core_ranges=core(0), format_descriptors=formats)]
+    ttnn.generic_op([zeros, zeros], op)
 
 
 device = ttnn.open_mesh_device(ttnn.MeshShape(1, 2 if sys.argv[1] == "beside_busy" else 1))

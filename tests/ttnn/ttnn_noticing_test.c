@@ -78,7 +78,7 @@ Test(ttnn_noticing, an_assertion_in_tt_metals_header_has_its_condition_and_the_k
 }
 
 Test(ttnn_noticing, an_error_of_the_llk_sanitizer_fails_the_run) {
-    struct result result = run_ttnn("TT_METAL_LLK_SANITIZER=1", "", CASES " missing_init");
+    struct result result = run_ttnn("TT_METAL_LLK_SANITIZER=1", "", CASES " missing_reconfiguration");
     expect_failure(result, 1, "the LLK sanitizer has found an error in op ");
     expect_has(result.out, "llk::san");
 }
