@@ -44,8 +44,8 @@ target_link_libraries(dprint_settings INTERFACE PkgConfig::DPRINT_NEEDS m)
 
 file(GLOB DPRINT_LIBRARY_SOURCES CONFIGURE_DEPENDS util/*.c decoder/*/*.c decoder/*/*/*.c decoder/*/*.cpp
   host/chips/*.c host/device/*.c host/emulator/*.c host/launch/*.c host/server/*.c)
-file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/watch/*.c host/tool/*.c host/show/*.c host/live/*.c
-  host/exec/*.c host/exec/build/*.c host/run/*.c host/cli/*.c)
+file(GLOB DPRINT_PROGRAM_SOURCES CONFIGURE_DEPENDS host/watch/*.c host/tool/*.c host/show/*.c host/check/*.c
+  host/live/*.c host/exec/*.c host/exec/build/*.c host/run/*.c host/cli/*.c)
 
 # Its loops are a third of a decode, and lose a fifth of their speed at an unlucky address.
 set_source_files_properties(decoder/capture/column.c PROPERTIES COMPILE_OPTIONS -falign-loops=32)

@@ -73,7 +73,7 @@ static void describe_uncovered(struct bytes *out, const struct finding *finding)
     }
     if (available >= finding->amount) {
         bytes_printf(out, " %s this time, but nothing makes sure of that.",
-                     pushes ? "There was room" : "It was in time");
+                     pushes ? "There was room" : "The pages were there");
     } else if (held >= 0 && held <= capacity) {
         bytes_printf(out, " The buffer holds %" PRId64 " of %u.", held, capacity);
     }

@@ -23,6 +23,7 @@ struct check_origin decoder_check_origin(const struct decoder *decoder, uint32_t
 }
 
 void decoder_pass_piece(struct decoder *decoder, const uint32_t *words) {
+    decoder->source->has_checks = true;
     if (decoder->on_piece != NULL) {
         const struct check_origin origin = origin_of(decoder, decoder->source, decoder->source->context);
         decoder->on_piece(decoder->piece_context, &origin, words[0], words + 1);

@@ -57,6 +57,7 @@ struct source {
     uint64_t cycle;
     struct stream_state stream;
     bool damage_reported;
+    bool has_checks; /* it has sent pieces for --check */
     struct long_print long_print;
     struct last_print last_print;
 };

@@ -192,7 +192,10 @@ bool decoder_take_source_event(struct decoder *decoder, const struct event *even
         decoder_queue(decoder, source, DPRINT_RECORD_LOST, event->count);
         return true;
     case EVENT_STALL:
-        decoder_queue(decoder, source, DPRINT_RECORD_STALL, event->cycles);
+        /* A wait for --check alone is part of its cost, and no news about prints. */
+        if (!source->has_checks || source->last_print.site != NULL) {
+            decoder_queue(decoder, source, DPRINT_RECORD_STALL, event->cycles);
+        }
         return true;
     default:
         decoder_queue(decoder, source, DPRINT_RECORD_QUIET, 0);

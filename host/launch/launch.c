@@ -36,11 +36,17 @@ static void settle(struct launch *launch, struct launched_core *launched, uint32
     launched->running &= ~riscs;
 }
 
+/* How the emulator begins the cause of such a fault. */
+#define STACK_OVERFLOW_CAUSE "stack overflow"
+
 static void on_fault(void *context, const struct dprint_fault *fault, struct bytes *message) {
     struct launch *launch = context;
     struct launched_core *launched = find_core(launch, fault->core);
     if (launched != NULL && (launched->running >> fault->risc & 1) != 0) {
         kernel_file_describe_address(&program_of(launch, launched)->kernels[fault->risc].file, fault->pc, message);
+        if (strncmp(fault->cause, STACK_OVERFLOW_CAUSE, strlen(STACK_OVERFLOW_CAUSE)) == 0) {
+            server_pass_overflow(launch->server, fault->core, fault->risc);
+        }
         launched->faulted |= 1u << fault->risc;
         settle(launch, launched, 1u << fault->risc);
     }

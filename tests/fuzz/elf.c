@@ -25,6 +25,10 @@ static void find_waits(const struct kernel_file *file) {
     struct place place;
     hang_kernel_init(&kernel, file, "kernel");
     place_find(&place, &kernel, kernel.entry, kernel.entry + 4);
+    uint32_t return_address = 0;
+    const uint32_t stack[4] = {0};
+    stack_largest_variable(&kernel.debug, kernel.entry);
+    stack_walk_leave(&(struct stack_walk){kernel.entry + 8, 4, stack, COUNT_OF(stack)}, &kernel.debug, &return_address);
     for (size_t i = 0; i < min_u64(kernel.sites.count, MAX_PLACES); i++) {
         place_find(&place, &kernel, kernel.sites.items[i].address, kernel.entry + 4);
     }

@@ -63,7 +63,10 @@ static void describe_loss(struct bytes *out, uint32_t without) {
         {DPRINT_WITHOUT_PRINTS, "prints", "Its prints and assertions are left out."},
         {DPRINT_WITHOUT_TAPS, "taps", "--tap does not see its buffers."},
         {DPRINT_WITHOUT_WAIT_MARKS, "wait marks", "A hang report cannot show where it waits."},
+        {DPRINT_WITHOUT_CHECKS, "checks", "--check does not see its buffers and transfers."},
     };
+    const char *reason = without == DPRINT_WITHOUT_CHECKS ? "its code or its stack has no room for them"
+                                                          : "with them it is too large for tt-metal";
     SCOPED(bytes) effects = {0};
     for (size_t i = 0; i < COUNT_OF(losses); i++) {
         if ((without & losses[i].feature) != 0) {
@@ -72,7 +75,7 @@ static void describe_loss(struct bytes *out, uint32_t without) {
             bytes_printf(&effects, " %s", losses[i].effect);
         }
     }
-    bytes_printf(out, ", because with them it is too large for tt-metal.%s", bytes_string(&effects));
+    bytes_printf(out, ", because %s.%s", reason, bytes_string(&effects));
 }
 
 /* tt-metal's folders have the long names, as in trisc0. */
@@ -95,7 +98,8 @@ static void say_smaller_build(struct build_news *news, struct dprint_server *ser
         return;
     }
     bytes_printf(&message, "the kernel %s/%s runs on %s without ", place.name, place.hash, short_risc_name(place.risc));
-    describe_loss(&message, file.without);
+    const bool lacks_checks = news->has_checks && file.without == DPRINT_WITHOUT_ANYTHING;
+    describe_loss(&message, file.without | (lacks_checks ? DPRINT_WITHOUT_CHECKS : 0));
     if (is_first_time(&news->said, message.data, message.size)) {
         /* The user has asked for prints and taps, and gets the marks unasked. */
         server_notice(server, file.without == DPRINT_WITHOUT_WAIT_MARKS ? DPRINT_NOTE : DPRINT_WARNING,

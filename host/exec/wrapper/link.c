@@ -1,5 +1,7 @@
 #include "host/exec/wrapper/link.h"
 
+#include <dprint/wire/section.h>
+
 #include "host/exec/build/cache_files.h"
 #include "host/exec/wrapper/fit.h"
 #include "host/exec/wrapper/stack.h"
@@ -21,6 +23,18 @@ static bool replace_by_smaller(struct fit_part *part, const char *output) {
            file_save(SMALLER_FOR_RISC, &(struct bytes){0}, &ignored);
 }
 
+/* The checks take a few registers, and so perhaps some stack. A kernel that overflows either way keeps them. */
+static bool checks_overflow_stack(const struct fit_part *part, const struct call *call) {
+    SCOPED(bytes) path = {0};
+    const struct stack_need with = stack_need_of(call->output, kernel_firmware_path(call));
+    if (with.deepest <= with.room || !kernel_build_without(&part->link, DPRINT_WITHOUT_CHECKS)) {
+        return false;
+    }
+    const struct stack_need without =
+        stack_need_of(kernel_path_without(&part->link, DPRINT_WITHOUT_CHECKS, &path), kernel_firmware_path(call));
+    return without.deepest <= without.room;
+}
+
 int link_kernel(const struct call *call, struct bytes *messages) {
     SCOPED(fit_part) part = {0};
     SCOPED_MEMORY char *folder = getcwd(NULL, 0);
@@ -33,7 +47,11 @@ int link_kernel(const struct call *call, struct bytes *messages) {
         return report(&error, messages);
     }
     int status = kernel_link(&part.link, call->output, messages);
-    if (image_is_too_large(status, bytes_string(messages), call->output) && replace_by_smaller(&part, call->output)) {
+    if (status == 0 && part.has_checks && checks_overflow_stack(&part, call)) {
+        part.least = DPRINT_WITHOUT_CHECKS;
+    }
+    if ((part.least != 0 || image_is_too_large(status, bytes_string(messages), call->output)) &&
+        replace_by_smaller(&part, call->output)) {
         status = 0;
         messages->size = 0;
     }

@@ -38,9 +38,6 @@ enum dprint_action {
     DPRINT_ACTION_COUNT
 };
 
-/* Under `exec`, a kernel that has checks has this absolute symbol: the end of its RISC's own memory. */
-#define DPRINT_RAM_END_SYMBOL "dprint_ram_end"
-
 #define DPRINT_CHECK_NONE 0xFFFFFFFFu /* in place of a buffer or a core */
 #define DPRINT_CHECK_CORE_BITS 6
 
@@ -55,7 +52,7 @@ struct dprint_wire_call {
 };
 
 #define DPRINT_FINDING_SLOTS 8u
-#define DPRINT_FINDING_STACK_WORDS 33u
+#define DPRINT_FINDING_STACK_WORDS 30u
 
 struct dprint_wire_finding {
     uint32_t check, action;
@@ -65,8 +62,8 @@ struct dprint_wire_finding {
     uint32_t code_shift;             /* how far the code runs from where it was linked */
     struct dprint_wire_call earlier; /* the transfer that is not waited for, or zeros */
     struct dprint_wire_call call;    /* here the return address is just the register `ra` */
-    uint32_t stack_words;            /* how many of these the stack has */
-    uint32_t stack[DPRINT_FINDING_STACK_WORDS];
+    uint32_t stack_words;            /* how many follow, from the stack pointer up, for the host to find the callers */
+    uint32_t unused[3];
 };
 
 /* The extremes among some of a launch's writes to other cores or to DRAM. The code's addresses are as linked. */
@@ -84,7 +81,7 @@ enum dprint_piece {
     DPRINT_PIECE_REPEATS, /* a slot, and how often its finding was made again */
     DPRINT_PIECE_L1_WRITES,
     DPRINT_PIECE_DRAM_WRITES,
-    DPRINT_PIECE_FINDING, /* plus the number of the piece */
+    DPRINT_PIECE_FINDING, /* plus the number of the piece. Those of its stack count on */
 };
 
 DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_finding) % (4 * DPRINT_PIECE_WORDS) == 0, "a finding is whole pieces");

@@ -44,9 +44,11 @@ DPRINT_INLINE_ uint32_t kind_in(const volatile addressable_core_t &listed) {
     return listed.type == AddressableCoreType::DRAM ? dram : other_core;
 }
 
+DPRINT_DECLARE_JUDGE_(make_core_map_)
+
 // NoC 1 counts physical coordinates from the opposite corner. Virtual ones are the same on both, and where they take
 // the place of the physical ones, as on Blackhole, the list of those does not apply.
-DPRINT_INLINE_ void make_core_map() {
+DPRINT_SMALL_ void make_core_map_(uint32_t, uint32_t) {
     volatile core_info_msg_t *info = core_info();
     constexpr uint32_t on_both = 1 | 1 << kind_bits;
 #pragma GCC unroll 1
@@ -110,7 +112,7 @@ struct stretch {
 };
 
 // `corners` has the core at which the multicast starts above the one at which it ends. Returns whether all is well.
-DPRINT_INLINE_ bool judge_multicast(uint32_t corners, uint32_t noc, uint32_t count, bool loops_back) {
+DPRINT_INLINE_ bool count_receivers(uint32_t corners, uint32_t noc, uint32_t count, bool loops_back) {
     volatile core_info_msg_t *info = core_info();
     const uint32_t start = corners >> 2 * DPRINT_CHECK_CORE_BITS;
     const uint32_t low = noc == 0 ? start : corners & core_mask;

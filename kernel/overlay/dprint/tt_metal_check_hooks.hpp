@@ -43,13 +43,16 @@ DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t noc, uint32_t id);
 #define DPRINT_HOOK_STATUS_READ_(noc, counter) dprint_note_status_read_(noc, counter)
 #define DPRINT_HOOK_ID_WAIT_(noc, id) dprint_note_id_wait_(noc, id)
 
+#define DPRINT_HOOK_SEMAPHORE_WAIT_() dprint_note_handshake_()
 #define DPRINT_HOOK_POINTER_(produces, cb) dprint_note_pointer_(produces, cb)
 
 // The rest stand before the watcher's macros of like names, and take their arguments.
+#define DPRINT_FUNCTION_HAS_(word) (__builtin_strstr(__func__, word) != nullptr)
 #define DPRINT_HOOK_READ_(noc, far, near, bytes) dprint_check_read_(noc, read_cmd_buf, far, near, bytes)
 #define DPRINT_HOOK_WRITE_(noc, far, near, bytes) dprint_check_write_(noc, far, near, bytes)
 #define DPRINT_HOOK_MULTICAST_(count, noc, far, near, bytes) \
-    dprint_check_multicast_(noc, far, count, __builtin_strstr(__func__, "loopback") != nullptr); \
+    DPRINT_FUNCTION_HAS_("semaphore") ? dprint_note_handshake_() : (void)0; \
+    dprint_check_multicast_(noc, far, count, DPRINT_FUNCTION_HAS_("loopback")); \
     dprint_check_write_(noc, dprint_last_corner_(far), near, bytes)
 #define DPRINT_HOOK_ATOMIC_(noc, far, is_posted) dprint_check_signal_(noc, far, !(is_posted))
 #define DPRINT_HOOK_MULTICAST_ATOMIC_(noc, far, count) \
@@ -75,6 +78,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t noc, uint32_t id);
 
 #define DPRINT_HOOK_STATUS_READ_(...) (void)0
 #define DPRINT_HOOK_ID_WAIT_(...) (void)0
+#define DPRINT_HOOK_SEMAPHORE_WAIT_() (void)0
 #define DPRINT_HOOK_POINTER_(...) (void)0
 #define DPRINT_HOOK_READ_(...) (void)0
 #define DPRINT_HOOK_WRITE_(...) (void)0

@@ -54,7 +54,7 @@ struct transfers {
 static_assert(sizeof(transfers) <= transfers_bytes);
 
 DPRINT_INLINE_ volatile transfers &state() {
-    return *reinterpret_cast<volatile transfers *>(first_transfers_address + transfers_bytes * DPRINT_RISC);
+    return *reinterpret_cast<volatile transfers *>(transfers_address);
 }
 
 DPRINT_INLINE_ volatile direction &direction_of(bool reads) {
@@ -121,6 +121,11 @@ DPRINT_INLINE_ void note_extremes(bool is_dram, uint32_t far, uint32_t bytes, dp
     }
 }
 
+// Each of the first two has the rest of its facts in `asked`.
+DPRINT_DECLARE_JUDGE_(judge_transfer_)  // the window or `window_count`, above a bit for a read; and the bytes
+DPRINT_DECLARE_JUDGE_(judge_far_end_)   // the action, and the bytes
+DPRINT_DECLARE_JUDGE_(judge_multicast_) // the corners, above a bit for the NoC and one for loop-back; and the count
+
 DPRINT_INLINE_ uint32_t own_return_address() {
     return uint32_t(uintptr_t(__builtin_return_address(0)));
 }
@@ -143,7 +148,7 @@ DPRINT_SHARED_ void check_transfer(uint32_t near, uint32_t bytes, uint32_t far, 
         state().asked.core = core;
         state().asked.far = far;
         state().asked.near = near;
-        dprint_ask_judge_(reads ? DPRINT_ACTION_READ : DPRINT_ACTION_WRITE, shift / 8, bytes);
+        DPRINT_ASK_(judge_transfer_, shift / 8 << 1 | reads, bytes);
         shift = own.chosen % window_count * 8;
         found = &own.windows[shift / 8];
     }
@@ -173,7 +178,7 @@ DPRINT_SHARED_ void check_signal(uint32_t far, uint32_t core, uint32_t noc, bool
         state().asked.noc = noc;
         state().asked.core = core;
         state().asked.far = state().asked.near = far;
-        dprint_ask_judge_(DPRINT_ACTION_SIGNAL, 0, 4);
+        DPRINT_ASK_(judge_far_end_, DPRINT_ACTION_SIGNAL, 4);
     }
     if (is_awaited) {
         state().pending_atomics = state().pending_atomics | 1u << noc;
@@ -192,7 +197,8 @@ DPRINT_INLINE_ void report_bad_address(uint32_t address, uint32_t valid_start, u
     dprint_report_and_wait_(DPRINT_CHECK_BAD_ADDRESS);
 }
 
-DPRINT_INLINE_ void judge_far_end(uint32_t action, uint32_t bytes) {
+DPRINT_SMALL_ void judge_far_end_(uint32_t action, uint32_t bytes) {
+    dprint_begin_finding_(action, DPRINT_CHECK_NONE, bytes);
     const uint32_t core = state().asked.core & core_mask;
     const uint32_t far = state().asked.far;
     const uint32_t near = state().asked.near;
@@ -252,26 +258,32 @@ DPRINT_INLINE_ void judge_near_end(bool reads, uint32_t bytes, volatile window &
     }
 }
 
-// `index` is the transfer's window, or `window_count` if it has none yet.
-DPRINT_INLINE_ void judge_transfer(uint32_t action, uint32_t index, uint32_t bytes) {
-    volatile direction &own = direction_of(action == DPRINT_ACTION_READ);
+DPRINT_SMALL_ void judge_transfer_(uint32_t window_and_direction, uint32_t bytes) {
+    const bool reads = (window_and_direction & 1) != 0;
+    const uint32_t action = reads ? DPRINT_ACTION_READ : DPRINT_ACTION_WRITE;
+    volatile direction &own = direction_of(reads);
+    uint32_t index = window_and_direction >> 1;
     dprint_begin_finding_(action, DPRINT_CHECK_NONE, bytes);
     if (index == window_count) {
         index = (own.chosen + 1) % window_count;
         own.pending[0] = own.pending[0] & ~(0xFFu << 8 * index);
         own.pending[1] = own.pending[1] & ~(0xFFu << 8 * index);
         if (bytes != 0) {
-            judge_near_end(action == DPRINT_ACTION_READ, bytes, own.windows[index]);
-            DPRINT_FINDING_->buffer = DPRINT_CHECK_NONE;
+            judge_near_end(reads, bytes, own.windows[index]);
         }
     }
-    if (action != DPRINT_ACTION_SIGNAL) {
-        own.chosen = index;
-    }
+    own.chosen = index;
     if (bytes == 0) {
         dprint_report_and_wait_(DPRINT_CHECK_ZERO_LENGTH);
     } else {
-        judge_far_end(action, bytes);
+        judge_far_end_(action, bytes);
+    }
+}
+
+DPRINT_SMALL_ void judge_multicast_(uint32_t corners, uint32_t count) {
+    if (count_receivers(corners >> 2 & 0xFFFFFF, corners >> 1 & 1, count, (corners & 1) != 0)) {
+        state().good_corners = corners;
+        state().good_count = count + 1;
     }
 }
 
@@ -334,6 +346,11 @@ DPRINT_INLINE_ bool dprint_has_pending_(uint32_t action) {
     return (own.pending[0] | own.pending[1]) != 0;
 }
 
+DPRINT_INLINE_ void dprint_judge_pending_(bool produces, uint32_t cb, uint32_t pages) {
+    dprint_::judge_pending(produces, dprint_pointer_for_(produces, cb), pages * DPRINT_INTERFACE_(cb)->fifo_page_size,
+                           produces ? DPRINT_CHECK_EARLY_PUSH : DPRINT_CHECK_EARLY_POP);
+}
+
 DPRINT_INLINE_ uint32_t dprint_noc_register_(uint32_t noc, uint32_t queue, uint32_t address) {
     return *DPRINT_WORD_AT_(address + (queue << NOC_CMD_BUF_OFFSET_BIT) + (noc << NOC_INSTANCE_OFFSET_BIT));
 }
@@ -374,7 +391,7 @@ DPRINT_INLINE_ void dprint_check_signal_(uint32_t noc, uint64_t far, bool is_awa
 DPRINT_INLINE_ void dprint_check_multicast_(uint32_t noc, uint64_t far, uint32_t count, bool loops_back) {
     const uint32_t corners = uint32_t(far >> NOC_ADDR_LOCAL_BITS) << 2 | noc << 1 | loops_back;
     if (corners != dprint_::state().good_corners || count + 1 != dprint_::state().good_count) {
-        dprint_ask_judge_(dprint_::ask_multicast, corners, count);
+        DPRINT_ASK_(dprint_::judge_multicast_, corners, count);
     }
 }
 
@@ -384,6 +401,14 @@ DPRINT_INLINE_ void dprint_note_pointer_(bool produces, uint32_t cb) {
         dprint_::state().missing_buffer = cb;
         dprint_::state().missing_pointer = dprint_pointer_for_(produces, cb);
     }
+}
+
+// Another core's answer, or the flag that follows a multicast, may be what orders the writes and atomics before it.
+DPRINT_INLINE_ void dprint_note_handshake_() {
+    volatile dprint_::transfers &own = dprint_::state();
+    own.writes.pending[0] = 0;
+    own.writes.pending[1] = 0;
+    own.pending_atomics = 0;
 }
 
 DPRINT_HOOK_FUNCTION_ void dprint_note_status_read_(uint32_t noc, uint32_t counter) {

@@ -1,4 +1,5 @@
-// --check under tt-metal: a launch's start and end, and the judge. See dprint/checks/report.h.
+// --check under tt-metal: a launch's start and end, and what the buffers' checks ask of a runtime. See
+// dprint/checks/report.h.
 #ifndef DPRINT_TT_METAL_CHECKS_HPP
 #define DPRINT_TT_METAL_CHECKS_HPP
 
@@ -13,14 +14,12 @@
 
 namespace dprint_ {
 
-enum question : uint32_t { ask_multicast = DPRINT_ACTION_COUNT, ask_map, ask_end };
-
 // What outlives a launch. It holds for as long as the ring does, which a host clears for each run.
 struct launch_state {
     uint32_t generation;
     uint32_t id_limit; // no credit from here on has been set
 };
-static_assert(sizeof(dprint_reporter_) <= reporter_bytes && sizeof(dprint_credit_) == 8);
+static_assert(sizeof(dprint_reporter_) <= reporter_bytes && sizeof(dprint_credit_) == (DPRINT_IS_COMPUTE_ ? 4 : 8));
 
 DPRINT_INLINE_ volatile launch_state &last_launch() {
     return *reinterpret_cast<volatile launch_state *>(launch_state_address);
@@ -34,6 +33,7 @@ DPRINT_INLINE_ volatile launch_state &last_launch() {
 DPRINT_INLINE_ bool dprint_has_pending_(uint32_t) {
     return false;
 }
+DPRINT_INLINE_ void dprint_judge_pending_(bool, uint32_t, uint32_t) {}
 #endif
 
 // A compute RISC's own count reaches the shared register late.
@@ -61,50 +61,25 @@ DPRINT_INLINE_ bool dprint_buffer_is_tensor_(uint32_t cb) {
     return reached < DPRINT_INTERFACE_(cb)->fifo_limit;
 }
 
-DPRINT_SMALL_ void dprint_judge_(uint32_t question, uint32_t buffer, uint32_t pages) {
-    using namespace dprint_;
-    if (question <= DPRINT_ACTION_POP) {
-        [[maybe_unused]] const bool exists = dprint_judge_buffer_(question, buffer, pages);
+DPRINT_DECLARE_JUDGE_(dprint_judge_return_)
+
+DPRINT_SMALL_ void dprint_judge_return_(uint32_t, uint32_t) {
 #if DPRINT_CHECKS_TRANSFERS_
-        const bool pushes = question == DPRINT_ACTION_PUSH;
-        if (exists && (pushes || question == DPRINT_ACTION_POP)) {
-            judge_pending(pushes, dprint_pointer_for_(pushes, buffer),
-                          pages * DPRINT_INTERFACE_(buffer)->fifo_page_size,
-                          pushes ? DPRINT_CHECK_EARLY_PUSH : DPRINT_CHECK_EARLY_POP);
-        }
-    } else if (question <= DPRINT_ACTION_SIGNAL) {
-        judge_transfer(question, buffer, pages);
-    } else if (question == ask_multicast) {
-        if (judge_multicast(buffer >> 2 & 0xFFFFFF, buffer >> 1 & 1, pages, (buffer & 1) != 0)) {
-            state().good_corners = buffer;
-            state().good_count = pages + 1;
-        }
-    } else if (question == ask_map) {
-        make_core_map();
+    dprint_::end_transfers();
 #endif
-    } else {
-#if DPRINT_CHECKS_TRANSFERS_
-        end_transfers();
-#endif
-        dprint_report_repeats_();
-    }
+    dprint_report_repeats_();
 }
 
 // The firmware has set the buffers up, and the kernel is about to wait for its go signal.
 DPRINT_INLINE_ void dprint_begin_checks_() {
     using namespace dprint_;
-    // For the compiler wrapper, which takes the checks away if their few registers would overflow the stack.
-    constexpr uint32_t ram_bytes = DPRINT_IS_COMPUTE_ ? dprint_compute_ram_bytes_() : dprint_data_movement_ram_bytes_();
-    __asm__(".globl " DPRINT_RAM_END_SYMBOL "\n.set " DPRINT_RAM_END_SYMBOL ", %0"
-            :
-            : "n"(dprint_local_ram_address_() + ram_bytes));
     const uint32_t generation = DPRINT_GENERATION(DPRINT_WRITE_WORD_) * DPRINT_SCRAMBLE;
     uint32_t stale = last_launch().id_limit;
     if (generation != last_launch().generation || generation == 0 || stale > dprint_circular_buffers_()) {
         last_launch().generation = generation;
         stale = dprint_circular_buffers_();
 #if DPRINT_CHECKS_TRANSFERS_
-        dprint_ask_judge_(ask_map, 0, 0);
+        DPRINT_ASK_(make_core_map_, 0, 0);
 #endif
     }
     using mask_type = std::conditional_t<(dprint_circular_buffers_() > 32), uint64_t, uint32_t>;
@@ -114,7 +89,7 @@ DPRINT_INLINE_ void dprint_begin_checks_() {
     [[maybe_unused]] uint32_t count = 0;
 #pragma GCC unroll 1
     for (; mask != 0; mask >>= 1, cb++) {
-        dprint_set_credit_(cb, (mask & 1) != 0 ? dprint_capacity_of_(cb) : 0);
+        dprint_set_credit_(cb, (mask & 1) != 0 ? dprint_capacity_of_(cb) : 0, 0);
 #if DPRINT_CHECKS_TRANSFERS_
         if ((mask & 1) != 0) {
             state().buffers[count++] = uint8_t(cb);
@@ -124,7 +99,7 @@ DPRINT_INLINE_ void dprint_begin_checks_() {
     last_launch().id_limit = cb;
 #pragma GCC unroll 1
     for (; cb < stale; cb++) {
-        dprint_set_credit_(cb, 0);
+        dprint_set_credit_(cb, 0, 0);
     }
     DPRINT_REPORTER_->slots_used = 0;
 #if DPRINT_CHECKS_TRANSFERS_
@@ -140,7 +115,7 @@ DPRINT_INLINE_ void dprint_end_checks_() {
                dprint_has_pending_(DPRINT_ACTION_READ) || dprint_has_pending_(DPRINT_ACTION_WRITE);
 #endif
     if (has_news) {
-        dprint_ask_judge_(dprint_::ask_end, 0, 0);
+        DPRINT_ASK_(dprint_judge_return_, 0, 0);
     }
 }
 

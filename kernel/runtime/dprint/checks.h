@@ -2,9 +2,10 @@
 #ifndef DPRINT_RUNTIME_CHECKS_H
 #define DPRINT_RUNTIME_CHECKS_H
 
-#if defined(DPRINT_CHECKS_) && DPRINT_CORE_TYPE == DPRINT_TENSIX
+#if defined(DPRINT_CHECKS_) && DPRINT_CORE_TYPE == DPRINT_TENSIX && DPRINT_ON_ && \
+    ((DPRINT_RISC_MASK) >> DPRINT_RISC & 1)
 
-#define DPRINT_CHECK_AREA_WORDS_ 160
+#define DPRINT_CHECK_AREA_WORDS_ 164
 __attribute__((weak, aligned(16))) uint32_t dprint_reporter_words_[DPRINT_CHECK_AREA_WORDS_];
 __attribute__((weak)) uint32_t dprint_credit_words_[2 * dprint_constant_circular_buffers_];
 #define DPRINT_REPORTER_ADDRESS_ ((char *)dprint_reporter_words_)
@@ -27,27 +28,20 @@ DPRINT_INLINE_ bool dprint_has_pending_(__attribute__((unused)) uint32_t action)
     return false;
 }
 
-DPRINT_SMALL_ void dprint_judge_(uint32_t question, uint32_t buffer, uint32_t pages) {
-    if (question == DPRINT_ACTION_NONE) {
-        dprint_report_repeats_();
-    } else {
-        dprint_judge_buffer_(question, buffer, pages);
-    }
-}
+DPRINT_INLINE_ void dprint_judge_pending_(__attribute__((unused)) bool produces, __attribute__((unused)) uint32_t cb,
+                                          __attribute__((unused)) uint32_t pages) {}
 
 /* The pages that the host has put into a buffer are there from the start. */
 DPRINT_INLINE_ void dprint_begin_checks_(void) {
     for (uint32_t cb = 0; cb < dprint_circular_buffers_(); cb++) {
         const uint32_t pages = cb_interface[cb].fifo_num_pages;
         if (pages != 0) {
-            dprint_set_credit_(cb, pages < UINT16_MAX ? pages : UINT16_MAX);
-            DPRINT_CREDIT_(cb)->pages = (uint16_t)dprint_shared_buffer_(cb)->preloaded;
-            DPRINT_CREDIT_(cb)->room = (uint16_t)(DPRINT_CREDIT_(cb)->capacity - DPRINT_CREDIT_(cb)->pages);
+            dprint_set_credit_(cb, pages < UINT16_MAX ? pages : UINT16_MAX, dprint_shared_buffer_(cb)->preloaded);
         }
     }
 }
 
-#define dprint_end_checks_() dprint_ask_judge_(DPRINT_ACTION_NONE, 0, 0)
+#define dprint_end_checks_() dprint_report_repeats_()
 
 #else
 

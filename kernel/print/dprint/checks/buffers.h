@@ -2,7 +2,7 @@
  * Checks the use of circular buffers. A RISC may push only pages that it knows to be free, and pop only those that it
  * knows to be there. That depends on the order of its calls, and not on how far the other RISC has come.
  *
- * A runtime defines DPRINT_CREDITS_ADDRESS_ and declares `cb_interface` before this header. It defines the three
+ * A runtime defines DPRINT_CREDITS_ADDRESS_ and declares `cb_interface` before this header. It defines the four
  * functions below after it.
  */
 #ifndef DPRINT_CHECKS_BUFFERS_H
@@ -10,11 +10,10 @@
 
 #include <dprint/checks/report.h>
 
-/* All three are zero for a buffer that this core does not have. */
+/* It is all zero for a buffer that this core does not have. */
 struct dprint_credit_ {
     uint16_t capacity;
-    uint16_t room, pages; /* that this RISC may push, and may pop */
-    uint16_t unused;
+    uint16_t allowed[DPRINT_IS_COMPUTE_ ? 1 : 3]; /* to be pushed, and to be popped. A compute RISC does only one */
 };
 
 #define DPRINT_CREDIT_(cb) ((volatile struct dprint_credit_ *)(DPRINT_CREDITS_ADDRESS_) + (cb))
@@ -29,6 +28,12 @@ DPRINT_INLINE_ bool dprint_buffer_is_tensor_(uint32_t cb);
 /* Whether a transfer of this kind may be under way. Then the judge must look at the pages. */
 DPRINT_INLINE_ bool dprint_has_pending_(uint32_t action);
 
+/* Reports any such transfer that touches the pages which are about to be pushed or popped. */
+DPRINT_INLINE_ void dprint_judge_pending_(bool produces, uint32_t cb, uint32_t pages);
+
+/* It takes a buffer above the four bits of an enum dprint_action, and pages. */
+DPRINT_DECLARE_JUDGE_(dprint_judge_buffer_)
+
 /* The unpacker is not told the number of pages. */
 DPRINT_INLINE_ uint32_t dprint_capacity_of_(uint32_t cb) {
     const struct LocalCBInterface *own = DPRINT_INTERFACE_(cb);
@@ -38,18 +43,19 @@ DPRINT_INLINE_ uint32_t dprint_capacity_of_(uint32_t cb) {
     return pages < UINT16_MAX ? pages : UINT16_MAX;
 }
 
-DPRINT_INLINE_ void dprint_set_credit_(uint32_t cb, uint32_t capacity) {
-    DPRINT_CREDIT_(cb)->capacity = (uint16_t)capacity;
-    if (!DPRINT_IS_RISC_(DPRINT_TRISC0)) {
-        DPRINT_CREDIT_(cb)->room = (uint16_t)capacity;
-    }
-    if (!DPRINT_IS_RISC_(DPRINT_TRISC2)) {
-        DPRINT_CREDIT_(cb)->pages = 0;
-    }
+DPRINT_INLINE_ volatile uint16_t *dprint_credit_for_(bool produces, uint32_t cb) {
+    return &DPRINT_CREDIT_(cb)->allowed[!DPRINT_IS_COMPUTE_ && !produces];
 }
 
-DPRINT_INLINE_ volatile uint16_t *dprint_credit_for_(bool produces, uint32_t cb) {
-    return produces ? &DPRINT_CREDIT_(cb)->room : &DPRINT_CREDIT_(cb)->pages;
+/* At the start, with the pages that the buffer then holds. */
+DPRINT_INLINE_ void dprint_set_credit_(uint32_t cb, uint32_t capacity, uint32_t held) {
+    DPRINT_CREDIT_(cb)->capacity = (uint16_t)capacity;
+    if (!DPRINT_IS_RISC_(DPRINT_TRISC0)) {
+        *dprint_credit_for_(true, cb) = (uint16_t)(capacity - held);
+    }
+    if (!DPRINT_IS_RISC_(DPRINT_TRISC2)) {
+        *dprint_credit_for_(false, cb) = (uint16_t)held;
+    }
 }
 
 DPRINT_INLINE_ uint32_t dprint_pointer_for_(bool produces, uint32_t cb) {
@@ -66,7 +72,7 @@ DPRINT_INLINE_ bool dprint_block_fits_(bool produces, uint32_t cb, uint32_t page
 /* At a reserve or a wait, and when a poll has succeeded. Such counts do not add up: each starts at the same page. */
 DPRINT_INLINE_ void dprint_check_claim_(bool produces, uint32_t cb, uint32_t pages) {
     if (__builtin_expect(cb >= dprint_circular_buffers_() || pages > DPRINT_CREDIT_(cb)->capacity, 0)) {
-        dprint_ask_judge_(produces ? DPRINT_ACTION_RESERVE : DPRINT_ACTION_WAIT, cb, pages);
+        DPRINT_ASK_(dprint_judge_buffer_, cb << 4 | (produces ? DPRINT_ACTION_RESERVE : DPRINT_ACTION_WAIT), pages);
     } else if (*dprint_credit_for_(produces, cb) < pages) {
         *dprint_credit_for_(produces, cb) = (uint16_t)pages;
     }
@@ -87,7 +93,7 @@ DPRINT_INLINE_ void dprint_check_release_(bool produces, uint32_t cb, uint32_t p
                              !dprint_block_fits_(produces, cb, pages) ||
                              dprint_has_pending_(produces ? DPRINT_ACTION_READ : DPRINT_ACTION_WRITE),
                          0)) {
-        dprint_ask_judge_(produces ? DPRINT_ACTION_PUSH : DPRINT_ACTION_POP, cb, pages);
+        DPRINT_ASK_(dprint_judge_buffer_, cb << 4 | (produces ? DPRINT_ACTION_PUSH : DPRINT_ACTION_POP), pages);
     } else {
         dprint_spend_credit_(produces, cb, pages, credit - pages);
     }
@@ -101,8 +107,11 @@ DPRINT_INLINE_ void dprint_judge_release_(bool produces, uint32_t cb, uint32_t p
     if (pages > credit && dprint_buffer_is_tensor_(cb)) {
         credit = UINT16_MAX;
     }
-    if (pages > credit) {
-        DPRINT_FINDING_->numbers[1] = (uint32_t)dprint_pages_held_(cb);
+    /* Compute kernels pad their blocks. They ask for the real pages, and the padding comes and goes with those. */
+    const int32_t held = dprint_pages_held_(cb);
+    const int32_t available = produces ? (int32_t)DPRINT_CREDIT_(cb)->capacity - held : held;
+    if (pages > credit && !(DPRINT_IS_COMPUTE_ && credit != 0 && available >= (int32_t)pages)) {
+        DPRINT_FINDING_->numbers[1] = (uint32_t)held;
         DPRINT_FINDING_->numbers[2] = credit;
         dprint_report_(produces ? DPRINT_CHECK_UNRESERVED_PUSH : DPRINT_CHECK_UNWAITED_POP);
     }
@@ -115,27 +124,28 @@ DPRINT_INLINE_ void dprint_judge_release_(bool produces, uint32_t cb, uint32_t p
     dprint_spend_credit_(produces, cb, pages, pages > credit ? 0 : credit - pages);
 }
 
-/* Returns whether this core has the buffer. */
-DPRINT_INLINE_ bool dprint_judge_buffer_(uint32_t action, uint32_t cb, uint32_t pages) {
+DPRINT_SMALL_ void dprint_judge_buffer_(uint32_t buffer_and_action, uint32_t pages) {
+    const uint32_t cb = buffer_and_action >> 4;
+    const uint32_t action = buffer_and_action & 15;
     const bool produces = DPRINT_IS_COMPUTE_ ? DPRINT_IS_RISC_(DPRINT_TRISC2) : action <= DPRINT_ACTION_PUSH;
     dprint_begin_finding_(action, cb, pages);
     if (cb >= dprint_circular_buffers_() || DPRINT_CREDIT_(cb)->capacity == 0) {
         if (pages != 0) {
             dprint_report_(DPRINT_CHECK_MISSING_BUFFER);
         }
-        return false;
+        return;
     }
     const uint32_t capacity = dprint_capacity_of_(cb); /* a kernel may have changed it */
     DPRINT_FINDING_->numbers[0] = capacity;
     if (action == DPRINT_ACTION_PUSH || action == DPRINT_ACTION_POP) {
         dprint_judge_release_(produces, cb, pages);
-        return true;
+        dprint_judge_pending_(produces, cb, pages);
+        return;
     }
     *dprint_credit_for_(produces, cb) = (uint16_t)pages;
     if (pages > capacity && (produces || !dprint_buffer_is_tensor_(cb))) {
         dprint_report_(DPRINT_CHECK_OVERSIZED_WAIT);
     }
-    return true;
 }
 
 #endif

@@ -1,0 +1,48 @@
+/*
+ * Where a process's tensors lay during each of its ops. After each call of ttnn's, the process appends a line to its
+ * file: python/inside/tt_dprint_inside/memory.py describes it. A tensor has the same addresses in each of its banks.
+ */
+#pragma once
+
+#include <stdio.h>
+
+#include "decoder/check/finding.h"
+#include "util/map.h"
+
+struct mapped_tensor {
+    bool is_dram;
+    uint32_t address, bytes;
+    uint64_t chips;            /* a bit for each */
+    uint32_t first_op, end_op; /* it was there for the whole of these */
+    uint32_t maker;            /* an op, or zero */
+    char *text, *call;
+};
+
+struct mapped_call {
+    uint32_t first_op, end_op;
+    size_t first_own, own_count; /* in `own` */
+    bool is_closed;              /* it has no memory but that of its tensors */
+};
+
+/* It starts zeroed. */
+struct tensor_map {
+    FILE *file;
+    long end; /* of the lines that have been read */
+    VECTOR(struct mapped_tensor) tensors;
+    VECTOR(struct mapped_call) calls; /* by rising op */
+    VECTOR(size_t) own;               /* indices of tensors */
+    uint32_t known_ops;               /* each op below this has ended its call */
+    uint32_t lowest_in_l1;            /* the address of a tensor; or zero */
+};
+
+/* Reads the lines that have come since the last time. The process may make its file later, or never. */
+void tensor_map_read(struct tensor_map *map, const char *path);
+
+/* Takes one such line. A wrong one is left out. */
+void tensor_map_take(struct tensor_map *map, const char *line);
+
+/* Returns whether a write of this byte by a known op is stray, and if so adds the facts to the finding. */
+bool tensor_map_judge(const struct tensor_map *map, uint32_t op, uint32_t chip, bool is_dram, uint32_t address,
+                      struct finding *finding);
+
+void tensor_map_free(struct tensor_map *map);
