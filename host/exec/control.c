@@ -77,11 +77,11 @@ static void flush(struct service *service, bool (*write_out)(struct show *, stru
     }
 }
 
-static bool reply_with_held(struct show *show, const struct control_client *client) {
-    if (!reply(client, &show->held)) {
+static bool reply_and_clear(struct bytes *text, const struct control_client *client) {
+    if (!reply(client, text)) {
         return false;
     }
-    bytes_free(&show->held);
+    bytes_free(text);
     return true;
 }
 
@@ -130,7 +130,11 @@ static bool serve_client(struct control *control, struct control_client *client)
         return reply(client, NULL);
     case REQUEST_FLUSH:
         flush(control->service, show_end_lines);
-        return client->holds ? reply_with_held(show, client) : reply(client, NULL);
+        return client->holds ? reply_and_clear(&show->held, client) : reply(client, NULL);
+    case REQUEST_FINDINGS:
+        flush(control->service, show_flush);
+        checker_begin_anew(&control->service->checker);
+        return reply_and_clear(&show->findings, client);
     case REQUEST_WATCH:
         client->watches = true;
         return reply(client, NULL);

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "host/exec/background.h"
+#include "host/exec/checks.h"
 #include "host/exec/environment.h"
 #include "host/exec/serve.h"
 #include "host/tool/say.h"
@@ -45,6 +46,7 @@ static bool prepare(struct exec *exec, struct dprint_error *error) {
                              &exec->environment, error) &&
            tensors_open(&exec->tensors, error) && open_service(exec, error) &&
            control_open(&exec->control, exec->scratch.data, &exec->environment, error) &&
+           exec_checks_open(exec, error) &&
            tensors_listen(&exec->tensors, exec->control.folder.data, exec->builds.resources.kernel, error);
 }
 

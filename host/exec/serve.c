@@ -4,6 +4,7 @@
 
 #include "host/exec/background.h"
 #include "host/exec/build/root.h"
+#include "host/exec/checks.h"
 #include "host/exec/command_waits.h"
 #include "host/exec/op_window.h"
 #include "host/exec/taps.h"
@@ -249,6 +250,7 @@ int serve_command(struct exec *exec) {
     server_set_hooks(exec->service.server,
                      &(struct server_hooks){
                          .presence = presence, .on_unknown_kernel = find_kernel, .name_op = name_op, .context = exec});
+    exec_checks_start(exec);
     taps_start(&exec->service, exec->options);
     hang_watch_start(&exec->hangs, &exec->service);
     exec->hangs.watchdog.command = command_waits_of(&exec->processes);

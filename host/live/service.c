@@ -24,7 +24,10 @@ bool service_open(struct service *service, const struct live_options *options, e
     service->options = options;
     service->role = role;
     service->selection = dprint_selection_create(own_environment(), error);
-    return service->selection != NULL;
+    if (options->checks.is_on && options->when_full.given && options->when_full.index != DPRINT_WAIT) {
+        return dprint_fail(error, DPRINT_ERROR_USAGE, "--check must lose no finding, so it needs --when-full wait");
+    }
+    return service->selection != NULL && checker_open(&service->checker, &options->checks, error);
 }
 
 bool service_open_device(struct service *service, const char *fallback, struct dprint_error *error) {
@@ -85,6 +88,9 @@ static void configure_server(struct service *service) {
     note_origin(service);
     struct launch_filter filter = filter_launches(service->show.filter);
     server_set_filter(service->server, &filter);
+    if (service->options->checks.is_on) {
+        checker_start(&service->checker, service->server, service->device, service->show.filter);
+    }
     if (show_takes_bundles(&service->show)) {
         dprint_server_allow_bundles(service->server);
     }
@@ -224,6 +230,10 @@ int service_finish_output(struct service *service) {
     if (service->server_has_finished && !show_finish(&service->show, &error)) {
         service_fail(service, &error);
     }
+    checker_say_totals(&service->checker);
+    if (service->options->checks.is_on && variables_narrow(service->selection)) {
+        say(DPRINT_NOTE, "--check has seen only the cores and RISCs that the " VARIABLE_PREFIX "* variables select");
+    }
     if (service->failure.status != DPRINT_OK) {
         show_flush(&service->show, &error);
         return say_failure(&service->failure);
@@ -237,6 +247,7 @@ int service_finish(struct service *service) {
 }
 
 void service_close(struct service *service) {
+    checker_close(&service->checker);
     show_close(&service->show);
     dprint_server_destroy(service->server);
     dprint_device_close(service->device);

@@ -1,6 +1,7 @@
 /* What the commands that read a device share: a server, the showing of its records, and the pace of polling. */
 #pragma once
 
+#include "host/check/checker.h"
 #include "host/live/options.h"
 #include "host/server/selection.h"
 #include "host/server/server.h"
@@ -20,6 +21,7 @@ struct service {
     struct dprint_device *device;
     struct dprint_server *server;
     struct show show;
+    struct checker checker;
     bool appends; /* to the files of an earlier service. Set it before service_start() */
     int wake_fd;  /* a pause ends when it is readable; or zero */
     uint64_t flushed_ns, pause_ns;

@@ -6,12 +6,6 @@ void server_listen_to_checks(struct dprint_server *server, const struct check_li
     decoder_listen_to_checks(server->sink.decoder, listener->on_piece, listener->context);
 }
 
-void server_settle_checks(struct dprint_server *server, bool is_urgent) {
-    if (server->checks.settle != NULL) {
-        server->checks.settle(server->checks.context, is_urgent);
-    }
-}
-
 void ring_pass_overflow(struct dprint_server *server, struct block *block, struct ring *ring, uint32_t op,
                         uint32_t kernel) {
     server_prepare_names(server, block->core.chip, op, kernel);

@@ -59,7 +59,11 @@ static inline bool block_is_recorder(const struct dprint_server *server, const s
 
 /* ---- checks.c ---- */
 
-void server_settle_checks(struct dprint_server *server, bool is_urgent);
+static inline void server_settle_checks(struct dprint_server *server, bool is_urgent) {
+    if (server->checks.settle != NULL) {
+        server->checks.settle(server->checks.context, is_urgent);
+    }
+}
 
 /* There must be a listener. */
 void ring_pass_overflow(struct dprint_server *server, struct block *block, struct ring *ring, uint32_t op,

@@ -3,6 +3,7 @@
  *
  *   socket       A stream socket for the requests below. Each gets a reply: a 64-bit size, and that much text.
  *   labels.PID   A file that a process may make and append to; see op_labels.h.
+ *   checks/PID   With --check, a file that a process may make and append to; see host/check/tensor_map.h.
  *   capture      A link to the capture, if there is one.
  *
  * This side needs only libc, since it runs inside other people's programs. python/tt_dprint/_control.py is another.
@@ -21,6 +22,8 @@ enum request {
     REQUEST_SHOW = 'R',  /* Show what is held, and hold no more */
     REQUEST_FLUSH = 'F', /* Take all that the kernels have printed, and write it out. The reply is what is held */
     REQUEST_WATCH = 'W', /* Send a second reply at a hang, a failed assertion or a timeout, with the reports so far */
+    REQUEST_FINDINGS =
+        'C', /* As F, but the reply is the findings of --check since the last C, which may now come again */
 
     /* A 64-bit size follows, and then a text and the entries of the sender's environment, each with its NUL. */
     REQUEST_VARIABLES = 'V', /* tt-metal is reading its variables. The reply is pairs of entries: old, and new */
