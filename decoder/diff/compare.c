@@ -60,37 +60,62 @@ static struct correlation correlation_of(const struct sums *sums) {
     return correlation;
 }
 
+struct tally {
+    struct difference difference;
+    struct sums sums;
+};
+
+/* Returns whether the element is a mismatch. */
+static inline bool tally_add(struct tally *tally, const struct compared_values *values, size_t index, uint32_t row,
+                             uint32_t column, const struct tolerance *tolerance) {
+    struct difference *difference = &tally->difference;
+    const double actual = values->actual[index];
+    const double expected = values->expected[index];
+    const bool is_mismatch =
+        !is_within(tolerance, actual, values->expected_rounded[index]) && !is_within(tolerance, actual, expected);
+    difference->mismatches += is_mismatch ? 1 : 0;
+    if (!isfinite(actual) || !isfinite(expected)) {
+        difference->unlike_specials += is_mismatch ? 1 : 0;
+        return is_mismatch;
+    }
+    sums_add(&tally->sums, actual, expected);
+    if (fabs(actual - expected) > difference->largest_error) {
+        difference->largest_error = fabs(actual - expected);
+        difference->largest_row = row;
+        difference->largest_column = column;
+    }
+    return is_mismatch;
+}
+
+static struct difference tally_end(struct tally *tally, struct tile_shape shape) {
+    tally->difference.elements = (uint64_t)shape.rows * shape.columns;
+    tally->difference.correlation = correlation_of(&tally->sums);
+    return tally->difference;
+}
+
 struct difference compare_values(const struct compared_values *values, const struct tolerance *tolerance,
                                  struct mismatches *found) {
-    struct difference difference = {.elements = (uint64_t)values->shape.rows * values->shape.columns};
-    struct sums sums = {0};
+    struct tally tally = {0};
     *found = (struct mismatches){0};
     for (uint32_t row = 0; row < values->shape.rows; row++) {
         for (uint32_t column = 0; column < values->shape.columns; column++) {
-            size_t index = (size_t)row * values->elements->columns + column;
-            double actual = values->actual[index];
-            double expected = values->expected[index];
-            double rounded = values->expected_rounded[index];
-            bool are_finite = isfinite(actual) && isfinite(expected);
-            if (!is_within(tolerance, actual, rounded) && !is_within(tolerance, actual, expected)) {
+            const size_t index = (size_t)row * values->elements->columns + column;
+            if (tally_add(&tally, values, index, row, column, tolerance)) {
                 mismatches_add(found, values->elements,
-                               (struct mismatch){.row = row, .column = column, .value = actual, .expected = rounded});
-                difference.unlike_specials += are_finite ? 0 : 1;
-            }
-            if (!are_finite) {
-                continue;
-            }
-            sums_add(&sums, actual, expected);
-            if (fabs(actual - expected) > difference.largest_error) {
-                difference.largest_error = fabs(actual - expected);
-                difference.largest_row = row;
-                difference.largest_column = column;
+                               (struct mismatch){row, column, values->actual[index], values->expected_rounded[index]});
             }
         }
     }
-    difference.mismatches = found->count;
-    difference.correlation = correlation_of(&sums);
-    return difference;
+    return tally_end(&tally, values->shape);
+}
+
+struct difference compare_row(const struct compared_values *values, const struct tolerance *tolerance,
+                              bool *mismatches) {
+    struct tally tally = {0};
+    for (uint32_t column = 0; column < values->shape.columns; column++) {
+        mismatches[column] = tally_add(&tally, values, column, 0, column, tolerance);
+    }
+    return tally_end(&tally, values->shape);
 }
 
 /* The pairwise update of Chan, Golub and LeVeque. */
@@ -139,4 +164,12 @@ bool difference_passes(const struct difference *difference, const struct toleran
     /* A correlation sees neither a constant tile nor a NaN. */
     bool elements_decide = tolerance->by_elements || isnan(correlation) || difference->unlike_specials != 0;
     return !elements_decide || difference->mismatches == 0;
+}
+
+struct dprint_diff_figures difference_figures(const struct difference *difference) {
+    return (struct dprint_diff_figures){.pcc = difference_correlation(difference),
+                                        .largest_error = difference->largest_error,
+                                        .elements = difference->elements,
+                                        .mismatches = difference->mismatches,
+                                        .not_finite = difference->unlike_specials};
 }

@@ -17,6 +17,10 @@ struct tolerance {
 bool tolerance_from_options(struct tolerance *tolerance, const struct dprint_diff_options *given,
                             struct dprint_error *error);
 
+static inline bool tolerance_is_exact(const struct tolerance *tolerance) {
+    return tolerance->absolute == 0 && tolerance->relative == 0 && !tolerance->by_correlation;
+}
+
 /* Moments about the means, which stay exact enough for values far from zero. */
 struct correlation {
     double count, means[2], squares[2], product;
@@ -35,12 +39,16 @@ struct difference {
 /* Arrays in the shape of `elements`. A value passes if it is close to either expected one. */
 struct compared_values {
     const struct elements *elements;
-    struct shape shape;
+    struct tile_shape shape;
     const double *actual, *expected, *expected_rounded;
 };
 
 struct difference compare_values(const struct compared_values *values, const struct tolerance *tolerance,
                                  struct mismatches *found);
+
+/* The same for one row, which needs no `elements`. It marks each mismatch. */
+struct difference compare_row(const struct compared_values *values, const struct tolerance *tolerance,
+                              bool *mismatches);
 
 /* Keeps the place of the larger error. */
 void difference_add(struct difference *total, const struct difference *part);
@@ -49,3 +57,5 @@ void difference_add(struct difference *total, const struct difference *part);
 double difference_correlation(const struct difference *difference);
 
 bool difference_passes(const struct difference *difference, const struct tolerance *tolerance);
+
+struct dprint_diff_figures difference_figures(const struct difference *difference);

@@ -9,21 +9,39 @@ struct dprint_diff *diff_create(struct dprint_error *error) {
     struct dprint_diff *diff = calloc(1, sizeof *diff);
     if (diff == NULL) {
         fail_memory(error);
+        return NULL;
     }
+    diff->figures = UNKNOWN_FIGURES;
     return diff;
 }
 
-/* A source's name dies with its reader. */
-static const char *keep_risc_name(struct dprint_diff *diff, const char *name) {
-    const void *kept = map_slot(&diff->risc_names, name, strlen(name) + 1, 0);
-    diff->findings.failed |= kept == NULL;
-    return kept != NULL ? map_key(kept) : NULL;
+const char *diff_keep_text(struct dprint_diff *diff, const char *text) {
+    const void *kept = map_slot(&diff->texts, text, strlen(text) + 1, 0);
+    diff->text.failed |= kept == NULL;
+    return kept != NULL ? map_key(kept) : "";
+}
+
+void diff_add_tensor(struct dprint_diff *diff, const struct dprint_compared_tensor *tensor) {
+    struct dprint_diff_figures *total = &diff->figures;
+    const struct dprint_diff_figures *own = &tensor->figures;
+    if (diff->tensors.count == 0 || isnan(own->largest_error)) {
+        *total = *own;
+    } else if (!isnan(total->largest_error)) {
+        /* The equal tensors' PCC of 1 must not stand for one that has none. */
+        const bool lacks_pcc = isnan(own->pcc) || isnan(total->pcc);
+        total->pcc = lacks_pcc ? NAN : fmin(total->pcc, own->pcc);
+        total->largest_error = fmax(total->largest_error, own->largest_error);
+        total->elements += own->elements;
+        total->mismatches += own->mismatches;
+        total->not_finite += own->not_finite;
+    }
+    diff->text.failed |= !VECTOR_PUSH(&diff->tensors, *tensor);
 }
 
 void diff_add_finding(struct dprint_diff *diff, struct dprint_finding finding, const struct record *record) {
     if (record != NULL) {
         finding.core = record->view.source->core;
-        finding.risc_name = keep_risc_name(diff, record->view.source->risc_name);
+        finding.risc_name = diff_keep_text(diff, record->view.source->risc_name);
         finding.process = record->view.process;
         finding.op = record->view.op;
     }
@@ -80,6 +98,14 @@ const char *dprint_diff_text(const struct dprint_diff *diff) {
     return diff->text.data;
 }
 
+const struct dprint_diff_figures *dprint_diff_figures(const struct dprint_diff *diff) {
+    return &diff->figures;
+}
+
+const struct dprint_compared_tensor *dprint_diff_compared(const struct dprint_diff *diff, size_t index) {
+    return index < diff->tensors.count ? &diff->tensors.items[index] : NULL;
+}
+
 const struct dprint_finding *dprint_diff_finding(const struct dprint_diff *diff, size_t index) {
     return index < diff->findings.count ? &diff->findings.items[index] : NULL;
 }
@@ -88,7 +114,8 @@ void dprint_diff_destroy(struct dprint_diff *diff) {
     if (diff == NULL) {
         return;
     }
-    map_free(&diff->risc_names);
+    map_free(&diff->texts);
+    VECTOR_FREE(&diff->tensors);
     VECTOR_FREE(&diff->findings);
     bytes_free(&diff->text);
     free(diff);

@@ -119,7 +119,7 @@ void values_round(const struct elements *elements, double *values) {
     }
 }
 
-uint64_t values_hash(const double *values, uint32_t width, struct shape shape) {
+uint64_t values_hash(const double *values, uint32_t width, struct tile_shape shape) {
     const uint64_t odd = 0x9E3779B97F4A7C15u;
     uint64_t hash = 0;
     for (uint32_t row = 0; row < shape.rows; row++) {

@@ -4,11 +4,11 @@
 #include "decoder/events/elements.h"
 
 /* Of a tile, or of the part of one that is not padding. */
-struct shape {
+struct tile_shape {
     uint32_t rows, columns;
 };
 
-static inline bool shapes_equal(struct shape a, struct shape b) {
+static inline bool shapes_equal(struct tile_shape a, struct tile_shape b) {
     return a.rows == b.rows && a.columns == b.columns;
 }
 
@@ -21,7 +21,7 @@ void values_load(const struct elements *elements, double *values);
 void values_round(const struct elements *elements, double *values);
 
 /* The same for values that agree. `width` is that of the whole tile. */
-uint64_t values_hash(const double *values, uint32_t width, struct shape shape);
+uint64_t values_hash(const double *values, uint32_t width, struct tile_shape shape);
 
 /* NaN equals NaN here, and the two zeros equal each other. */
 static inline bool values_agree(double a, double b) {

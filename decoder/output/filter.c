@@ -184,7 +184,7 @@ struct launch_filter filter_launches(const struct dprint_filter *filter) {
     return launches;
 }
 
-static void forget_decisions(struct dprint_filter *filter) {
+void filter_forget_records(struct dprint_filter *filter) {
     filter->decisions.count = 0;
     filter->latest_kernel = NULL;
     filter->latest_op = (struct op_texts){0};
@@ -204,7 +204,7 @@ bool dprint_filter_add(struct dprint_filter *filter, const char *name, const cha
         return dprint_fail(error, DPRINT_ERROR_USAGE, "%s is longer than the limit of %u bytes", name, MAX_VALUE_BYTES);
     }
     filter->given[key] = true;
-    forget_decisions(filter);
+    filter_forget_records(filter);
     switch (key) {
     case OP:
         return op_list_parse(&filter->ops, name, value, error);
@@ -226,7 +226,7 @@ bool dprint_filter_add(struct dprint_filter *filter, const char *name, const cha
 void filter_set_source_test(struct dprint_filter *filter, source_test *test, const void *context) {
     filter->test = test;
     filter->test_context = context;
-    forget_decisions(filter);
+    filter_forget_records(filter);
 }
 
 bool dprint_filter_is_empty(const struct dprint_filter *filter) {
@@ -339,11 +339,33 @@ static bool keeps_buffer(const struct dprint_filter *filter, const struct dprint
     return false;
 }
 
+bool filter_chooses_chips(const struct dprint_filter *filter) {
+    return filter->given[CHIP] && !filter->numbers[CHIP].all;
+}
+
+bool filter_chooses_ops(const struct dprint_filter *filter) {
+    return filter->given[OP];
+}
+
+bool filter_looks_inside_ops(const struct dprint_filter *filter) {
+    static const enum key keys[] = {LAUNCH, BUFFER, CORE, ETH_CORE, RISC, KERNEL, SOURCE};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (filter->given[keys[i]]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool filter_keeps_place_of_tensor(const struct dprint_filter *filter, const struct dprint_record *record) {
+    return has_number(filter, RANK, record_of(record)->rank) && has_number(filter, PROCESS, record->process) &&
+           has_number(filter, CHIP, record_of(record)->chip);
+}
+
 /* A tensor is of no core or kernel, so the filters of those let it pass. Any op of its call chooses it. */
 static bool keeps_tensor(struct dprint_filter *filter, const struct dprint_record *record) {
     struct dprint_recorded_tensor tensor;
-    if (!dprint_record_tensor(record, &tensor) || !has_number(filter, RANK, tensor.rank) ||
-        !has_number(filter, PROCESS, record->process) || !has_number(filter, CHIP, tensor.chip)) {
+    if (!filter_keeps_place_of_tensor(filter, record) || !dprint_record_tensor(record, &tensor)) {
         return false;
     }
     const struct op_texts texts = {.name = tensor.op_names, .call = record->op_call, .callers = tensor.callers};

@@ -23,5 +23,16 @@ bool filter_names_ops(const struct dprint_filter *filter);
 /* One of the names, calls and lines among them that nothing has matched so far, or null after the last. */
 const char *filter_unmatched_op(const struct dprint_filter *filter, size_t index);
 
+/* Whether it has conditions on chips; on ops; and on anything that a tensor lacks, such as a core or a buffer. */
+bool filter_chooses_chips(const struct dprint_filter *filter);
+bool filter_chooses_ops(const struct dprint_filter *filter);
+bool filter_looks_inside_ops(const struct dprint_filter *filter);
+
+/* Whether it keeps a tensor's rank, process and chip. */
+bool filter_keeps_place_of_tensor(const struct dprint_filter *filter, const struct dprint_record *record);
+
+/* Makes it fit for the records of another reader. */
+void filter_forget_records(struct dprint_filter *filter);
+
 /* The conditions that a kernel can apply by itself. They stay the filter's. */
 struct launch_filter filter_launches(const struct dprint_filter *filter);

@@ -301,6 +301,7 @@ const struct dprint_origin *dprint_reader_origin(struct dprint_reader *reader, s
         .selection = origin_fact(origin, "selection"),
         .filter = origin_fact(origin, "filter"),
         .ending = origin_fact(origin, "ending"),
+        .unseen = origin_fact(origin, "unseen"),
     };
     return &input->origin;
 }

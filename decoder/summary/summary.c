@@ -150,6 +150,11 @@ static void append_all(struct bytes *out, struct summary *summary, const struct 
     for (uint32_t chip = 0; chip < origin->chip_count; chip++) {
         append_chip(out, summary->reader, chip);
     }
+    SCOPED(bytes) unseen = {0};
+    if (origin->unseen != NULL) {
+        bytes_printf(&unseen, "chip%s %s", strchr(origin->unseen, ',') != NULL ? "s" : "", origin->unseen);
+    }
+    append_row(out, "Not seen:", bytes_string(&unseen));
     if (summary->failures > 1) {
         bytes_printf(&summary->first_failure, " (and %" PRIu64 " more)", summary->failures - 1);
     }

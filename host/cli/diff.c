@@ -1,11 +1,16 @@
 #include <dprint/diff.h>
+#include <dprint/printer.h>
 #include <dprint/server.h>
+#include <stdio.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "host/cli/commands.h"
 #include "host/show/filter.h"
 #include "host/tool/say.h"
-#include <stdio.h>
+#include "util/clock.h"
+
+#define PROGRESS_PERIOD_NS (500 * NS_PER_MS)
 
 static bool is_npy(const char *path) {
     const char *suffix = strrchr(path, '.');
@@ -29,9 +34,18 @@ static struct dprint_diff *compare(const struct dprint_diff_input sides[2], cons
     return dprint_diff_runs(&sides[0], &sides[1], options, error);
 }
 
+static void show_progress(void *shown_ns, double share) {
+    const uint64_t now = monotonic_ns();
+    if (now - *(uint64_t *)shown_ns >= PROGRESS_PERIOD_NS && share > 0 && share < 1) {
+        *(uint64_t *)shown_ns = now;
+        say_progress(share);
+    }
+}
+
 static struct dprint_diff *compare_selected(const struct options *options, const struct dprint_selection *selection,
                                             struct dprint_error *error) {
     const struct diff_options *limits = &options->diff;
+    uint64_t shown_ns = monotonic_ns();
     const struct dprint_diff_options criteria = {
         .size = sizeof criteria,
         .atol = limits->atol.value,
@@ -39,6 +53,8 @@ static struct dprint_diff *compare_selected(const struct options *options, const
         .has_pcc = limits->pcc.given,
         .pcc = limits->pcc.value,
         .also_elements = limits->atol.given || limits->rtol.given,
+        .on_progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+        .context = &shown_ns,
     };
     struct dprint_diff_input sides[2] = {0};
     bool ok = true;
@@ -49,13 +65,32 @@ static struct dprint_diff *compare_selected(const struct options *options, const
         ok = sides[i].filter != NULL;
     }
     struct dprint_diff *diff = ok ? compare(sides, &criteria, error) : NULL;
+    say_progress(1);
+    if (diff != NULL) {
+        say_unmatched_ops(sides[is_npy(options->operands[1]) ? 0 : 1].filter);
+    }
     dprint_filter_destroy(sides[0].filter);
     dprint_filter_destroy(sides[1].filter);
     return diff;
 }
 
+static bool write_json(const struct dprint_diff *diff, struct dprint_error *error) {
+    const size_t size = dprint_diff_json(diff, NULL, 0);
+    SCOPED_MEMORY char *text = size != SIZE_MAX ? malloc(size + 1) : NULL;
+    if (text == NULL || dprint_diff_json(diff, text, size + 1) != size) {
+        return fail_memory(error);
+    }
+    puts(text);
+    return true;
+}
+
 int command_diff(const struct options *options) {
+    const enum dprint_output format = (enum dprint_output)options->show.format.index;
     struct dprint_error error;
+    if (format != DPRINT_OUTPUT_TEXT && format != DPRINT_OUTPUT_JSON) {
+        dprint_fail(&error, DPRINT_ERROR_USAGE, "diff has --format text and json");
+        return say_failure(&error);
+    }
     struct dprint_selection *selection = dprint_selection_create(own_environment(), &error);
     if (selection == NULL) {
         return say_failure(&error);
@@ -66,8 +101,12 @@ int command_diff(const struct options *options) {
     if (diff == NULL) {
         return say_failure(&error);
     }
-    fputs(dprint_diff_text(diff), stdout);
     int status = dprint_diff_agrees(diff) ? STATUS_DONE : STATUS_FAILED;
+    if (format == DPRINT_OUTPUT_TEXT) {
+        fputs(dprint_diff_text(diff), stdout);
+    } else if (!write_json(diff, &error)) {
+        status = say_failure(&error);
+    }
     dprint_diff_destroy(diff);
     return status;
 }

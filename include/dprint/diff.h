@@ -1,5 +1,5 @@
 /*
- * Compares a capture's tiles with a golden tensor, or one run with another:
+ * Compares a capture's tensors or tiles with a golden tensor, or one run with another:
  *
  *     struct dprint_diff_input run = {.size = sizeof run, .capture_path = "run.dplog"};
  *     struct dprint_diff *diff = dprint_diff_npy(&run, "golden.npy", NULL, &error);
@@ -8,12 +8,14 @@
  *     }
  *     dprint_diff_destroy(diff);
  *
- * Time and memory grow in step with the number of tiles. A result does not change, so any thread may read it.
+ * Time and memory grow in step with the number of tiles and tensors. Of the tensors' elements, it holds one tensor for
+ * each capture and at most 64 MiB more. A result does not change, so any thread may read it.
  */
 #ifndef DPRINT_DIFF_H
 #define DPRINT_DIFF_H
 
 #include <dprint/filter.h>
+#include <dprint/tensor.h>
 
 /* The result of a comparison. */
 struct dprint_diff;
@@ -44,11 +46,19 @@ struct dprint_diff_options {
     bool has_pcc;       /* the Pearson correlation decides instead; elements only where it cannot */
     double pcc;         /* the lowest that passes */
     bool also_elements; /* with `has_pcc`: every element must pass too */
+
+    /* Takes the share of the work that is done, now and then. It may be null. */
+    void (*on_progress)(void *context, double share);
+    void *context;
 };
 
 /*
- * Finds each whole tile of the capture in the golden tensor, and compares the two. A tile's place is the page that the
- * kernel gave, or else follows from its content. The last two dimensions are cut into tiles; padding is not compared.
+ * Compares the golden tensor with the recorded results that have its shape: with those that the filter chooses by their
+ * op, or else with the last. The parts on several chips may each be the whole, or be joined along one dimension.
+ *
+ * Without such a result, or with a filter on buffers, cores or kernels, it finds each whole tile of the capture in the
+ * golden tensor, and compares the two. A tile's place is the page that the kernel gave, or else follows from its
+ * content. The last two dimensions are cut into tiles; padding is not compared.
  *
  * `options` may be null. The caller destroys the result. Returns null with DPRINT_ERROR_USAGE for a tensor or an option
  * that cannot be used, and with DPRINT_ERROR_DATA if the capture is damaged, has no tile, or has over 1 GiB of them.
@@ -63,9 +73,12 @@ DPRINT_API struct dprint_diff *dprint_diff_npy(const struct dprint_diff_input *r
                                                const struct dprint_diff_options *options, struct dprint_error *error);
 
 /*
- * Compares each RISC's prints and each tapped buffer's tiles with those of the other run, in order. Times, op ids and
- * the order between RISCs do not count. The options apply to tiles and other arrays, with `a` as the expected side.
- * Runs do not agree if one has a gap, or has a hang or another failure that the other lacks.
+ * Lines up the ttnn calls of two runs, and compares their tensors. It reads a capture again for the elements, so one
+ * that needs that must be a file. A filter chooses the tensors that count, and their inputs are judged all the same.
+ *
+ * It also compares each RISC's prints and each tapped buffer's tiles with those of the other run, in order. Times, op
+ * ids and the order between RISCs do not count. The options apply to tiles and other arrays, with `a` as the expected
+ * side. Runs do not agree if one has a gap, or has a hang or another failure that the other lacks.
  *
  * It fails as above, and with DPRINT_ERROR_DATA if over 1 GiB of records have to wait for their counterparts.
  */
@@ -77,6 +90,47 @@ DPRINT_API bool dprint_diff_agrees(const struct dprint_diff *diff);
 /* The report for people, in whole lines. The result owns it. */
 DPRINT_API const char *dprint_diff_text(const struct dprint_diff *diff);
 
+/* Writes the whole result as one JSON object (docs/analysis.md), as dprint_record_json() does a record. */
+DPRINT_API size_t dprint_diff_json(const struct dprint_diff *diff, char *text, size_t capacity);
+
+struct dprint_diff_figures {
+    double pcc;           /* of the finite elements. NaN if a side is constant, or if it is not known */
+    double largest_error; /* likewise. If it is NaN, no elements were compared, and the counts are zero */
+    uint64_t elements;
+    uint64_t mismatches; /* beyond atol and rtol */
+    uint64_t not_finite; /* those of them with a NaN or an infinity on one side */
+};
+
+/* Those of the golden tensor. Between runs, those of all tensors together, with the lowest PCC. The result owns them.
+ */
+DPRINT_API const struct dprint_diff_figures *dprint_diff_figures(const struct dprint_diff *diff);
+
+/* The call of a tensor, as in struct dprint_recorded_tensor. A text that is not known is empty. */
+struct dprint_tensor_maker {
+    uint32_t process, op;
+    const char *op_name, *call, *line, *callers, *label, *dtype;
+    enum dprint_tensor_role role;
+    uint32_t index;
+};
+
+/* A tensor on all of its chips. Later versions may add members. */
+struct dprint_compared_tensor {
+    struct dprint_tensor_maker expected; /* in run A. Against a golden tensor, it is zeroed */
+    struct dprint_tensor_maker actual;
+    uint32_t dimensions;
+    uint32_t shape[DPRINT_MAX_DIMENSIONS]; /* on one chip */
+    bool is_equal, passes;
+    bool departs;  /* between runs: it does not pass, and no input accounts for that */
+    bool is_first; /* it is the one that the text describes */
+    struct dprint_diff_figures figures;
+    uint64_t worst_element; /* if it has mismatches: an index in C order, on that chip */
+    uint32_t worst_chip;
+};
+
+/* Returns one tensor, in the order of the run, or null after the last. The result owns it. */
+DPRINT_API const struct dprint_compared_tensor *dprint_diff_compared(const struct dprint_diff *diff, size_t index);
+
+/* Findings are about tiles and prints. */
 enum dprint_finding_type {
     /* Against a golden tensor. `tile` counts the tensor's tiles, as a page number does. */
     DPRINT_FINDING_WRONG = 0,    /* it has elements beyond the tolerance, even if the PCC lets them pass */

@@ -64,6 +64,7 @@ struct dprint_origin {
     const char *selection; /* the variables that chose whose prints were captured */
     const char *filter;    /* the options that made kernels print less */
     const char *ending;    /* how the run ended */
+    const char *unseen;    /* the chips that could not be served, as in "4, 5" */
 };
 
 /*

@@ -1,31 +1,19 @@
-/* The two comparisons. Each returns (agrees, text, findings), where a finding is a tuple in the order of its struct. */
+/* The two comparisons. Each returns its result as JSON. */
 #include "python/native/native.h"
 
 #define MAX_DIMENSIONS 64 /* as in NumPy */
-
-static PyObject *finding_of(const struct dprint_finding *finding) {
-    return Py_BuildValue(
-        "iI(II)zINKKKNI", (int)finding->type, finding->core.chip, finding->core.x, finding->core.y, finding->risc_name,
-        finding->op, finding->in_buffer ? PyLong_FromUnsignedLong(finding->buffer) : Py_NewRef(Py_None),
-        (unsigned long long)finding->tile, (unsigned long long)finding->element,
-        (unsigned long long)finding->mismatches, PyBool_FromLong(finding->ambiguous), finding->process);
-}
 
 /* Takes the comparison over. */
 static PyObject *result_of(struct dprint_diff *diff, const struct dprint_error *error) {
     if (diff == NULL) {
         return raise_error(error);
     }
-    PyObject *findings = PyList_New(0);
-    for (size_t i = 0; findings != NULL && dprint_diff_finding(diff, i) != NULL; i++) {
-        PyObject *finding = finding_of(dprint_diff_finding(diff, i));
-        if (finding == NULL || PyList_Append(findings, finding) != 0) {
-            Py_CLEAR(findings);
-        }
-        Py_XDECREF(finding);
+    const size_t size = dprint_diff_json(diff, NULL, 0);
+    PyObject *result = size == SIZE_MAX ? PyErr_NoMemory() : PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (result != NULL && dprint_diff_json(diff, PyBytes_AsString(result), size + 1) != size) {
+        Py_DECREF(result);
+        result = PyErr_NoMemory();
     }
-    PyObject *result =
-        Py_BuildValue("NyN", PyBool_FromLong(dprint_diff_agrees(diff)), dprint_diff_text(diff), findings);
     dprint_diff_destroy(diff);
     return result;
 }

@@ -76,8 +76,7 @@ def await_readable(socket: int, /) -> bool: ...
 
 # atol, rtol, pcc, and whether the elements must pass beside the pcc.
 _Options = tuple[float, float, float | None, bool]
-# Whether the sides agree, the report, and each finding's fields.
-_Result = tuple[bool, bytes, list[tuple[Any, ...]]]
+_Result = bytes  # JSON
 
 def diff_tensor(
     capture: bytes,

@@ -102,12 +102,12 @@ Test(diff, a_page_decides_where_content_cannot) {
     expect_has(report, "3 compared, 2 with mismatches, 1 missing, 1 without a place\n");
 }
 
-Test(diff, tiles_that_are_like_none_get_a_guessed_place_and_say_so) {
+Test(diff, tiles_that_are_like_none_get_no_place_and_leave_no_pcc) {
     print_tiles("Float16_b", "random.normal(size=(128, 128))",
                 "for i in 3, 9: tiles[i] = random.normal(size=(32, 32))");
     const char *report = diff("", 1);
-    expect_has(report, "16 compared, 2 with mismatches\n");
-    expect_has(report, "The match is ambiguous for 2 tiles");
+    expect_has(report, "14 compared, 0 with mismatches, 2 without a place\n");
+    expect_has(report, "PCC:           not known, since some tiles have no place\nVerdict:       differs\n");
 }
 
 Test(diff, a_vector_is_one_row_and_bfloat16_may_be_saved_as_integers) {

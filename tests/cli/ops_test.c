@@ -189,6 +189,13 @@ Test(ops, diff_compares_hangs_by_their_reason_and_not_by_their_words) {
                   "");
 }
 
+Test(ops, info_and_diff_name_the_chips_that_were_not_seen, .init = start_capture) {
+    put_fields((struct event){.type = EVENT_FACT}, "unseen", "4, 5");
+    end_capture();
+    expect_has(sh_ok("tt-dprint info c.dplog"), "Not seen:  chips 4, 5\n");
+    expect_has(sh_ok("tt-dprint diff c.dplog c.dplog"), "c.dplog has no prints, taps or hangs of chips 4, 5, ");
+}
+
 Test(ops, a_capture_that_is_being_written_is_not_called_damaged, .init = start_capture) {
     expect_result(sh("tt-dprint decode c.dplog"), 0, "", "c.dplog is still being written");
     expect_has(sh_ok("tt-dprint info c.dplog"), "none yet: the capture is still being written\n");

@@ -31,7 +31,7 @@ static bool keep_tile(struct collection *collection, const struct record *record
     return true;
 }
 
-static bool take_record(struct collection *collection, const struct record *record, struct dprint_error *error) {
+bool collection_take(struct collection *collection, const struct record *record, struct dprint_error *error) {
     if (record->view.type == DPRINT_RECORD_LOST) {
         collection->unseen += record->view.count;
     } else if (record->view.type == DPRINT_RECORD_UNDECODED) {
@@ -72,23 +72,12 @@ static bool check_shapes(const struct collection *collection, struct dprint_erro
     return true;
 }
 
-bool collection_read(struct collection *collection, const struct diff_input *input, struct dprint_error *error) {
-    for (;;) {
-        const struct record *record = NULL;
-        if (!diff_input_next(input, &record, error)) {
-            return false;
-        }
-        if (record == NULL) {
-            break;
-        }
-        if (!take_record(collection, record, error)) {
-            return false;
-        }
-    }
+bool collection_finish(struct collection *collection, const struct diff_input *input, struct dprint_error *error) {
     if (collection->tiles.count == 0) {
         return dprint_fail(error, DPRINT_ERROR_DATA,
-                           "%s has no whole tile to compare%s. DPRINT_TILE or a tap gives them", input->name,
-                           diff_input_is_filtered(input) ? " that the filter keeps" : "");
+                           "%s has no whole tile to compare%s. DPRINT_TILE or a tap gives them, and `exec --tensors "
+                           "values` whole results",
+                           input->name, diff_input_is_filtered(input) ? " that the filter keeps" : "");
     }
     qsort(collection->tiles.items, collection->tiles.count, sizeof(struct printed_tile), by_source_then_order);
     return check_shapes(collection, error);

@@ -11,8 +11,10 @@ struct collection {
     size_t memory;
 };
 
-/* Fails unless there are tiles, and all have one shape. The collection is the caller's to free, also on failure. */
-bool collection_read(struct collection *collection, const struct diff_input *input, struct dprint_error *error);
+bool collection_take(struct collection *collection, const struct record *record, struct dprint_error *error);
+
+/* Fails unless there are tiles, and all have one shape. */
+bool collection_finish(struct collection *collection, const struct diff_input *input, struct dprint_error *error);
 void collection_free(struct collection *collection);
 
 /* If the tiles are of several ops or buffers, lines that list them. */

@@ -46,7 +46,7 @@ struct difference comparer_compare(const struct comparer *comparer, const struct
 /* Whether at most `allowed` of the sampled elements are too far off for any rounding to explain. */
 static bool samples_are_close(const struct comparer *comparer, const struct elements *printed, size_t place,
                               uint64_t allowed) {
-    const struct shape shape = golden_shape(comparer->golden, place);
+    const struct tile_shape shape = golden_shape(comparer->golden, place);
     const uint64_t count = (uint64_t)shape.rows * shape.columns;
     uint64_t misses = 0;
     for (uint64_t sample = 0; sample < min_u64(SAMPLES, count) && misses <= allowed; sample++) {
@@ -73,7 +73,7 @@ bool comparer_may_pass(const struct comparer *comparer, const struct elements *p
 bool comparer_fits_elsewhere(const struct comparer *comparer, const struct elements *printed, size_t place,
                              uint64_t mismatches) {
     const size_t count = comparer->golden->tile_count;
-    const struct shape shape = golden_shape(comparer->golden, place);
+    const struct tile_shape shape = golden_shape(comparer->golden, place);
     uint32_t compared = 0;
     for (size_t step = 1; step < count && compared < MAX_OTHER_PLACES; step++) {
         const size_t other = step % 2 == 1 ? (place + (step + 1) / 2) % count : (place + count - step / 2) % count;

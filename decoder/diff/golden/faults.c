@@ -22,7 +22,6 @@ static void compare_tile(struct comparison *comparison, const struct printed_til
     difference_add(&comparison->total, &difference);
     comparison->compared++;
     comparison->without_page += tile->elements.place.has_page ? 0 : 1;
-    comparison->guessed += tile->guessed ? 1 : 0;
     if (tile->repeated) {
         fault.type = DPRINT_FINDING_REPEATED;
         fault.other = &tiles[place->printed];
@@ -42,8 +41,20 @@ static bool compare_copy(struct comparison *comparison, struct printed_tile *til
     if (!match_tiles(&comparison->comparer, tiles, count, comparison->places)) {
         return false;
     }
+    size_t unplaced = 0;
+    size_t free_places = 0;
     for (size_t i = 0; i < count; i++) {
         compare_tile(comparison, tiles, &tiles[i]);
+        unplaced += tiles[i].place == NO_TILE && !tiles[i].elements.place.has_page ? 1 : 0;
+    }
+    for (size_t place = 0; place < comparison->golden.tile_count; place++) {
+        free_places += comparison->places[place].printed == NO_TILE ? 1 : 0;
+    }
+    /* Any of those may belong to any of these, so it is not known which are missing. */
+    if (unplaced != 0 && free_places != 0) {
+        comparison->unplaced += unplaced;
+        comparison->free_places += free_places;
+        return !comparison->faults.failed;
     }
     for (size_t place = 0; place < comparison->golden.tile_count; place++) {
         const struct golden_tile *tile = &comparison->places[place];
@@ -74,7 +85,7 @@ static size_t tiles_per_copy(const struct collection *collection, size_t tensor_
 bool comparison_find_faults(struct comparison *comparison, struct collection *collection, const struct npy *array,
                             const struct tolerance *tolerance) {
     const struct elements *sample = &collection->tiles.items[0].elements;
-    const struct shape tile = {.rows = sample->rows, .columns = sample->columns};
+    const struct tile_shape tile = {.rows = sample->rows, .columns = sample->columns};
     comparison->golden = golden_of(array, tile, collection->tiles.count);
     comparison->copy_size = tiles_per_copy(collection, comparison->golden.tile_count);
     comparison->places = calloc(comparison->golden.tile_count, sizeof *comparison->places);

@@ -24,8 +24,9 @@ struct comparison {
     VECTOR(struct fault) faults;
     size_t fault_counts[DPRINT_FINDING_EXTRA + 1];
     struct difference total;
-    size_t compared, guessed, without_page;
-    size_t largest_place; /* of the total's largest error */
+    size_t compared, without_page;
+    size_t unplaced, free_places; /* tiles that are like no golden one, and the places that they may have */
+    size_t largest_place;         /* of the total's largest error */
 };
 
 /* Places and compares every tile. False if memory ran out. The array and the tolerance must outlive the comparison. */

@@ -4,7 +4,7 @@ static size_t divide_up(size_t size, size_t step) {
     return (size + step - 1) / step;
 }
 
-struct golden golden_of(const struct npy *array, struct shape tile, size_t printed_count) {
+struct golden golden_of(const struct npy *array, struct tile_shape tile, size_t printed_count) {
     struct golden golden = {.array = array, .tile = tile, .height = 1, .width = array->count};
     if (array->dimensions >= 2) {
         golden.height = array->shape[array->dimensions - 2];
@@ -28,9 +28,10 @@ static size_t left_of(const struct golden *golden, size_t tile) {
     return tile % golden->across * golden->tile.columns;
 }
 
-struct shape golden_shape(const struct golden *golden, size_t tile) {
-    return (struct shape){.rows = (uint32_t)min_u64(golden->tile.rows, golden->height - top_of(golden, tile)),
-                          .columns = (uint32_t)min_u64(golden->tile.columns, golden->width - left_of(golden, tile))};
+struct tile_shape golden_shape(const struct golden *golden, size_t tile) {
+    return (struct tile_shape){.rows = (uint32_t)min_u64(golden->tile.rows, golden->height - top_of(golden, tile)),
+                               .columns =
+                                   (uint32_t)min_u64(golden->tile.columns, golden->width - left_of(golden, tile))};
 }
 
 size_t golden_element(const struct golden *golden, size_t tile, uint32_t row, uint32_t column) {
@@ -39,7 +40,7 @@ size_t golden_element(const struct golden *golden, size_t tile, uint32_t row, ui
 }
 
 void golden_load(const struct golden *golden, size_t tile, double *values) {
-    struct shape shape = golden_shape(golden, tile);
+    struct tile_shape shape = golden_shape(golden, tile);
     size_t first = golden_element(golden, tile, 0, 0);
     for (uint32_t row = 0; row < shape.rows; row++) {
         npy_read(golden->array, first + row * golden->width, shape.columns,
@@ -67,7 +68,7 @@ void golden_append_position(struct bytes *out, const struct golden *golden, size
 }
 
 void golden_append_slice(struct bytes *out, const struct golden *golden, size_t tile) {
-    struct shape shape = golden_shape(golden, tile);
+    struct tile_shape shape = golden_shape(golden, tile);
     append_index(out, golden->array, golden_element(golden, tile, 0, 0),
                  golden_element(golden, tile, shape.rows - 1, shape.columns - 1), 2);
 }

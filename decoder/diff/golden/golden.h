@@ -6,7 +6,7 @@
 
 struct golden {
     const struct npy *array;
-    struct shape tile;
+    struct tile_shape tile;
     size_t height, width; /* of one matrix */
     size_t down, across;  /* its tiles */
     size_t tile_count;
@@ -16,10 +16,10 @@ struct golden {
  * The array must not be empty. One of a single dimension is one row, as in ttnn; or it is a series of whole tiles, if
  * it has the size for that and `printed_count` is not that row's number of tiles.
  */
-struct golden golden_of(const struct npy *array, struct shape tile, size_t printed_count);
+struct golden golden_of(const struct npy *array, struct tile_shape tile, size_t printed_count);
 
 /* Without the tile's padding. */
-struct shape golden_shape(const struct golden *golden, size_t tile);
+struct tile_shape golden_shape(const struct golden *golden, size_t tile);
 
 /* An element's index in the array, in C order. */
 size_t golden_element(const struct golden *golden, size_t tile, uint32_t row, uint32_t column);

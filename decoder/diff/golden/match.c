@@ -5,8 +5,8 @@
 #define MAX_SHAPES 4u /* of the inside, two edges and the corner */
 
 static int largest_first(const void *a, const void *b) {
-    struct shape left = ((const struct tiles_of_shape *)a)->shape;
-    struct shape right = ((const struct tiles_of_shape *)b)->shape;
+    struct tile_shape left = ((const struct tiles_of_shape *)a)->shape;
+    struct tile_shape right = ((const struct tiles_of_shape *)b)->shape;
     return compare_numbers((uint64_t)right.rows * right.columns, (uint64_t)left.rows * left.columns);
 }
 
@@ -16,7 +16,7 @@ static size_t list_shapes(const struct golden *golden, struct tiles_of_shape sha
     const size_t corners[MAX_SHAPES] = {0, golden->across - 1, last - (golden->across - 1), last};
     size_t count = 0;
     for (size_t corner = 0; corner < MAX_SHAPES; corner++) {
-        struct shape shape = golden_shape(golden, corners[corner]);
+        struct tile_shape shape = golden_shape(golden, corners[corner]);
         size_t known = 0;
         while (known < count && !shapes_equal(shapes[known].shape, shape)) {
             known++;
@@ -44,6 +44,29 @@ static bool match_by_content(struct matching *matching) {
     return ok;
 }
 
+/* A tile that is like no golden one gets a place only if it is the one tile left, and that the one place. */
+static void match_last_tile(struct matching *matching) {
+    size_t tiles = 0;
+    size_t places = 0;
+    size_t tile = 0;
+    size_t place = 0;
+    for (size_t i = 0; i < matching->count; i++) {
+        if (matching->printed[i].place == NO_TILE && !matching->printed[i].elements.place.has_page) {
+            tiles++;
+            tile = i;
+        }
+    }
+    for (size_t i = 0; i < matching->comparer->golden->tile_count; i++) {
+        if (place_is_free(matching, i)) {
+            places++;
+            place = i;
+        }
+    }
+    if (tiles == 1 && places == 1) {
+        matching_assign(matching, tile, place);
+    }
+}
+
 bool match_tiles(const struct comparer *comparer, struct printed_tile *printed, size_t count,
                  struct golden_tile *places) {
     struct matching matching = {.comparer = comparer, .printed = printed, .count = count, .places = places};
@@ -69,6 +92,6 @@ bool match_tiles(const struct comparer *comparer, struct printed_tile *printed, 
     if (comparer->tolerance->by_elements && !match_by_swaps(&matching)) {
         return false;
     }
-    match_leftovers(&matching);
+    match_last_tile(&matching);
     return true;
 }

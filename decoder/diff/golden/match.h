@@ -15,7 +15,6 @@ struct printed_tile {
     /* match_tiles() fills in the rest. */
     size_t place;  /* a golden tile, or NO_TILE */
     bool repeated; /* another printed tile has that place */
-    bool guessed;  /* neither its page nor its content tells the place */
 };
 
 struct golden_tile {
@@ -24,8 +23,8 @@ struct golden_tile {
 };
 
 /*
- * A tile goes to its page if it has one. Otherwise it goes to an equal golden tile, then to a similar one, and last to
- * any that is left. The tiles have one shape, and are sorted by RISC and then by order. False if memory ran out.
+ * A tile goes to its page if it has one. Otherwise it goes to an equal golden tile, or to one that is clearly the
+ * most similar. The tiles have one shape, and are sorted by RISC and then by order. False if memory ran out.
  */
 bool match_tiles(const struct comparer *comparer, struct printed_tile *printed, size_t count,
                  struct golden_tile *places);

@@ -40,7 +40,7 @@ static void decide(struct matching *matching, const struct search *search, const
     const size_t place = equal_tiles_free_place(matching, equal);
     if (place != NO_TILE) {
         /* With a handful of elements, the nearest golden tile wins every vote, however far off it is. */
-        const struct shape shape = search->tiles->shape;
+        const struct tile_shape shape = search->tiles->shape;
         const bool vote_counts =
             (uint64_t)shape.rows * shape.columns >= FEWEST_VOTERS || !matching->comparer->tolerance->by_elements;
         if ((is_convincing && vote_counts) ||

@@ -25,7 +25,7 @@ struct equal_tiles {
 
 /* The golden tiles that have one shape without their padding. Only these can be told apart by the same elements. */
 struct tiles_of_shape {
-    struct shape shape;
+    struct tile_shape shape;
     VECTOR(struct hashed_place) places; /* by hash */
     VECTOR(struct equal_tiles) sets;    /* by hash */
 };
@@ -59,4 +59,3 @@ bool match_equal(struct matching *matching, struct tiles_of_shape *tiles);
 bool match_similar(struct matching *matching, struct tiles_of_shape *tiles, bool lax);
 
 bool match_by_swaps(struct matching *matching);
-void match_leftovers(struct matching *matching);

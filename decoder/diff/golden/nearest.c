@@ -18,7 +18,7 @@ static double finite_stand_in(double value) {
     return isnan(value) ? 0.5 : copysign(1, value);
 }
 
-void sketch_make(struct sketch *sketch, const double *values, uint32_t width, struct shape shape) {
+void sketch_make(struct sketch *sketch, const double *values, uint32_t width, struct tile_shape shape) {
     const size_t per_feature = ((size_t)shape.rows * shape.columns + SKETCH_FEATURES - 1) / SKETCH_FEATURES;
     size_t feature = 0;
     size_t in_feature = 0;

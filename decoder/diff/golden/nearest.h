@@ -11,7 +11,7 @@ struct sketch {
 };
 
 /* `width` is that of the whole tile. */
-void sketch_make(struct sketch *sketch, const double *values, uint32_t width, struct shape shape);
+void sketch_make(struct sketch *sketch, const double *values, uint32_t width, struct tile_shape shape);
 
 /* A sketch, and the caller's number for it. Of a query, nearest_find() also fills in the rest. */
 struct sketched {

@@ -26,15 +26,8 @@ static void append_origin(struct bytes *out, const char *lead, const struct prin
     bytes_append_char(out, '\n');
 }
 
-static bool is_guessed(const struct fault *fault) {
-    return fault->tile != NULL && fault->tile->guessed;
-}
-
 static void append_ambiguity(struct bytes *out, const struct fault *fault) {
-    if (is_guessed(fault)) {
-        bytes_append_string(
-            out, "    its place is ambiguous: it is like no golden tile, so the place is a guess from the order\n");
-    } else if (fault->equals != 0) {
+    if (fault->equals != 0) {
         bytes_printf(out, "    its place is ambiguous: %zu golden tiles have this content\n", fault->equals + 1);
     } else if (fault->fits_elsewhere) {
         bytes_append_string(
@@ -63,13 +56,14 @@ static void append_wrong_elements(struct bytes *out, const struct comparison *co
 
 static void append_fault(struct bytes *out, const struct comparison *comparison, const struct fault *fault) {
     if (fault->type == DPRINT_FINDING_EXTRA) {
+        const char *reason =
+            comparison->unplaced != 0 ? "it is like no golden tile" : "every golden tile has a better match";
         bytes_printf(out, "A printed tile has no place: %s\n",
-                     fault->tile->elements.place.has_page ? "its page is beyond the tensor"
-                                                          : "every golden tile has a better match");
+                     fault->tile->elements.place.has_page ? "its page is beyond the tensor" : reason);
         append_origin(out, "", fault->tile);
         return;
     }
-    const struct shape shape = golden_shape(&comparison->golden, fault->place);
+    const struct tile_shape shape = golden_shape(&comparison->golden, fault->place);
     bytes_printf(out, "Golden tile %zu: ", fault->place);
     if (fault->type == DPRINT_FINDING_WRONG) {
         bytes_printf(out, "%" PRIu64 " of %u elements differ, in ", fault->mismatches, shape.rows * shape.columns);
@@ -95,7 +89,7 @@ static void add_finding(struct dprint_diff *diff, const struct comparison *compa
     if (fault->type != DPRINT_FINDING_EXTRA) {
         finding.tile = fault->place;
         finding.element = golden_element(&comparison->golden, fault->place, fault->worst.row, fault->worst.column);
-        finding.ambiguous = is_guessed(fault) || fault->equals != 0 || fault->fits_elsewhere;
+        finding.ambiguous = fault->equals != 0 || fault->fits_elsewhere;
     }
     if (fault->tile != NULL) {
         finding.in_buffer = fault->tile->elements.place.in_buffer;
@@ -114,7 +108,7 @@ static bool fits_elsewhere(const struct comparison *comparison, const struct fau
     if (fault->tile == NULL || fault->place == NO_TILE || fault->tile->elements.place.has_page) {
         return false;
     }
-    const struct shape shape = golden_shape(&comparison->golden, fault->place);
+    const struct tile_shape shape = golden_shape(&comparison->golden, fault->place);
     if (2 * fault->mismatches > (uint64_t)shape.rows * shape.columns) {
         return false;
     }
@@ -152,9 +146,25 @@ static void append_notes(struct bytes *out, const struct comparison *comparison,
         bytes_printf(out, "%" PRIu64 " print%s lost or refused, which may be why a tile is missing.\n",
                      collection->unseen, collection->unseen == 1 ? " was" : "s were");
     }
-    if (comparison->guessed != 0) {
-        bytes_printf(out, "The match is ambiguous for %zu tile%s. DPRINT_TILE(cb, index, page) tells a tile's place.\n",
-                     comparison->guessed, plural(comparison->guessed));
+    if (comparison->unplaced != 0) {
+        bytes_printf(out,
+                     "%zu golden tile%s left over. `exec --tensors values` or DPRINT_TILE(cb, index, page) gives each "
+                     "element its place.\n",
+                     comparison->free_places, comparison->free_places == 1 ? " is" : "s are");
+    }
+}
+
+const char *golden_scope(const struct difference *difference) {
+    return difference->unlike_specials != 0 ? " among the finite elements" : "";
+}
+
+void golden_append_correlation(struct bytes *out, const struct difference *difference) {
+    const double correlation = difference_correlation(difference);
+    if (isnan(correlation)) {
+        bytes_append_string(
+            out, "PCC:           undefined, since a side is constant or has no finite values; the elements decide\n");
+    } else {
+        bytes_printf(out, "PCC:           %.6f%s\n", correlation, golden_scope(difference));
     }
 }
 
@@ -172,40 +182,52 @@ static void append_totals(struct bytes *out, const struct comparison *comparison
     if (total->unlike_specials != 0) {
         bytes_printf(out, "; %" PRIu64 " with a NaN or infinity on one side", total->unlike_specials);
     }
-    const char *scope = total->unlike_specials != 0 ? " among the finite elements" : "";
-    bytes_printf(out, "\nLargest error: %g%s", total->largest_error, scope);
+    /* The tiles that have a place are the better ones, so their figures would flatter. */
+    if (comparison->unplaced != 0) {
+        bytes_append_string(out, "\nPCC:           not known, since some tiles have no place\n");
+        return;
+    }
+    bytes_printf(out, "\nLargest error: %g%s", total->largest_error, golden_scope(total));
     if (total->largest_error != 0) {
         bytes_printf(out, ", in golden tile %zu at ", comparison->largest_place);
         golden_append_position(
             out, &comparison->golden,
             golden_element(&comparison->golden, comparison->largest_place, total->largest_row, total->largest_column));
     }
-    double correlation = difference_correlation(total);
-    if (isnan(correlation)) {
-        bytes_append_string(
-            out, "\nPCC:           undefined, since a side is constant or has no finite values; the elements decide\n");
-    } else {
-        bytes_printf(out, "\nPCC:           %.6f%s\n", correlation, scope);
-    }
+    bytes_append_char(out, '\n');
+    golden_append_correlation(out, total);
 }
 
-static void report_outcome(struct dprint_diff *diff, const struct comparison *comparison) {
+static const char *outcome_of(const struct comparison *comparison, bool agrees, bool are_tapped) {
+    const bool has_mismatches = comparison->total.mismatches != 0;
+    if (!agrees && comparison->unplaced != 0 && !comparison->comparer.tolerance->by_elements) {
+        return "not known";
+    }
+    if (are_tapped) {
+        return !agrees          ? "the pushed pages differ"
+               : has_mismatches ? "the pushed pages pass by PCC"
+                                : "the pushed pages match";
+    }
+    return !agrees ? "differs" : has_mismatches ? "passes by PCC, in spite of the mismatches above" : "matches";
+}
+
+static void report_outcome(struct dprint_diff *diff, const struct comparison *comparison, bool are_tapped) {
     bool is_complete = comparison->faults.count == comparison->fault_counts[DPRINT_FINDING_WRONG];
     diff->agrees = is_complete && difference_passes(&comparison->total, comparison->comparer.tolerance);
-    const char *outcome = "differs";
-    if (diff->agrees) {
-        outcome = comparison->total.mismatches == 0 ? "matches" : "passes by PCC, in spite of the mismatches above";
-    }
+    diff->figures = comparison->unplaced == 0 ? difference_figures(&comparison->total) : UNKNOWN_FIGURES;
     if (diff->agrees && comparison->without_page > 1 && comparison->golden.tile_count > 1) {
         bytes_append_string(&diff->text,
                             "Places:        found by content, so tiles that have changed places pass too\n");
     }
-    bytes_printf(&diff->text, "Verdict:       %s\n", outcome);
+    bytes_printf(&diff->text, "Verdict:       %s\n", outcome_of(comparison, diff->agrees, are_tapped));
+    if (diff->agrees && are_tapped) {
+        bytes_append_string(&diff->text, TAPS_CAVEAT "\n");
+    }
 }
 
 void golden_report(struct dprint_diff *diff, struct comparison *comparison, const struct collection *collection) {
     report_faults(diff, comparison);
     append_notes(&diff->text, comparison, collection);
     append_totals(&diff->text, comparison);
-    report_outcome(diff, comparison);
+    report_outcome(diff, comparison, collection->tiles.items[0].elements.place.tapped);
 }

@@ -6,3 +6,9 @@
 
 /* Fills in the result. It sorts the faults. */
 void golden_report(struct dprint_diff *diff, struct comparison *comparison, const struct collection *collection);
+
+/* What follows a figure that leaves NaNs and infinities out, or nothing. */
+const char *golden_scope(const struct difference *difference);
+
+/* The line with the PCC. */
+void golden_append_correlation(struct bytes *out, const struct difference *difference);

@@ -1,7 +1,5 @@
 #include "decoder/diff/runs/backlog.h"
 
-#include "decoder/diff/input.h"
-
 struct waiting {
     struct waiting *next;
     struct record *record;

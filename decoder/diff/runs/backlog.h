@@ -1,14 +1,7 @@
 /* Two runs give the same series of records at different speeds. Those of the run that is ahead wait here. */
 #pragma once
 
-#include "decoder/events/record.h"
-#include "util/error.h"
-
-enum side { SIDE_A, SIDE_B };
-
-static inline enum side other_side(enum side side) {
-    return side == SIDE_A ? SIDE_B : SIDE_A;
-}
+#include "decoder/diff/input.h"
 
 /* What all backlogs hold, by side. */
 struct backlog_totals {

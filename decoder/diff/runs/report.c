@@ -56,29 +56,64 @@ static void append_run_endings(struct bytes *out, const struct endings *endings)
     }
 }
 
-void runs_report(struct dprint_diff *diff, const struct runs *runs) {
+/* Returns whether they agree, or there are none. */
+static bool report_tensors(struct dprint_diff *diff, const struct calls *calls, const struct tolerance *tolerance) {
+    const bool a_has_some = calls->lists[SIDE_A].record_count != 0;
+    if (a_has_some != (calls->lists[SIDE_B].record_count != 0)) {
+        bytes_printf(&diff->text, "Only run %c has tensors, so none were compared.\n", a_has_some ? 'A' : 'B');
+    }
+    return !calls_has_both_runs(calls) || calls_report(diff, calls, tolerance);
+}
+
+/* An op that is set aside has done no harm if the pages after it agree, or if its tensors can speak for it. */
+static bool report_pages(struct dprint_diff *diff, const struct runs *runs) {
+    const struct tapped_ops *ops = &runs->survey->tapped_ops;
+    const bool has_tensors = diff->tensors.count != 0;
+    bytes_append(&diff->text, ops->report.data, ops->report.size);
+    if (!taps_report(diff, &runs->taps)) {
+        return false;
+    }
+    if (ops->ends_aside && !has_tensors) {
+        bytes_append_string(&diff->text, "A last op was not compared, so it is not known whether the runs agree. "
+                                         "`exec --tensors` compares results however they are split.\n");
+        return false;
+    }
+    return true;
+}
+
+static void append_agreement(struct dprint_diff *diff, const struct runs *runs, struct print_counts counts) {
     struct bytes *out = &diff->text;
     const size_t riscs = map_count(&runs->pairs);
-    const bool taps_agree = taps_report(diff, &runs->taps);
-    const struct print_counts counts = report_divergences(diff, runs);
-    append_run_endings(out, &runs->endings);
-    diff->agrees = taps_agree && endings_agree(&runs->endings) && counts.diverged == 0;
-    if (counts.diverged != 0) {
-        bytes_printf(out, "The captures differ on %zu of %zu RISC%s%s.\n", counts.diverged, riscs, plural(riscs),
-                     counts.diverged > SHOWN_DIVERGENCES ? "; the earliest are shown" : "");
-        return;
-    }
-    if (!diff->agrees) {
-        return;
-    }
+    const bool has_tensors = diff->tensors.count != 0;
+    const bool has_pages = map_count(&runs->taps.buffers) != 0;
     if (counts.failed != 0) {
         bytes_printf(out, "In both runs, %zu RISC%s with the same warning or failure.\n", counts.failed,
                      counts.failed == 1 ? " ends" : "s end");
     }
-    if (counts.agreed == 0 && map_count(&runs->taps.buffers) != 0) {
+    if (counts.agreed != 0 || (!has_tensors && !has_pages)) {
+        bytes_printf(out, "The captures agree: %" PRIu64 " print%s of %zu RISC%s.\n", counts.agreed,
+                     plural(counts.agreed), riscs, plural(riscs));
+    } else if (has_tensors) {
         bytes_append_string(out, "The captures agree.\n");
-        return;
     }
-    bytes_printf(out, "The captures agree: %" PRIu64 " print%s of %zu RISC%s.\n", counts.agreed, plural(counts.agreed),
-                 riscs, plural(riscs));
+    if (has_pages && !has_tensors) {
+        bytes_append_string(out, "The pushed pages agree. " TAPS_CAVEAT "\n");
+    }
+}
+
+bool runs_report(struct dprint_diff *diff, const struct runs *runs, const struct tolerance *tolerance) {
+    struct bytes *out = &diff->text;
+    const size_t riscs = map_count(&runs->pairs);
+    const bool tensors_agree = report_tensors(diff, &runs->survey->calls, tolerance);
+    const bool pages_agree = report_pages(diff, runs);
+    const struct print_counts counts = report_divergences(diff, runs);
+    append_run_endings(out, &runs->endings);
+    diff->agrees = tensors_agree && pages_agree && endings_agree(&runs->endings) && counts.diverged == 0;
+    if (counts.diverged != 0) {
+        bytes_printf(out, "The captures differ on %zu of %zu RISC%s%s.\n", counts.diverged, riscs, plural(riscs),
+                     counts.diverged > SHOWN_DIVERGENCES ? "; the earliest are shown" : "");
+    } else if (diff->agrees) {
+        append_agreement(diff, runs, counts);
+    }
+    return !diff->agrees || riscs != 0 || diff->tensors.count != 0 || runs->endings.last[SIDE_A] != NULL;
 }

@@ -46,8 +46,14 @@ static bool take_record(struct runs *runs, enum side side, const struct record *
     if (is_warning) {
         return endings_take(&pair->endings, side, record, error);
     }
-    if (record_is_tap(record)) {
-        return taps_take(&runs->taps, &pair->taps, side, record, error);
+    struct elements page;
+    if (record_open_tap(record, &page)) {
+        struct survey *survey = runs->survey;
+        if (!survey->is_complete && !tapped_ops_take(&survey->tapped_ops, side, record, &page, error)) {
+            return false;
+        }
+        return tapped_ops_is_set_aside(&survey->tapped_ops, side, record) ||
+               taps_take(&runs->taps, &pair->taps, side, record, error);
     }
     if (is_gap) {
         pair->taps.has_gap[side] = true;
@@ -72,7 +78,11 @@ static bool read_both(struct runs *runs, const struct diff_input *const inputs[2
         }
         if (record == NULL) {
             runs->ended[side] = true;
-        } else if (!take_record(runs, side, record, error)) {
+            continue;
+        }
+        const bool lists = record->view.source == NULL && !runs->survey->is_complete;
+        if ((lists && !tensor_list_take(&runs->survey->calls.lists[side], inputs[side], record, error)) ||
+            !take_record(runs, side, record, error)) {
             return false;
         }
     }

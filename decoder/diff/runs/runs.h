@@ -1,9 +1,10 @@
 /* Reads two runs side by side, and compares each RISC's prints, its taps and how it ended. */
 #pragma once
 
-#include "decoder/diff/input.h"
+#include "decoder/diff/calls/calls.h"
 #include "decoder/diff/runs/endings.h"
 #include "decoder/diff/runs/prints.h"
+#include "decoder/diff/runs/tapped_ops.h"
 #include "decoder/diff/runs/taps.h"
 
 /* One RISC, in both runs. */
@@ -14,8 +15,21 @@ struct risc_pair {
     struct endings endings; /* such as that its kernel has not returned */
 };
 
-/* It starts zeroed. */
+/* What only the first reading gathers. It starts zeroed. */
+struct survey {
+    struct calls calls;
+    struct tapped_ops tapped_ops;
+    bool is_complete;
+};
+
+static inline void survey_free(struct survey *survey) {
+    calls_free(&survey->calls);
+    tapped_ops_free(&survey->tapped_ops);
+}
+
+/* Set the survey, and zero the rest. */
 struct runs {
+    struct survey *survey;
     struct map pairs; /* by place */
     VECTOR(struct risc_pair *) by_source[2];
     struct backlog_totals totals;

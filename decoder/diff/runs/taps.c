@@ -12,21 +12,16 @@ struct op_launches {
     uint32_t latest, repeats;
 };
 
-static bool open_tap(const struct record *record, struct elements *elements) {
+bool record_open_tap(const struct record *record, struct elements *elements) {
     struct argument argument;
     return record->view.type == DPRINT_RECORD_TILE && record_find_argument(record, 0, &argument) &&
            elements_open(elements, &argument) && elements->place.tapped && !elements->place.found &&
            elements->place.buffer <= MAX_BUFFER_ID;
 }
 
-bool record_is_tap(const struct record *record) {
-    struct elements elements;
-    return open_tap(record, &elements);
-}
-
 static struct elements_place place_of(const struct record *tap) {
     struct elements elements = {0};
-    open_tap(tap, &elements);
+    record_open_tap(tap, &elements);
     return elements.place;
 }
 
@@ -146,7 +141,7 @@ static bool compare_tiles(struct taps *taps, struct tap_streams *streams, const 
     struct elements_pair pair = {0};
     for (enum side side = SIDE_A; side <= SIDE_B; side++) {
         if (tiles[side] != NULL) {
-            open_tap(tiles[side], &pair.elements[side]);
+            record_open_tap(tiles[side], &pair.elements[side]);
         }
     }
     enum pair_outcome outcome = elements_pair_compare(&pair, taps->tolerance);

@@ -48,8 +48,8 @@ struct taps {
     bool has_repeats;         /* an op has run more than once, as in a replayed trace */
 };
 
-/* Whether this record is one of a tap's complete series. */
-bool record_is_tap(const struct record *record);
+/* Whether this record is one of a tap's complete series. Then it gives the page. */
+bool record_open_tap(const struct record *record, struct elements *elements);
 
 bool taps_take(struct taps *taps, struct tap_streams *streams, enum side side, const struct record *record,
                struct dprint_error *error);
