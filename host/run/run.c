@@ -166,10 +166,20 @@ static bool report_unfinished(struct run *run) {
     return stop_signal() != 0 && hang_watch_report_signal(&run->hangs, stop_signal());
 }
 
+static bool open_checked_kernel(void *context, const struct check_origin *origin, struct kernel_file *file) {
+    const struct launch *launch = context;
+    const struct dprint_source *source = origin->launch.source;
+    const struct bytes *contents = &launch->programs[source->core.type].kernels[source->risc].file.contents;
+    struct dprint_error ignored; /* it has been read before */
+    bytes_append(&file->contents, contents->data, contents->size);
+    return kernel_file_parse(file, &ignored);
+}
+
 static int serve(struct run *run) {
     struct service *service = &run->service;
     bool has_hung = false;
     watch_for_hangs(run);
+    service->checker.kernels = (struct checked_kernels){.open = open_checked_kernel, .context = &run->launch};
     while (!has_hung && stop_signal() == 0 && launch_is_running(&run->launch) && service_step(service)) {
         has_hung = hang_watch_step(&run->hangs);
     }

@@ -66,8 +66,9 @@ DPRINT_LIBRARY_ __attribute__((naked)) void dprint_entry_(void) {
         "li sp, %0\n"
         "j dprint_start_"
         :
-        : "n"(dprint_constant_local_ram_address_ +
-              (DPRINT_IS_COMPUTE_ ? dprint_constant_compute_ram_bytes_ : dprint_constant_data_movement_ram_bytes_)));
+        : "n"(dprint_constant_local_ram_address_ + (DPRINT_IS_COMPUTE_
+                                                        ? (uint32_t)dprint_constant_compute_ram_bytes_
+                                                        : (uint32_t)dprint_constant_data_movement_ram_bytes_)));
 }
 
 /* The loops are volatile, or the compiler would turn each into a call to its own function. */
