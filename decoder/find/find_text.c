@@ -12,7 +12,7 @@
 static void append_inputs(struct bytes *out, const struct dprint_recorded_tensor *tensor,
                           const struct origin_of_values *origin) {
     if (origin->has_uninitialized_input) {
-        bytes_append_string(out, "; an input that nothing had written held such values");
+        bytes_append_string(out, "; an input held such values where nothing had written it");
     } else if (origin->has_unread_input) {
         bytes_append_string(out, ", unless an input that could not be read held it");
     } else if (origin->given == 0) {

@@ -92,6 +92,15 @@ static bool may_be_left_over(const struct dprint_recorded_tensor *tensor, uint64
     return !tensor->is_element_wise && count <= previous_count;
 }
 
+/*
+ * A NaN that goes back to no find lay in memory that nothing has written, such as the rest of a cache. Other calls may
+ * carry that along, but one that consumes masks is meant to keep it out of its result.
+ */
+static bool lets_leftovers_in(const struct dprint_recorded_tensor *tensor, const struct holdings *inputs) {
+    return (tensor->wanted & DPRINT_FOUND_NAN) != 0 && (inputs->held & HOLDS_NAN) != 0 && inputs->faults == 0 &&
+           consumes_masks(tensor);
+}
+
 static bool has_fresh_nan(const struct dprint_recorded_tensor *tensor, const struct surroundings *around) {
     const bool follows_fault = (around->inputs.faults & HOLDS_INFINITY) != 0;
     if (tensor->operand_count != 0) {
@@ -128,17 +137,18 @@ static struct origin_of_values judge(const struct dprint_recorded_tensor *tensor
     const bool has_nan = tensor->figures.nan.count != 0;
     const bool has_infinity = tensor->figures.infinity.count != 0;
     const bool is_from_host = tensor->input_count == 0 && tensor->role != DPRINT_TENSOR_LATE_RESULT;
+    const bool has_leftovers = lets_leftovers_in(tensor, &around->inputs);
     struct origin_of_values origin = {
         .given = kinds_of(around->inputs.held),
         .is_supplied = is_from_host || tensor->was_given_nan,
         .has_unread_input = around->has_unread_input,
         .has_overwritten_input = around->inputs.is_overwritten,
-        .has_uninitialized_input = around->inputs.is_uninitialized,
+        .has_uninitialized_input = around->inputs.is_uninitialized || has_leftovers,
     };
-    if (has_nan && has_fresh_nan(tensor, around)) {
+    if (has_nan && (has_leftovers || has_fresh_nan(tensor, around))) {
         origin.fresh |= DPRINT_FOUND_NAN;
     }
-    if (has_infinity && !is_from_host && has_fresh_infinity(tensor, around)) {
+    if (has_infinity && !is_from_host && (has_leftovers || has_fresh_infinity(tensor, around))) {
         *(around->has_unread_input ? &origin.doubtful : &origin.fresh) |= DPRINT_FOUND_INFINITY;
     }
     if (tensor->leaves_parts_unwritten && tensor->role <= DPRINT_TENSOR_LATE_RESULT) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "decoder/tensor/text.h"
 #include "util/error.h"
 
 static json_t *json_of_parts(const char *text, const char *separator) {
@@ -40,12 +41,25 @@ static void set_call(json_t **object, const struct dprint_recorded_tensor *tenso
     object_set(object, "inputs", inputs);
 }
 
-static void set_type(json_t **object, const struct dprint_recorded_tensor *tensor) {
-    json_t *shape = json_array();
-    for (uint32_t i = 0; i < tensor->dimensions; i++) {
-        array_append(&shape, json_integer(tensor->shape[i]));
+static json_t *json_of_list(const uint32_t *numbers, uint32_t count) {
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < count; i++) {
+        array_append(&list, json_integer(numbers[i]));
     }
-    object_set(object, "shape", shape);
+    return list;
+}
+
+static void set_first(json_t **object, const char *key, const struct dprint_recorded_tensor *tensor,
+                      struct dprint_elements_found found) {
+    uint32_t position[DPRINT_MAX_DIMENSIONS];
+    if (found.count != 0) {
+        tensor_find_position(tensor, found.first, position);
+        object_set(object, key, json_of_list(position, tensor->dimensions));
+    }
+}
+
+static void set_type(json_t **object, const struct dprint_recorded_tensor *tensor) {
+    object_set(object, "shape", json_of_list(tensor->shape, tensor->dimensions));
     object_set_text(object, "dtype", tensor->dtype);
     object_set_text(object, "layout", tensor->layout);
     object_set_text(object, "memory", tensor->memory);
@@ -87,6 +101,8 @@ json_t *json_of_tensor(const struct dprint_record *record) {
     set_call(&object, &tensor);
     set_type(&object, &tensor);
     set_figures(&object, &tensor.figures);
+    set_first(&object, "first_nan", &tensor, tensor.figures.nan);
+    set_first(&object, "first_inf", &tensor, tensor.figures.infinity);
     object_set(&object, "has_values", json_boolean(tensor.has_elements));
     return object;
 }

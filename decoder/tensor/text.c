@@ -19,12 +19,17 @@ void tensor_append_shape(struct bytes *out, const struct dprint_recorded_tensor 
     append_list(out, tensor->shape, tensor->dimensions);
 }
 
-void tensor_append_position(struct bytes *out, const struct dprint_recorded_tensor *tensor, uint64_t index) {
-    uint32_t position[DPRINT_MAX_DIMENSIONS];
+void tensor_find_position(const struct dprint_recorded_tensor *tensor, uint64_t index,
+                          uint32_t position[DPRINT_MAX_DIMENSIONS]) {
     for (uint32_t i = tensor->dimensions; i-- > 0;) {
         position[i] = (uint32_t)(index % tensor->shape[i]);
         index /= tensor->shape[i];
     }
+}
+
+void tensor_append_position(struct bytes *out, const struct dprint_recorded_tensor *tensor, uint64_t index) {
+    uint32_t position[DPRINT_MAX_DIMENSIONS];
+    tensor_find_position(tensor, index, position);
     append_list(out, position, tensor->dimensions);
 }
 

@@ -16,7 +16,9 @@ void tensor_append_call(struct bytes *out, const struct dprint_record *record,
 /* As in "[2, 45, 64]". */
 void tensor_append_shape(struct bytes *out, const struct dprint_recorded_tensor *tensor);
 
-/* The position of the element with this index, which must exist, in the same form. */
+/* The position of the element with this index, which must exist: as numbers, and in the form of a shape. */
+void tensor_find_position(const struct dprint_recorded_tensor *tensor, uint64_t index,
+                          uint32_t position[DPRINT_MAX_DIMENSIONS]);
 void tensor_append_position(struct bytes *out, const struct dprint_recorded_tensor *tensor, uint64_t index);
 
 /* Says which ops the ranges of the record have, and why they were not read. */

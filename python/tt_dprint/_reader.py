@@ -66,6 +66,8 @@ class Record(_native.Record):
     std: float | None
     nan_count: int | None
     inf_count: int | None
+    first_nan: tuple[int, ...] | None
+    first_inf: tuple[int, ...] | None
     checksum: str | None
     has_values: bool | None
     # Of a tile.
@@ -139,7 +141,7 @@ class Record(_native.Record):
 
 def _with_tuples(members: dict[str, Any]) -> dict[str, Any]:
     if "shape" in members:
-        members["shape"] = tuple(members["shape"])
+        members.update({name: tuple(members[name]) for name in ("shape", "first_nan", "first_inf") if name in members})
         if members.get("type") != "tensor":  # a table of a model's tensors must not hold them all
             members["values"] = None  # An array takes their place, and lists of floats would be many times its size.
     return members

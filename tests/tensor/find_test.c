@@ -120,9 +120,17 @@ Test(find, a_call_is_not_blamed_for_what_was_written_over_its_input_or_never_wri
                "error: something has written infinity over input 0 of op 1 (Transpose, ttnn.transpose at "
                "model.py:12), after that tensor was made. On chip 0, the tensor of shape [3, 40] has 1 infinity at "
                "[2, 3]\n");
-    expect_has(said, "model.py:13) made NaN; an input that nothing had written held such values.");
+    expect_has(said, "model.py:13) made NaN; an input held such values where nothing had written it.");
     expect_has(said, "op 3 (UpdateCache, ttnn.update_cache at model.py:14) made infinity");
     expect_has(said, "op 1 (Transpose, ttnn.transpose at model.py:12) only passed such values on");
+}
+
+Test(find, attention_must_keep_the_unwritten_rest_of_a_cache_out) {
+    expect_failure(run_model(FIND, "cache = ttnn.empty((3, 40), mesh)\n"
+                                   "ttnn.update_cache(cache, put())\n"
+                                   "ttnn.softmax(ttnn.transpose(cache))"),
+                   1,
+                   "ttnn.softmax at model.py:12) made infinity; an input held such values where nothing had written");
 }
 
 Test(find, only_the_values_that_are_asked_for_fail_the_run) {

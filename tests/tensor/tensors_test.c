@@ -40,6 +40,12 @@ Test(tensors, json_has_the_call_its_inputs_and_the_figures) {
     expect_has(result.out, "\"std\":0.0,\"nan_count\":0,\"inf_count\":0,");
 }
 
+Test(tensors, python_gets_the_positions_of_a_find_as_indices) {
+    expect_output(run_model("--find inf --capture c.dplog", "put(1, (1, 44, 3), nan, (2, 45, 40))"), "");
+    cr_expect_str_eq(ask_capture("print([(each.first_nan, each.first_inf) for each in read()])"),
+                     "[((1, 44, 3), None)]\n");
+}
+
 #define LARGE \
     "x = ttnn.from_torch(np.random.default_rng(1).random((2, 500, 700)), mesh)\nttnn.transpose(x)\nttnn.neg(x)"
 
