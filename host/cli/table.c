@@ -85,6 +85,12 @@ const struct option_row option_rows[] = {
     {"--asserts", NULL, EXEC | RUN, SWITCH(live.asserts),
      .help = "turn tt-metal's ASSERT on, and report where one fails",
      .details = "That ends the run with status 1. It has no effect on an ELF file that is given to run."},
+    {"--check", NULL, EXEC | RUN, SWITCH(live.checks.is_on),
+     .help = "name the line that misuses a buffer, the NoC, a tensor or the stack",
+     .details = "A finding makes the status 1, and the kernel goes on. run checks only buffers and stacks."},
+    {"--check-ignore", "CHECK[:FILE[:LINE]]", EXEC | RUN, TEXTS(live.checks.ignored),
+     .help = "silence a known finding, as in early-push:reader.cpp:22",
+     .details = "It takes a list, and may be given again."},
 
     {"--tensors", TENSORS_CHOICES, EXEC, CHOICE(exec.tensors), .heading = "Values, with no print placed",
      .help = "record each result of each ttnn call",
