@@ -12,7 +12,7 @@ add_dependencies(fuzzers fuzz-elf)
 add_test(NAME fuzz-elf COMMAND sh -c "rm -rf elf.new && mkdir elf.new && exec \"$0\" \"$@\""
   $<TARGET_FILE:fuzz-elf> -seed=1 -runs=3000 elf.new ${PROJECT_SOURCE_DIR}/tests/compatibility/1/elf)
 
-foreach(target batch capture hang section format selection npy)
+foreach(target batch capture finding hang section format selection npy)
   add_executable(fuzz-${target} ${target}.c)
   target_link_libraries(fuzz-${target} PRIVATE fuzzed)
   add_dependencies(fuzzers fuzz-${target})
