@@ -1,7 +1,7 @@
 /* What only Tenstorrent's simulator shows. Other suites run on it too: see tests/CMakeLists.txt. */
 #include <stdlib.h>
 
-#include "tests/support/shell.h"
+#include "tests/metal/install.h"
 
 static void require_ttsim(void) {
     if (getenv("TTSIM_DIR") == NULL) {
@@ -31,4 +31,17 @@ Test(ttsim, every_risc_of_two_chips_shows_all_its_prints) {
 Test(ttsim, a_print_takes_as_many_cycles_as_the_emulator_counts) {
     put_kernel("k.c", "", "for (int i = 0; i < 3; i++) { DPRINT_SPAN(\"print\"); DPRINT(\"{} {}\\n\", i, -i); }");
     cr_expect_str_eq(sh_ok("tt-dprint run --device ttsim:$TTSIM_DIR/libttsim_wh.so k.c"), sh_ok("tt-dprint run k.c"));
+}
+
+/* UMD does this when the cluster's descriptor is named by a variable, and does not lie beside the library. */
+Test(ttsim, a_copy_of_the_simulator_for_each_chip_is_refused_with_the_way_that_works) {
+    make_install();
+    put_file("load.py", "import ctypes, os, shutil\n"
+                        "for chip in range(2):\n"
+                        "    copy = shutil.copy(os.environ['TT_METAL_SIMULATOR'], f'./chip{chip}.so')\n"
+                        "    ctypes.CDLL(copy).libttsim_init()\n"
+                        "    print('chip', chip, flush=True)\n");
+    expect_result(sh("cp $TTSIM_DIR/libttsim_bh_x2.so libttsim.so && TT_METAL_SIMULATOR=$PWD/libttsim.so "
+                     "TT_METAL_RUNTIME_ROOT=metal tt-dprint exec -- " PYTHON " load.py"),
+                  1, "chip 0\n", "Put the cluster's descriptor beside libttsim.so");
 }
