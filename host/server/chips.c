@@ -6,6 +6,17 @@
 
 #define LONGEST_LOADING_NS (120 * NS_PER_SECOND) /* with a cold build, in case that we miss its end */
 
+/* For the verdicts that are drawn from a capture. */
+static void note_unseen_chips(struct dprint_server *server) {
+    SCOPED(bytes) numbers = {0};
+    for (uint32_t index = 0; index < server->device->chips.count; index++) {
+        if (dprint_device_chip(server->device, index)->fault[0] != 0) {
+            bytes_printf(&numbers, "%s%u", numbers.size != 0 ? ", " : "", index);
+        }
+    }
+    server_note_fact(server, "unseen", bytes_string(&numbers));
+}
+
 void server_announce_chip(struct dprint_server *server, uint32_t index) {
     const struct dprint_chip *chip = dprint_device_chip(server->device, index);
     const struct dprint_selection *selection = server->sink.options.selection;
@@ -18,6 +29,9 @@ void server_announce_chip(struct dprint_server *server, uint32_t index) {
         return;
     }
     server->access.chips[index].lost = !chip_is_usable(chip);
+    if (chip->fault[0] != 0) {
+        note_unseen_chips(server);
+    }
     if (chip->left_out && (selection == NULL || number_list_has(&selection->chips, index))) {
         sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_WARNING, "chip %u is not seen: %s", index, chip->fault);
     } else if (!chip->left_out && chip->fault[0] != 0) {

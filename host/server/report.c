@@ -215,3 +215,12 @@ struct op_texts server_op_texts(struct dprint_server *server, uint32_t chip, uin
     kernels_prepare_launch(&server->kernels, chip, op, 0);
     return names_op(decoder_names(server->sink.decoder), server_process(server, chip), op);
 }
+
+/* Text that an event cannot hold is cut. */
+void server_note_fact(struct dprint_server *server, const char *key, const char *value) {
+    struct bytes *data = sink_begin_data(&server->sink);
+    bytes_append_field(data, key);
+    bytes_append(data, value, strnlen(value, MAX_EVENT_BYTES / 2));
+    bytes_append_char(data, 0);
+    sink_put_with_data(&server->sink, (struct event){.type = EVENT_FACT});
+}

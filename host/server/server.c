@@ -128,15 +128,6 @@ bool dprint_server_add_elf(struct dprint_server *server, const char *path, struc
     return ok;
 }
 
-/* Text that an event cannot hold is cut. */
-void server_note_fact(struct dprint_server *server, const char *key, const char *value) {
-    struct bytes *data = sink_begin_data(&server->sink);
-    bytes_append_field(data, key);
-    bytes_append(data, value, strnlen(value, MAX_EVENT_BYTES / 2));
-    bytes_append_char(data, 0);
-    sink_put_with_data(&server->sink, (struct event){.type = EVENT_FACT});
-}
-
 /* Shows all that the ring still has to show. A live block must have been drained. */
 static void empty_ring(struct dprint_server *server, struct block *block, struct ring *ring) {
     if (!block_is_recorder(server, block)) {
