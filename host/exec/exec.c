@@ -27,7 +27,6 @@ static bool read_options(struct exec *exec, struct dprint_error *error) {
 }
 
 static bool open_service(struct exec *exec, struct dprint_error *error) {
-    exec->service.wake_fd = exec->tensors.events;
     return open_device(exec, error) && builds_choose(&exec->builds, exec->service.selection, error) != NULL &&
            service_start(&exec->service, error);
 }

@@ -243,6 +243,8 @@ static int finish(struct exec *exec) {
 }
 
 int serve_command(struct exec *exec) {
+    exec->service.wake_fds[0] = exec->tensors.events;
+    exec->service.wake_fds[1] = exec->control.listener;
     exec->control.on_request = take_request;
     exec->control.context = exec;
     exec->cards.report_unfinished = report_before_release;

@@ -16,6 +16,7 @@
 /* While nothing prints, the pause grows until sweeps take a small share of a CPU. */
 #define SHORTEST_PAUSE_NS (50 * NS_PER_US)
 #define USUAL_PAUSE_NS (2 * NS_PER_MS)
+#define QUIET_PAUSE_NS (16 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (250 * NS_PER_MS)
 #define PAUSE_PER_SWEEP 64u
 
@@ -138,12 +139,17 @@ void service_fail(struct service *service, const struct dprint_error *error) {
 }
 
 static void pause_after(struct service *service, uint64_t sweep_ns) {
-    uint64_t longest = sweep_ns * PAUSE_PER_SWEEP < USUAL_PAUSE_NS
-                           ? USUAL_PAUSE_NS
-                           : min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS);
+    const uint64_t usual = server_is_quiet(service->server) ? QUIET_PAUSE_NS : USUAL_PAUSE_NS;
+    const uint64_t longest = max_u64(usual, min_u64(sweep_ns * PAUSE_PER_SWEEP, LONGEST_PAUSE_NS));
     service->pause_ns = service->pause_ns == 0 ? SHORTEST_PAUSE_NS : min_u64(2 * service->pause_ns, longest);
     const struct timespec pause = timespec_of(service->pause_ns);
-    ppoll(&(struct pollfd){service->wake_fd != 0 ? service->wake_fd : -1, POLLIN, 0}, 1, &pause, NULL);
+    struct pollfd waits[COUNT_OF(service->wake_fds)];
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        waits[i] = (struct pollfd){service->wake_fds[i] != 0 ? service->wake_fds[i] : -1, POLLIN, 0};
+    }
+    if (ppoll(waits, COUNT_OF(waits), &pause, NULL) > 0) {
+        service->pause_ns = 0; /* the caller's next words are on their way */
+    }
 }
 
 enum dprint_poll service_poll(struct service *service) {

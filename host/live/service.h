@@ -22,8 +22,8 @@ struct service {
     struct dprint_server *server;
     struct show show;
     struct checker checker;
-    bool appends; /* to the files of an earlier service. Set it before service_start() */
-    int wake_fd;  /* a pause ends when it is readable; or zero */
+    bool appends;    /* to the files of an earlier service. Set it before service_start() */
+    int wake_fds[2]; /* a pause ends when one of them is readable; zero for none */
     uint64_t flushed_ns, pause_ns;
     bool server_has_finished;
     bool has_stuck_kernel;       /* a hang report has been given, and the run ends with it */

@@ -7,13 +7,16 @@
 /* A core that has been idle for this long has nothing more to show, not even an unfinished line. */
 #define SETTLING_NS (300 * NS_PER_MS)
 
+/* Between two visits to a quiet chip's block. tt-metal's own server comes three times as often. */
+#define LONGEST_QUIET_WAIT_NS (333 * NS_PER_MS)
+
 /* A RISC with a full ring waits five times as long for us. */
 #define SELDOM_NS NS_PER_SECOND
 
 /* How many times as long as a round of visits the remote queue is then left to tt-metal. */
 #define IDLE_QUEUE_FACTOR 100u
 #define PRINTING_QUEUE_FACTOR 10u
-#define WAIT_PER_SILENCE 4u /* the wait grows with the time since the last print */
+#define WAIT_PER_SILENCE 4u /* a wait grows with the time for which nothing has happened */
 
 /* On a shared simulator, a whole sweep is one exchange anyway. */
 static bool may_rest(const struct chip_access *access) {
@@ -35,14 +38,44 @@ static uint64_t remote_wait_ns(const struct chip_access *access, const struct bl
     const uint64_t now_ns = access->now.device_ns;
     const uint64_t round_ns = chip->fastest_visit_ns * description->grid_width * description->grid_height;
     uint64_t wait_ns = max_u64(SELDOM_NS, IDLE_QUEUE_FACTOR * round_ns);
-    if (chip->news_ns != 0) {
+    if (chip->active_ns != 0) {
         wait_ns =
-            min_u64(wait_ns, max_u64(PRINTING_QUEUE_FACTOR * round_ns, (now_ns - chip->news_ns) / WAIT_PER_SILENCE));
+            min_u64(wait_ns, max_u64(PRINTING_QUEUE_FACTOR * round_ns, (now_ns - chip->active_ns) / WAIT_PER_SILENCE));
     }
     if (block->rest.news_ns != 0) {
         wait_ns = min_u64(wait_ns, (now_ns - block->rest.news_ns) / WAIT_PER_SILENCE);
     }
     return wait_ns;
+}
+
+static uint64_t silence_ns(const struct chip_access *access, uint32_t chip) {
+    return access->now.device_ns - access->chips[chip].active_ns;
+}
+
+/* An op on which no core has work changes only the stamps, which are read once in SETTLING_NS. */
+static bool is_quiet(const struct chip_access *access, uint32_t chip) {
+    return access->chips[chip].has_resting_core && silence_ns(access, chip) >= 2 * SETTLING_NS;
+}
+
+bool server_is_quiet(const struct dprint_server *server) {
+    for (uint32_t chip = 0; chip < server->device->chips.count; chip++) {
+        if (!server->access.chips[chip].unused && !server->access.chips[chip].lost &&
+            !is_quiet(&server->access, chip)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * In fast dispatch each op sends its go signal to every worker. So the first core stands watch for the others, which
+ * costs no turn of the window.
+ */
+static uint64_t quiet_wait_ns(const struct chip_access *access, const struct block *block) {
+    const bool stands_watch = block->core.type == DPRINT_TENSIX && block->core.x == 0 && block->core.y == 0;
+    return is_quiet(access, block->core.chip) && !stands_watch
+               ? min_u64(silence_ns(access, block->core.chip) / WAIT_PER_SILENCE, LONGEST_QUIET_WAIT_NS)
+               : 0;
 }
 
 bool block_is_held_back(const struct chip_access *access, const struct block *block) {
@@ -51,7 +84,8 @@ bool block_is_held_back(const struct chip_access *access, const struct block *bl
 
 bool block_is_due(const struct dprint_server *server, const struct block *block) {
     const struct chip_access *access = &server->access;
-    uint64_t wait_ns = shares_queue(access, block->core.chip) ? remote_wait_ns(access, block) : 0;
+    uint64_t wait_ns =
+        shares_queue(access, block->core.chip) ? remote_wait_ns(access, block) : quiet_wait_ns(access, block);
     if (block_is_vacant(server, block)) {
         wait_ns = max_u64(SELDOM_NS, 2 * wait_ns);
     }
@@ -106,16 +140,29 @@ static bool visit_unless_resting(struct dprint_server *server, struct block *blo
     return has_news;
 }
 
-bool block_look(struct dprint_server *server, struct block *block) {
+/* It changes with each op that the block's core has been seen to get. */
+static uint32_t work_of(const struct block *block) {
+    uint32_t work = block->rest.stamp;
+    FOR_EACH_RING(ring, block) {
+        work += ring->status.launch;
+    }
+    return work;
+}
+
+static bool look_at_local(struct dprint_server *server, struct block *block) {
+    struct chip_access *access = &server->access;
+    const uint32_t work = work_of(block);
+    block->rest.visited_ns = access->now.device_ns;
+    const bool has_news = visit_unless_resting(server, block);
+    if (has_news || work_of(block) != work) {
+        access->chips[block->core.chip].active_ns = access->now.device_ns;
+    }
+    return has_news;
+}
+
+static bool look_at_remote(struct dprint_server *server, struct block *block) {
     struct chip_access *access = &server->access;
     struct served_chip *chip = &access->chips[block->core.chip];
-    if (!block_may_be_accessed(access, block)) {
-        return false;
-    }
-    if (!shares_queue(access, block->core.chip)) {
-        block->rest.visited_ns = access->now.device_ns;
-        return visit_unless_resting(server, block);
-    }
     const uint64_t start_ns = device_now_ns(access->device);
     const uint64_t accesses = chip->accesses;
     const bool has_news = visit_unless_resting(server, block);
@@ -128,7 +175,15 @@ bool block_look(struct dprint_server *server, struct block *block) {
         chip->fastest_visit_ns = cost_ns;
     }
     if (has_news) {
-        chip->news_ns = block->rest.news_ns = access->now.device_ns;
+        chip->active_ns = block->rest.news_ns = access->now.device_ns;
     }
     return has_news;
+}
+
+bool block_look(struct dprint_server *server, struct block *block) {
+    if (!block_may_be_accessed(&server->access, block)) {
+        return false;
+    }
+    return shares_queue(&server->access, block->core.chip) ? look_at_remote(server, block)
+                                                           : look_at_local(server, block);
 }

@@ -2,7 +2,8 @@
  * When a block is worth a visit.
  *
  * tt-metal's firmware stamps a core whenever it becomes idle. While that stamp stays the same, the block rests, and
- * only that word is read. A remote chip shares its queue with tt-metal, so its blocks also wait between visits.
+ * only that word is read. Blocks also wait between visits: on a chip that has been quiet for a while, and on a remote
+ * one, which shares its queue with tt-metal.
  */
 #pragma once
 

@@ -82,6 +82,9 @@ void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used
 /* Gives a chip a selection of its own, or with null the server's again, and clears its blocks. No kernel may run. */
 void server_select(struct dprint_server *server, uint32_t chip, const struct dprint_selection *selection);
 
+/* Whether no chip is in use, or nothing has happened on them for a while. Polls may then be further apart. */
+bool server_is_quiet(const struct dprint_server *server);
+
 bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip);
 
 /* Takes a failure of the caller's own access to a chip as it would one of the server's. */

@@ -66,6 +66,7 @@ static void review_chips(struct dprint_server *server) {
     for (uint32_t index = 0; index < device->chips.count; index++) {
         struct served_chip *chip = &server->access.chips[index];
         chip->is_idle = chip->accesses != 0;
+        chip->has_resting_core = false;
         if (!chip->jam_reported && !chip->lost && device->is_jammed != NULL &&
             device->is_jammed(device->context, index)) {
             chip->jam_reported = true;
@@ -75,8 +76,9 @@ static void review_chips(struct dprint_server *server) {
         }
     }
     VECTOR_FOR(block, &server->blocks) {
-        server->access.chips[(*block)->core.chip].is_idle &=
-            (*block)->rest.is_resting || (*block)->core.type != DPRINT_TENSIX;
+        struct served_chip *chip = &server->access.chips[(*block)->core.chip];
+        chip->is_idle &= (*block)->rest.is_resting || (*block)->core.type != DPRINT_TENSIX;
+        chip->has_resting_core |= (*block)->rest.is_resting;
     }
 }
 

@@ -3,15 +3,20 @@
 #include "tests/support/rig.h"
 #include "util/clock.h"
 
-#define STOCK_BYTES_PER_CORE 20u /* that tt-metal's own server reads in each sweep */
+/* tt-metal's own server turns its window to each core ten times a second. */
+#define STOCK_SWEEPS_PER_SECOND 10u
+#define STOCK_BYTES_PER_CORE 20u
 
 struct traffic {
-    uint64_t bytes, remote_accesses;
+    uint64_t bytes, aims, remote_accesses;
+    struct dprint_core aimed[MAX_CHIPS];
 };
 
 static enum dprint_status count(struct rig *rig, struct access access) {
     struct traffic *traffic = rig->context;
     traffic->bytes += access.size;
+    traffic->aims += !core_equals(traffic->aimed[access.core.chip], access.core);
+    traffic->aimed[access.core.chip] = access.core;
     traffic->remote_accesses += access.core.chip == 1;
     return DPRINT_OK;
 }
@@ -43,8 +48,13 @@ static const char *serve(struct rig *rig, const char *system) {
     return elf;
 }
 
+/* It polls as often as `exec` does while the chips are quiet. */
 static void run_for(struct rig *rig, uint64_t ns) {
     for (const uint64_t end_ns = device_now_ns(rig->emulator) + ns; device_now_ns(rig->emulator) < end_ns;) {
+        for (const uint64_t poll_ns = device_now_ns(rig->emulator) + 16 * NS_PER_MS;
+             device_now_ns(rig->emulator) < poll_ns;) {
+            dprint_device_advance(rig->emulator);
+        }
         rig_run(rig, 1);
     }
 }
@@ -59,26 +69,40 @@ static void launch(struct rig *rig, struct dprint_core core, const char *elf) {
     dprint_device_advance(rig->emulator);
 }
 
-Test(rest, an_idle_sweep_of_one_chip_or_32_reads_a_fifth_of_stocks_bytes_and_the_watchdog_none) {
+Test(rest, an_idle_second_on_one_chip_or_32_takes_a_tenth_of_stocks_bytes_and_half_of_its_aims) {
     static const char *const systems[] = {"wormhole", "galaxy"};
     for (size_t i = 0; i < COUNT_OF(systems); i++) {
         struct traffic traffic = {0};
         struct rig rig = {.on_access = count, .context = &traffic};
         serve(&rig, systems[i]);
-        for (int sweep = 0; sweep < 3; sweep++) {
-            for (int ms = 0; ms < 400; ms++) {
-                dprint_device_advance(rig.emulator);
-            }
-            rig_run(&rig, 1);
-        }
-        traffic.bytes = 0;
-        rig_run(&rig, 1);
+        run_for(&rig, 2 * NS_PER_SECOND);
+        cr_expect(server_is_quiet(rig.server));
+        traffic = (struct traffic){0};
+        run_for(&rig, NS_PER_SECOND);
         for (size_t block = 0; block < server_block_count(rig.server); block++) {
-            cr_assert(server_read_block(rig.server, block, &(struct core_report){0}));
+            cr_assert(server_read_block(rig.server, block, &(struct core_report){0})); /* as the watchdog does */
         }
-        cr_expect_leq(traffic.bytes, server_block_count(rig.server) * STOCK_BYTES_PER_CORE / 5);
+        const uint64_t stock_aims = server_block_count(rig.server) * STOCK_SWEEPS_PER_SECOND;
+        cr_expect_leq(traffic.bytes, stock_aims * STOCK_BYTES_PER_CORE / 10);
+        cr_expect_leq(traffic.aims, stock_aims / 2);
         rig_close(&rig);
     }
+}
+
+Test(rest, on_a_quiet_chip_a_go_signal_is_seen_at_once_and_a_lone_kernel_within_a_third_of_a_second) {
+    struct rig rig = {0};
+    const char *elf = serve(&rig, "wormhole");
+    run_for(&rig, 2 * NS_PER_SECOND);
+    launch(&rig, CORE(0, 5, 5), elf);
+    stamp_cores(&rig, 2);
+    rig_run(&rig, 2);
+    cr_expect_str_eq(bytes_string(&rig.text), "awake\n");
+
+    run_for(&rig, 2 * NS_PER_SECOND);
+    launch(&rig, CORE(0, 6, 6), elf);
+    run_for(&rig, 360 * NS_PER_MS);
+    cr_expect_str_eq(bytes_string(&rig.text), "awake\nawake\n");
+    rig_close(&rig);
 }
 
 Test(rest, a_kernel_that_has_come_and_gone_between_two_sweeps_is_seen) {
