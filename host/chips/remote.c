@@ -329,7 +329,7 @@ static bool attempt(struct transfer *transfer, struct request request) {
 }
 
 /* A kernel may have taken one gateway over. Or the chip is hung, so the other is first asked for one word. */
-static bool carry_out(struct transfer *transfer, struct request request) {
+static bool try_gateways(struct transfer *transfer, struct request request) {
     struct remote *remote = transfer->remote;
     uint32_t word = 0;
     if (attempt(transfer, request)) {
@@ -341,6 +341,19 @@ static bool carry_out(struct transfer *transfer, struct request request) {
     remote->gateway++;
     return attempt(transfer, (struct request){.address = request.address, .size = sizeof word, .in = &word}) &&
            attempt(transfer, request);
+}
+
+static bool carry_out(struct transfer *transfer, struct request request) {
+    struct remote *remote = transfer->remote;
+    if (remote->failure.status != DPRINT_OK) {
+        *transfer->error = remote->failure;
+        return false;
+    }
+    const bool ok = try_gateways(transfer, request);
+    if (!ok && transfer->timed_out) {
+        remote->failure = *transfer->error;
+    }
+    return ok;
 }
 
 bool remote_read(struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,

@@ -46,15 +46,16 @@ struct remote {
     uint32_t gateway_count, gateway; /* the one in use */
     uint64_t gateway_id;             /* of the chip on PCIe */
     uint32_t place, rack_and_shelf;
-    bool patient; /* wait while tt-metal uses the queue, where others give DPRINT_ERROR_BUSY at once */
+    bool patient;                /* wait while tt-metal uses the queue, where others give DPRINT_ERROR_BUSY at once */
+    struct dprint_error failure; /* once no gateway has answered */
 };
 
 /* Adds this Ethernet core of `remote->port` to the gateways, if it leads to a chip on the same board. */
 bool remote_add_gateway(struct remote *remote, struct noc_node core, struct dprint_error *error);
 
 /*
- * These move whole words. If no gateway answers in time, they fail with DPRINT_ERROR_DEVICE. They leave each queue so
- * that its next user cannot take a late answer for its own.
+ * These move whole words. If no gateway answers in time, they fail with DPRINT_ERROR_DEVICE, and from then on at
+ * once. They leave each queue so that its next user cannot take a late answer for its own.
  */
 bool remote_read(struct remote *remote, struct noc_node node, uint32_t address, void *bytes, uint32_t size,
                  struct dprint_error *error);

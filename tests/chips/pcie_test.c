@@ -301,7 +301,7 @@ Test(pcie, the_wait_for_a_remote_chip_is_as_long_as_umds_and_leaves_no_answer_be
         struct dprint_device *device = open_cards(false, NULL);
         model.nodes[0].link = troubles[i];
         uint64_t start_ns = device_now_ns(model.emulator);
-        cr_expect_not(read_word(device, 1));
+        cr_expect(!read_word(device, 1) && !read_word(device, 1));
         cr_expect_eq((device_now_ns(model.emulator) - start_ns) / NS_PER_SECOND, 10, "in the model's time");
         expect_has(error.message, "does not answer through the Ethernet queue");
         cr_expect(read_word(device, 0));
