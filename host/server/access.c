@@ -7,6 +7,10 @@
 #define MAX_TIMEOUTS 3u
 #define CLOCK_PERIOD_NS (20 * NS_PER_MS)
 
+/* For a chip that says "later". */
+#define BUSY_PAUSE_NS NS_PER_MS
+#define BUSY_LIMIT_NS (5 * NS_PER_SECOND)
+
 void access_read_clocks(struct chip_access *access) {
     access->now.device_ns = device_now_ns(access->device);
     access->now.host_ns = monotonic_ns();
@@ -66,6 +70,26 @@ bool block_write(struct chip_access *access, const struct block *block, uint32_t
     struct dprint_error error;
     bool ok = access->device->ops.write(access->device->context, block->core, address, bytes, size, &error);
     return note_outcome(access, block, ok, &error);
+}
+
+void block_await_chip(struct chip_access *access, const struct block *block) {
+    struct served_chip *chip = &access->chips[block->core.chip];
+    const uint64_t start_ns = device_now_ns(access->device);
+    uint32_t word = 0;
+    for (uint64_t slept_ns = 0; !chip->lost && !chip->unused; slept_ns += BUSY_PAUSE_NS) {
+        access->now.poll++;
+        if (block_read(access, block, block->layout.address, &word, sizeof word) ||
+            chip->delay.status != DPRINT_ERROR_BUSY) {
+            return;
+        }
+        if (slept_ns >= BUSY_LIMIT_NS || device_now_ns(access->device) - start_ns >= BUSY_LIMIT_NS) {
+            struct dprint_error error = chip->delay;
+            error.status = DPRINT_ERROR_DEVICE;
+            access_note_failure(access, block->core.chip, &error);
+            return;
+        }
+        sleep_ns(BUSY_PAUSE_NS);
+    }
 }
 
 bool block_store(struct chip_access *access, const struct block *block, struct store store) {

@@ -52,6 +52,9 @@ static inline bool block_may_be_accessed(const struct chip_access *access, const
 bool block_read(struct chip_access *access, const struct block *block, uint32_t address, void *bytes, uint32_t size);
 bool block_write(struct chip_access *access, const struct block *block, uint32_t address, const void *bytes,
                  uint32_t size);
+/* Tries for a few seconds while the block's chip says "later". After that the chip is lost. */
+void block_await_chip(struct chip_access *access, const struct block *block);
+
 bool block_store(struct chip_access *access, const struct block *block, struct store store);
 
 /* Also false if the chip gave all ones. A ring is RING_BROKEN or RING_UNSIGNED only if two reads have agreed on it. */

@@ -197,13 +197,22 @@ static void clear_block(struct dprint_server *server, struct block *block) {
     }
 }
 
+/* The caller holds the chip's user up meanwhile, so that one's last requests will soon have left the remote queue. */
+static void clear_before_kernels(struct dprint_server *server, struct block *block) {
+    clear_block(server, block);
+    if (block->stage == BLOCK_TO_CLEAR && dprint_device_chip(server->device, block->core.chip)->is_remote) {
+        block_await_chip(&server->access, block);
+        clear_block(server, block);
+    }
+}
+
 void server_clear_new_blocks(struct dprint_server *server) {
     VECTOR_FOR(block, &server->blocks) {
         if ((*block)->stage == BLOCK_NEW) {
             (*block)->stage = BLOCK_TO_CLEAR;
         }
         if ((*block)->stage == BLOCK_TO_CLEAR) {
-            clear_block(server, *block);
+            clear_before_kernels(server, *block);
         }
     }
 }
@@ -212,7 +221,7 @@ void server_set_chip_used(struct dprint_server *server, uint32_t chip, bool used
     server->access.chips[chip].unused = !used;
     VECTOR_FOR(block, &server->blocks) {
         if ((*block)->core.chip == chip && (*block)->stage == BLOCK_TO_CLEAR) {
-            clear_block(server, *block);
+            clear_before_kernels(server, *block);
         }
     }
 }
@@ -223,7 +232,7 @@ void server_select(struct dprint_server *server, uint32_t chip, const struct dpr
         if ((*block)->core.chip == chip) {
             reset_rings(server, *block);
             (*block)->stage = BLOCK_TO_CLEAR;
-            clear_block(server, *block);
+            clear_before_kernels(server, *block);
             server->survey_due = true;
         }
     }

@@ -143,7 +143,7 @@ static void empty_block(struct dprint_server *server, struct block *block) {
     if (!block_is_recorder(server, block)) {
         block_drain(server, block);
     } else if (server->finishing) {
-        block_await_chip(server, block);
+        block_await_chip(&server->access, block);
     }
     FOR_EACH_RING(ring, block) {
         empty_ring(server, block, ring);

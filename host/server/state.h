@@ -170,9 +170,6 @@ bool block_needs_visit(const struct dprint_server *server, const struct block *b
 /* Visits every block. Returns whether any had something new. */
 bool server_sweep(struct dprint_server *server);
 
-/* Tries for a few seconds while the block's chip says "later". After that the chip is lost. */
-void block_await_chip(struct dprint_server *server, const struct block *block);
-
 /* Until a visit finds nothing, or so often that the kernel must still be printing. */
 void block_drain(struct dprint_server *server, struct block *block);
 read_planner block_plan_drain;

@@ -1,13 +1,8 @@
 /* The order of visits. A RISC with a full ring waits for the next one, so busy cores get more than their turn. */
 #include "host/server/rest.h"
-#include "util/clock.h"
 
 #define TURNS_PER_EXTRA_VISIT 8u
 #define MAX_DRAIN_VISITS 16u
-
-/* How long a drain tries again on a chip that says "later". */
-#define BUSY_PAUSE_NS NS_PER_MS
-#define BUSY_LIMIT_NS (5 * NS_PER_SECOND)
 
 /*
  * A block whose ring was found crowded is hot, until its allowance of extra visits in a row has found nothing. The
@@ -100,26 +95,6 @@ bool server_sweep(struct dprint_server *server) {
     return has_news;
 }
 
-void block_await_chip(struct dprint_server *server, const struct block *block) {
-    struct served_chip *chip = &server->access.chips[block->core.chip];
-    const uint64_t start_ns = device_now_ns(server->device);
-    uint32_t word = 0;
-    for (uint64_t slept_ns = 0; !chip->lost && !chip->unused; slept_ns += BUSY_PAUSE_NS) {
-        server->access.now.poll++;
-        if (block_read(&server->access, block, block->layout.address, &word, sizeof word) ||
-            chip->delay.status != DPRINT_ERROR_BUSY) {
-            return;
-        }
-        if (slept_ns >= BUSY_LIMIT_NS || device_now_ns(server->device) - start_ns >= BUSY_LIMIT_NS) {
-            chip->lost = true;
-            sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_RUN_FAILED, "chip %u: its last prints cannot be read: %s",
-                        block->core.chip, chip->delay.message);
-            return;
-        }
-        sleep_ns(BUSY_PAUSE_NS);
-    }
-}
-
 void block_drain(struct dprint_server *server, struct block *block) {
     const struct served_chip *chip = &server->access.chips[block->core.chip];
     /* Nothing is shown of a stray store into a resting block until it wakes. */
@@ -128,7 +103,7 @@ void block_drain(struct dprint_server *server, struct block *block) {
     }
     for (uint32_t visit = 0; visit < MAX_DRAIN_VISITS; visit++) {
         if (server->finishing && chip->delay.status == DPRINT_ERROR_BUSY) {
-            block_await_chip(server, block);
+            block_await_chip(&server->access, block);
         }
         server->access.now.poll++; /* a chip that timed out gets its next try at once */
         block->audit_due |= !block->rest.is_resting;

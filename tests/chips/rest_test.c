@@ -137,3 +137,26 @@ Test(rest, a_remote_chip_is_left_alone_while_its_firmware_loads_and_then_visited
     cr_expect_str_eq(bytes_string(&rig.text), "awake\n");
     rig_close(&rig);
 }
+
+static enum dprint_status refuse_a_few(struct rig *rig, struct access access) {
+    uint32_t *refusals = rig->context;
+    if (access.core.chip != 1 || *refusals == 0) {
+        return DPRINT_OK;
+    }
+    --*refusals;
+    return DPRINT_ERROR_BUSY;
+}
+
+Test(rest, a_remote_chip_has_its_plan_before_its_firmware_loads_though_its_queue_is_not_yet_empty) {
+    uint32_t refusals = 0;
+    struct rig rig = {.on_access = refuse_a_few, .context = &refusals, .corner_only = true};
+    serve(&rig, "n300");
+    rig.device->chips.items[1].is_remote = true;
+    uint32_t *plan = rig_l1(&rig, CORE(1, 0, 0), DPRINT_LAUNCH_BLOCK_ADDRESS + DPRINT_PLACEMENT_OFFSET(5, 0));
+    const uint32_t planned = *plan;
+    *plan = 0;
+    refusals = 3;
+    server_select(rig.server, 1, NULL);
+    cr_expect(planned != 0 && *plan == planned);
+    rig_close(&rig);
+}
