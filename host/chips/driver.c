@@ -32,6 +32,12 @@ static bool find_device(const char *path, dev_t *device) {
     return true;
 }
 
+/* A look at any other file might wait for a network. */
+static bool leads_to_node_folder(const char *link) {
+    char start[sizeof NODE_FOLDER - 1];
+    return readlink(link, start, sizeof start) == sizeof start && memcmp(start, NODE_FOLDER, sizeof start) == 0;
+}
+
 /* A container may have a file of its own for a node, so the device numbers are compared. */
 void driver_list_nodes_of(pid_t process, node_vector *nodes) {
     SCOPED(bytes) path = {0};
@@ -41,7 +47,7 @@ void driver_list_nodes_of(pid_t process, node_vector *nodes) {
     dev_t device = 0;
     glob(path_of(&path, "/proc/%d/fd/*", process), GLOB_NOSORT, NULL, &descriptors);
     for (size_t i = 0; i < descriptors.gl_pathc; i++) {
-        if (find_device(descriptors.gl_pathv[i], &device)) {
+        if (leads_to_node_folder(descriptors.gl_pathv[i]) && find_device(descriptors.gl_pathv[i], &device)) {
             VECTOR_PUSH(&devices, device);
         }
     }

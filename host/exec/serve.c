@@ -90,8 +90,8 @@ static void take_request(void *context, const struct process_request *request, s
         cards_release(&exec->cards, process->pid);
     } else if (request->kind == REQUEST_OPENING) {
         const bool is_first = process->number == 0;
-        cards_release_lost(&exec->cards, process->pid);
         server_flush(exec->service.server); /* the ids of ops start anew */
+        cards_release_lost(&exec->cards, process->pid);
         open_chips(exec, process, request);
         cards_set_loading(&exec->cards, process->pid, is_first);
         op_names_follow(&process->names, path_of(&log, "/proc/%d/fd/%s", process->pid, request->text + 1));
