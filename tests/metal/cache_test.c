@@ -152,4 +152,6 @@ Test(cache, dump_opens_only_the_kernel_that_it_finds_on_the_chip) {
     struct result result = sh("tt-dprint dump --image l1 c");
     expect_output(result, "0:0-0:BR: from the cache\n");
     expect_lacks(result.err, "warning");
+    sh_ok("mkdir -p all/idle/by-id && mv c all && touch -d tomorrow all/idle/instance");
+    expect_output(sh("tt-dprint dump --image l1 all"), "0:0-0:BR: from the cache\n");
 }

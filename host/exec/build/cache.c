@@ -190,12 +190,12 @@ bool cache_open(struct cache *cache, struct overlay *overlay, const char *const 
     return ok;
 }
 
-/* Zero if it is no overlay's folder. */
+/* Zero if it is no overlay's folder, or one whose commands have not yet opened a chip. */
 static uint64_t last_use_ns(const char *folder) {
     SCOPED(bytes) path = {0};
     struct stat status;
-    bool found =
-        file_exists("%s/" CACHE_KERNELS, folder) && stat(path_of(&path, "%s/" CACHE_INSTANCE, folder), &status) == 0;
+    bool found = file_exists("%s/" CACHE_KERNELS, folder) && file_exists("%s/firmware", folder) &&
+                 stat(path_of(&path, "%s/" CACHE_INSTANCE, folder), &status) == 0;
     return found ? (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)status.st_mtim.tv_nsec : 0;
 }
 
