@@ -182,7 +182,7 @@ bool show_open(struct show *show, const struct show_options *options, const stru
     show->has_pattern = printer.pattern != NULL;
     show->is_text = printer.output == DPRINT_OUTPUT_TEXT;
     show->wants_launches =
-        printer.show_launches || printer.output == DPRINT_OUTPUT_TRACE || printer.stats_by != DPRINT_BY_SITE;
+        printer.show_launches || printer.output == DPRINT_OUTPUT_TRACE || printer.output == DPRINT_OUTPUT_STATS;
     show->obeys_variables = context->selection != NULL && variables_narrow(context->selection);
     show->watches_prints = printer.keep != NULL || show->has_pattern || show->tile_files.folder != NULL;
     show->finder = dprint_finder_create(error);
