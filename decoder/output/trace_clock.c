@@ -24,7 +24,8 @@ static void follow_op(struct trace_clock *clock, const struct record *record, in
     const double own_zero_us = zero_by_own_sample(record, start_ns);
     if (view->cycle > clock->last_cycle && work_of(view) != clock->work && fabs(own_zero_us - zero_us) > TOLERANCE_US) {
         const double gap_us = source_microseconds(view->source, view->cycle - clock->last_cycle);
-        VECTOR_PUSH(&clock->stretches, ((struct stretch){view->cycle, fmax(own_zero_us, zero_us - gap_us)}));
+        /* Other cores may have begun this op a little earlier. */
+        VECTOR_PUSH(&clock->stretches, ((struct stretch){clock->last_cycle + 1, fmax(own_zero_us, zero_us - gap_us)}));
     }
     const bool is_slice = view->type == DPRINT_RECORD_SPAN || view->type == DPRINT_RECORD_LAUNCH;
     const uint64_t end_cycle = view->cycle + (is_slice ? view->count : 0);

@@ -17,6 +17,7 @@
 #define MAX_SOCKETS 64u
 #define OWNER_PAUSE_NS (5 * NS_PER_MS)
 #define OWNER_TURN_NS (100 * NS_PER_MS)
+#define IN_STEP_TURN_NS NS_PER_SECOND
 enum { OWNER, LISTENER, WAKE, FIRST_GUEST };
 
 /* The library is a singleton whose callbacks take no context, so this is too. */
@@ -36,6 +37,7 @@ static struct {
     int guest;             /* whose request is being served; -1 for the owner, which has no memory for DMA */
     uint64_t await_end_ns; /* zero unless the owner waits */
     uint32_t await_clocks; /* that it still waits for */
+    bool is_in_step;
     bool has_written_by_dma;
     struct sim_packet requests;
     char answer[SIM_MAX_BYTES];
@@ -192,7 +194,8 @@ static bool serve(int socket, bool is_guest) {
         if (written == NULL || request.size > SIM_MAX_BYTES - (writes ? 0 : answer.size)) {
             return false;
         }
-        if (request.kind == SIM_AWAIT && !is_guest) {
+        if ((request.kind == SIM_AWAIT || request.kind == SIM_AWAIT_IN_STEP) && !is_guest) {
+            sim.is_in_step = request.kind == SIM_AWAIT_IN_STEP;
             sim.await_clocks = (uint32_t)request.address;
             sim.await_end_ns = monotonic_ns() + (request.address >> 32) * NS_PER_US;
             return true;
@@ -206,13 +209,17 @@ static bool serve(int socket, bool is_guest) {
     return sim_send(socket, answer, sim.answer);
 }
 
+static struct timespec owner_pause(void) {
+    return timespec_of(sim.is_in_step ? IN_STEP_TURN_NS : OWNER_PAUSE_NS);
+}
+
 /*
  * A sweep is many requests, and ends with SIM_AWAIT. The guests' clocks stand still meanwhile, so how soon a ring is
  * emptied depends on the chip's time and not on the host's load. An owner that is busy elsewhere loses its turn.
  */
 static bool serve_owner(int owner) {
-    const struct timespec pause = timespec_of(OWNER_PAUSE_NS);
-    uint64_t end_ns = monotonic_ns() + OWNER_TURN_NS;
+    const struct timespec pause = owner_pause();
+    uint64_t end_ns = monotonic_ns() + (sim.is_in_step ? IN_STEP_TURN_NS : OWNER_TURN_NS);
     do {
         if (!serve(owner, false)) {
             return false;
@@ -231,7 +238,7 @@ static bool end_await_if_due(int owner) {
     if (!sim_send(owner, (struct sim_message){.kind = sim.stopped ? SIM_DONE_BUT_STOPPED : SIM_DONE}, NULL)) {
         return false;
     }
-    const struct timespec pause = timespec_of(OWNER_PAUSE_NS);
+    const struct timespec pause = owner_pause();
     return ppoll(&(struct pollfd){owner, POLLIN, 0}, 1, &pause, NULL) <= 0 || serve_owner(owner);
 }
 

@@ -26,6 +26,7 @@ enum sim_kind {
     SIM_CLOCK_UNTIL_DMA, /* the same, but it ends when the chip writes to the client, or the owner's turn has come */
     SIM_READ_MESSAGE,
     SIM_AWAIT, /* answered when the guests have run so many clocks. address: microseconds at most << 32 | clocks */
+    SIM_AWAIT_IN_STEP, /* the same, and then the guests wait longer for the next, even for an owner that is slow */
     SIM_EXIT,
     /* Answers. Once the simulator has stopped, its memory can still be read and written. */
     SIM_DONE,

@@ -89,6 +89,11 @@ static bool advance(void *context) {
     return system->simulation.advance(system->simulation.context);
 }
 
+static void keep_in_step(void *context) {
+    const struct system *system = context;
+    system->simulation.keep_in_step(system->simulation.context);
+}
+
 static uint64_t now_ns(void *context) {
     const struct system *system = context;
     return system->simulation.now_ns(system->simulation.context);
@@ -258,6 +263,7 @@ static struct dprint_device *create_device(const struct dprint_device_ops *ops, 
         device->runs_kernels = port != NULL && port->role == PORT_RUNS;
         device->shows_program_counters = system->simulation.close == NULL; /* ttsim stops at those registers */
         device->is_jammed = is_jammed;
+        device->keep_in_step = system->simulation.keep_in_step != NULL ? keep_in_step : NULL;
         device->read_together = system->simulation.begin_batch != NULL ? read_together : NULL;
     }
     return device;

@@ -12,6 +12,7 @@ struct simulation {
     /* May be null. Between these two, a read of a port returns at once, and its bytes arrive by the end. */
     void (*begin_batch)(void *context);
     bool (*end_batch)(void *context);
+    void (*keep_in_step)(void *context); /* may be null */
     void (*close)(void *context);
     void *context;
 };

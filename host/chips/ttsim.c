@@ -18,7 +18,8 @@
 #define CLOCKS_PER_ADVANCE 2000u
 #define CLOCKS_PER_ROUND 100u
 #define BUSY_AWAIT_CLOCKS 500u
-#define IDLE_AWAIT_CLOCKS 1000u /* a kernel that prints without a pause needs twice as many to fill its ring */
+#define IDLE_AWAIT_CLOCKS 1000u    /* a kernel that prints without a pause needs twice as many to fill its ring */
+#define IN_STEP_AWAIT_CLOCKS 1500u /* the shortest ops need more to fill a log of launches */
 #define AWAIT_CLOCKS_PER_EXCHANGE 30u
 #define AWAIT_CLOCKS_PER_READ 10u
 #define SHORTEST_AWAIT_US 20000u
@@ -35,6 +36,7 @@ struct simulator {
     uint64_t clocks;
     uint32_t clock_mhz;
     bool shared; /* with a program that runs the clock */
+    bool is_in_step;
     bool stopped, stop_reported, gone;
     uint64_t exchanges, reads; /* since the guest was last awaited */
     bool has_written;          /* in that time */
@@ -172,11 +174,17 @@ static bool await_guest(void *context) {
     uint64_t clocks = simulator->has_written ? BUSY_AWAIT_CLOCKS : IDLE_AWAIT_CLOCKS;
     clocks += simulator->exchanges * AWAIT_CLOCKS_PER_EXCHANGE + simulator->reads * AWAIT_CLOCKS_PER_READ;
     uint64_t microseconds = min_u64(SHORTEST_AWAIT_US + simulator->exchanges * AWAIT_US_PER_EXCHANGE, LONGEST_AWAIT_US);
-    struct sim_message request = {.kind = SIM_AWAIT, .address = microseconds << 32 | min_u64(clocks, UINT32_MAX)};
+    clocks = min_u64(clocks, simulator->is_in_step ? IN_STEP_AWAIT_CLOCKS : UINT32_MAX);
+    struct sim_message request = {.kind = simulator->is_in_step ? SIM_AWAIT_IN_STEP : SIM_AWAIT,
+                                  .address = microseconds << 32 | clocks};
     bool ok = call(simulator, request, NULL, &ignored);
     simulator->exchanges = simulator->reads = 0;
     simulator->has_written = false;
     return ok && !simulator->stopped;
+}
+
+static void keep_in_step(void *context) {
+    ((struct simulator *)context)->is_in_step = true;
 }
 
 static uint64_t now_ns(void *context) {
@@ -310,6 +318,7 @@ struct dprint_device *ttsim_open(const char *library, struct sim_sharing sharing
                                     .next_fault = next_fault,
                                     .begin_batch = shared ? begin_batch : NULL,
                                     .end_batch = end_batch,
+                                    .keep_in_step = keep_in_step,
                                     .close = close_simulator,
                                     .context = simulator};
     VECTOR_FOR(port, &ports) {

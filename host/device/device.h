@@ -22,6 +22,8 @@ struct dprint_device {
     bool shows_program_counters;                     /* its Tensix cores have the registers of pc_registers.h */
     bool runs_kernels;                               /* so no tt-metal shares its chips */
     bool (*is_jammed)(void *context, uint32_t chip); /* whether it is reached over NoC 1; may be null */
+    /* Makes a shared simulator wait for the server more often and more patiently; may be null. */
+    void (*keep_in_step)(void *context);
     /* Null unless that is much faster than one read after another. After a failure, no bytes are of use. */
     bool (*read_together)(void *context, const struct device_read *reads, size_t count);
 };

@@ -32,6 +32,7 @@ static void show_launch(struct dprint_server *server, const struct block *block,
     }
     sink_put_with_data(&server->sink, event);
     ring->shown_launches = launch;
+    server->has_new_launches = true;
 }
 
 static void show_log(struct dprint_server *server, struct block *block) {

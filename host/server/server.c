@@ -101,6 +101,9 @@ void dprint_server_allow_bundles(struct dprint_server *server) {
 
 void dprint_server_record_launches(struct dprint_server *server) {
     server->records_launches = true;
+    if (server->device->keep_in_step != NULL) {
+        server->device->keep_in_step(server->device->context);
+    }
 }
 
 void server_set_filter(struct dprint_server *server, const struct launch_filter *filter) {

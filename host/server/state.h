@@ -39,6 +39,7 @@ struct dprint_server {
     struct chip_access access;
     struct dprint_settings settings;
     bool records_launches, reports_unfinished;
+    bool has_new_launches; /* in this sweep. The logs are short, so the next must follow at once */
 
     VECTOR(struct dprint_layout) layouts;
     block_vector blocks;

@@ -79,6 +79,7 @@ static void review_chips(struct dprint_server *server) {
 
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
+    server->has_new_launches = false;
     blocks_read_ahead(&server->access, &server->blocks, plan_visit, server);
     /* A hook may add blocks meanwhile. */
     for (size_t turn = 0; turn < server->blocks.count; turn++) {
@@ -92,7 +93,7 @@ bool server_sweep(struct dprint_server *server) {
     }
     blocks_forget_early_reads(&server->access, &server->blocks);
     review_chips(server);
-    return has_news;
+    return has_news || server->has_new_launches;
 }
 
 void block_drain(struct dprint_server *server, struct block *block) {
