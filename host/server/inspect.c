@@ -45,12 +45,17 @@ static void add_status(struct risc_report *report, const struct dprint_layout *l
     }
 }
 
-/* A kernel with nothing of ours logs no launch. The firmware has its op, and shows that the core has had its go. */
+/* A kernel with nothing of ours logs no launch. The firmware has its op, from when it has loaded the kernel. */
 static void add_bare_launch(struct risc_report *report, const struct dprint_layout *layout, const uint32_t *front,
                             uint32_t ring, const struct ring_status *status) {
     const uint32_t op = context_log_entry(layout, front, ring, status->launch + 1)->op;
     if (op != 0) {
+        const struct risc_report before = *report;
         *report = (struct risc_report){.state = DPRINT_RISC_RUNNING, .launch = status->launch + 1, .op = op};
+        report->earlier[0].op = before.op;
+        report->earlier[0].kernel = before.kernel;
+        memcpy(&report->earlier[1], before.earlier, sizeof before.earlier - sizeof before.earlier[0]);
+        report->earlier_count = before.launch == 0 ? 0 : before.earlier_count + 1;
     }
 }
 
