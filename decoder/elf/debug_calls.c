@@ -104,3 +104,15 @@ void elf_list_callees(Elf *elf, uint32_t address, address_vector *callees) {
         }
     }
 }
+
+uint32_t elf_next_call(Elf *elf, uint32_t address, uint32_t after) {
+    size_t section = 0;
+    const struct function callee = find_function(elf, address, &section);
+    const struct code code = callee.size == 0 ? (struct code){0} : code_of(elf, section);
+    for (uint32_t at = after == 0 ? code.start : after + 4; at - code.start < code.size; at += 4) {
+        if (target_of(code, at) == callee.start && !function_holds(callee, at)) {
+            return at;
+        }
+    }
+    return 0;
+}

@@ -23,3 +23,6 @@ typedef VECTOR(uint32_t) address_vector;
 
 /* Appends where each direct call in the function around `address` goes, and each jump that leaves it. */
 void elf_list_callees(Elf *elf, uint32_t address, address_vector *callees);
+
+/* The address of the next call of that function behind `after`, which starts as zero. Zero after the last. */
+uint32_t elf_next_call(Elf *elf, uint32_t address, uint32_t after);

@@ -41,21 +41,72 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
     return value;
 }
 
-static void frames_in_unit(Dwarf_Die *root, uint32_t address, struct frames *frames) {
-    struct function_chain chain = {.count = 0};
+/* `frame` has the line in the innermost function. */
+static void frames_of_chain(Dwarf_Die *root, struct function_chain *chain, struct frame frame, struct frames *frames) {
     Dwarf_Files *files = NULL;
-    Dwarf_Line *line = dwarf_getsrc_die(root, address);
-    int number = 0;
     dwarf_getsrcfiles(root, &files, NULL);
-    dwarf_lineno(line, &number);
-    find_functions(root, address, &chain, 0);
-    struct frame frame = {"", or_empty(dwarf_linesrc(line, NULL, NULL)), (uint32_t)number};
-    for (frames->count = 0; frames->count < chain.count;) {
-        Dwarf_Die *function = &chain.dies[chain.count - 1 - frames->count];
+    for (frames->count = 0; frames->count < chain->count;) {
+        Dwarf_Die *function = &chain->dies[chain->count - 1 - frames->count];
         frame.function = or_empty(dwarf_diename(function));
         frames->items[frames->count++] = frame;
         frame.file = or_empty(dwarf_filesrc(files, number_of(function, DW_AT_call_file), NULL, NULL));
         frame.line = (uint32_t)number_of(function, DW_AT_call_line);
+    }
+}
+
+static void frames_in_unit(Dwarf_Die *root, uint32_t address, struct frames *frames) {
+    struct function_chain chain = {.count = 0};
+    Dwarf_Line *line = dwarf_getsrc_die(root, address);
+    int number = 0;
+    dwarf_lineno(line, &number);
+    find_functions(root, address, &chain, 0);
+    frames_of_chain(root, &chain, (struct frame){"", or_empty(dwarf_linesrc(line, NULL, NULL)), (uint32_t)number},
+                    frames);
+}
+
+struct call_search {
+    const char *prefix;
+    inlined_call_visitor *visit;
+    void *context;
+    Dwarf_Die root;
+    struct function_chain chain;
+};
+
+static void visit_if_sought(struct call_search *search, Dwarf_Die *call) {
+    Dwarf_Addr address = 0;
+    struct frames frames;
+    if (strncmp(or_empty(dwarf_diename(call)), search->prefix, strlen(search->prefix)) == 0 &&
+        dwarf_entrypc(call, &address) == 0) {
+        frames_of_chain(&search->root, &search->chain, (struct frame){"", "", 0}, &frames);
+        search->visit(search->context, (uint32_t)address, &frames);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
+static void search_calls(struct call_search *search, Dwarf_Die *parent, uint32_t depth) {
+    struct function_chain *chain = &search->chain;
+    Dwarf_Die die;
+    for (int status = dwarf_child(parent, &die); status == 0 && depth < MAX_SCOPE_DEPTH;
+         status = dwarf_siblingof(&die, &die)) {
+        const int tag = dwarf_tag(&die);
+        if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) && chain->count < MAX_INLINE_DEPTH) {
+            chain->dies[chain->count++] = die;
+            if (tag == DW_TAG_inlined_subroutine) {
+                visit_if_sought(search, &die);
+            }
+            search_calls(search, &die, depth + 1);
+            chain->count--;
+        } else if (tag == DW_TAG_namespace || tag == DW_TAG_lexical_block) {
+            search_calls(search, &die, depth + 1);
+        }
+    }
+}
+
+void debug_info_visit_calls(struct debug_info *info, const char *prefix, inlined_call_visitor *visit, void *context) {
+    struct call_search search = {.prefix = prefix, .visit = visit, .context = context};
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(debug_info_dwarf(info), unit, &unit, NULL, NULL, &search.root, NULL) == 0;) {
+        search_calls(&search, &search.root, 0);
     }
 }
 

@@ -36,6 +36,18 @@ void debug_info_enumerators(struct debug_info *info, const struct parameter *par
 /* The names live as long as `info`. */
 void debug_info_frames(struct debug_info *info, uint32_t address, struct frames *frames);
 
+/* The first frame is the called function, which has no line. The second has the call's. */
+typedef void inlined_call_visitor(void *context, uint32_t address, const struct frames *frames);
+
+/* Visits each inlined call of a function whose name starts so, also one that has left no instruction. */
+void debug_info_visit_calls(struct debug_info *info, const char *prefix, inlined_call_visitor *visit, void *context);
+
+/* Where a member lies in a struct of that name, in whatever namespace. False if the file does not describe it. */
+struct member_place {
+    uint32_t offset, bytes;
+};
+bool debug_info_member(struct debug_info *info, const char *type, const char *member, struct member_place *place);
+
 /* The file that defines a function, also one that was inlined; or null. The name lives as long as `info`. */
 const char *debug_info_function_file(struct debug_info *info, const char *function);
 
