@@ -27,15 +27,14 @@ static void find_compute_suppliers(const struct snapshot *snapshot, const struct
             VECTOR_PUSH(&suppliers->riscs, other);
         }
     }
-    suppliers->certainty = risc->state == RISC_WAITING && suppliers->riscs.count != 0 ? INFERRED : GUESSED;
+    suppliers->certainty = risc->state == RISC_WAITING && suppliers->riscs.count != 0 ? INFERRED : POSSIBLE;
 }
 
 static bool lists_uses(const struct hang_risc *risc) {
     return risc->kernel != NULL && risc->kernel->lists_uses;
 }
 
-/* Whether a kernel of this core might do one of these things without its file saying so. */
-static bool misses_uses(const struct snapshot *snapshot, const struct hang_core *core, uint32_t uses) {
+bool core_misses_uses(const struct snapshot *snapshot, const struct hang_core *core, uint32_t uses) {
     for (uint32_t i = 0; i < core->risc_count; i++) {
         const struct kernel_facts *kernel = core_risc(snapshot, core, i)->kernel;
         if (kernel != NULL && (kernel->unlisted_uses & uses) != 0) {
@@ -52,80 +51,36 @@ static struct id_set buffers_supplied(const struct hang_risc *supplier, const st
     return wait->kind == DPRINT_WAIT_PAGES ? supplier->kernel->pushes : supplier->kernel->pops;
 }
 
+void find_buffer_users(const struct snapshot *snapshot, const struct hang_core *core, uint32_t id, bool by_push,
+                       risc_vector *users) {
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        const struct hang_risc *risc = core_risc(snapshot, core, i);
+        if (lists_uses(risc) && id_set_has(by_push ? risc->kernel->pushes : risc->kernel->pops, id)) {
+            VECTOR_PUSH(users, risc);
+        }
+    }
+}
+
 /* A buffer has one producer and one consumer, so a kernel that names it settles the matter. */
 static void find_buffer_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
                                   struct suppliers *suppliers) {
     const struct hang_core *core = risc_core(snapshot, risc);
-    for (uint32_t i = 0; i < core->risc_count; i++) {
-        const struct hang_risc *other = core_risc(snapshot, core, i);
-        if (id_set_has(buffers_supplied(other, &risc->wait), risc->wait.key)) {
-            VECTOR_PUSH(&suppliers->riscs, other);
-        }
-    }
+    const bool for_pages = risc->wait.kind == DPRINT_WAIT_PAGES;
+    find_buffer_users(snapshot, core, risc->wait.key, for_pages, &suppliers->riscs);
     if (suppliers->riscs.count != 0) {
         return;
     }
-    if (misses_uses(snapshot, core, USE_BIT(risc->wait.kind == DPRINT_WAIT_PAGES ? DPRINT_USE_PUSH : DPRINT_USE_POP))) {
+    if (core_misses_uses(snapshot, core, USE_BIT(for_pages ? DPRINT_USE_PUSH : DPRINT_USE_POP))) {
         suppliers->certainty = UNKNOWN;
         return;
     }
     for (uint32_t i = 0; i < core->risc_count; i++) {
         const struct hang_risc *other = core_risc(snapshot, core, i);
-        if (other != risc && buffers_supplied(other, &risc->wait).varies) {
+        if (buffers_supplied(other, &risc->wait).varies) {
             VECTOR_PUSH(&suppliers->riscs, other);
         }
     }
-    if (suppliers->riscs.count == 0 && buffers_supplied(risc, &risc->wait).varies) {
-        VECTOR_PUSH(&suppliers->riscs, risc);
-    }
-    suppliers->certainty = suppliers->riscs.count == 0 ? CERTAIN : GUESSED;
-}
-
-static bool may_signal(const struct hang_risc *supplier, const struct hang_risc *waiter) {
-    if (!lists_uses(supplier) || supplier == waiter) {
-        return false;
-    }
-    const struct kernel_facts *kernel = supplier->kernel;
-    if (!kernel->signals && !(kernel->signals_locally && supplier->core == waiter->core)) {
-        return false;
-    }
-    /* A kernel that names no semaphore gets the address some other way. */
-    return kernel->semaphores.varies || kernel->semaphores.constant == 0 || waiter->wait.semaphore == NO_SEMAPHORE_ID ||
-           id_set_has(kernel->semaphores, waiter->wait.semaphore);
-}
-
-/* Which core a signal goes to is decided at run time, and any write can change a semaphore. So this is a guess. */
-static void find_semaphore_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc,
-                                     struct suppliers *suppliers) {
-    const struct hang_core *core = risc_core(snapshot, risc);
-    const uint32_t uses = USE_BIT(DPRINT_USE_SEMAPHORE) | USE_BIT(DPRINT_USE_SIGNAL) | USE_BIT(DPRINT_USE_LOCAL_SIGNAL);
-    VECTOR_FOR(other, &snapshot->cores) {
-        if (!cores_share_chip(other, core) || !cores_share_op(other, core)) {
-            continue;
-        }
-        if (misses_uses(snapshot, other, uses)) {
-            suppliers->riscs.count = 0;
-            suppliers->certainty = UNKNOWN;
-            return;
-        }
-        for (uint32_t i = 0; i < other->risc_count; i++) {
-            if (may_signal(core_risc(snapshot, other, i), risc)) {
-                VECTOR_PUSH(&suppliers->riscs, core_risc(snapshot, other, i));
-            }
-        }
-    }
-    suppliers->certainty = GUESSED;
-
-    /* A sender and its receivers name the same semaphores, and each waits at those that the other signals. */
-    size_t others = 0;
-    VECTOR_FOR(supplier, &suppliers->riscs) {
-        if (!riscs_share_kernel(*supplier, risc)) {
-            suppliers->riscs.items[others++] = *supplier;
-        }
-    }
-    if (others != 0) {
-        suppliers->riscs.count = others;
-    }
+    suppliers->certainty = suppliers->riscs.count == 0 ? CERTAIN : POSSIBLE;
 }
 
 void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc, struct suppliers *suppliers) {
@@ -137,29 +92,12 @@ void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *ris
         find_compute_suppliers(snapshot, risc, suppliers);
     } else if (is_blocked_at_buffer(risc)) {
         find_buffer_suppliers(snapshot, risc, suppliers);
-    } else if (risc->state == RISC_WAITING && wait_is_for_semaphore(&risc->wait) && !wait_is_met(&risc->wait)) {
-        find_semaphore_suppliers(snapshot, risc, suppliers);
     } else {
-        suppliers->certainty = GUESSED;
+        suppliers->certainty = POSSIBLE;
     }
 }
 
-bool riscs_are_alike(const struct hang_risc *a, const struct hang_risc *b) {
-    return riscs_share_kernel(a, b) && a->index == b->index && a->state == b->state && a->wait.kind == b->wait.kind &&
-           a->wait.key == b->wait.key;
-}
-
-/* Among candidates that differ, any cycle that we picked would be arbitrary. */
-static bool is_too_vague(const struct suppliers *suppliers) {
-    VECTOR_FOR(supplier, &suppliers->riscs) {
-        if (suppliers->certainty == GUESSED && !riscs_are_alike(*supplier, suppliers->riscs.items[0])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_ended(const struct hang_risc *risc) {
+bool risc_has_ended(const struct hang_risc *risc) {
     return risc->state == RISC_FINISHED || risc->state == RISC_FAILED || risc->state == RISC_STOPPED;
 }
 
@@ -186,17 +124,22 @@ static void trace_back(const visit_vector *visits, size_t last, risc_vector *cyc
 static bool find_cycle(const struct snapshot *snapshot, const struct hang_risc *start, struct deadlock *deadlock) {
     SCOPED_MEMORY visit_vector visits = {0};
     SCOPED(suppliers) suppliers = {0};
-    SCOPED_MEMORY bool *seen = calloc(snapshot->riscs.count, sizeof *seen);
-    bool is_doubtful = seen == NULL;
+    const struct hang_risc *first = core_risc(snapshot, risc_core(snapshot, start), 0);
+    bool seen[DPRINT_MAX_RISCS] = {0};
+    bool is_doubtful = false;
     VECTOR_PUSH(&visits, (struct visit){.risc = start});
     for (size_t next = 0; next < visits.count && !is_doubtful; next++) {
         struct visit visit = visits.items[next];
         find_suppliers(snapshot, visit.risc, &suppliers);
-        bool is_free = suppliers.riscs.count == 0 && suppliers.certainty != CERTAIN && !has_ended(visit.risc);
-        is_doubtful = is_free || is_too_vague(&suppliers);
+        /* With one candidate there is no doubt, unless its kernel is not known. A RISC that has ended is a cause. */
+        if (suppliers.certainty == POSSIBLE && suppliers.riscs.count == 1 && is_blocked_at_buffer(visit.risc) &&
+            lists_uses(suppliers.riscs.items[0])) {
+            suppliers.certainty = CERTAIN;
+        }
+        is_doubtful = suppliers.certainty > INFERRED;
         enum certainty certainty = suppliers.certainty > visit.certainty ? suppliers.certainty : visit.certainty;
         VECTOR_FOR(supplier, &suppliers.riscs) {
-            size_t index = (size_t)(*supplier - snapshot->riscs.items);
+            size_t index = (size_t)(*supplier - first);
             if (*supplier == start && deadlock->riscs.count == 0) {
                 trace_back(&visits, next, &deadlock->riscs);
                 deadlock->certainty = certainty;
@@ -231,11 +174,14 @@ bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core
 
 static int weight_of(enum hang_reason reason) {
     switch (reason) {
+    case HANG_SIMULATOR_STOPPED:
+        return 4;
     case HANG_ASSERTION:
         return 3;
     case HANG_DEADLOCK:
         return 2;
     case HANG_NO_PROGRESS:
+    case HANG_POLLING:
         return 1;
     default:
         return 0;

@@ -9,8 +9,8 @@ typedef VECTOR(const struct hang_risc *) risc_vector;
 enum certainty {
     CERTAIN,  /* the code of these kernels names the buffer, or no other kernel's can */
     INFERRED, /* the compute RISCs share the co-processor, whose queues cannot be read */
-    GUESSED,
-    UNKNOWN, /* a hook that would tell is missing, so there are no candidates */
+    POSSIBLE, /* it is one of these, or the reason is not one of the snapshot's RISCs */
+    UNKNOWN,  /* a hook that would tell is missing, so there are no candidates */
 };
 
 /* It starts zeroed. */
@@ -26,11 +26,17 @@ static inline void suppliers_free(struct suppliers *suppliers) {
 /* Whether this compute RISC waits for the co-processor, or may do so without a mark. */
 bool risc_may_await_coprocessor(const struct hang_risc *risc);
 
-/* Whether the two, on whatever cores, run the same kernel and wait for the same thing. */
-bool riscs_are_alike(const struct hang_risc *a, const struct hang_risc *b);
-
-/* The RISCs that could let this one go on. */
+/* The RISCs of its core that could let this one go on. For a semaphore, see signals.h. */
 void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *risc, struct suppliers *suppliers);
+
+/* The RISCs of this core whose kernels name the buffer in a push, or else in a pop. */
+void find_buffer_users(const struct snapshot *snapshot, const struct hang_core *core, uint32_t id, bool by_push,
+                       risc_vector *users);
+
+/* Whether a kernel of this core might make one of these uses without its file saying so. */
+bool core_misses_uses(const struct snapshot *snapshot, const struct hang_core *core, uint32_t uses);
+
+bool risc_has_ended(const struct hang_risc *risc);
 
 /* It starts zeroed. */
 struct deadlock {
@@ -42,7 +48,7 @@ static inline void deadlock_free(struct deadlock *deadlock) {
     VECTOR_FREE(&deadlock->riscs);
 }
 
-/* Finds the firmest, shortest cycle through a RISC of this core that no running RISC can break. False if none. */
+/* Finds the firmest, shortest cycle of this core's RISCs in which each step is known or inferred. False if none. */
 bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core, struct deadlock *deadlock);
 
 /* The first of the ranks whose reason says most, as a standstill says more than a signal. Null if there is none. */

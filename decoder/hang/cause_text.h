@@ -1,9 +1,7 @@
-/* Sentences that say why a group of cores does not go on: who should have supplied what, and any deadlock. */
+/* Sentences that say why cores do not go on. */
 #pragma once
 
-#include "decoder/hang/groups.h"
+#include "decoder/hang/telling.h"
 
-/* Appends each sentence with a line end. The likeliest cause comes first, and the consequences last: the waits whose
- * suppliers are held up in turn. */
-void causes_append(struct bytes *out, const struct snapshot *snapshot, const struct group *group,
-                   bool with_consequences);
+/* Appends each sentence with a line end. Leave `core` and `risc` null. Some findings have nothing to say. */
+void cause_append(struct telling telling);

@@ -10,13 +10,22 @@ struct group {
 typedef VECTOR(struct group) group_vector;
 
 enum grouping {
-    GROUP_EXACTLY,    /* the wanted and present values are equal too */
-    GROUP_FOR_PEOPLE, /* the same, unless that would split one state into many groups */
-    GROUP_FAILURES,   /* only cores with a failed assertion, by where it is */
+    GROUP_STUCK,    /* the wanted and present values are equal too, and so is how far their buffers have come */
+    GROUP_FAILURES, /* only cores with a failed assertion, by where it is */
 };
 
-/* How much a core's name must say. */
-enum core_naming { NAME_CORE, NAME_CHIP, NAME_RANK };
+static inline void group_free(struct group *group) {
+    VECTOR_FREE(&group->cores);
+}
+
+/* Whether the two run the same kernel, and are in the same wait at the same line. */
+bool riscs_share_state(const struct hang_risc *a, const struct hang_risc *b);
+
+/* Whether the two have the same RISCs, in the same waits at the same lines. */
+bool cores_share_state(const struct snapshot *snapshot, const struct hang_core *a, const struct hang_core *b);
+
+/* Orders its cores by chip, row and column, and keeps each once. */
+void group_sort(struct group *group);
 
 /*
  * The smallest group comes first, since the odd core out is the likeliest cause. A rank that was read for a failed
@@ -33,17 +42,16 @@ struct value_range {
 
 struct wait_ranges {
     struct value_range wanted, present;
-    struct value_range filled, free, pushed; /* of a circular buffer */
+    struct value_range filled, free, pushed, popped; /* of a circular buffer */
 };
+
+/* tt-metal counts pushes and pops in 16 bits, and our own runtime in 32. */
+static inline bool counters_wrap(const struct hang_risc *risc) {
+    return risc->kernel == NULL || risc->kernel->under_metal;
+}
 
 /* `offset` counts the RISCs of each core. */
 struct wait_ranges group_wait_ranges(const struct snapshot *snapshot, const struct group *group, uint32_t offset);
 
 /* Appends as in "2" or "0 to 5". */
 void value_range_append(struct bytes *out, struct value_range range);
-
-/* Appends as in "Core 2,2". Of several cores, it gives their number and the rectangles that they fill. */
-void group_append_cores(struct bytes *out, const struct group *group, enum core_naming naming);
-
-/* Appends what follows the coordinates, as in " of chip 1 of rank 2". */
-void core_append_owners(struct bytes *out, const struct hang_core *core, enum core_naming naming);

@@ -2,7 +2,7 @@
 #include "decoder/hang/analysis.h"
 #include "decoder/hang/cause_text.h"
 #include "decoder/hang/report.h"
-#include "decoder/hang/risc_text.h"
+#include "decoder/hang/verdict.h"
 #include "util/clock.h"
 #include "util/error.h"
 
@@ -86,6 +86,9 @@ static void set_wait(json_t **object, const struct hang_core *core, const struct
     const struct hang_wait *wait = &risc->wait;
     object_set_text(object, "waits_for", kind_name(wait->kind));
     object_set_text(object, "call", risc_call(risc));
+    if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait) || wait_is_for_semaphore(wait)) {
+        object_set_text(object, "name", risc->place.subject);
+    }
     if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait)) {
         set_number(object, "cb", wait->key);
         set_number(object, "wanted", wait->wanted);
@@ -138,18 +141,36 @@ static json_t *json_risc(const struct hang_core *core, const struct hang_risc *r
         object_set_text(&queued, "call", risc->queued_place.call);
         object_set(&object, "last_queued", queued);
     }
+    object_set_text(&object, "condition", risc->condition);
     object_set_text(&object, "last_print", risc->last_print);
     return object;
 }
 
-static json_t *json_causes(const struct snapshot *snapshot, const struct group *group) {
+static json_t *json_sentences(struct bytes *sentences) {
     json_t *array = json_array();
-    SCOPED(bytes) causes = {0};
-    causes_append(&causes, snapshot, group, true);
-    for (const char *line = bytes_string(&causes); !causes.failed && *line != 0; line += strcspn(line, "\n") + 1) {
-        array_append(&array, json_of_text(line, strcspn(line, "\n")));
+    for (const char *line = bytes_string(sentences); *line != 0;) {
+        const size_t length = strcspn(line, "\n");
+        array_append(&array, json_of_text(line, length));
+        line += length + (line[length] != 0);
     }
     return array;
+}
+
+static void set_causes(json_t **object, const struct snapshot *snapshot, const struct verdict *verdict,
+                       const struct group *group) {
+    SCOPED(bytes) sentences = {0};
+    SCOPED(deadlock) cycle = {0};
+    VECTOR_FOR(finding, &verdict->findings.list) {
+        if (finding->group != group || !finding_can_be_told(snapshot, finding)) {
+            continue;
+        }
+        cause_append((struct telling){&sentences, snapshot, verdict->naming, finding, .group = group});
+        if (finding->kind == FOUND_CYCLE) {
+            find_deadlock(snapshot, group->cores.items[0], &cycle);
+        }
+    }
+    object_set(object, "deadlock", json_boolean(cycle.riscs.count != 0 && cycle.certainty == CERTAIN));
+    object_set(object, "causes", json_sentences(&sentences));
 }
 
 static json_t *json_core(const struct hang_core *core) {
@@ -185,21 +206,59 @@ static json_t *json_group(const struct snapshot *snapshot, const struct group *g
         }
     }
     object_set(&object, "riscs", riscs);
-    if (grouping != GROUP_FAILURES) {
-        SCOPED(deadlock) deadlock = {0};
-        bool is_deadlock = find_deadlock(snapshot, first, &deadlock) && deadlock.certainty < GUESSED;
-        object_set(&object, "deadlock", json_boolean(is_deadlock));
-        object_set(&object, "causes", json_causes(snapshot, group));
-    }
     return object;
 }
 
-static void append_groups(json_t **array, const struct snapshot *snapshot, enum grouping grouping) {
-    SCOPED_GROUPS groups = {0};
-    groups_find(snapshot, grouping, &groups);
-    VECTOR_FOR(group, &groups) {
-        array_append(array, json_group(snapshot, group, grouping));
+static json_t *json_groups(const struct snapshot *snapshot, const struct verdict *verdict) {
+    json_t *array = json_array();
+    SCOPED_GROUPS failures = {0};
+    groups_find(snapshot, GROUP_FAILURES, &failures);
+    VECTOR_FOR(group, &failures) {
+        array_append(&array, json_group(snapshot, group, GROUP_FAILURES));
     }
+    VECTOR_FOR(group, &verdict->findings.groups) {
+        json_t *object = json_group(snapshot, group, GROUP_STUCK);
+        set_causes(&object, snapshot, verdict, group);
+        array_append(&array, object);
+    }
+    return array;
+}
+
+static json_t *json_links(const struct snapshot *snapshot, const struct hang_chip *chip) {
+    static const char *const states[] = {[LINK_UNUSED] = "unused", [LINK_OPEN] = "open", [LINK_CLOSING] = "closing"};
+    json_t *array = json_array();
+    VECTOR_FOR(link, &snapshot->links) {
+        if (&snapshot->chips.items[link->chip] == chip) {
+            json_t *object = json_object();
+            set_number(&object, "channel", link->channel);
+            object_set(&object, "ended", json_boolean(link->has_ended));
+            object_set_text(&object, "connection", states[link->state]);
+            set_number(&object, "queued", link->queued);
+            array_append(&array, object);
+        }
+    }
+    return array;
+}
+
+static json_t *json_chips(const struct snapshot *snapshot) {
+    json_t *array = json_array();
+    VECTOR_FOR(chip, &snapshot->chips) {
+        const struct hang_core *busy = chip_busy_core(snapshot, chip);
+        json_t *object = json_object();
+        set_number(&object, "rank", chip->rank);
+        set_number(&object, "chip", chip->chip);
+        if (chip->has_place) {
+            set_number(&object, "row", chip->row);
+            set_number(&object, "column", chip->column);
+        }
+        object_set_text(&object, "state", busy == NULL ? "idle" : busy->is_moving ? "working" : "stuck");
+        if ((busy != NULL ? busy->op : chip->last_op) != 0) {
+            set_number(&object, "op", busy != NULL ? busy->op : chip->last_op);
+        }
+        object_set(&object, "routers", json_links(snapshot, chip));
+        array_append(&array, object);
+    }
+    return array;
 }
 
 static void set_reason(json_t **object, const struct hang_rank *rank) {
@@ -234,9 +293,10 @@ json_t *report_json(const struct snapshot *snapshot) {
     set_reason(&object, find_leading_rank(snapshot, true));
     set_number(&object, "finished_cores", finished);
     object_set(&object, "ranks", json_ranks(snapshot));
-    json_t *groups = json_array();
-    append_groups(&groups, snapshot, GROUP_FAILURES);
-    append_groups(&groups, snapshot, GROUP_EXACTLY);
-    object_set(&object, "groups", groups);
+    SCOPED(verdict) verdict = {0};
+    verdict_make(&verdict, snapshot, snapshot->ranks.count > 1);
+    object_set(&object, "cause", json_sentences(&verdict.sentences));
+    object_set(&object, "chips", json_chips(snapshot));
+    object_set(&object, "groups", json_groups(snapshot, &verdict));
     return object;
 }

@@ -1,7 +1,12 @@
 #include "decoder/hang/risc_text.h"
 
 #include "decoder/hang/analysis.h"
+#include "decoder/hang/place_text.h"
+#include "decoder/hang/signals.h"
+#include "util/error.h"
 #include "util/utf8.h"
+
+#define MAX_USE_LINES 4u
 
 const char *risc_call(const struct hang_risc *risc) {
     if (risc->state != RISC_WAITING || risc->wait.after_return) {
@@ -9,6 +14,9 @@ const char *risc_call(const struct hang_risc *risc) {
     }
     if (wait_is_for_buffer(&risc->wait)) {
         return risc->wait.kind == DPRINT_WAIT_PAGES ? "cb_wait_front" : "cb_reserve_back";
+    }
+    if (wait_is_for_fabric(&risc->wait) || risc->wait.kind == DPRINT_WAIT_HEADER_POOL) {
+        return NULL; /* the name would be one of many wrappers */
     }
     if (risc->place.call != NULL && strcmp(risc->place.call, "down") == 0) {
         return "Semaphore::down";
@@ -39,47 +47,88 @@ void risc_append_line(struct bytes *out, const struct hang_risc *risc) {
     }
 }
 
+void risc_append_at(struct bytes *out, const struct hang_risc *risc) {
+    bytes_append_string(out, risc->place.line_count != 0 ? " at " : " in ");
+    risc_append_line(out, risc);
+}
+
+typedef VECTOR(struct source_line) line_vector;
+
+/* A kernel's uses are in the order of their lines. */
+static void choose_uses(const struct kernel_facts *kernel, struct use_choice choice, line_vector *lines) {
+    VECTOR_FOR(use, &kernel->uses) {
+        const struct source_line *last = lines->count == 0 ? NULL : &lines->items[lines->count - 1];
+        if (use->kind == choice.kind && (choice.key == DPRINT_WAIT_VARIES || use->key == choice.key) &&
+            (choice.name == NULL || names_agree(use->subject, choice.name)) &&
+            (last == NULL || last->line != use->line.line || strcmp(last->file, use->line.file) != 0)) {
+            VECTOR_PUSH(lines, use->line);
+        }
+    }
+}
+
+bool risc_append_uses(struct bytes *out, const struct hang_risc *risc, struct use_choice choice) {
+    SCOPED_MEMORY line_vector lines = {0};
+    if (risc->kernel == NULL) {
+        return false;
+    }
+    choose_uses(risc->kernel, choice, &lines);
+    if (lines.count == 0) {
+        choose_uses(risc->kernel, (struct use_choice){choice.kind, choice.key, NULL}, &lines);
+    }
+    for (size_t i = 0; i < lines.count && i < MAX_USE_LINES; i++) {
+        bytes_append_string(out, list_separator(i, lines.count));
+        if (i != 0 && strcmp(lines.items[i].file, lines.items[i - 1].file) == 0) {
+            bytes_printf(out, "%u", lines.items[i].line);
+        } else {
+            append_source_line(out, risc, lines.items[i]);
+        }
+    }
+    bytes_append_string(out, lines.count > MAX_USE_LINES ? " and more" : "");
+    return lines.count != 0;
+}
+
 void append_count(struct bytes *out, struct value_range count, const char *noun) {
     value_range_append(out, count);
     bytes_printf(out, " %s%s", noun, count.least == 1 && count.most == 1 ? "" : "s");
 }
 
+/* Null for a wait whose subject has a number. */
+static const char *fixed_subject(enum dprint_wait_kind kind) {
+    static const char *const subjects[] = {
+        [DPRINT_WAIT_FABRIC] = "room in the fabric",
+        [DPRINT_WAIT_COPROCESSOR] = "the co-processor",
+        [DPRINT_WAIT_MAILBOX] = "a word from another compute RISC",
+        [DPRINT_WAIT_FABRIC_CLOSE] = "the fabric to close its connection",
+        [DPRINT_WAIT_FABRIC_READY] = "a mux or a router to be ready",
+        [DPRINT_WAIT_HEADER_POOL] = "ever in PacketHeaderPool",
+        [DPRINT_WAIT_SOCKET_PAGES] = "pages from a socket's sender",
+        [DPRINT_WAIT_SOCKET_ROOM] = "a socket's receiver to take pages",
+        [DPRINT_WAIT_PIPE_PAGES] = "entries from a pipe's sender",
+        [DPRINT_WAIT_PIPE_ROOM] = "a pipe's receiver to take entries",
+    };
+    return (size_t)kind < COUNT_OF(subjects) ? subjects[kind] : NULL;
+}
+
 void risc_append_subject(struct bytes *out, const struct hang_risc *risc) {
     const struct hang_wait *wait = &risc->wait;
-    switch (wait->kind) {
-    case DPRINT_WAIT_PAGES:
-    case DPRINT_WAIT_ROOM:
-        bytes_printf(out, "CB %u", wait->key);
-        break;
-    case DPRINT_WAIT_REMOTE_PAGES:
-    case DPRINT_WAIT_REMOTE_ROOM:
-        bytes_printf(out, "remote CB %u", wait->key);
-        break;
-    case DPRINT_WAIT_SEMAPHORE_EQUAL:
-    case DPRINT_WAIT_SEMAPHORE_LEAST:
-        if (wait->semaphore == NO_SEMAPHORE_ID) {
-            bytes_printf(out, "the semaphore at 0x%x", wait->key);
-        } else {
-            bytes_printf(out, "semaphore %u", wait->semaphore);
-        }
-        break;
-    case DPRINT_WAIT_NOC_READS:
-    case DPRINT_WAIT_NOC_WRITES:
-    case DPRINT_WAIT_NOC_ATOMICS:
-    case DPRINT_WAIT_NOC:
+    if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait)) {
+        bytes_printf(out, "%sCB %u", wait_is_for_buffer(wait) ? "" : "remote ", wait->key);
+    } else if (wait_is_for_semaphore(wait) && wait->semaphore == NO_SEMAPHORE_ID) {
+        bytes_printf(out, "the semaphore at 0x%x", wait->key);
+    } else if (wait_is_for_semaphore(wait)) {
+        bytes_printf(out, "semaphore %u", wait->semaphore);
+    } else if (wait_is_for_noc(wait)) {
         bytes_printf(out, "NoC %u", wait->key);
-        break;
-    case DPRINT_WAIT_FABRIC:
-        bytes_append_string(out, "room in the fabric");
-        break;
-    case DPRINT_WAIT_MAILBOX:
-        bytes_append_string(out, "a word from another compute RISC");
-        break;
-    case DPRINT_WAIT_COPROCESSOR:
-        bytes_append_string(out, "the co-processor");
-        break;
-    default:
-        bytes_append_string(out, "something that only a newer tt-dprint knows");
+        return;
+    } else {
+        const char *subject = fixed_subject(wait->kind);
+        bytes_append_string(out, subject != NULL ? subject : "something that only a newer tt-dprint knows");
+        return;
+    }
+    if (risc->place.subject != NULL) {
+        bytes_append_string(out, " (");
+        utf8_append_printable(out, risc->place.subject);
+        bytes_append_char(out, ')');
     }
 }
 
@@ -92,7 +141,10 @@ void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
         bytes_append_string(out, "has not started");
         break;
     case RISC_RUNNING:
-        bytes_append_string(out, risc_marks_every_wait(risc) ? "is running, in no known wait" : "has not returned");
+        bytes_append_string(out, risc->kernel != NULL && risc->kernel->is_mux
+                                     ? "forwards packets until it is told to end"
+                                 : risc_marks_every_wait(risc) ? "is running, in no known wait"
+                                                               : "has not returned");
         break;
     case RISC_WAITING:
         bytes_append_string(out, risc->wait.kind == DPRINT_WAIT_ROOM ? "waits for room in " : "waits for ");
@@ -115,10 +167,16 @@ void risc_append_brief(struct bytes *out, const struct hang_risc *risc) {
 
 static void append_buffer_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
     bool for_pages = risc->wait.kind == DPRINT_WAIT_PAGES || risc->wait.kind == DPRINT_WAIT_REMOTE_PAGES;
-    append_count(out, ranges->wanted, for_pages ? "filled page" : "free page");
+    if (ranges->wanted.most == 0) {
+        bytes_append_string(out, "the receivers to take all");
+    } else {
+        append_count(out, ranges->wanted, for_pages ? "filled page" : "free page");
+    }
     bytes_append_string(out, " of ");
     risc_append_subject(out, risc);
-    if (wait_is_for_buffer(&risc->wait) && risc->wait.is_counted) {
+    if (wait_is_for_buffer(&risc->wait) && risc_may_await_coprocessor(risc)) {
+        bytes_printf(out, ", behind its own %s in the co-processor's queue", for_pages ? "pops" : "pushes");
+    } else if (wait_is_for_buffer(&risc->wait) && risc->wait.is_counted) {
         bytes_append_string(out, ", which has ");
         value_range_append(out, ranges->filled);
         bytes_append_string(out, " filled and ");
@@ -152,29 +210,37 @@ static void append_noc_wait(struct bytes *out, const struct hang_risc *risc, con
     }
 }
 
-static void append_wait(struct bytes *out, const struct hang_risc *risc, const struct wait_ranges *ranges) {
+void risc_append_need(struct bytes *out, const struct snapshot *snapshot, const struct group *group, uint32_t offset) {
+    const struct hang_risc *risc = core_risc(snapshot, group->cores.items[0], offset);
     const struct hang_wait *wait = &risc->wait;
-    bytes_append_string(out, wait->after_return ? "has returned, and waits " : "waits ");
+    const struct wait_ranges ranges = group_wait_ranges(snapshot, group, offset);
+    if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait)) {
+        append_buffer_wait(out, risc, &ranges);
+    } else if (wait_is_for_semaphore(wait)) {
+        append_semaphore_wait(out, risc, &ranges);
+    } else if (wait_is_for_noc(wait) && wait->is_counted) {
+        append_noc_wait(out, risc, &ranges);
+    } else {
+        risc_append_subject(out, risc);
+    }
+}
+
+static void append_call(struct bytes *out, const struct hang_risc *risc) {
+    bytes_append_string(out, risc->wait.after_return ? "has returned, and waits " : "waits ");
     if (risc_call(risc) != NULL) {
         bytes_append_string(out, "in ");
         utf8_append_printable(out, risc_call(risc));
         bytes_append_char(out, ' ');
     }
     bytes_append_string(out, "for ");
-    if (wait_is_for_buffer(wait) || wait_is_for_remote_buffer(wait)) {
-        append_buffer_wait(out, risc, ranges);
-    } else if (wait_is_for_semaphore(wait)) {
-        append_semaphore_wait(out, risc, ranges);
-    } else if (wait_is_for_noc(wait) && wait->is_counted) {
-        append_noc_wait(out, risc, ranges);
-    } else {
-        risc_append_subject(out, risc);
-    }
 }
 
 static const char *running_text(const struct hang_risc *risc) {
     if (risc->kernel == NULL) {
-        return "has not returned; its ELF file was not found";
+        return "has not returned; it is built with nothing of ours, or its ELF file was not found";
+    }
+    if (risc->kernel->is_mux) {
+        return "forwards packets until it is told to end";
     }
     if ((risc->kernel->built_without & DPRINT_WITHOUT_WAIT_MARKS) != 0) {
         return "has not returned; it was built without wait marks, because it would not fit with them";
@@ -241,8 +307,8 @@ void risc_append_activity(struct bytes *out, const struct snapshot *snapshot, co
                           uint32_t offset) {
     const struct hang_risc *risc = core_risc(snapshot, group->cores.items[0], offset);
     if (risc->state == RISC_WAITING) {
-        struct wait_ranges ranges = group_wait_ranges(snapshot, group, offset);
-        append_wait(out, risc, &ranges);
+        append_call(out, risc);
+        risc_append_need(out, snapshot, group, offset);
     } else if (risc->state == RISC_RUNNING) {
         bytes_append_string(out, running_text(risc));
     } else if (risc->state == RISC_STARTING) {
@@ -251,5 +317,9 @@ void risc_append_activity(struct bytes *out, const struct snapshot *snapshot, co
         risc_append_brief(out, risc);
     }
     append_other_lines(out, risc);
+    if (risc->state == RISC_FAILED && risc->condition != NULL) {
+        bytes_append_string(out, ": ");
+        utf8_append_printable(out, risc->condition);
+    }
     append_queued_call(out, snapshot, group, offset);
 }

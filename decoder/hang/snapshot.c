@@ -1,7 +1,5 @@
 #include "decoder/hang/snapshot.h"
 
-#include "util/hash.h"
-
 struct hang_core *snapshot_add_core(struct snapshot *snapshot, struct dprint_core core, uint32_t op) {
     struct hang_core added = {.core = core, .op = op, .first_risc = (uint32_t)snapshot->riscs.count};
     return VECTOR_PUSH(&snapshot->cores, added) ? &snapshot->cores.items[snapshot->cores.count - 1] : NULL;
@@ -22,11 +20,6 @@ struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch
 const char *snapshot_keep_text(struct snapshot *snapshot, const char *text) {
     const void *slot = map_slot(&snapshot->texts, text, strlen(text) + 1, 0);
     return slot == NULL ? NULL : map_key(slot);
-}
-
-void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size) {
-    /* The one makes zeros count, also at the start. */
-    snapshot->motion = hash_bytes(snapshot->motion + 1, data, size);
 }
 
 void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *core) {
@@ -54,7 +47,6 @@ void snapshot_free(struct snapshot *snapshot) {
     VECTOR_FREE(&snapshot->words);
     VECTOR_FREE(&snapshot->links);
     map_free(&snapshot->texts);
-    snapshot->motion = 0;
 }
 
 enum hang_reason core_reason(const struct snapshot *snapshot, const struct hang_core *core) {

@@ -225,7 +225,6 @@ struct snapshot {
     VECTOR(struct hang_chip) chips;
     VECTOR(struct hang_word) words; /* chip by chip */
     VECTOR(struct hang_link) links; /* the same */
-    uint64_t motion;                /* a hash of all that changes while kernels make progress. It is not stored */
 
     /* What the members above may point at. */
     struct map texts;
@@ -240,8 +239,6 @@ struct hang_risc *snapshot_add_risc(struct snapshot *snapshot, const struct arch
 
 /* A copy that lives as long as the snapshot. Null if memory ran out. */
 const char *snapshot_keep_text(struct snapshot *snapshot, const char *text);
-
-void snapshot_add_motion(struct snapshot *snapshot, const void *data, size_t size);
 
 /* Sets `present` in this core's waits for circular buffers, once those have been read. */
 void snapshot_count_pages(struct snapshot *snapshot, const struct hang_core *core);

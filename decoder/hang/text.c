@@ -1,66 +1,34 @@
-/* A report as text: the headline, and as many groups as fit a screen. */
+/* A report as text: the headline, the cause, the chips, and as many cores as fit a screen. */
+#include <ctype.h>
+
 #include "decoder/events/op_key.h"
 #include "decoder/hang/analysis.h"
-#include "decoder/hang/cause_text.h"
+#include "decoder/hang/chip_text.h"
+#include "decoder/hang/core_text.h"
 #include "decoder/hang/report.h"
 #include "decoder/hang/risc_text.h"
 #include "util/clock.h"
 #include "util/utf8.h"
 
-/* The largest group is shown whole in any case, since the odd ones mean little without it. */
-#define MAX_WHOLE_LINES 32u
-#define MAX_BRIEF_GROUPS 4u
-#define MAX_VERBOSE_GROUPS 3u /* with more, only the smallest have a sentence for every wait */
-#define MAX_NAMED_OPS 3u
-#define MAX_NAMED_CHIPS 8u
+#define MAX_COLUMNS 120u
+#define PREFIX_COLUMNS (sizeof "tt-dprint: " - 1) /* before the first line */
+#define MAX_FAILURE_GROUPS 4u
 
-/* Either the failed assertions, or the cores of the ranks that have none. */
 struct page {
+    struct bytes *out;
     const struct snapshot *snapshot;
-    bool of_failures, with_ranks;
-    group_vector groups;
-    VECTOR(const struct hang_core *) ops; /* a core for each */
-    enum core_naming naming;
+    bool with_ranks;
+    struct verdict verdict;
+    const struct hang_core *lead; /* a core of the verdict, or null */
 };
 
 static void page_free(struct page *page) {
-    groups_free(&page->groups);
-    VECTOR_FREE(&page->ops);
-}
-
-static void survey(struct page *page) {
-    groups_find(page->snapshot, page->of_failures ? GROUP_FAILURES : GROUP_FOR_PEOPLE, &page->groups);
-    VECTOR_FOR(group, &page->groups) {
-        bool is_known = false;
-        VECTOR_FOR(op, &page->ops) {
-            is_known |= cores_share_op(*op, group->cores.items[0]);
-        }
-        if (!is_known) {
-            VECTOR_PUSH(&page->ops, group->cores.items[0]);
-        }
-        VECTOR_FOR(core, &group->cores) {
-            if (!cores_share_chip(*core, page->groups.items[0].cores.items[0])) {
-                page->naming = page->with_ranks ? NAME_RANK : NAME_CHIP;
-            }
-        }
-    }
+    verdict_free(&page->verdict);
 }
 
 static void append_op(struct bytes *out, const struct hang_core *core) {
+    bytes_append_string(out, core->op != 0 ? " in " : "");
     op_append(out, core->process, core->op, core->op_texts);
-}
-
-static void append_ops(struct bytes *out, const struct page *page) {
-    uint32_t named = 0;
-    VECTOR_FOR(core, &page->ops) {
-        if ((*core)->op != 0 && named++ < MAX_NAMED_OPS) {
-            bytes_append_string(out, named == 1 ? " in " : " and ");
-            append_op(out, *core);
-        }
-    }
-    if (named > MAX_NAMED_OPS) {
-        bytes_printf(out, " and %u more", named - MAX_NAMED_OPS);
-    }
 }
 
 static void append_seconds(struct bytes *out, uint64_t ns) {
@@ -98,13 +66,18 @@ static void append_occasion(struct bytes *out, struct occasion occasion) {
         [HANG_DUMP] = "at this moment",
         [HANG_POLLING] = "hang",
         [HANG_OVERDUE] = "overdue",
-        [HANG_SIMULATOR_STOPPED] = "the simulator has stopped",
     };
+    if (occasion.reason == HANG_SIMULATOR_STOPPED) {
+        bytes_append_string(out, "the simulator stopped");
+        return;
+    }
     bytes_printf(out, "%s: ", openings[occasion.reason]);
     if (occasion.reason == HANG_DEADLOCK) {
         bytes_append_string(out, "no kernel can continue");
     } else if (occasion.still_ns != 0) {
-        bytes_append_string(out, "nothing has moved for ");
+        bytes_append_string(out, occasion.reason == HANG_POLLING   ? "kernels have only polled for "
+                                 : occasion.reason == HANG_OVERDUE ? "kernels have not ended for "
+                                                                   : "nothing has moved for ");
         append_seconds(out, occasion.still_ns);
     } else {
         bytes_append_string(out, "work is outstanding");
@@ -122,32 +95,59 @@ static void append_ranks(struct bytes *out, const struct snapshot *snapshot, str
     }
 }
 
-/* A line for each reason but a failed assertion, with the leading one first. That line also names the ops. */
-static void append_headline(struct bytes *out, const struct page *page) {
-    const struct snapshot *snapshot = page->snapshot;
-    const struct occasion leading = occasion_of(snapshot, find_leading_rank(snapshot, false)->reason);
-    const struct hang_core *core = page->groups.count == 0 ? NULL : page->groups.items[0].cores.items[0];
-    append_occasion(out, leading);
-    append_ops(out, page);
-    if (core != NULL && page->naming == NAME_CORE) {
-        bytes_printf(out, " on chip %u", core->core.chip);
-        if (page->with_ranks) {
-            bytes_printf(out, " of rank %u", core->rank);
+/* The chips on which the leading op is stuck. */
+static void append_chips(const struct page *page) {
+    SCOPED(chip_set) chips = {0};
+    VECTOR_FOR(group, &page->verdict.findings.groups) {
+        VECTOR_FOR(core, &group->cores) {
+            if (cores_share_op(*core, page->lead)) {
+                chip_set_add(&chips, (*core)->rank, (*core)->core.chip);
+            }
         }
-    } else if (page->with_ranks) {
-        append_ranks(out, snapshot, leading);
     }
-    if (leading.reason != HANG_DEADLOCK && leading.still_ns == 0) {
+    bytes_append_string(page->out, " on ");
+    chip_set_append(page->out, &chips, page->with_ranks ? NAME_RANK : NAME_CHIP);
+}
+
+/* A line for each reason but a failed assertion, with the leading one first. That line also names the op. */
+static void append_headline(const struct page *page, struct occasion leading) {
+    struct bytes *out = page->out;
+    append_occasion(out, leading);
+    if (page->lead != NULL) {
+        append_op(out, page->lead);
+        append_chips(page);
+    } else if (page->with_ranks) {
+        append_ranks(out, page->snapshot, leading);
+    }
+    if (leading.reason == HANG_OVERDUE) {
+        bytes_append_string(out, "\n  Other work goes on, so this may be no hang.");
+    } else if (leading.reason != HANG_DEADLOCK && leading.reason != HANG_SIMULATOR_STOPPED && leading.still_ns == 0) {
         bytes_append_string(out, "\n  The kernels were not seen to stand still, so this may be no hang.");
     }
+}
+
+static void append_other_reasons(const struct page *page, enum hang_reason leading) {
     for (enum hang_reason reason = HANG_OTHER; reason <= LAST_HANG_REASON; reason++) {
-        const struct occasion other = occasion_of(snapshot, reason);
-        if (other.rank_count != 0 && reason != leading.reason && reason != HANG_ASSERTION) {
-            bytes_append_string(out, "\n  Also, ");
-            append_occasion(out, other);
-            append_ranks(out, snapshot, other);
-            bytes_append_char(out, '.');
+        const struct occasion other = occasion_of(page->snapshot, reason);
+        if (other.rank_count != 0 && reason != leading && reason != HANG_ASSERTION) {
+            bytes_append_string(page->out, "\n  Also, ");
+            append_occasion(page->out, other);
+            append_ranks(page->out, page->snapshot, other);
+            bytes_append_char(page->out, '.');
         }
+    }
+}
+
+static void append_cause(const struct page *page, const char *sentences) {
+    for (const char *line = sentences; *line != 0;) {
+        const size_t length = strcspn(line, "\n");
+        bytes_printf(page->out, "\n  %.*s", (int)length, line);
+        line += length + (line[length] != 0);
+    }
+    if (snapshot_first_unfinished(page->snapshot) == NULL) {
+        bytes_append_string(page->out,
+                            "\n  The command waits for its chips, and no kernel of an op runs there. Dispatch "
+                            "and the fabric's own kernels are not read here: tt-triage reads them.");
     }
 }
 
@@ -160,182 +160,98 @@ static void append_list(struct bytes *out, const char *lines, const char *separa
     utf8_append_printable(out, bytes_string(&list));
 }
 
-static void append_calls(struct bytes *out, const struct page *page) {
-    for (size_t i = 0; i < page->ops.count && i < MAX_NAMED_OPS; i++) {
-        const struct hang_core *core = page->ops.items[i];
-        if (core->op_texts.inputs != NULL) {
-            bytes_printf(out, "\n  The call of op %u was given ", core->op);
-            append_list(out, core->op_texts.inputs, "; ");
-            bytes_append_char(out, '.');
-        }
-        if (core->op_texts.callers != NULL) {
-            bytes_printf(out, "\n  The call of op %u was reached from ", core->op);
-            append_list(out, core->op_texts.callers, ", from ");
-            bytes_append_char(out, '.');
-        }
+static void append_call(struct bytes *out, const struct hang_core *core) {
+    if (core->op_texts.inputs != NULL) {
+        bytes_printf(out, "\n  The call of op %u was given ", core->op);
+        append_list(out, core->op_texts.inputs, "; ");
+        bytes_append_char(out, '.');
+    }
+    if (core->op_texts.callers != NULL) {
+        bytes_printf(out, "\n  The call of op %u was reached from ", core->op);
+        append_list(out, core->op_texts.callers, ", from ");
+        bytes_append_char(out, '.');
     }
 }
 
-static void append_unseen_chips(struct bytes *out, const struct page *page) {
-    const size_t count = page->snapshot->unseen_chips.count;
-    for (size_t i = 0; i < count && i < MAX_NAMED_CHIPS; i++) {
-        const struct unseen_chip *chip = &page->snapshot->unseen_chips.items[i];
-        bytes_printf(out, "%s chip %u",
-                     i == 0           ? "\n  Nothing could be read from"
-                     : i + 1 == count ? " and"
-                                      : ",",
-                     chip->chip);
-        if (page->with_ranks) {
-            bytes_printf(out, " of rank %u", chip->rank);
-        }
+static void append_unseen_chips(const struct page *page) {
+    SCOPED(chip_set) chips = {0};
+    VECTOR_FOR(chip, &page->snapshot->unseen_chips) {
+        chip_set_add(&chips, chip->rank, chip->chip);
     }
-    if (count > MAX_NAMED_CHIPS) {
-        bytes_printf(out, " and %zu more", count - MAX_NAMED_CHIPS);
+    if (chips.chips.count != 0) {
+        bytes_append_string(page->out, "\n  Nothing could be read from ");
+        chip_set_append(page->out, &chips, page->with_ranks ? NAME_RANK : NAME_CHIP);
+        bytes_append_string(page->out, ", so the cause may lie there.");
     }
-    bytes_append_string(out, count == 0 ? "" : ", so the cause may lie there.");
 }
 
-static void append_finished_count(struct bytes *out, const struct page *page) {
+static void append_finished_count(const struct page *page) {
     size_t finished = 0;
     size_t cores = 0;
     VECTOR_FOR(core, &page->snapshot->cores) {
-        if (core_reason(page->snapshot, core) != HANG_ASSERTION) {
+        if (core_reason(page->snapshot, core) != HANG_ASSERTION && cores_share_op(core, page->lead)) {
             finished += !core_is_unfinished(page->snapshot, core);
             cores++;
         }
     }
     if (finished != 0) {
-        bytes_printf(out, "\n  %zu of %zu cores %s finished.", finished, cores, finished == 1 ? "has" : "have");
+        bytes_printf(page->out, "\n  %zu of %s%zu cores %s finished.", finished, page->lead->op != 0 ? "the op's " : "",
+                     cores, finished == 1 ? "has" : "have");
     }
 }
 
-static void append_group_title(struct bytes *out, const struct page *page, const struct group *group) {
-    const struct hang_core *core = group->cores.items[0];
-    bytes_append_string(out, "\n  ");
-    group_append_cores(out, group, page->naming);
-    if (page->ops.count > 1) {
-        bytes_append_string(out, core->op == 0 ? ", in no op" : ", in ");
-        op_append(out, core->process, core->op, (struct op_texts){0});
-    }
-    bytes_append_char(out, ':');
-}
-
-static bool is_shown(const struct page *page, const struct hang_risc *risc) {
-    return !page->of_failures || risc->state == RISC_FAILED;
-}
-
-static int widest_line(const struct page *page, const struct hang_core *core) {
-    SCOPED(bytes) line = {0};
-    size_t widest = 0;
-    for (uint32_t i = 0; i < core->risc_count; i++) {
-        line.size = 0;
-        risc_append_line(&line, core_risc(page->snapshot, core, i));
-        if (is_shown(page, core_risc(page->snapshot, core, i)) && line.size > widest) {
-            widest = line.size;
+static void append_waits(struct page *page, enum hang_reason reason) {
+    const struct verdict *verdict = &page->verdict;
+    append_headline(page, occasion_of(page->snapshot, reason));
+    if (reason == HANG_SIMULATOR_STOPPED) {
+        if (page->lead != NULL) {
+            snapshot_append_working_riscs(page->out, page->snapshot, verdict);
+            append_call(page->out, page->lead);
         }
+        return;
     }
-    return (int)widest;
+    append_cause(page, bytes_string(&page->verdict.sentences));
+    append_unseen_chips(page);
+    append_other_reasons(page, reason);
+    if (verdict->has_chip_table) {
+        chips_append_table(page->out, page->snapshot, page->lead, verdict->naming);
+    }
+    if (page->lead != NULL) {
+        verdict_append_riscs(page->out, page->snapshot, verdict);
+        verdict_append_other_cores(page->out, page->snapshot, verdict);
+        append_finished_count(page);
+    }
+    links_append_summary(page->out, page->snapshot, verdict->naming);
+    if (page->lead != NULL) {
+        append_call(page->out, page->lead);
+    }
 }
 
-static void append_riscs(struct bytes *out, const struct page *page, const struct group *group) {
-    const struct hang_core *core = group->cores.items[0];
-    int width = widest_line(page, core);
-    SCOPED(bytes) line = {0};
-    for (uint32_t i = 0; i < core->risc_count; i++) {
-        const struct hang_risc *risc = core_risc(page->snapshot, core, i);
-        if (!is_shown(page, risc)) {
-            continue;
-        }
-        line.size = 0;
-        risc_append_line(&line, risc);
-        bytes_printf(out, "\n    %-3s  %-*s  ", risc->name, width, bytes_string(&line));
-        risc_append_activity(out, page->snapshot, group, i);
-        if (risc->last_print != NULL) {
-            bytes_append_string(out, "; its last print");
-            if (group->cores.count > 1) {
-                bytes_printf(out, " on core %u,%u", core->core.x, core->core.y);
-                core_append_owners(out, core, page->naming);
+static void append_failures(const struct page *page, const group_vector *groups) {
+    enum core_naming naming = NAME_CORE;
+    size_t left_out = 0;
+    VECTOR_FOR(group, groups) {
+        VECTOR_FOR(core, &group->cores) {
+            if (!cores_share_chip(*core, groups->items[0].cores.items[0])) {
+                naming = page->with_ranks ? NAME_RANK : NAME_CHIP;
             }
-            bytes_append_string(out, " was at ");
-            utf8_append_printable(out, risc->last_print);
         }
     }
-}
-
-static void append_whole_group(struct bytes *out, const struct page *page, const struct group *group) {
-    SCOPED(bytes) causes = {0};
-    append_group_title(out, page, group);
-    append_riscs(out, page, group);
-    if (!page->of_failures) {
-        bool is_oddest = group->cores.count == page->groups.items[0].cores.count;
-        causes_append(&causes, page->snapshot, group, is_oddest || page->groups.count <= MAX_VERBOSE_GROUPS);
-    }
-    for (const char *line = bytes_string(&causes); *line != 0; line += strcspn(line, "\n") + 1) {
-        bytes_printf(out, "\n    %.*s", (int)strcspn(line, "\n"), line);
-    }
-}
-
-/* The RISCs that are not merely behind the co-processor, on one line. */
-static void append_brief_group(struct bytes *out, const struct page *page, const struct group *group) {
-    const struct hang_core *core = group->cores.items[0];
-    const char *separator = " ";
-    append_group_title(out, page, group);
-    for (uint32_t i = 0; i < core->risc_count; i++) {
-        const struct hang_risc *risc = core_risc(page->snapshot, core, i);
-        if (!is_shown(page, risc) || risc->state == RISC_FINISHED || risc_may_await_coprocessor(risc)) {
-            continue;
+    for (size_t i = 0; i < groups->count; i++) {
+        if (i < MAX_FAILURE_GROUPS) {
+            group_append_riscs(page->out, page->snapshot, &groups->items[i], naming, true);
+        } else {
+            left_out += groups->items[i].cores.count;
         }
-        bytes_printf(out, "%s%s (", separator, risc->name);
-        risc_append_line(out, risc);
-        bytes_append_string(out, ") ");
-        risc_append_activity(out, page->snapshot, group, i);
-        separator = "; ";
     }
-    if (separator[0] == ' ') {
-        bytes_append_string(out, " the compute kernel has not finished");
+    if (left_out != 0) {
+        bytes_printf(page->out, "\n  JSON lists %zu more core%s.", left_out, plural(left_out));
     }
-}
-
-static size_t count_lines(const struct bytes *text) {
-    size_t lines = 0;
-    for (size_t i = 0; i < text->size; i++) {
-        lines += text->data[i] == '\n';
-    }
-    return lines;
-}
-
-static void append_groups(struct bytes *out, const struct page *page) {
-    const struct group *largest = &page->groups.items[page->groups.count - 1];
-    const struct group *group = page->groups.items;
-    SCOPED(bytes) last = {0};
-    SCOPED(bytes) next = {0};
-    append_whole_group(&last, page, largest);
-    for (size_t lines = count_lines(&last); group < largest; group++) {
-        next.size = 0;
-        append_whole_group(&next, page, group);
-        lines += count_lines(&next);
-        if (lines > MAX_WHOLE_LINES && group != page->groups.items) {
-            break;
-        }
-        bytes_append(out, next.data, next.size);
-    }
-    for (uint32_t brief = 0; group < largest && brief < MAX_BRIEF_GROUPS; group++, brief++) {
-        append_brief_group(out, page, group);
-    }
-    size_t states = (size_t)(largest - group);
-    size_t cores = 0;
-    for (; group < largest; group++) {
-        cores += group->cores.count;
-    }
-    if (states != 0) {
-        bytes_printf(out, "\n  Left out here, but not in JSON: %zu core%s in %zu other state%s.", cores, plural(cores),
-                     states, plural(states));
-    }
-    bytes_append(out, last.data, last.size);
 }
 
 /* One line has all that matters. The groups follow only if they add to it. */
-static void append_assertion(struct bytes *out, const struct page *page) {
+static void append_assertion(const struct page *page, const group_vector *groups) {
+    struct bytes *out = page->out;
     const struct hang_risc *first = snapshot_first_failure(page->snapshot);
     const struct hang_core *core = risc_core(page->snapshot, first);
     const struct place *place = &first->place;
@@ -348,34 +264,77 @@ static void append_assertion(struct bytes *out, const struct page *page) {
     }
     bytes_printf(out, "%s: halted by a failed assertion at ", risc_name(core->core, first->name).text);
     risc_append_line(out, first);
-    if (core->op != 0) {
-        bytes_append_string(out, " in ");
-        append_op(out, core);
+    append_op(out, core);
+    const bool is_in_own_line = place->line_count == 1 && place->innermost.file != NULL &&
+                                strcmp(place->innermost.file, place->lines[0].file) == 0;
+    if (failures > 1 || !is_in_own_line || first->condition != NULL) {
+        append_failures(page, groups);
     }
-    bool is_in_own_line = place->line_count == 1 && place->innermost.file != NULL &&
-                          strcmp(place->innermost.file, place->lines[0].file) == 0;
-    if (failures > 1 || !is_in_own_line) {
-        append_groups(out, page);
+}
+
+/* A number stays with the word before it, and "on chip 0" stays whole. */
+static bool may_break_at(const char *space) {
+    return space[0] == ' ' && !isdigit((unsigned char)space[1]) && strncmp(space, " chip", strlen(" chip")) != 0;
+}
+
+/* Where a line of this many columns should end. Outside brackets is best, if that leaves no half-empty line. */
+static size_t find_break(const char *line, size_t length, size_t room) {
+    size_t last = 0;
+    size_t last_outside = 0;
+    int depth = 0;
+    if (length <= room) {
+        return length;
+    }
+    for (size_t at = strspn(line, " "); at <= room; at++) {
+        depth += (line[at] == '(') - (line[at] == ')');
+        last = may_break_at(line + at) ? at : last;
+        last_outside = depth <= 0 && last == at ? at : last_outside;
+    }
+    return last_outside > room / 2 ? last_outside : last > room / 4 ? last : room + strcspn(line + room, " \n");
+}
+
+/* The rest of a long line is indented further than any line that starts something new at its level. */
+static void append_wrapped(struct bytes *out, const char *text) {
+    for (size_t used = PREFIX_COLUMNS; *text != 0; used = 0) {
+        const size_t indent = strspn(text, " ") >= 4 ? 9 : 6;
+        for (size_t length = strcspn(text, "\n");; used = indent) {
+            const size_t taken = find_break(text, length, MAX_COLUMNS - used);
+            size_t kept = taken;
+            while (kept != 0 && text[kept - 1] == ' ') {
+                kept--;
+            }
+            const size_t passed = taken + strspn(text + taken, " ");
+            bytes_append(out, text, kept);
+            text += passed;
+            length -= passed;
+            if (length == 0) {
+                break;
+            }
+            bytes_printf(out, "\n%*s", (int)indent, "");
+        }
+        if (*text == '\n') {
+            bytes_append_char(out, *text++);
+        }
     }
 }
 
 void report_append_text(struct bytes *out, const struct snapshot *snapshot, bool with_ranks) {
-    SCOPED(page) failures = {.snapshot = snapshot, .with_ranks = with_ranks, .of_failures = true};
-    SCOPED(page) waits = {.snapshot = snapshot, .with_ranks = with_ranks};
-    survey(&failures);
-    survey(&waits);
-    if (failures.groups.count != 0) {
-        append_assertion(out, &failures);
+    SCOPED(page) page = {.out = out, .snapshot = snapshot, .with_ranks = with_ranks};
+    SCOPED_GROUPS failures = {0};
+    SCOPED(bytes) waits = {0};
+    const struct hang_rank *leading = find_leading_rank(snapshot, false);
+    groups_find(snapshot, GROUP_FAILURES, &failures);
+    if (failures.count != 0) {
+        append_assertion(&page, &failures);
     }
-    if (find_leading_rank(snapshot, false) == NULL) {
+    if (leading == NULL) {
         return;
     }
-    bytes_append_string(out, failures.groups.count != 0 ? "\n" : "");
-    append_headline(out, &waits);
-    append_calls(out, &waits);
-    append_unseen_chips(out, &waits);
-    append_finished_count(out, &waits);
-    if (waits.groups.count != 0) {
-        append_groups(out, &waits);
-    }
+    verdict_make(&page.verdict, snapshot, with_ranks);
+    page.lead = page.verdict.lead == NULL ? NULL : page.verdict.group.cores.items[0];
+    page.out = &waits;
+    append_waits(&page, leading->reason);
+    bytes_append_string(out, failures.count != 0 ? "\n" : "");
+    append_wrapped(out, bytes_string(&waits));
+    out->failed |= waits.failed || page.verdict.sentences.failed;
 }

@@ -5,7 +5,6 @@ void access_read(struct core_access *access, uint32_t address, void *bytes, uint
         access->failed = true;
         memset(bytes, 0, size);
     }
-    snapshot_add_motion(access->snapshot, bytes, size);
 }
 
 uint32_t access_read_word(struct core_access *access, uint32_t address) {
@@ -22,7 +21,6 @@ bool access_read_register(struct core_access *access, uint32_t address, uint32_t
         !device->ops.read(device->context, access->core, address, value, sizeof *value, &ignored)) {
         return false;
     }
-    snapshot_add_motion(access->snapshot, value, sizeof *value);
     return true;
 }
 

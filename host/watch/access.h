@@ -7,7 +7,7 @@
 struct core_access {
     struct dprint_device *device;
     struct dprint_core core;
-    struct snapshot *snapshot; /* all that is read goes into its motion */
+    struct snapshot *snapshot;
     bool failed;
     struct dprint_error error; /* of the first failure */
 };

@@ -14,6 +14,9 @@ static void add_id(struct id_set *set, uint32_t id) {
 }
 
 static void add_site(struct hang_kernel *kernel, struct dprint_wait_site site) {
+    if (site.kind >= DPRINT_USE_PUSH && site.kind != DPRINT_USE_SEMAPHORE && site.address != 0) {
+        VECTOR_PUSH(&kernel->use_entries, site);
+    }
     switch (site.kind) {
     case DPRINT_WAIT_NONE:
         break;
@@ -114,7 +117,14 @@ void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file
 void hang_kernel_free(struct hang_kernel *kernel) {
     debug_info_free(&kernel->debug);
     VECTOR_FREE(&kernel->sites);
+    VECTOR_FREE(&kernel->use_entries);
     VECTOR_FREE(&kernel->facts.uses);
+    map_free(&kernel->texts);
+}
+
+const char *hang_kernel_keep_text(struct hang_kernel *kernel, const char *text) {
+    const void *slot = map_slot(&kernel->texts, text, strlen(text) + 1, 0);
+    return slot == NULL ? NULL : map_key(slot);
 }
 
 const struct dprint_wait_site *hang_kernel_site(const struct hang_kernel *kernel, uint32_t address, bool queued) {

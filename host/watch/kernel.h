@@ -11,6 +11,8 @@ struct hang_kernel {
 
     struct dprint_metal_map map; /* if `facts.under_metal` */
     VECTOR(struct dprint_wait_site) sites;
+    VECTOR(struct dprint_wait_site) use_entries; /* until their lines have been sought */
+    struct map texts;
     uint32_t entry;
     struct debug_info debug;
 };
@@ -29,6 +31,9 @@ static inline struct kernel_facts *hang_kernel_facts(struct hang_kernel *kernel)
 /* `file` and `fallback_name` must outlive the kernel. A file that lacks a part gives a kernel that knows less. */
 void hang_kernel_init(struct hang_kernel *kernel, const struct kernel_file *file, const char *fallback_name);
 void hang_kernel_free(struct hang_kernel *kernel);
+
+/* A copy that lives as long as the kernel. Null if memory ran out. */
+const char *hang_kernel_keep_text(struct hang_kernel *kernel, const char *text);
 
 /* The mark that stores this address, or null. `queued` chooses DPRINT_WAIT_QUEUED, or the kinds that block. */
 const struct dprint_wait_site *hang_kernel_site(const struct hang_kernel *kernel, uint32_t address, bool queued);

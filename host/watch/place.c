@@ -1,9 +1,12 @@
 #include "host/watch/place.h"
 
 #include "decoder/elf/debug_calls.h"
+#include "host/watch/source_call.h"
 #include "util/error.h"
 
 #define MAX_CALL_DEPTH 8u
+#define LOCATED 1 /* in a use's entry, which has no distance */
+#define FABRIC_FOLDER "/tt_metal/fabric/hw/"
 
 static bool contains_any(const char *path, const char *const *parts) {
     for (; *parts != NULL; parts++) {
@@ -20,7 +23,7 @@ static bool is_ours(const char *file) {
 
 static bool is_library(const struct hang_kernel *kernel, const char *file) {
     static const char *const folders[] = {
-        "/tt_metal/hw/",    "/tt_metal/tt-llk/", "/tt_metal/third_party/", "/tt_metal/fabric/hw/",
+        "/tt_metal/hw/",    "/tt_metal/tt-llk/", "/tt_metal/third_party/", FABRIC_FOLDER,
         "/tt_metal/tools/", "/sfpi/include/",    "/sfpi/compiler/",        NULL};
     if (file[0] == 0) {
         return true;
@@ -33,7 +36,18 @@ static bool names_its_subject(const char *function) {
     return strncmp(function, "noc_", strlen("noc_")) == 0 || strncmp(function, "remote_cb_", strlen("remote_cb_")) == 0;
 }
 
-static void add_frame(struct place *place, const struct hang_kernel *kernel, const struct frame *frame) {
+/* A place, while its frames are added from the innermost on. */
+struct trace {
+    struct hang_kernel *kernel;
+    struct place place;
+    const char *called; /* the function that the place's first line calls, or null */
+    bool is_in_fabric;  /* it has come through the fabric's own code */
+    struct frame inner;
+};
+
+static void add_frame(struct trace *trace, const struct frame *frame) {
+    const struct hang_kernel *kernel = trace->kernel;
+    struct place *place = &trace->place;
     struct source_line line = {frame->file, frame->line};
     if (place->innermost.file == NULL && frame->file[0] != 0 && !is_ours(frame->file)) {
         place->innermost = line;
@@ -44,9 +58,11 @@ static void add_frame(struct place *place, const struct hang_kernel *kernel, con
         place->lines[place->line_count - 1] = line;
         return;
     }
+    trace->is_in_fabric |= strstr(frame->file, FABRIC_FOLDER) != NULL;
     bool is_better = place->call == NULL || !names_its_subject(place->call) || names_its_subject(frame->function);
-    if (place->line_count == 0 && is_better && frame->function[0] != 0) {
-        place->call = frame->function;
+    if (place->line_count == 0 && frame->function[0] != 0) {
+        trace->called = frame->function;
+        place->call = is_better ? frame->function : place->call;
     }
 }
 
@@ -65,26 +81,122 @@ static void choose_main_line(struct place *place, const struct hang_kernel *kern
     }
 }
 
-void place_find(struct place *place, struct hang_kernel *kernel, uint32_t address, uint32_t ra) {
-    struct frame inner = {.function = "", .file = ""};
-    *place = (struct place){0};
+static void add_frames(struct trace *trace, const struct frames *frames) {
+    for (uint32_t i = 0; i < frames->count; i++) {
+        if (trace->inner.file == NULL || !is_split_off(&trace->inner, &frames->items[i])) {
+            add_frame(trace, &frames->items[i]);
+        }
+        trace->inner = frames->items[i];
+    }
+}
+
+static void follow_calls(struct trace *trace, uint32_t address, uint32_t ra) {
     for (uint32_t depth = 0; depth < MAX_CALL_DEPTH; depth++) {
         struct frames frames;
         struct call call;
-        debug_info_frames(&kernel->debug, address, &frames);
-        for (uint32_t i = 0; i < frames.count; i++) {
-            if (!is_split_off(&inner, &frames.items[i])) {
-                add_frame(place, kernel, &frames.items[i]);
-            }
-            inner = frames.items[i];
-        }
-        if (!elf_find_call(kernel->debug.elf, address, ra, &call)) {
+        debug_info_frames(&trace->kernel->debug, address, &frames);
+        add_frames(trace, &frames);
+        if (!elf_find_call(trace->kernel->debug.elf, address, ra, &call)) {
             break;
         }
         address = call.address;
         ra = call.is_tail ? ra : 0;
     }
-    choose_main_line(place, kernel);
+}
+
+/* Ends the trace, and gives the place its subject. */
+static struct source_call read_call(struct trace *trace) {
+    struct source_call call = {0};
+    choose_main_line(&trace->place, trace->kernel);
+    if (trace->place.line_count != 0 && trace->called != NULL) {
+        call = source_call_read(trace->place.lines[0], trace->called);
+    }
+    trace->place.subject = call.subject[0] == 0 ? NULL : hang_kernel_keep_text(trace->kernel, call.subject);
+    return call;
+}
+
+void place_find(struct place *place, struct hang_kernel *kernel, uint32_t address, uint32_t ra) {
+    struct trace trace = {.kernel = kernel};
+    follow_calls(&trace, address, ra);
+    read_call(&trace);
+    *place = trace.place;
+}
+
+static void add_use(struct trace *trace, const struct dprint_wait_site *entry) {
+    struct kernel_facts *facts = &trace->kernel->facts;
+    if (entry->kind == DPRINT_USE_SIGNAL && trace->is_in_fabric) {
+        return; /* it goes to a router or a mux, and is none for a kernel's semaphore */
+    }
+    const struct source_call call = read_call(trace);
+    const struct place *place = &trace->place;
+    if (entry->kind == DPRINT_USE_SIGNAL && call.subtracts) {
+        return; /* a kernel takes back what it has waited for. Unlike a reset, that loses no signal */
+    }
+    const struct kernel_use use = {entry->kind, entry->key, place->lines[place->main_line], place->subject};
+    facts->signals |= use.kind == DPRINT_USE_SIGNAL;
+    VECTOR_FOR(known, &facts->uses) {
+        if (known->kind == use.kind && known->key == use.key && known->line.line == use.line.line &&
+            known->line.file == use.line.file) {
+            return;
+        }
+    }
+    if (place->line_count != 0) {
+        VECTOR_PUSH(&facts->uses, use);
+    }
+}
+
+/* In a function of tt-metal's that was not inlined, each call of that function is a use. */
+static void locate_use(struct hang_kernel *kernel, const struct dprint_wait_site *entry, const struct frames *frames) {
+    struct trace trace = {.kernel = kernel};
+    add_frames(&trace, frames);
+    if (trace.place.line_count != 0 || elf_next_call(kernel->debug.elf, entry->address, 0) == 0) {
+        add_use(&trace, entry);
+        return;
+    }
+    for (uint32_t call = 0; (call = elf_next_call(kernel->debug.elf, entry->address, call)) != 0;) {
+        struct trace further = trace;
+        follow_calls(&further, call, 0);
+        add_use(&further, entry);
+    }
+}
+
+static void visit_use(void *context, uint32_t address, const struct frames *frames) {
+    struct hang_kernel *kernel = context;
+    const char *number = strchr(frames->items[0].function, '<');
+    VECTOR_FOR(entry, &kernel->use_entries) {
+        if (entry->address == address && number != NULL && entry->kind == strtoul(number + 1, NULL, 10)) {
+            locate_use(kernel, entry, frames);
+            entry->distance = LOCATED;
+        }
+    }
+}
+
+static int by_line(const void *a, const void *b) {
+    const struct kernel_use *left = a;
+    const struct kernel_use *right = b;
+    const int order = strcmp(left->line.file, right->line.file);
+    return order != 0 ? order : compare_numbers(left->line.line, right->line.line);
+}
+
+void place_find_uses(struct hang_kernel *kernel) {
+    if (kernel->use_entries.count == 0) {
+        return;
+    }
+    /* Only its line tells whether a signal is one. */
+    kernel->facts.signals = false;
+    debug_info_visit_calls(&kernel->debug, DPRINT_USE_FUNCTION, visit_use, kernel);
+    VECTOR_FOR(entry, &kernel->use_entries) {
+        /* The next instruction is near enough to tell whose code it is, but may have another line. */
+        struct trace trace = {.kernel = kernel};
+        if (entry->kind == DPRINT_USE_SIGNAL && entry->distance != LOCATED) {
+            follow_calls(&trace, entry->address, 0);
+            kernel->facts.signals |= !trace.is_in_fabric;
+        }
+    }
+    VECTOR_FREE(&kernel->use_entries);
+    if (kernel->facts.uses.count != 0) {
+        qsort(kernel->facts.uses.items, kernel->facts.uses.count, sizeof(struct kernel_use), by_line);
+    }
 }
 
 /* Most cores of an op are at the same few addresses. */
@@ -102,6 +214,9 @@ void snapshot_locate(struct snapshot *snapshot) {
     VECTOR_FOR(risc, &snapshot->riscs) {
         struct hang_kernel *kernel = hang_kernel_of(risc->kernel);
         const struct hang_risc *twin = find_located_twin(snapshot, risc);
+        if (kernel != NULL) {
+            place_find_uses(kernel);
+        }
         if (twin != NULL) {
             risc->place = twin->place;
             risc->queued_place = twin->queued_place;

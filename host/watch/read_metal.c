@@ -1,6 +1,5 @@
 #include "host/watch/read_metal.h"
 
-#define MAX_NOCS 2u
 #define MAX_MESSAGE_BYTES 512u
 #define MAX_CONFIG_BYTES 32u /* of one circular buffer */
 
@@ -97,16 +96,6 @@ static void read_buffers(struct core_access *access, const struct message *messa
     core->has_buffers = !access->failed;
 }
 
-/* Only for the snapshot's motion: a kernel that copies data is alive, even if none of its waits ever blocks. */
-static void read_noc_counters(struct core_access *access, const struct dprint_metal_map *map) {
-    for (uint32_t noc = 0; noc < min_u32(map->noc_count, MAX_NOCS); noc++) {
-        uint32_t ignored = 0;
-        access_read_register(access, map->reads_address + noc * map->noc_stride, &ignored);
-        access_read_register(access, map->writes_address + noc * map->noc_stride, &ignored);
-        access_read_register(access, map->atomics_address + noc * map->noc_stride, &ignored);
-    }
-}
-
 static void read_semaphore(struct core_access *access, const struct message *message, struct hang_wait *wait) {
     const struct dprint_metal_map *map = message->map;
     uint32_t offset = wait->key - address_in(message, map->semaphores_offset, 2);
@@ -126,7 +115,7 @@ static void read_noc_responses(struct core_access *access, const struct dprint_m
                        : wait->kind == DPRINT_WAIT_NOC_WRITES ? map->writes_address
                                                               : map->atomics_address;
     uint32_t received = 0;
-    wait->is_counted = wait->key < min_u32(map->noc_count, MAX_NOCS) &&
+    wait->is_counted = wait->key < min_u32(map->noc_count, MAX_HANG_NOCS) &&
                        access_read_register(access, address + wait->key * map->noc_stride, &received);
     wait->wanted = wait->is_counted ? (int32_t)((uint32_t)wait->wanted - received) : 0;
 }
@@ -190,11 +179,29 @@ static void read_slot(struct core_access *access, const struct message *message,
     }
 }
 
+/* The launch does not say how many there are. They end at the latest where the next part of its data starts. */
+static void find_arguments(const struct message *message, struct hang_risc *risc) {
+    const struct dprint_metal_map *map = message->map;
+    if (map == NULL || map->arguments_offsets == 0) {
+        return;
+    }
+    const uint64_t start = member(message, map->arguments_offsets + 4 * risc->index, 2);
+    uint64_t end = member(message, map->semaphores_offset, 2);
+    for (uint32_t i = 0; i < 2 * (DPRINT_TRISC0 + 1); i++) {
+        const uint64_t other = member(message, map->arguments_offsets + 2 * i, 2);
+        /* A kernel without arguments has the offset of the next RISC's, or of the common ones. */
+        const bool follows =
+            (i % 2 != 0 || i / 2 > risc->index) && (member(message, map->enables, 1) >> i / 2 & 1) != 0;
+        end = other > start || (other == start && follows) ? min_u64(end, other) : end;
+    }
+    risc->arguments_address = message->config_base + (uint32_t)start;
+    risc->argument_room = end > start ? (uint32_t)(end - start) / 4 : 0;
+}
+
 void read_metal_core(struct core_access *access, const struct risc_launch *launches, const struct risc_launch *busy) {
     const struct arch *arch = device_arch(access->device, access->core.chip);
     struct message message;
     read_message(access, busy->kernel, &message);
-    bool may_be_copying = false;
     struct hang_core *core = snapshot_add_core(access->snapshot, access->core, busy->op);
     if (core == NULL) {
         return;
@@ -212,20 +219,16 @@ void read_metal_core(struct core_access *access, const struct risc_launch *launc
         }
         risc->kernel = hang_kernel_facts(launch->kernel);
         risc->state = launch->state == LAUNCH_ENDED ? RISC_FINISHED : RISC_RUNNING;
+        find_arguments(&message, risc);
         if (launch->state != LAUNCH_ENDED) {
             read_slot(access, &message, risc, &launch->slot);
         }
         if (launch->state == LAUNCH_HALTED) {
             risc->state = RISC_FAILED;
         }
-        /* The fabric's mark does not count its waits. */
-        may_be_copying |= !risc->is_compute && (risc->state == RISC_RUNNING || risc->wait.kind == DPRINT_WAIT_FABRIC);
     }
     if (message.map != NULL) {
         read_buffers(access, &message, core);
         snapshot_count_pages(access->snapshot, core);
-    }
-    if (message.map != NULL && may_be_copying) {
-        read_noc_counters(access, message.map);
     }
 }

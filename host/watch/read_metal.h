@@ -8,8 +8,7 @@
 struct risc_launch {
     enum { LAUNCH_NONE, LAUNCH_RUNNING, LAUNCH_HALTED, LAUNCH_ENDED } state;
     uint32_t op, kernel_id;
-    uint32_t number, print_progress; /* only their changes matter */
-    struct hang_kernel *kernel;      /* null if its file is not at hand */
+    struct hang_kernel *kernel; /* null if its file is not at hand */
     struct dprint_wait_slot slot;
 };
 

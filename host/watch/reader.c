@@ -1,17 +1,11 @@
 #include "host/watch/reader.h"
 
-#include "host/watch/place.h"
+#include "host/watch/blocks.h"
 #include "host/watch/read_metal.h"
 #include "host/watch/read_runtime.h"
 
 /* A model has hundreds of kernels, and a sample meets other ones each time. */
 #define MAX_OPENED_KERNELS 64u
-
-struct opened_kernel {
-    struct hang_kernel kernel; /* first, so that its facts lead back here */
-    struct kernel_file file;   /* unless the file is the caller's own */
-    bool was_sought, is_usable;
-};
 
 /* One core, as its print block has it. */
 struct core_launches {
@@ -67,8 +61,7 @@ static struct hang_kernel *own_kernel(struct hang_reader *reader, uint32_t core_
 }
 
 static struct risc_launch launch_of(const struct risc_report *report) {
-    struct risc_launch launch = {
-        .op = report->op, .kernel_id = report->kernel, .number = report->launch, .print_progress = report->progress};
+    struct risc_launch launch = {.op = report->op, .kernel_id = report->kernel};
     memcpy(&launch.slot, report->wait_slot, sizeof launch.slot);
     if (launch.slot.address == DPRINT_WAIT_BARE_RUNNING || launch.slot.address == DPRINT_WAIT_BARE_ENDED) {
         launch.state = launch.slot.address == DPRINT_WAIT_BARE_RUNNING ? LAUNCH_RUNNING : LAUNCH_ENDED;
@@ -82,25 +75,12 @@ static struct risc_launch launch_of(const struct risc_report *report) {
     return launch;
 }
 
-static bool read_launches(struct hang_reader *reader, size_t block, struct core_launches *launches) {
-    struct core_report report;
-    if (!server_read_block(reader->server, block, &report)) {
-        return false;
-    }
-    *launches = (struct core_launches){.core = report.core};
-    launches->risc_count = arch_risc_count(device_arch(reader->device, report.core.chip), report.core.type);
+static void take_launches(const struct hang_reader *reader, const struct core_report *report,
+                          struct core_launches *launches) {
+    *launches = (struct core_launches){.core = report->core};
+    launches->risc_count = arch_risc_count(device_arch(reader->device, report->core.chip), report->core.type);
     for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
-        launches->riscs[risc] = launch_of(&report.reports[risc]);
-    }
-    return true;
-}
-
-static void add_motion(struct snapshot *snapshot, const struct core_launches *launches) {
-    for (uint32_t risc = 0; risc < launches->risc_count; risc++) {
-        const struct risc_launch *launch = &launches->riscs[risc];
-        uint32_t words[] = {launch->state, launch->number, launch->print_progress};
-        snapshot_add_motion(snapshot, words, sizeof words);
-        snapshot_add_motion(snapshot, &launch->slot, sizeof launch->slot);
+        launches->riscs[risc] = launch_of(&report->reports[risc]);
     }
 }
 
@@ -197,21 +177,20 @@ static void add_finished_core(struct hang_reader *reader, struct snapshot *snaps
     }
 }
 
-/* A block that cannot be read now is passed over. If it had work outstanding, its absence shows as motion. */
+/* A block that cannot be read now is passed over. */
 static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
     SCOPED_MEMORY VECTOR(struct core_launches) idle_cores = {0};
     bool is_whole = true;
-    for (size_t block = 0; block < server_block_count(reader->server); block++) {
+    SCOPED_MEMORY report_vector reports = {0};
+    blocks_read_reports(reader->server, &reports);
+    VECTOR_FOR(report, &reports) {
         struct core_launches launches;
-        if (!read_launches(reader, block, &launches)) {
-            continue;
-        }
+        take_launches(reader, report, &launches);
         const struct risc_launch *busy = find_busy(reader, &launches);
         if (busy == NULL) {
             VECTOR_PUSH(&idle_cores, launches);
             continue;
         }
-        add_motion(snapshot, &launches);
         is_whole &= read_busy_core(reader, snapshot, &launches, busy);
     }
     size_t busy_cores = snapshot->cores.count;
@@ -219,15 +198,6 @@ static bool take_from_blocks(struct hang_reader *reader, struct snapshot *snapsh
         add_finished_core(reader, snapshot, busy_cores, idle);
     }
     return is_whole;
-}
-
-static void add_motion_of_all_blocks(struct hang_reader *reader, struct snapshot *snapshot) {
-    for (size_t block = 0; block < server_block_count(reader->server); block++) {
-        struct core_launches launches;
-        if (read_launches(reader, block, &launches)) {
-            add_motion(snapshot, &launches);
-        }
-    }
 }
 
 static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *snapshot) {
@@ -246,7 +216,6 @@ static bool take_from_own_launch(struct hang_reader *reader, struct snapshot *sn
         read_runtime_core(&access, kernels, faulted);
         is_whole &= !access.failed;
     }
-    add_motion_of_all_blocks(reader, snapshot); /* a print is progress too */
     return is_whole;
 }
 
@@ -254,52 +223,9 @@ bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot) {
     if (map_count(&reader->opened) > MAX_OPENED_KERNELS) {
         close_kernels(reader);
     }
-    server_begin_reading_blocks(reader->server);
     bool is_whole =
         reader->own.find_core != NULL ? take_from_own_launch(reader, snapshot) : take_from_blocks(reader, snapshot);
-    server_end_reading_blocks(reader->server);
     return is_whole && !snapshot->cores.failed && !snapshot->riscs.failed;
-}
-
-uint64_t hang_reader_glance(struct hang_reader *reader) {
-    struct snapshot snapshot = {0};
-    server_begin_reading_blocks(reader->server);
-    add_motion_of_all_blocks(reader, &snapshot);
-    server_end_reading_blocks(reader->server);
-    return snapshot.motion;
-}
-
-/*
- * In a saved image, a kernel that release 2 built without marks may not have logged its launch. Its last print would
- * then be an earlier kernel's. Only later releases also give what is left out as a symbol.
- */
-static bool may_have_logged_no_launch(const struct kernel_facts *kernel) {
-    return kernel != NULL && kernel->built_without != 0 && ((const struct opened_kernel *)kernel)->file.without == 0;
-}
-
-static void add_last_print(struct hang_reader *reader, struct snapshot *snapshot, struct hang_risc *risc) {
-    SCOPED(bytes) text = {0};
-    bool is_unfinished = risc->state == RISC_RUNNING || risc->state == RISC_WAITING;
-    if (is_unfinished && !may_have_logged_no_launch(risc->kernel) &&
-        server_last_print(reader->server, risc_core(snapshot, risc)->core, risc->index, &text)) {
-        risc->last_print = snapshot_keep_text(snapshot, bytes_string(&text));
-    }
-}
-
-void hang_reader_complete(struct hang_reader *reader, struct snapshot *snapshot) {
-    VECTOR_FOR(core, &snapshot->cores) {
-        core->process = server_process(reader->server, core->core.chip);
-        core->op_texts = server_op_texts(reader->server, core->core.chip, core->op);
-    }
-    VECTOR_FOR(risc, &snapshot->riscs) {
-        add_last_print(reader, snapshot, risc);
-    }
-    for (uint32_t chip = 0; chip < dprint_device_chip_count(reader->device); chip++) {
-        if (server_chip_is_lost(reader->server, chip)) {
-            VECTOR_PUSH(&snapshot->unseen_chips, (struct unseen_chip){.chip = chip});
-        }
-    }
-    snapshot_locate(snapshot);
 }
 
 void hang_reader_free(struct hang_reader *reader) {

@@ -13,6 +13,18 @@ struct own_launch {
     void *context;
 };
 
+struct opened_kernel {
+    struct hang_kernel kernel; /* first, so that its facts lead back here */
+    struct kernel_file file;   /* unless the file is the caller's own */
+    bool was_sought, is_usable;
+};
+
+/* Where a chip lies in the mesh that its process has opened. */
+struct mesh_source {
+    bool (*find_place)(void *context, uint32_t chip, uint32_t *row, uint32_t *column); /* or null */
+    void *context;
+};
+
 /* It starts zeroed. */
 struct hang_reader {
     struct dprint_device *device;
@@ -20,6 +32,7 @@ struct hang_reader {
     core_vector cores;
     struct map opened; /* the kernels whose files have been sought */
     struct own_launch own;
+    struct mesh_source mesh;
 };
 
 void hang_reader_start(struct hang_reader *reader, struct dprint_device *device, struct dprint_server *server);
@@ -34,10 +47,7 @@ bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot);
 /* Null if its ELF file is not at hand. It is valid until the next hang_reader_take(). */
 struct hang_kernel *hang_reader_kernel(struct hang_reader *reader, uint32_t id);
 
-/* A hash of what all RISCs say of themselves in their print blocks. It costs far less than a snapshot. */
-uint64_t hang_reader_glance(struct hang_reader *reader);
-
-/* Adds what only a report needs, since it is slow to find: source lines, last prints, processes and names of ops. */
+/* Adds what only a report needs, since it is slow to find: other chips and cores, source lines, and names of ops. */
 void hang_reader_complete(struct hang_reader *reader, struct snapshot *snapshot);
 
 void hang_reader_free(struct hang_reader *reader);

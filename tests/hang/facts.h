@@ -2,8 +2,8 @@
 #pragma once
 
 #include "decoder/hang/facts.h"
+#include "tests/hang/unwrapped.h"
 #include "tests/support/feed.h"
-#include "tests/support/shell.h"
 #include "util/clock.h"
 
 #define BIT(id) (1ull << (id))
@@ -90,5 +90,20 @@ static inline const char *decode_facts(enum dprint_output output, enum hang_reas
 }
 
 static inline const char *report(void) {
-    return decode_facts(DPRINT_OUTPUT_TEXT, HANG_NO_PROGRESS, 30 * NS_PER_SECOND);
+    return unwrapped(decode_facts(DPRINT_OUTPUT_TEXT, HANG_NO_PROGRESS, 30 * NS_PER_SECOND));
+}
+
+/* The report from its second line on, where the cause stands. */
+static inline void expect_cause(const char *start) {
+    const char *text = report();
+    cr_expect(strncmp(strchr(text, '\n') + 3, start, strlen(start)) == 0, "expected the cause '%s' in:\n%s", start,
+              text);
+}
+
+static inline void add_use(struct kernel_facts *kernel, enum dprint_wait_kind kind, uint32_t key, uint32_t line,
+                           const char *subject) {
+    static struct kernel_use uses[16][4];
+    static size_t kernel_count;
+    kernel->uses.items = kernel->uses.count == 0 ? uses[kernel_count++] : kernel->uses.items;
+    kernel->uses.items[kernel->uses.count++] = (struct kernel_use){kind, key, {kernel->source, line}, subject};
 }

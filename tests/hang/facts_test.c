@@ -36,7 +36,7 @@ static struct id_set any_ids(void) {
 
 /* Each member is set by a statement of its own, so that the order of the draws is fixed. */
 static void draw_kernel(struct kernel_facts *kernel) {
-    kernel->name = any_text();
+    *kernel = (struct kernel_facts){.name = any_text()};
     kernel->source = any_text();
     kernel->under_metal = below(2);
     kernel->is_marked = below(2);
@@ -47,12 +47,25 @@ static void draw_kernel(struct kernel_facts *kernel) {
     kernel->semaphores = any_ids();
     kernel->signals = below(2);
     kernel->signals_locally = below(2);
+    kernel->signals_by_fabric = below(2);
+    kernel->multicasts = below(2);
+    kernel->ends_mux = below(2);
+    kernel->is_mux = below(8) == 0;
+    for (uint32_t count = below(4); count != 0; count--) {
+        struct kernel_use use = {.kind = DPRINT_USE_PUSH + below(DPRINT_USE_END - DPRINT_USE_PUSH)};
+        use.key = below(2);
+        use.line.file = any_text();
+        use.line.line = any_word();
+        use.subject = any_text_or_null();
+        VECTOR_PUSH(&kernel->uses, use);
+    }
     kernel->unmarked_waits = below(4) == 0 ? any_word() : 0;
     kernel->unlisted_uses = below(4) == 0 ? any_word() : 0;
 }
 
 static void draw_place(struct place *place) {
     place->call = any_text_or_null();
+    place->subject = any_text_or_null();
     place->innermost.file = any_text_or_null();
     place->innermost.line = place->innermost.file == NULL ? 0 : any_word();
     place->line_count = below(MAX_PLACE_LINES + 1);
@@ -64,7 +77,7 @@ static void draw_place(struct place *place) {
 }
 
 static void draw_risc(struct hang_risc *risc) {
-    risc->wait.kind = below(DPRINT_WAIT_ASSERT + 2);
+    risc->wait.kind = below(DPRINT_WAIT_PIPE_ROOM + 2);
     risc->wait.key = wait_is_for_buffer(&risc->wait) ? below(MAX_HANG_IDS) : any_word();
     risc->wait.semaphore = below(2) ? NO_SEMAPHORE_ID : below(MAX_HANG_IDS);
     risc->wait.wanted = (int64_t)any_word() - 3;
@@ -75,6 +88,11 @@ static void draw_risc(struct hang_risc *risc) {
     risc->ra = any_word();
     risc->queued_address = any_word();
     risc->last_print = any_text_or_null();
+    risc->condition = any_text_or_null();
+    risc->multicast.receivers = below(3);
+    for (; risc->argument_count < below(MAX_HANG_ARGUMENTS + 1); risc->argument_count++) {
+        risc->arguments[risc->argument_count] = any_word();
+    }
     draw_place(&risc->place);
     draw_place(&risc->queued_place);
 }
@@ -88,6 +106,10 @@ static void draw_core(uint32_t rank, struct kernel_facts *kernels, uint32_t kern
     core->core.y = below(MAX_COORDINATE + 1);
     core->process = below(3);
     core->has_buffers = below(2);
+    core->is_moving = below(8) == 0;
+    core->is_polling = below(8) == 0;
+    core->is_overwritten = below(16) == 0;
+    core->nocs[1].signal_address = any_word();
     for (size_t i = 0; i < OP_PART_COUNT; i++) {
         core->op_texts.parts[i] = any_text_or_null();
     }
@@ -103,11 +125,33 @@ static void draw_core(uint32_t rank, struct kernel_facts *kernels, uint32_t kern
     }
 }
 
+static void draw_chip(uint32_t rank, uint32_t number) {
+    const uint32_t index = (uint32_t)snapshot.chips.count;
+    struct hang_chip chip = {.rank = rank, .chip = number, .process = below(3)};
+    chip.has_place = below(2);
+    chip.row = any_word();
+    chip.highest_op = below(4);
+    chip.last_op = below(4);
+    chip.logged_ops = below(MAX_LOGGED_OPS + 1);
+    chip.finished_ops = any_word();
+    VECTOR_PUSH(&snapshot.chips, chip);
+    struct hang_word word = {.chip = index, .address = any_word()};
+    word.value = any_word();
+    VECTOR_PUSH(&snapshot.words, word);
+    struct hang_link link = {.chip = index, .has_ended = below(8) == 0};
+    link.state = below(LINK_CLOSING + 1);
+    link.queued = below(2);
+    VECTOR_PUSH(&snapshot.links, link);
+}
+
 static void draw_rank(uint32_t number, struct kernel_facts *kernels, uint32_t kernel_count) {
     struct hang_rank rank = {.rank = number, .reason = below(LAST_HANG_REASON + 1)};
     rank.still_ns = random_next(&seed);
     rank.still_ns >>= below(64);
     VECTOR_PUSH(&snapshot.ranks, rank);
+    for (uint32_t chip = below(3); chip < 2; chip++) {
+        draw_chip(number, chip);
+    }
     for (uint32_t count = below(6); count != 0; count--) {
         draw_core(number, kernels, kernel_count);
     }
@@ -198,7 +242,13 @@ Test(facts, any_snapshot_comes_back_from_its_stored_form_and_gives_a_report) {
         cr_assert(same_snapshot(&snapshot, &restored), "round %d", round);
         report_append_text(&text, &restored, true);
         cr_assert(text.size != 0 && !text.failed, "round %d", round);
+        SCOPED(bytes) original = {0};
+        report_append_text(&original, &snapshot, true);
+        cr_assert_str_eq(bytes_string(&text), bytes_string(&original), "round %d", round);
         forget_facts();
+        for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+            VECTOR_FREE(&kernels[i].uses);
+        }
     }
 }
 
@@ -244,6 +294,11 @@ Test(facts, malformed_ones_are_refused) {
         DECODE(NAME_AND_RANK, ITEM(ITEM_CORE, 6, 0x80, 0x80, 0x80, 0x80, 0x10)), /* an op of 33 bits */
         DECODE(NAME_AND_RANK, ITEM(ITEM_CORE, 7, 2)),                            /* no such text */
         DECODE(NAME_AND_RANK, CORE, ITEM(ITEM_BUFFER, 1, MAX_HANG_IDS)),
+        DECODE(NAME_AND_RANK, ITEM(ITEM_USE, 3, 1)),  /* no kernel */
+        DECODE(NAME_AND_RANK, ITEM(ITEM_WORD, 1, 1)), /* no chip */
+        DECODE(NAME_AND_RANK, ITEM(ITEM_CHIP, 1, 1), ITEM(ITEM_CHIP, 1, 1)),
+        DECODE(NAME_AND_RANK, ITEM(ITEM_CHIP, 1, 1), ITEM(ITEM_LINK, 3, LINK_CLOSING + 1)),
+        DECODE(NAME_AND_RANK, CORE, RISC(23, MAX_HANG_ARGUMENTS + 1)),
         DECODE(NAME_AND_RANK, RUNNING_RISC),                                             /* no core */
         DECODE(NAME_AND_RANK, CORE, RISC(5, 1)),                                         /* no such kernel */
         DECODE(NAME_AND_RANK, CORE, ITEM(ITEM_TEXT, '\n'), RISC(2, 2)),                  /* no name of a RISC */
@@ -282,6 +337,6 @@ Test(facts, those_of_a_large_system_take_several_events, .init = enter_test_fold
     cr_assert_gt(event.size, MAX_FRAME_BYTES);
     sink_put_in_parts(&sink, event);
     sink_end(&sink);
-    expect_has(bytes_string(&live), "4480 cores (0,0 to 13,9 of chip 0; ");
+    expect_has(bytes_string(&live), "140 cores (0,0 to 13,9) of each of chips 0 to 31:");
     expect_failure(sh("tt-dprint decode c"), 0, bytes_string(&live));
 }

@@ -54,13 +54,14 @@ Test(ranks, like_cores_are_joined_and_the_odd_rank_leads) {
     write_hung_rank("0", 0, 6, HANG_NO_PROGRESS, 31);
     write_hung_rank("1", 1, 9, HANG_NO_PROGRESS, 30);
     write_hung_rank("2", 2, 6, HANG_NO_PROGRESS, 32);
-    const char *expected = "tt-dprint: hang: nothing has moved for 30 s in op 12 (Add) on ranks 0, 1 and 2\n"
-                           "  Core 0,0 of chip 0 of rank 1:\n"
-                           "    BR   receiver.cpp:9  waits for semaphore 1 to be 1; it is 0\n"
-                           "    No other kernel of this launch was found that signals semaphore 1.\n"
-                           "  2 cores (0,0 of chip 0 of rank 0; 0,0 of chip 0 of rank 2):\n"
-                           "    BR   receiver.cpp:6  waits for semaphore 1 to be 1; it is 0\n"
-                           "    No other kernel of this launch was found that signals semaphore 1.\n";
+    const char *expected =
+        "tt-dprint: hang: nothing has moved for 30 s in op 12 (Add) on chip 0 of ranks 0 to 2\n"
+        "  On core 0,0 of chip 0 of rank 1, BR waits at receiver.cpp:9 for semaphore 1 to be 1; it is 0.\n"
+        "  No other kernel of this op signals it through tt-metal's calls.\n"
+        "  Core 0,0 of chip 0 of rank 1:\n"
+        "    BR   receiver.cpp:9  waits for semaphore 1 to be 1; it is 0\n"
+        "  Other cores:\n"
+        "    core 0,0 of chip 0 of ranks 0 and 2: BR at receiver.cpp:6 waits for semaphore 1 to be 1; it is 0\n";
     expect_errors(sh("tt-dprint decode 2 0 1"), expected);
     expect_errors(sh("tt-dprint decode --sort time 0 1 2"), expected);
     struct result json = sh("tt-dprint decode --format json 0 1 2");
@@ -74,23 +75,48 @@ Test(ranks, the_one_rank_that_hangs_is_named) {
     begin_capture("0", 0);
     end_capture();
     write_hung_rank("1", 1, 6, HANG_NO_PROGRESS, 30);
-    expect_failure(sh("tt-dprint decode 0 1"), 0, "in op 12 (Add) on chip 0 of rank 1\n  Core 0,0:\n");
-    expect_failure(sh("tt-dprint decode 1"), 0, "in op 12 (Add) on chip 0\n  Core 0,0:\n");
+    expect_failure(sh("tt-dprint decode 0 1"), 0, "in op 12 (Add) on chip 0 of rank 1\n  On core 0,0, ");
+    expect_failure(sh("tt-dprint decode 1"), 0, "in op 12 (Add) on chip 0\n  On core 0,0, ");
+}
+
+static void write_rank_in_op(const char *name, uint32_t rank, uint32_t op) {
+    static struct kernel_facts gather = KERNEL("gather.cpp", .signals_by_fabric = true);
+    begin_capture(name, rank);
+    for (uint32_t chip = 0; chip < 8; chip++) {
+        const uint32_t own = chip == 5 ? op : 13;
+        VECTOR_PUSH(&snapshot.chips, (struct hang_chip){.chip = chip, .highest_op = own, .last_op = own});
+        struct hang_core *core = core_at(0, 0);
+        core->core.chip = chip;
+        core->op = own;
+        put_wait(DPRINT_BRISC, &gather, 6, semaphore(1, 0));
+    }
+    write_facts(HANG_NO_PROGRESS, 30);
+    end_capture();
+}
+
+Test(ranks, the_chip_that_is_behind_leads_those_of_all_hosts) {
+    write_rank_in_op("0", 0, 13);
+    write_rank_in_op("1", 1, 13);
+    write_rank_in_op("2", 2, 12);
+    struct result result = sh("tt-dprint decode 0 1 2");
+    expect_failure(result, 0, "\n  Chip 5 of rank 2 is behind: it is still in op 12 (Add), while 23 other chips wait");
+    expect_has(result.err,
+               "Chips 0 to 7 of ranks 0 and 1, and chips 0 to 4, 6 and 7 of rank 2  stuck in op 13 (Add)\n");
 }
 
 Test(ranks, captures_that_claim_one_rank_stay_apart) {
     write_hung_rank("a", 0, 6, HANG_TIMEOUT, 5);
-    expect_failure(sh("tt-dprint decode a a"), 0, "2 cores (0,0 of chip 0 of rank 0; 0,0 of chip 0 of rank 1):\n");
+    expect_failure(sh("tt-dprint decode a a"), 0, "Core 0,0 of chip 0 of ranks 0 and 1:\n");
 }
 
 Test(ranks, a_signaller_is_not_sought_on_another_ranks_chip_of_the_same_number) {
     write_hung_rank("0", 0, 6, HANG_NO_PROGRESS, 30);
     begin_capture("1", 1);
     core_at(0, 0);
-    put(DPRINT_BRISC, &sender, RISC_RUNNING);
+    put(DPRINT_BRISC, &sender, RISC_FINISHED);
     write_facts(HANG_NO_PROGRESS, 30);
     end_capture();
-    expect_failure(sh("tt-dprint decode 0 1"), 0, "No other kernel of this launch was found that signals");
+    expect_failure(sh("tt-dprint decode 0 1"), 0, "No other kernel of this op signals");
 }
 
 Test(ranks, each_reason_is_given_and_an_assertion_hides_no_other_rank) {
@@ -105,9 +131,8 @@ Test(ranks, each_reason_is_given_and_an_assertion_hides_no_other_rank) {
     end_capture();
     struct result result = sh("tt-dprint decode --format json 0 1 2");
     expect_has(result.err, ": 2/0:4-4:BR: halted by a failed assertion at sender.cpp:8 in op 12 (Add)\n");
-    expect_has(result.err, "\nhang: nothing has moved for 30 s in op 12 (Add) on rank 1\n"
-                           "  Also, terminated: nothing has moved for 3 s on rank 0.\n"
-                           "  2 cores (0,0 of chip 0 of rank 0; 0,0 of chip 0 of rank 1):\n");
+    expect_has(result.err, "\nhang: nothing has moved for 30 s in op 12 (Add) on chip 0 of ranks 0 and 1\n");
+    expect_has(result.err, "\n  Also, terminated: nothing has moved for 3 s on rank 0.\n");
     expect_lacks(result.err, "5,5");
     expect_has(result.out, "\"reason\":\"assertion\",\"still_ms\":0,\"finished_cores\"");
 }
@@ -125,7 +150,7 @@ Test(ranks, a_hang_that_has_passed_is_not_joined_to_a_later_one) {
     end_capture();
     struct result result = sh("tt-dprint decode 0 1");
     expect_has(result.err, "on chip 0 of rank 0\n");
-    expect_has(result.err, "semaphore 1.\ntt-dprint: the kernels have moved since the hang report\ntt-dprint: ");
+    expect_has(result.err, "it is 0\ntt-dprint: the kernels have moved since the hang report\ntt-dprint: ");
     expect_has(result.err, "on chip 0 of rank 1\n");
 }
 
@@ -138,7 +163,7 @@ Test(ranks, a_follower_does_not_wait_for_the_other_ranks_to_hang) {
     end_capture();
     struct result result = child_finish(&follower, 0);
     expect_has(result.err, "on chip 0 of rank 0\n");
-    expect_has(result.err, "on ranks 0 and 1\n");
+    expect_has(result.err, "of ranks 0 and 1\n");
 }
 
 Test(ranks, a_stored_report_of_version_2_is_shown_as_it_is) {

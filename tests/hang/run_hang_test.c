@@ -1,5 +1,5 @@
 /* Hang reports of `run` and `dump`, on the emulator. */
-#include "tests/support/shell.h"
+#include "tests/hang/unwrapped.h"
 
 #define CBS "--cb 0:Float16_b:2 --cb 1:Float32:1 "
 
@@ -10,13 +10,15 @@ Test(run_hang, a_cycle_is_named_at_once_with_each_line_and_the_capture_has_it) {
     put_kernel("b.cpp", "", "\n\ncb_wait_front(0, 2);\ncb_push_back(1, 1);");
     const char *report =
         "tt-dprint: deadlock: no kernel can continue on chip 0\n"
+        "  This is a deadlock on 4 cores (0,0 to 1,1): BR waits at a.c:11 for a push to CB 1 by NC, which waits at "
+        "b.cpp:12 for a\n"
+        "      push to CB 0 by BR.\n"
+        "  CB 1 has had 0 pages pushed by NC and 0 popped.\n"
         "  4 cores (0,0 to 1,1):\n"
         "    BR   a.c:11    waits in cb_wait_front for 1 filled page of CB 1, which has 0 filled and 1 free; its last "
-        "print on core 0,0 was at a.c:10: starting\n"
-        "    NC   b.cpp:12  waits in cb_wait_front for 2 filled pages of CB 0, which has 0 filled and 2 free\n"
-        "    This is a deadlock: BR waits for NC (CB 1), which waits for BR (CB 0).\n"
-        "    CB 1 needs 1 page and has 0; its producer, b.cpp on NC, waits for CB 0.\n"
-        "    CB 0 needs 2 pages and has 0; its producer, a.c on BR, waits for CB 1.\n";
+        "print on\n"
+        "         core 0,0 was at a.c:10: starting\n"
+        "    NC   b.cpp:12  waits in cb_wait_front for 2 filled pages of CB 0, which has 0 filled and 2 free\n";
     struct result result = sh("tt-dprint run --on '(0,0)-(1,1)' --capture c.dplog " CBS "BR=a.c NC=b.cpp");
     cr_expect_eq(result.status, 1);
     expect_errors(result, report);
@@ -33,15 +35,12 @@ Test(run_hang, two_ranks_give_one_report_without_their_kernels) {
                    "can continue on chip 0\n");
     expect_failure(sh("OMPI_COMM_WORLD_RANK=1 tt-dprint run --capture b.dplog " CBS "b.c"), 1,
                    "can continue on chip 0\n");
-    expect_errors(sh("rm a.c b.c; tt-dprint decode a.dplog b.dplog"),
-                  "tt-dprint: deadlock: no kernel can continue on ranks 1 and 3\n"
-                  "  Core 0,0 of chip 0 of rank 1:\n"
-                  "    BR   b.c:10  waits in cb_reserve_back for 2 free pages of CB 1, which has 0 filled and 1 free\n"
-                  "    CB 1 needs 2 free pages and has 1; it has no consumer: no kernel on this core pops from it.\n"
-                  "    CB 1 holds only 1 page, so that wait can never end.\n"
-                  "  Core 0,0 of chip 0 of rank 3:\n"
-                  "    BR   a.c:10  waits in cb_wait_front for 1 filled page of CB 0, which has 0 filled and 2 free\n"
-                  "    CB 0 needs 1 page and has 0; it has no producer: no kernel on this core pushes to it.\n");
+    expect_failure(
+        sh("rm a.c b.c; tt-dprint decode a.dplog b.dplog"), 0,
+        "tt-dprint: deadlock: no kernel can continue on chip 0 of ranks 1 and 3\n"
+        "  On core 0,0 of chip 0 of rank 1, BR waits at b.c:10 for 2 free pages of CB 1, which holds only 1.\n"
+        "  On core 0,0 of chip 0 of rank 3, BR waits at a.c:10 for 1 page of CB 0, but no kernel there pushes to "
+        "it.\n");
 }
 
 Test(run_hang, a_wait_in_a_helper_has_the_line_of_its_only_caller) {
@@ -49,7 +48,7 @@ Test(run_hang, a_wait_in_a_helper_has_the_line_of_its_only_caller) {
                "\nreserve(get_arg_val(0));");
     struct result result = sh("tt-dprint run --args 2 " CBS "k.c");
     expect_failure(result, 1, "for 2 free pages of CB 1, which has 0 filled and 1 free (called from k.c:11)\n");
-    expect_has(result.err, "CB 1 holds only 1 page, so that wait can never end.");
+    expect_has(result.err, "of CB 1, which holds only 1.");
 }
 
 Test(run_hang, a_producer_in_a_loop_of_its_own_is_found_after_the_limit) {
@@ -58,7 +57,7 @@ Test(run_hang, a_producer_in_a_loop_of_its_own_is_found_after_the_limit) {
     struct result result = sh("tt-dprint run --hang-after 50ms --on-hang stop --capture c " CBS "BR=a.c NC=b.c");
     expect_has(sh("tt-dprint info c").out, "Ending:    stopped after a hang report\n");
     expect_failure(result, 1, "tt-dprint: hang: nothing has moved for ");
-    expect_has(result.err, "its producer, b.c on NC, is running, in no known wait.");
+    expect_has(result.err, "\n  On core 0,0, NC is running at b.c:10, in no known wait");
     cr_expect_eq(count_of(result.err, "tt-dprint"), 1);
 }
 
@@ -96,7 +95,7 @@ Test(run_hang, dump_gives_the_report_from_an_image) {
     expect_failure(sh("tt-dprint run --save-l1 l1.bin " CBS "k.elf"), 1, "deadlock: no kernel can continue");
     struct result dump = sh("tt-dprint dump --image l1.bin k.elf");
     expect_result(dump, 0, "", "k.c:11  waits in cb_wait_front for 2 filled pages of CB 0, which has 1 filled");
-    expect_has(dump.err, "This is a deadlock: BR waits for itself (CB 0).");
+    expect_has(dump.err, "This is a deadlock on core 0,0: BR waits at k.c:11 for a push to CB 0 by itself.");
 }
 
 Test(run_hang, options_that_make_no_sense_are_refused) {
