@@ -36,6 +36,7 @@ const struct cache *builds_choose(struct builds *builds, struct dprint_selection
         fail_memory(error);
         return NULL;
     }
+    selection->is_placed_by_metal = true;
     const bool ok = open_cache(builds, selection, cache, error);
     const struct cache *known = ok ? find_same(builds, cache) : NULL;
     if (ok && known == NULL) {

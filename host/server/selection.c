@@ -158,6 +158,14 @@ static bool find_place(const struct dprint_selection *selection, const struct dp
     return chip->in_mesh || dprint_device_chip_count(device) == 1;
 }
 
+static bool mesh_has_chip(const struct dprint_selection *selection, const struct dprint_device *device, uint32_t chip) {
+    uint32_t place[2];
+    if (selection->is_placed_by_metal) {
+        return (selection->unnamed_chips >> chip % 64 & 1) == 0;
+    }
+    return find_place(selection, device, chip, place) && core_list_has(&selection->mesh, place[0], place[1], false);
+}
+
 bool selection_core_dispatches(const struct dprint_selection *selection, const struct dprint_device *device,
                                struct dprint_core core) {
     return (selection == NULL || !selection->slow_dispatch) && device_core_dispatches(device, core);
@@ -166,12 +174,10 @@ bool selection_core_dispatches(const struct dprint_selection *selection, const s
 uint32_t selection_riscs(const struct dprint_selection *selection, const struct dprint_device *device,
                          struct dprint_core core) {
     uint32_t present = arch_risc_mask(device_arch(device, core.chip), core.type);
-    uint32_t place[2];
     if (selection == NULL) {
         return present;
     }
-    if (selection->mesh_variable != NULL && !(find_place(selection, device, core.chip, place) &&
-                                              core_list_has(&selection->mesh, place[0], place[1], false))) {
+    if (selection->mesh_variable != NULL && !mesh_has_chip(selection, device, core.chip)) {
         return 0;
     }
     return present & riscs_of(selection, core, selection_core_dispatches(selection, device, core));
@@ -185,8 +191,8 @@ static bool check_mesh(const struct dprint_selection *selection, const struct dp
             uint32_t place[2];
             if (!find_place(selection, device, chip, place)) {
                 return dprint_fail(error, DPRINT_ERROR_USAGE,
-                                   "%s cannot be applied: only tt-metal knows where in its mesh it puts these chips. "
-                                   "Use " CHIPS_VARIABLE,
+                                   "%s cannot be applied: only tt-metal knows where in its mesh it puts these chips, "
+                                   "and it tells only `exec`. Use " CHIPS_VARIABLE,
                                    selection->mesh_variable);
             }
             found |= place[0] == named->x1 && place[1] == named->y1;
@@ -236,5 +242,6 @@ bool selection_check(const struct dprint_selection *selection, const struct dpri
             break;
         }
     }
-    return check_mesh(selection, device, error) && (!warnings->failed || fail_memory(error));
+    return (selection->is_placed_by_metal || check_mesh(selection, device, error)) &&
+           (!warnings->failed || fail_memory(error));
 }

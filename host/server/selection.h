@@ -22,8 +22,12 @@ struct dprint_selection {
     const char *mesh_variable; /* the one that chooses chips by their place, or null */
     bool by_node;
     struct core_list mesh;
-    bool slow_dispatch;    /* no core dispatches */
-    struct bytes warnings; /* about the variables themselves, each with its NUL */
+    /* Under `exec`, tt-metal says where its chips lie, when a process opens them. */
+    bool is_placed_by_metal;
+    uint32_t placed_for;    /* the number of the latest such process */
+    uint64_t unnamed_chips; /* a mask of those that `mesh` then leaves out */
+    bool slow_dispatch;     /* no core dispatches */
+    struct bytes warnings;  /* about the variables themselves, each with its NUL */
 };
 
 /* Whether another process has this variable as we have it. */
