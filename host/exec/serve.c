@@ -6,6 +6,7 @@
 #include "host/exec/build/root.h"
 #include "host/exec/checks.h"
 #include "host/exec/command_waits.h"
+#include "host/exec/mesh.h"
 #include "host/exec/op_window.h"
 #include "host/exec/taps.h"
 #include "host/show/filter.h"
@@ -71,6 +72,7 @@ static void open_chips(struct exec *exec, struct metal_process *process, const s
                       "the command has none of the server's cards open, so no print can be shown. Does --device name "
                       "the card that it uses?");
     }
+    mesh_select_chips(&exec->processes, process);
     const struct cache *cache = process->cache != NULL ? process->cache : exec->builds.caches.items[0];
     build_news_take_firmware(&exec->news, exec->service.server, cache, request->environment);
     tensors_follow(&exec->tensors, process);
@@ -256,6 +258,7 @@ int serve_command(struct exec *exec) {
     taps_start(&exec->service, exec->options);
     hang_watch_start(&exec->hangs, &exec->service);
     exec->hangs.watchdog.command = command_waits_of(&exec->processes);
+    exec->hangs.watchdog.reader.mesh = mesh_source_of(&exec->processes);
     for (serve_one_round(exec); has_work(exec); serve_one_round(exec)) {
         return_if_daemon_runs(exec);
     }
