@@ -45,8 +45,9 @@ enum dprint_risc_state { DPRINT_RISC_IDLE, DPRINT_RISC_RUNNING, DPRINT_RISC_HALT
 #define DPRINT_LAUNCH_SHIFT 5
 
 /*
- * A fourth state: the firmware has handed over to a kernel, which still waits for its go signal. That counts as idle.
- * The seal is already that of the next launch, so the kernel starts with one addition to the launch word.
+ * A fourth state, of a RISC whose kernels cannot call their firmware: that has handed over to a kernel, which still
+ * waits for its go signal. It counts as idle. The seal is already that of the next launch, so the kernel starts with
+ * one addition to the launch word.
  */
 #define DPRINT_RISC_LOADED 3u
 #define DPRINT_START_STEP ((1u << DPRINT_LAUNCH_SHIFT) + DPRINT_RISC_RUNNING - DPRINT_RISC_LOADED)
@@ -145,6 +146,9 @@ DPRINT_PURE uint32_t dprint_name_hash(const char *name) {
 
 /* In the first word of BRISC's slot, above a clock stamp: no RISC of the core has run a kernel since then. */
 #define DPRINT_CORE_IS_IDLE 0x80000000u
+
+/* In the first word of a loaded RISC's slot. A kernel of ours clears it before it waits for its go signal. */
+#define DPRINT_SLOT_NOT_OURS 4u
 
 /* Launch n is entry n % depth of its RISC's log. The RISC fills an entry in before its launch word says so. */
 struct dprint_log_entry {
