@@ -3,14 +3,29 @@
 // signal.
 //
 // The firmware does all that it can. Only the kernel knows its id and its stack, and when it really starts: it may be
-// loaded while the op before it still runs on other cores. So it has a few instructions at "K", and makes room for them
-// and for its wait marks with a shorter start-up than tt-metal's. Where the firmware has no room, the kernel does all.
+// loaded while the op before it still runs on other cores. So it calls the firmware at "K", and makes room for that
+// call and for its wait marks with a shorter start-up than tt-metal's. Where the firmware has no room, the kernel does
+// all.
+//
+// Each instruction from "GD" to "D" delays every op of a model.
 #ifndef DPRINT_TT_METAL_LAUNCH_HPP
 #define DPRINT_TT_METAL_LAUNCH_HPP
 
 #include <dprint/wire/waits.h>
 
+// Wormhole's NCRISC runs its kernels from a memory of its own, into which it must not jump back from L1.
+#if defined(COMPILE_FOR_NCRISC) && defined(ARCH_WORMHOLE)
+#define DPRINT_CALLS_FIRMWARE_ 0
+#else
+#define DPRINT_CALLS_FIRMWARE_ 1
+#endif
+
+// A kernel that leaves its start-up to the firmware is smaller than plain tt-metal's, so it never has to give that up.
+#if DPRINT_CALLS_FIRMWARE_ && defined(DPRINT_STATE_ADDRESS_)
+#define DPRINT_LOGS_LAUNCHES_ DPRINT_ON_
+#else
 #define DPRINT_LOGS_LAUNCHES_ (DPRINT_ON_ && DPRINT_WITHOUT_ != 7)
+#endif
 
 DPRINT_INLINE_ volatile dprint_wait_slot *dprint_own_slot_() {
     return reinterpret_cast<volatile dprint_wait_slot *>(DPRINT_WAIT_SLOT_ADDRESS_);
@@ -37,18 +52,19 @@ DPRINT_INLINE_ void dprint_catch_up_() {
 #endif
 }
 
-#ifndef KERNEL_BUILD
-
-// Replaces the state in a ring's launch word.
-DPRINT_INLINE_ void dprint_enter_state_(uint32_t ring, uint32_t before, uint32_t after) {
+// Changes a ring's launch word, and its seal by as much as the sealed form of that word.
+DPRINT_INLINE_ void dprint_enter_state_(uint32_t ring, uint32_t launch, uint32_t added_to_seal) {
     const uint32_t seal = DPRINT_HEADER_OF_(ring)->seal;
     DPRINT_HEADER_OF_(ring)->seal = DPRINT_SEAL_OPEN;
-    DPRINT_LAUNCH_WORD_OF_(ring) = after;
-    DPRINT_HEADER_OF_(ring)->seal = seal + dprint_sealed_launch(after) - before;
+    DPRINT_LAUNCH_WORD_OF_(ring) = launch;
+    DPRINT_HEADER_OF_(ring)->seal = seal + added_to_seal;
 }
 
+#ifndef KERNEL_BUILD
+
 DPRINT_INLINE_ void dprint_become_idle_(uint32_t ring, uint32_t launch) {
-    dprint_enter_state_(ring, dprint_sealed_launch(launch), launch & ~DPRINT_STATE_MASK);
+    const uint32_t idle = launch & ~DPRINT_STATE_MASK;
+    dprint_enter_state_(ring, idle, idle - dprint_sealed_launch(launch));
 }
 
 // A kernel that a reset has stopped is not running any more. BRISC starts before the other four, and has the most room.
@@ -75,8 +91,8 @@ static_assert(DPRINT_STACK_NOTE_OFFSET(DPRINT_RINGS_, DPRINT_RINGS_, DPRINT_LOG_
 
 extern uint32_t __ldm_data_start[], __ldm_data_end[], __ldm_bss_end[], __stack_base[];
 
-// Copies the data, and zeroes what follows. Two words at a time need no code for a remainder: the word too many is
-// zeroed next, or is not yet in use.
+// Copies the data, and zeroes what follows. It needs no code for a remainder: the words too many are zeroed next, or
+// are not yet in use.
 DPRINT_INLINE_ void dprint_start_up_(const dprint_word_ *image, dprint_word_ *data, dprint_word_ *data_end,
                                      dprint_word_ *end) {
 #pragma GCC unroll 1
@@ -88,11 +104,14 @@ DPRINT_INLINE_ void dprint_start_up_(const dprint_word_ *image, dprint_word_ *da
         data[0] = first;
         data[1] = second;
     }
+    constexpr uint32_t words_in_a_round = DPRINT_CALLS_FIRMWARE_ ? 4 : 2;
 #pragma GCC unroll 1
-    for (; data_end < end; data_end += 2) {
+    for (; data_end < end; data_end += words_in_a_round) {
         DPRINT_OPAQUE_(data_end);
-        data_end[0] = 0;
-        data_end[1] = 0;
+#pragma GCC unroll 4
+        for (uint32_t i = 0; i < words_in_a_round; i++) {
+            data_end[i] = 0;
+        }
     }
     __asm__ volatile("" ::: "memory");
 }
@@ -114,21 +133,13 @@ DPRINT_INLINE_ void dprint_guard_stack_(volatile dprint_log_entry *entry, uint32
     entry->end = below;
 }
 
-DPRINT_INLINE_ void dprint_start_launch_(uint32_t kernel_id, uint32_t *stack_base) {
-    const uint32_t launch = DPRINT_LAUNCH_WORD_ + DPRINT_START_STEP;
+// The half of a launch's entry that the kernel knows. `launch` is the launch word that the kernel will run with.
+DPRINT_INLINE_ void dprint_log_start_(uint32_t launch, uint32_t kernel_id, uint32_t *stack_base) {
     volatile dprint_log_entry *entry = dprint_log_entry_(launch);
     entry->kernel = kernel_id;
     dprint_guard_stack_(entry, stack_base);
     entry->begin = dprint_clock_();
-    DPRINT_LAUNCH_WORD_ = launch;
 }
-
-// Wormhole's NCRISC runs its kernels from a memory of its own, into which it must not jump back from L1.
-#if defined(COMPILE_FOR_NCRISC) && defined(ARCH_WORMHOLE)
-#define DPRINT_CALLS_FIRMWARE_ 0
-#else
-#define DPRINT_CALLS_FIRMWARE_ 1
-#endif
 
 #undef DPRINT_START_UP_
 #if defined(KERNEL_BUILD) && DPRINT_CALLS_FIRMWARE_
@@ -162,14 +173,18 @@ DPRINT_INLINE_ void dprint_at_k_() {
     DPRINT_CALL_FIRMWARE_(__fw_export_dprint_start_launch, "+r"(a0), "+r"(a1), "=r"(a2), "=r"(a3));
 }
 
-#else
+#elif defined(KERNEL_BUILD)
 
 DPRINT_INLINE_ void dprint_at_start_(const uint32_t *image) {
     dprint_start_up_(image, __ldm_data_start, __ldm_data_end, __ldm_bss_end);
+    dprint_clear_slot_();
 }
 
+// The firmware has done the rest at "R".
 DPRINT_INLINE_ void dprint_at_k_() {
-    dprint_start_launch_(DPRINT_KERNEL_ID_(), __stack_base);
+    const uint32_t launch = DPRINT_LAUNCH_WORD_ + DPRINT_START_STEP;
+    dprint_log_start_(launch, DPRINT_KERNEL_ID_(), __stack_base);
+    DPRINT_LAUNCH_WORD_ = launch;
 }
 
 #endif
@@ -179,15 +194,61 @@ DPRINT_INLINE_ void dprint_at_k_() {
 #define DPRINT_AT_WAYPOINT_(name) (DPRINT_IS_WAYPOINT_(name, "K") ? dprint_at_k_() : (void)0)
 #else
 
+// A new ring is empty, so the fast path may have all of it. The first print still checks the header.
+DPRINT_INLINE_ void dprint_adopt_ring_() {
+    const uint32_t placement = dprint_placement_word_(DPRINT_RING_);
+    const uint32_t start = DPRINT_RINGS_ADDRESS + (placement >> 16);
+    const uint32_t end = start + (placement & 0xFFFC);
+    if (end <= DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES) {
+        // The members in order. Whole words take less code.
+        dprint_word_ *state = DPRINT_WORD_AT_(DPRINT_STATE_ADDRESS_);
+        state[0] = start;
+        state[1] = start;
+        state[2] = end;
+        state[3] = DPRINT_GENERATION(DPRINT_WRITE_WORD_) | (end - DPRINT_LIMIT_BYTES) << 16;
+    }
+}
+
+// The firmware's half of a launch. Returns the launch word that the kernel is to run with.
+DPRINT_INLINE_ uint32_t dprint_prepare_launch_(uint32_t idle) {
+    if (__builtin_expect(idle == DPRINT_MARK_DUE, 0)) {
+        dprint_adopt_ring_();
+    }
+    const uint32_t launch = (idle | DPRINT_RISC_LOADED | DPRINT_MARK_DUE) + DPRINT_START_STEP;
+    dprint_log_entry_(launch)->op = DPRINT_OP_ID_();
+    dprint_close_for_launch_();
+    return launch;
+}
+
 #if DPRINT_CALLS_FIRMWARE_
+
 DPRINT_EXPORTED_ void __fw_export_dprint_start_up(const uint32_t *image, uint32_t *data, uint32_t *data_end,
                                                   uint32_t *end) {
     dprint_start_up_(image, data, data_end, end);
 }
 
 DPRINT_EXPORTED_ void __fw_export_dprint_start_launch(uint32_t kernel_id, uint32_t *stack_base) {
-    dprint_start_launch_(kernel_id, stack_base);
+    const uint32_t idle = DPRINT_LAUNCH_WORD_;
+    const uint32_t launch = dprint_prepare_launch_(idle);
+    dprint_clear_slot_();
+    dprint_log_start_(launch, kernel_id, stack_base);
+    dprint_enter_state_(DPRINT_RING_, launch, launch - idle);
 }
+
+#define dprint_at_start_(image) __fw_export_dprint_start_up(image, __ldm_data_start, __ldm_data_end, __ldm_bss_end)
+#define dprint_at_r_() (void)0
+
+#else
+
+#define dprint_at_start_(image) dprint_start_up_(image, __ldm_data_start, __ldm_data_end, __ldm_bss_end)
+
+DPRINT_SHARED_ void dprint_at_r_() {
+    const uint32_t idle = DPRINT_LAUNCH_WORD_;
+    const uint32_t launch = dprint_prepare_launch_(idle);
+    dprint_own_slot_()->address = DPRINT_SLOT_NOT_OURS;
+    dprint_enter_state_(DPRINT_RING_, launch - DPRINT_START_STEP, launch - idle);
+}
+
 #endif
 
 #ifdef COMPILE_FOR_BRISC
@@ -211,33 +272,34 @@ DPRINT_SHARED_ void dprint_at_gd_() {
     if (DPRINT_HAS_CONTEXT_) {
         dprint_own_slot_()->address = 0;
     }
-    if (!dprint_is_signed_(DPRINT_RING_) && DPRINT_LAUNCH_MESSAGE_(enables) != 0) {
-        dprint_set_up_rings_(false);
-    }
-}
-
-// When the dispatcher has been told that all kernels have ended. A signature that is gone was there when they began.
-DPRINT_SHARED_ void dprint_at_gw_() {
-    if (DPRINT_HAS_CONTEXT_) {
-        dprint_own_slot_()->address = dprint_clock_() | DPRINT_CORE_IS_IDLE;
-    }
-    if (dprint_own_.cursor == DPRINT_CURSOR_NEW_) {
-        return;
-    }
-#pragma GCC unroll 8
-    for (uint32_t ring = 0; ring < DPRINT_RINGS_; ring++) {
-        if (!dprint_is_signed_(ring)) {
-            return dprint_set_up_rings_(true);
+    if (__builtin_expect(!dprint_is_signed_(DPRINT_RING_), 0)) {
+        dprint_own_ = {};
+        if (DPRINT_LAUNCH_MESSAGE_(enables) != 0) {
+            dprint_set_up_rings_(false);
         }
     }
 }
 
-// BRISC passes "R" and "D" at every go signal. The others are woken only for a kernel.
-#define DPRINT_HAS_KERNEL_() ((DPRINT_LAUNCH_MESSAGE_(enables) & 1u << DPRINT_BRISC) != 0)
+// When the dispatcher has been told that all kernels have ended. A signature that is gone was there when they began,
+// unless the cursor is new. A core that has a plan also sets its rings up here, so that its first op need not wait.
+DPRINT_SHARED_ void dprint_at_gw_() {
+    if (DPRINT_HAS_CONTEXT_) {
+        dprint_own_slot_()->address = dprint_clock_() | DPRINT_CORE_IS_IDLE;
+    }
+#pragma GCC unroll 8
+    for (uint32_t ring = 0; ring < DPRINT_RINGS_; ring++) {
+        if (__builtin_expect(!dprint_is_signed_(ring), 0)) {
+            const bool were_signed = dprint_own_.cursor != DPRINT_CURSOR_NEW_;
+            return were_signed || dprint_placement_word_(DPRINT_RING_) != 0 ? dprint_set_up_rings_(were_signed)
+                                                                            : void();
+        }
+    }
+    dprint_close_();
+}
+
 #else
 #define dprint_at_gd_() (void)0
 #define dprint_at_gw_() (void)0
-#define DPRINT_HAS_KERNEL_() true
 #endif
 
 DPRINT_INLINE_ void dprint_at_i_() {
@@ -245,63 +307,34 @@ DPRINT_INLINE_ void dprint_at_i_() {
     dprint_end_stopped_launches_();
 }
 
-// A new ring is empty, so the fast path may have all of it. The first print still checks the header.
-DPRINT_INLINE_ void dprint_adopt_ring_() {
-    const uint32_t placement = dprint_placement_word_(DPRINT_RING_);
-    const uint32_t start = DPRINT_RINGS_ADDRESS + (placement >> 16);
-    const uint32_t end = start + (placement & 0xFFFC);
-    if (end <= DPRINT_RINGS_ADDRESS + DPRINT_RINGS_BYTES) {
-        // The members in order. Whole words take less code.
-        dprint_word_ *state = DPRINT_WORD_AT_(DPRINT_STATE_ADDRESS_);
-        state[0] = start;
-        state[1] = start;
-        state[2] = end;
-        state[3] = DPRINT_GENERATION(DPRINT_WRITE_WORD_) | (end - DPRINT_LIMIT_BYTES) << 16;
-    }
-}
-
-// This step and the last are calls. So main() keeps the frame that it had, and the kernels keep all of their stack.
-DPRINT_SHARED_ void dprint_at_r_() {
-    if (DPRINT_HAS_KERNEL_()) {
-        const uint32_t launch = DPRINT_LAUNCH_WORD_;
-        if (__builtin_expect(launch == DPRINT_MARK_DUE, 0)) {
-            dprint_adopt_ring_();
-        }
-        dprint_log_entry_(launch + (1u << DPRINT_LAUNCH_SHIFT))->op = DPRINT_OP_ID_();
-        dprint_clear_slot_();
-        dprint_close_for_launch_();
-        dprint_enter_state_(DPRINT_RING_, launch, launch | DPRINT_RISC_LOADED | DPRINT_MARK_DUE);
-    }
-}
-
-DPRINT_INLINE_ bool dprint_stack_has_overflowed_(uint32_t word_below) {
+DPRINT_INLINE_ bool dprint_stack_has_overflowed_(const volatile dprint_log_entry *entry) {
     const uint32_t both = *reinterpret_cast<dprint_word_ *>(DPRINT_STACK_NOTE_);
     const uint32_t base = uint16_t(both);
     const uint32_t pointer = both >> 16;
-    if (pointer <= base) {
+    if (__builtin_expect(pointer <= base, 0)) {
         return pointer < base;
     }
     // The note is in L1, so it may be anything.
     const uint32_t guard = dprint_local_ram_().start + (base & (dprint_local_ram_().end - 16) & UINT16_MAX);
-    return *DPRINT_WORD_AT_(guard) != guard && *DPRINT_WORD_AT_(guard - 4) != word_below;
+    return __builtin_expect(*DPRINT_WORD_AT_(guard) != guard, 0) && *DPRINT_WORD_AT_(guard - 4) != entry->end;
 }
 
-// A kernel that has not passed "K", such as one of tt-metal's own, leaves no launch.
+// A kernel that has not passed "K", such as one of tt-metal's own, leaves no launch. This is a call, so that main()
+// keeps the frame that it had, and the kernels keep all of their stack.
 DPRINT_SHARED_ void dprint_at_d_() {
-    if (!DPRINT_HAS_KERNEL_()) {
-        return;
-    }
     dprint_catch_up_();
     const uint32_t launch = DPRINT_LAUNCH_WORD_;
-    if ((launch & DPRINT_STATE_MASK) == DPRINT_RISC_RUNNING) {
+    if (__builtin_expect((launch & DPRINT_STATE_MASK) == DPRINT_RISC_RUNNING, 1)) {
         volatile dprint_log_entry *entry = dprint_log_entry_(launch);
-        if (dprint_stack_has_overflowed_(entry->end)) {
+        if (__builtin_expect(dprint_stack_has_overflowed_(entry), 0)) {
             DPRINT_STACK_NOTE_->op = entry->op;
             DPRINT_STACK_NOTE_->kernel = entry->kernel;
         }
         entry->end = dprint_clock_();
+        dprint_enter_state_(DPRINT_RING_, launch - DPRINT_RISC_RUNNING, -DPRINT_RISC_RUNNING);
+    } else if (!DPRINT_CALLS_FIRMWARE_) {
+        dprint_become_idle_(DPRINT_RING_, launch);
     }
-    dprint_become_idle_(DPRINT_RING_, launch);
 }
 
 #define DPRINT_AT_WAYPOINT_(name) \

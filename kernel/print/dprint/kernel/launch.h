@@ -11,7 +11,10 @@
 #endif
 
 DPRINT_INLINE_ volatile struct dprint_log_entry *dprint_log_entry_(uint32_t launch_word) {
-    return &DPRINT_LOG_[(launch_word >> DPRINT_LAUNCH_SHIFT) & ((uint32_t)(DPRINT_LOG_DEPTH)-1)];
+    const uint32_t bytes = sizeof(struct dprint_log_entry);
+    uint32_t offset = launch_word / ((1u << DPRINT_LAUNCH_SHIFT) / bytes) & ((uint32_t)(DPRINT_LOG_DEPTH)-1) * bytes;
+    DPRINT_OPAQUE_(offset);
+    return (volatile struct dprint_log_entry *)((uintptr_t)DPRINT_LOG_ + offset);
 }
 
 DPRINT_INLINE_ void dprint_log_launch_(void) {
