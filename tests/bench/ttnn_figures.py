@@ -7,7 +7,6 @@ each instruction.
 
 import argparse
 import os
-import random
 import re
 import resource
 import statistics
@@ -55,46 +54,8 @@ class Way:
         return [int(number) for number in re.findall(r"result (\d+)", self.run(KERNELS, *names)[0])]
 
 
-QUIET_WAYS = [
-    Way("plain"),
-    Way("stock DPRINT", variables=ONE_CORE),
-    Way("exec", EXEC, ONE_CORE),
-    Way("exec, all cores", EXEC),
-    Way("exec --hang-after 0", (*EXEC, "--hang-after", "0"), ONE_CORE),
-]
-TAPPING_WAYS = [
-    Way("plain"),
-    Way("exec --find nan,inf", (*EXEC, "--find", "nan,inf")),
-    Way("exec --tap all", (*EXEC, "--tap", "all", "--tiles", "stats")),
-]
-
-
-def median_with_interval(values: list[float]) -> str:
-    """The 95% interval is that of medians of samples drawn from the values."""
-    draws = random.Random(1)
-    medians = sorted(statistics.median(draws.choices(values, k=len(values))) for _ in range(2000))
-    return f"{statistics.median(values):.2f} ({medians[50]:.2f} to {medians[-51]:.2f})"
-
-
 def total_clocks(output: str) -> int:
     return int(re.findall(r"\[(\d+)\] [\d.]+ seconds", output)[-1])
-
-
-def measure_block(ways: list[Way], rounds: int) -> None:
-    """The first way is the one that the others are compared with."""
-    checksums = {re.findall(r"checksum \d+", way.run(BLOCK)[0])[0] for way in ways}
-    if len(checksums) != 1:
-        sys.exit(f"the results differ: {checksums}")
-    # The ways take turns in random order, so that a busy host slows them alike.
-    order = random.Random(1)
-    runs = [{way.name: way.run(BLOCK) for way in order.sample(ways, len(ways))} for _ in range(rounds)]
-    print(f"\nA transformer block with no prints, warm; medians of {rounds} runs")
-    print(f"{'':22}{'CPU seconds':>12}{'ratio (95% interval)':>24}{'chip clocks':>13}")
-    for way in ways:
-        seconds = statistics.median(turn[way.name][1] for turn in runs)
-        ratio = median_with_interval([turn[way.name][1] / turn[ways[0].name][1] for turn in runs])
-        clocks = statistics.median(total_clocks(turn[way.name][0]) for turn in runs)
-        print(f"{way.name:22}{seconds:12.2f}{ratio:>24}{clocks:13.0f}", flush=True)
 
 
 def measure_clocks(rounds: int) -> None:
@@ -117,7 +78,8 @@ def measure_edit(rounds: int) -> None:
 def code_bytes(kernel: str) -> int:
     """Of a kernel of the latest run, whose folder tt-metal's inspector has logged."""
     log = Path("generated/inspector/kernels.yaml").read_text()
-    elf = Path(re.findall(rf"name: {kernel}\n\s*path: (.*)", log)[0], "brisc/brisc.elf").read_bytes()
+    folder = Path(re.findall(rf"name: {kernel}\n\s*path: (.*)", log)[0])
+    elf = next(folder.glob("*risc/*risc.elf")).read_bytes()
     (table,), (size, count) = struct.unpack_from("<I", elf, 28), struct.unpack_from("<HH", elf, 42)
     segments = [struct.unpack_from("<8I", elf, table + size * index) for index in range(count)]
     return sum(length for kind, _, _, _, length, _, flags, _ in segments if kind == 1 and flags & 1)
@@ -137,6 +99,9 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
         "Code of a small kernel with one print, bytes": first,
         "Code of that kernel with no print, bytes": none,
     }
+    reader = Way("NCRISC", prefix, {**ONE_CORE, "TT_METAL_DPRINT_RISCVS": "NC"})
+    figures["The first print of a launch on NCRISC, clocks"] = reader.results("nc_first", "nc_size1")[0]
+    figures["Code of a kernel with one print on NCRISC, bytes"] = code_bytes("nc_size1")
     # Stock has no filters, and its server is a thread, which cannot be stopped from outside.
     if prefix:
         figures["A tile at the worst place of one of five rings, clocks"] = five.results("wrapped")[0]
@@ -149,17 +114,13 @@ def measure_prints(prefix: tuple[str, ...]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["clocks", "block", "taps", "edit", "prints"], help="measure only this")
-    parser.add_argument("--rounds", type=int, help="runs in each way (100 for block, and otherwise 9)")
+    parser.add_argument("part", nargs="?", choices=["clocks", "edit", "prints"], help="measure only this")
+    parser.add_argument("--rounds", type=int, default=9, help="runs in each way")
     options = parser.parse_args()
     if options.part in (None, "clocks"):
-        measure_clocks(options.rounds or 9)
-    if options.part in (None, "block"):
-        measure_block(QUIET_WAYS, options.rounds or 100)
-    if options.part in (None, "taps"):
-        measure_block(TAPPING_WAYS, options.rounds or 9)
+        measure_clocks(options.rounds)
     if options.part in (None, "edit"):
-        measure_edit(options.rounds or 9)
+        measure_edit(options.rounds)
     if options.part in (None, "prints"):
         stock = measure_prints(())
         print(f"\n{'BRISC of core 0,0; the least of 3 runs':54}{'stock':>8}{'exec':>8}")

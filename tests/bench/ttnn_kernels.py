@@ -1,6 +1,7 @@
 """The ttnn half of ttnn_figures.py. `ttnn_kernels.py NAME...` runs these measurements, and a kernel prints each result.
 
-A measuring kernel leaves its result in L1 and the next op prints it, so a filter can rule the first one out.
+A measuring kernel leaves its result in L1 and the next op prints it, so a filter can rule the first one out. It runs
+on BRISC, or on NCRISC if its name has `nc_` in front.
 """
 
 import os
@@ -69,7 +70,7 @@ def launch(device: ttnn.MeshDevice, name: str, body: str) -> None:
     path = Path(f"{name}.cpp").resolve()
     helpers = f'#include "{RING_PLACES}"\n' if name == "wrapped" else ""
     path.write_text(f"{DATAFLOW_HEADERS}{helpers}{PRELUDE}void kernel_main() {{\n{body}\n}}\n")
-    run(device, br=str(path), cbs={0: 1, 1: 1})
+    run(device, **{"nc" if name.startswith("nc_") else "br": str(path)}, cbs={0: 1, 1: 1})
 
 
 def main() -> None:
@@ -78,8 +79,9 @@ def main() -> None:
         if name == "burst" and SERVER:
             os.kill(int(SERVER), signal.SIGSTOP)
             subprocess.Popen(["sh", "-c", f"sleep 12; kill -CONT {SERVER}"])
-        launch(device, name, BODIES[name])
-        launch(device, "report", 'DPRINT("result {}\\n", uint32_t(result()));')
+        measurement = name.removeprefix("nc_")
+        launch(device, name, BODIES[measurement])
+        launch(device, name.replace(measurement, "report"), 'DPRINT("result {}\\n", uint32_t(result()));')
     ttnn.close_device(device)
 
 

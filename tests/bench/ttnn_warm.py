@@ -16,9 +16,17 @@ import sys
 from pathlib import Path
 
 BLOCK = Path(__file__).resolve().parent.parent / "ttnn/transformer_block.py"
-EXEC = ["tt-dprint", "exec", "--"]
+EXEC = ["tt-dprint", "exec"]
 ONE_CORE = ["env", "TT_METAL_DPRINT_CORES=0,0"]
-WAYS = {"plain": [], "stock": ONE_CORE, "exec": EXEC, "exec-one-core": ONE_CORE + EXEC}
+WAYS = {
+    "plain": [],
+    "stock": ONE_CORE,
+    "exec": [*EXEC, "--"],
+    "exec-one-core": [*ONE_CORE, *EXEC, "--"],
+    "tensors": [*EXEC, "--tensors", "stats", "--"],
+    "find": [*EXEC, "--find", "nan,inf", "--"],
+    "tap": [*EXEC, "--tap", "all", "--tiles", "stats", "--"],
+}
 
 
 def cpu_seconds(way: str, script: Path) -> float:
