@@ -112,7 +112,7 @@ static __attribute__((noinline)) bool put_unusual(struct dprint_printer *printer
         bool shown = printer->format->put(output, record, error);
         return output_notify(output, record, error) && shown;
     }
-    if (record->view.type == DPRINT_RECORD_TENSOR) {
+    if (record->view.source == NULL) {
         return show_if_kept(printer, record, error);
     }
     /* The other formats carry times, so their order needs no help. */

@@ -75,6 +75,9 @@ enum dprint_record_type {
 
     DPRINT_RECORD_TENSOR = 19, /* see <dprint/tensor.h>; the source is null */
     DPRINT_RECORD_CHECK = 20,  /* the text is a finding of --check, made `count` times; the source is null */
+
+    /* An op that was queued, and of which no launch or print had been seen when its process ended. It has no source. */
+    DPRINT_RECORD_UNSEEN_OP = 21,
 };
 
 enum dprint_severity {
