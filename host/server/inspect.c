@@ -98,7 +98,7 @@ static bool read_report(struct dprint_server *server, const struct block *block,
         if (ring_is_signed(&status)) {
             add_status(risc, &block->layout, copy.front, ring->index, &status);
         }
-        if (status.integrity == RING_SOUND && status.is_loaded && !is_idle && layout_has_context(&block->layout)) {
+        if (status.integrity == RING_SOUND && status.is_loaded && risc->wait_slot[0] == DPRINT_SLOT_NOT_OURS) {
             add_bare_launch(risc, &block->layout, copy.front, ring->index, &status);
         }
         report->shows_firmware |= block->has_our_plan && ring_is_signed(&status);
