@@ -21,7 +21,7 @@ enum dprint_omission {
     DPRINT_WITHOUT_TAPS = 1,
     DPRINT_WITHOUT_PRINTS = 2,
     DPRINT_WITHOUT_WAIT_MARKS = 4,
-    DPRINT_WITHOUT_ANYTHING = 7, /* the code is plain tt-metal's, so its launches are not logged either */
+    DPRINT_WITHOUT_ANYTHING = 7, /* no larger than plain tt-metal's code, which may cost its log of launches */
     DPRINT_WITHOUT_CHECKS = 8,   /* DPRINT_WITHOUT_ANYTHING has none either */
 };
 
