@@ -117,7 +117,7 @@ static void append_mismatches(struct bytes *out, const struct distance *distance
 void distance_append_text(struct bytes *out, const struct distance *distance,
                           const struct dprint_recorded_tensor *tensor, const struct mismatch_names *names) {
     const struct worst_element *worst = &distance->worst;
-    if (distance->difference.mismatches == 0) {
+    if (distance->difference.mismatches == 0 || tensor->element_count == 0) {
         return;
     }
     append_mismatches(out, distance, tensor->dimensions);

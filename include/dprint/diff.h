@@ -90,7 +90,7 @@ DPRINT_API bool dprint_diff_agrees(const struct dprint_diff *diff);
 /* The report for people, in whole lines. The result owns it. */
 DPRINT_API const char *dprint_diff_text(const struct dprint_diff *diff);
 
-/* Writes the whole result as one JSON object (docs/analysis.md), as dprint_record_json() does a record. */
+/* Writes the whole result as one JSON object (docs/json.md), as dprint_record_json() does a record. */
 DPRINT_API size_t dprint_diff_json(const struct dprint_diff *diff, char *text, size_t capacity);
 
 struct dprint_diff_figures {

@@ -1,4 +1,5 @@
 /* A capture file. Mostly the input is put into a sound frame first, since no mutation survives a checksum. */
+#include <dprint/diff.h>
 #include <dprint/reader.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -59,6 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     file_write_all(fd, file.data, file.size, path, &error);
     decode(path, options);
+    const struct dprint_diff_input side = {.size = sizeof side, .capture_path = path};
+    dprint_diff_destroy(dprint_diff_runs(&side, &side, NULL, &error));
     close(fd);
     return 0;
 }

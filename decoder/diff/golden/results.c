@@ -139,15 +139,19 @@ static struct fitting_result *find_result(struct results *results, const struct 
 
 static void note_other_shape(struct results *results, const struct record *record,
                              const struct dprint_recorded_tensor *tensor) {
-    if (tensor->shard == 0 && results->other_shapes++ >= LISTED_SHAPES) {
+    struct bytes *out = &results->others;
+    const bool is_another_chip = results->other_shapes != 0 && results->latest_other == tensor->number;
+    results->latest_other = tensor->number;
+    if (is_another_chip || ++results->other_shapes > LISTED_SHAPES) {
         return;
     }
-    if (tensor->shard == 0 || results->other_shapes == 0) {
-        results->other_shapes += results->other_shapes == 0 ? 1 : 0;
-        bytes_append_string(&results->others, results->others.size == 0 ? "" : ", ");
-        tensor_append_shape(&results->others, tensor);
-        bytes_printf(&results->others, record->view.op != 0 ? " of op %u" : "", record->view.op);
-        bytes_printf(&results->others, tensor->shard_count > 1 ? " on each of %u chips" : "", tensor->shard_count);
+    bytes_append_string(out, out->size == 0 ? "" : ", ");
+    tensor_append_shape(out, tensor);
+    if (record->view.op != 0) {
+        bytes_printf(out, " of op %u", record->view.op);
+    }
+    if (tensor->shard_count > 1) {
+        bytes_printf(out, " on each of %u chips", tensor->shard_count);
     }
 }
 

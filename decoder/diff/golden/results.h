@@ -22,7 +22,8 @@ struct results {
     const struct tolerance *tolerance;
     VECTOR(struct fitting_result) fitting;
     size_t without_values, other_shapes;
-    struct bytes others; /* lines for the first of those with other shapes */
+    struct bytes others;   /* lists the first of those with other shapes */
+    uint64_t latest_other; /* its number */
 
     /* Decided at the first result of a float type. */
     bool has_looked_at_bits, is_bfloat16_view;
