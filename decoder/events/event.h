@@ -36,6 +36,7 @@ enum event_type {
     EVENT_TENSOR_BYTES = 27, /* offset. data: a piece of the next tensor's bytes */
     EVENT_UNREAD_OPS = 28,   /* severity, process. data: ranges of ops whose results were not read */
     EVENT_OP_LEFT_OUT = 29,  /* op, process. --op does not choose it, so any prints of it are only some */
+    EVENT_OP_UNSEEN = 30,    /* op, process. It was queued, and no launch or print of it has come so far */
     EVENT_FINDING = 31,      /* process. data: see decoder/check/finding.h */
 };
 

@@ -375,7 +375,16 @@ static bool keeps_tensor(struct dprint_filter *filter, const struct dprint_recor
     return filter_keeps_ops(filter, tensor.first_op, record->op, texts);
 }
 
+/* Where it would have run is not known. */
+static bool keeps_unseen_op(struct dprint_filter *filter, const struct dprint_record *record) {
+    return has_number(filter, RANK, record_of(record)->rank) && has_number(filter, PROCESS, record->process) &&
+           keeps_op(filter, record) && !filter_looks_inside_ops(filter);
+}
+
 bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_record *record) {
+    if (record->type == DPRINT_RECORD_UNSEEN_OP) {
+        return keeps_unseen_op(filter, record);
+    }
     if (record->source == NULL) {
         return record->type != DPRINT_RECORD_TENSOR || keeps_tensor(filter, record);
     }

@@ -97,6 +97,9 @@ bool output_selects(struct output *output, const struct record *record) {
         bool wanted = output->options.show_launches || form == DPRINT_OUTPUT_TRACE || form == DPRINT_OUTPUT_STATS;
         return wanted && !output_has_patterns(output);
     }
+    if (record->view.type == DPRINT_RECORD_UNSEEN_OP) {
+        return !output_has_patterns(output);
+    }
     if (!output_has_patterns(output) || (record->site == NULL && record->view.type != DPRINT_RECORD_TENSOR)) {
         return true;
     }

@@ -13,7 +13,7 @@ struct stats_riscs {
     VECTOR(struct risc_counts) counts; /* by source, until they are sorted */
 };
 
-/* Takes a record that has a source. False if memory ran out. */
+/* Takes any record. False if memory ran out. */
 static inline bool stats_riscs_count(struct stats_riscs *riscs, const struct dprint_record *record) {
     if (record->site == NULL && record->type != DPRINT_RECORD_LOST && record->type != DPRINT_RECORD_STALL) {
         return true;

@@ -2,16 +2,13 @@
 
 #include <inttypes.h>
 
-#include "decoder/events/op_key.h"
 #include "util/utf8.h"
 
 #define LONGEST_QUOTE 60u
-#define MOST_KERNELS 16u /* that are named for one op */
 
 struct stats_row {
-    struct dprint_record first; /* the first record that counted here. Only its source, site, op and names are used */
+    struct dprint_record first; /* the first record that counted here. Only its source, site and kernel are used */
     struct bytes label;         /* of a site */
-    struct map kernels;         /* of an op, as keys */
     uint64_t prints, launches, longest_launch;
 };
 
@@ -106,30 +103,11 @@ static struct stats_row *find_site_row(struct stats_rows *rows, const struct rec
     return *row;
 }
 
-static struct stats_row *find_op_row(struct stats_rows *rows, const struct record *record) {
-    const struct dprint_record *view = &record->view;
-    const struct op_key op = op_key_of(view);
-    /* Where the process is not known, only the name can tell two ops with one id apart. */
-    struct stats_row *row = find_row(rows, &op, sizeof op, op.process == 0 ? view->op_name : NULL, record);
-    if (row == NULL) {
-        return NULL;
-    }
-    if (row->first.op_name == NULL && view->op_name != NULL) {
-        row->first = *view;
-    }
-    if (view->kernel == NULL || map_count(&row->kernels) == MOST_KERNELS) {
-        return row;
-    }
-    return map_slot(&row->kernels, view->kernel, strlen(view->kernel) + 1, 0) != NULL ? row : NULL;
-}
-
 static bool counts_in_latest(const struct stats_rows *rows, const struct dprint_record *record) {
-    const struct launch_key *latest = &rows->latest_launch;
     if (rows->by == DPRINT_BY_SITE) {
         return record->site == rows->latest_site;
     }
-    return record->source == latest->source && record->process == latest->process && record->op == latest->op &&
-           record->op_name == latest->op_name && record->kernel == latest->kernel;
+    return rows->latest != NULL && record->kernel == rows->latest_kernel;
 }
 
 /* Not inlined, so that a record which counts in the latest row pays nothing for it. */
@@ -140,8 +118,8 @@ static __attribute__((noinline)) void turn_to_row(struct stats_rows *rows, const
         rows->latest_site = view->site;
         return;
     }
-    rows->latest = rows->by == DPRINT_BY_OP ? find_op_row(rows, record) : find_row(rows, NULL, 0, view->kernel, record);
-    rows->latest_launch = (struct launch_key){view->source, view->process, view->op, view->op_name, view->kernel};
+    rows->latest = find_row(rows, NULL, 0, view->kernel, record);
+    rows->latest_kernel = view->kernel;
 }
 
 bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
@@ -166,15 +144,10 @@ bool stats_rows_count(struct stats_rows *rows, const struct record *record) {
     return true;
 }
 
-/* Ops stay in their order, which is that of the model. Sites and kernels go by their number of prints. */
 static int in_table_order(const void *a, const void *b, void *grouping) {
     const struct stats_row *left = *(struct stats_row *const *)a;
     const struct stats_row *right = *(struct stats_row *const *)b;
     const enum dprint_grouping by = *(enum dprint_grouping *)grouping;
-    if (by == DPRINT_BY_OP) {
-        int order = op_key_compare(op_key_of(&left->first), op_key_of(&right->first));
-        return order != 0 ? order : compare_names(left->first.op_name, right->first.op_name);
-    }
     if (left->prints != right->prints) {
         return compare_numbers(right->prints, left->prints);
     }
@@ -191,57 +164,20 @@ static void append_site_row(struct bytes *out, struct stats_row *row) {
     bytes_printf(out, ":%u  %s\n", row->first.site->line, bytes_string(&row->label));
 }
 
-/* Whose op it is, as far as the table needs to say. */
-struct shown_places {
-    bool rank, chip;
-};
-
-static void append_op(struct bytes *out, const struct stats_row *row, struct shown_places shown) {
-    if (shown.rank) {
-        bytes_printf(out, "rank %u, ", row->first.source->rank);
-    }
-    if (shown.chip) {
-        bytes_printf(out, "chip %u, ", row->first.source->core.chip);
-    }
-    if (row->first.op != 0) {
-        record_append_op(out, &row->first);
-    } else if (row->first.process > 1) {
-        bytes_printf(out, "(no op) of process %u", row->first.process);
-    } else {
-        bytes_append_string(out, "(no op)");
-    }
-    const char *separator = ": ";
-    MAP_FOR(const void, kernel, &row->kernels) {
-        bytes_append_string(out, separator);
-        utf8_append_printable(out, map_key(kernel));
-        separator = ", ";
-    }
-    if (map_count(&row->kernels) == MOST_KERNELS) {
-        bytes_append_string(out, ", and perhaps more");
-    }
-}
-
-static void append_launch_row(struct bytes *out, const struct stats_row *row, enum dprint_grouping by,
-                              struct shown_places shown) {
+static void append_kernel_row(struct bytes *out, const struct stats_row *row) {
     bytes_printf(out, "%12" PRIu64 " %12" PRIu64 " %16" PRIu64 "  ", row->prints, row->launches, row->longest_launch);
-    if (by == DPRINT_BY_OP) {
-        append_op(out, row, shown);
-    } else {
-        utf8_append_printable(out, row->first.kernel != NULL ? row->first.kernel : "(no name)");
-    }
+    utf8_append_printable(out, row->first.kernel != NULL ? row->first.kernel : "(no name)");
     bytes_append_char(out, '\n');
 }
 
-void stats_rows_append(const struct stats_rows *rows, bool show_rank, struct bytes *out) {
+void stats_rows_append(const struct stats_rows *rows, struct bytes *out) {
     enum dprint_grouping by = rows->by;
-    struct shown_places shown = {.rank = show_rank};
     SCOPED_MEMORY VECTOR(struct stats_row *) sorted = {0};
     MAP_FOR(struct stats_row, row, &rows->rows) {
         if (!VECTOR_PUSH(&sorted, row)) {
             out->failed = true;
             return;
         }
-        shown.chip |= row->first.source->core.chip != sorted.items[0]->first.source->core.chip;
     }
     if (sorted.count == 0) {
         return;
@@ -250,14 +186,13 @@ void stats_rows_append(const struct stats_rows *rows, bool show_rank, struct byt
     if (by == DPRINT_BY_SITE) {
         bytes_printf(out, "\n%12s  site\n", "prints");
     } else {
-        bytes_printf(out, "\n%12s %12s %16s  %s\n", "prints", "launches", "longest, cycles",
-                     by == DPRINT_BY_OP ? "op" : "kernel");
+        bytes_printf(out, "\n%12s %12s %16s  kernel\n", "prints", "launches", "longest, cycles");
     }
     VECTOR_FOR(row, &sorted) {
         if (by == DPRINT_BY_SITE) {
             append_site_row(out, *row);
         } else {
-            append_launch_row(out, *row, by, shown);
+            append_kernel_row(out, *row);
         }
     }
     if (rows->launches_lost != 0) {
@@ -268,7 +203,6 @@ void stats_rows_append(const struct stats_rows *rows, bool show_rank, struct byt
 
 void stats_rows_free(struct stats_rows *rows) {
     MAP_FOR(struct stats_row, row, &rows->rows) {
-        map_free(&row->kernels);
         bytes_free(&row->label);
     }
     map_free(&rows->rows);

@@ -1,102 +1,46 @@
 /* The Chrome trace format, which Perfetto opens: a process for each chip, and in it a track for each RISC. */
 #include <inttypes.h>
-#include <math.h>
+#include <stdio.h>
 
 #include "decoder/arch/arch.h"
 #include "decoder/output/json_values.h"
-#include "decoder/output/trace_clock.h"
+#include "decoder/output/trace_file.h"
 #include "decoder/tile/buffer_text.h"
-#include "util/map.h"
 #include "util/utf8.h"
 
-#define LONGEST_NAME 200u
-
-struct traced_chip {
-    uint32_t id; /* of the trace's "process", from 1 */
-    struct trace_clock clocks[DPRINT_CORE_TYPE_COUNT];
-};
-
-struct trace_state {
-    struct map chips;                       /* by rank and number */
-    VECTOR(struct traced_chip *) by_source; /* null before its first event */
-    int64_t start_ns;
-    bool has_events;
-};
+/* An op may have 700 launches, and a viewer cannot open those of a whole model. */
+#define MOST_LAUNCHES 50000u
+#define MOST_FAILURES 100u
 
 static void begin(struct output *output) {
     bytes_append_string(&output->lines, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 }
 
-static void append_event(struct output *output, json_t *event) {
-    struct trace_state *state = output->state;
-    bytes_append_string(&output->lines, state->has_events ? ",\n" : "\n");
-    state->has_events = true;
-    append_json(&output->lines, event, output->options.terminal);
-}
-
-static void name_track(struct output *output, const char *kind, uint32_t process, uint32_t thread, json_t *name) {
-    append_event(output, json_pack("{s:s, s:s, s:I, s:I, s:{s:o}}", "ph", "M", "name", kind, "pid", (json_int_t)process,
-                                   "tid", (json_int_t)thread, "args", "name", name));
-}
-
-/* The record's chip, which is added if it is new. Null if memory ran out. */
-static struct traced_chip *find_chip(struct output *output, const struct record *record) {
+/* Gives the record's time. False if memory ran out. */
+static bool find_time(struct output *output, const struct record *record, double *time_us) {
     struct trace_state *state = output->state;
     const struct dprint_source *source = record->view.source;
-    const uint32_t key[] = {source->rank, source->core.chip};
-    struct traced_chip *chip = MAP_SLOT(&state->chips, &key, struct traced_chip);
-    if (chip == NULL || chip->id != 0) {
-        return chip;
+    struct traced_source *traced = VECTOR_SLOT(&state->sources, source->index);
+    if (traced != NULL && traced->chip == NULL) {
+        traced->chip = trace_find_chip(output, record);
     }
-    chip->id = (uint32_t)map_count(&state->chips);
-    if (chip->id == 1) {
-        struct record at_zero = *record;
-        at_zero.view.cycle = 0;
-        state->start_ns = dprint_record_time_ns(&at_zero.view);
-    }
-    name_track(output, "process_name", chip->id, 0,
-               output->options.show_rank ? json_sprintf("rank %u chip %u", source->rank, source->core.chip)
-                                         : json_sprintf("chip %u", source->core.chip));
-    return chip;
+    return traced != NULL && traced->chip != NULL &&
+           trace_clock_place(&traced->chip->clocks[source->core.type], record, state->start_ns, time_us);
 }
 
-/* The same, and names the source's track at its first event. */
-static struct traced_chip *open_track(struct output *output, const struct record *record) {
-    struct trace_state *state = output->state;
+/* It names the source's track at its first event. */
+static void place_event(struct output *output, const struct record *record, json_t *event, double time_us) {
     const struct dprint_source *source = record->view.source;
-    struct traced_chip **chip = VECTOR_SLOT(&state->by_source, source->index);
-    if (chip == NULL) {
-        return NULL;
+    struct traced_source *traced = &((struct trace_state *)output->state)->sources.items[source->index];
+    if (!traced->has_track) {
+        traced->has_track = true;
+        trace_name_track(output, traced->chip->id, FIRST_RISC_TRACK + source->index,
+                         json_string(risc_name(source->core, source->risc_name).text));
     }
-    if (*chip != NULL) {
-        return *chip;
-    }
-    *chip = find_chip(output, record);
-    if (*chip != NULL) {
-        name_track(output, "thread_name", (*chip)->id, source->index + 1,
-                   json_string(risc_name(source->core, source->risc_name).text));
-    }
-    return *chip;
+    trace_place(output, event, traced->chip->id, FIRST_RISC_TRACK + source->index, time_us);
 }
 
-/* Adds the members that say where and when, and appends the event. */
-static void place_event(struct output *output, const struct record *record, json_t *event) {
-    const struct dprint_source *source = record->view.source;
-    const struct trace_state *state = output->state;
-    struct traced_chip *chip = open_track(output, record);
-    double time_us = 0;
-    if (chip == NULL || !trace_clock_place(&chip->clocks[source->core.type], record, state->start_ns, &time_us)) {
-        output->lines.failed = true;
-        json_decref(event);
-        return;
-    }
-    object_set(&event, "pid", json_integer(chip->id));
-    object_set(&event, "tid", json_integer(source->index + 1));
-    object_set(&event, "ts", json_real(fmax(time_us, 0)));
-    append_event(output, event);
-}
-
-static void put_fill_counter(struct output *output, const struct record *record) {
+static void put_fill_counter(struct output *output, const struct record *record, double time_us) {
     struct dprint_value value;
     if (!dprint_record_argument(&record->view, 0, &value) || value.type != DPRINT_VALUE_BUFFER ||
         value.as.buffer->refusal != DPRINT_ACCEPTED) {
@@ -105,7 +49,8 @@ static void put_fill_counter(struct output *output, const struct record *record)
     json_t *name = json_sprintf("%s CB %u", core_name(record->view.source->core).text, value.as.buffer->id);
     place_event(output, record,
                 json_pack("{s:s, s:o, s:{s:i}}", "ph", "C", "name", name, "args", "filled",
-                          (int)buffer_filled_pages(value.as.buffer)));
+                          (int)buffer_filled_pages(value.as.buffer)),
+                time_us);
 }
 
 /* The kernel comes first, because a narrow slice shows only the start of its name. */
@@ -121,10 +66,11 @@ static void describe_launch(struct bytes *text, const struct dprint_record *laun
     }
 }
 
-static void put_lost_launches(struct output *output, const struct record *record) {
+static void put_lost_launches(struct output *output, const struct record *record, double time_us) {
     uint64_t lost = record->view.launches_lost;
     json_t *name = json_sprintf("[%" PRIu64 " launch%s lost]", lost, lost == 1 ? "" : "es");
-    place_event(output, record, json_pack("{s:s, s:s, s:o, s:s}", "ph", "i", "cat", "lost", "name", name, "s", "t"));
+    place_event(output, record, json_pack("{s:s, s:s, s:o, s:s}", "ph", "i", "cat", "lost", "name", name, "s", "t"),
+                time_us);
 }
 
 static void describe(struct output *output, const struct record *record) {
@@ -155,11 +101,8 @@ static const char *category_of(const struct dprint_record *record) {
     }
 }
 
-static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
+static bool put_event(struct output *output, const struct record *record, double time_us, struct dprint_error *error) {
     const struct dprint_record *view = &record->view;
-    if (view->source == NULL || view->type == DPRINT_RECORD_QUIET || !output_selects(output, record)) {
-        return true;
-    }
     describe(output, record);
     const char *text = bytes_string(&output->text);
     if (output->text.failed) {
@@ -172,37 +115,128 @@ static bool put(struct output *output, const struct record *record, struct dprin
 
     bool is_slice = view->type == DPRINT_RECORD_SPAN || view->type == DPRINT_RECORD_LAUNCH;
     json_t *event = json_pack("{s:s, s:s}", "ph", is_slice ? "X" : "i", "cat", category_of(view));
-    object_set(&event, "name", json_of_text(text, min_u64(strcspn(text, "\r\n"), LONGEST_NAME)));
+    object_set(&event, "name", trace_name_of(text));
     object_set(&event, "args", details);
     if (is_slice) {
-        object_set(&event, "dur", json_real(source_microseconds(view->source, view->count)));
+        const double known_us = source_microseconds(view->source, view->count);
+        const bool is_open = view->type == DPRINT_RECORD_LAUNCH && !view->ended;
+        object_set(&event, "dur",
+                   json_real(is_open ? trace_open_duration_us(output->state, time_us, known_us) : known_us));
     } else {
         object_set_text(&event, "s", "t"); /* the instant belongs to its track alone */
     }
-    place_event(output, record, event);
+    place_event(output, record, event, time_us);
     if (view->type == DPRINT_RECORD_BUFFER) {
-        put_fill_counter(output, record);
+        put_fill_counter(output, record, time_us);
     } else if (view->launches_lost != 0) {
-        put_lost_launches(output, record);
+        put_lost_launches(output, record, time_us);
     }
     return true;
 }
 
-static bool finish(struct output *output, struct dprint_error *error) {
-    (void)error;
-    bytes_append_string(&output->lines, "\n]}\n");
+/* An op's launches lie together, and are shown or left out together. One that has not ended is always shown. */
+static bool put_launch(struct output *output, const struct record *record, double time_us, struct dprint_error *error) {
+    struct trace_state *state = output->state;
+    const double cycle_us = source_microseconds(record->view.source, record->view.cycle);
+    struct op_run *run = op_runs_take_launch(&state->runs, record);
+    if (run == NULL) {
+        return fail_memory(error);
+    }
+    if (!run->is_placed) {
+        run->is_placed = true;
+        run->zero_us = time_us - cycle_us;
+        run->shows_launches = state->shown_launches < MOST_LAUNCHES || record->view.op == 0;
+    }
+    if (!run->shows_launches && record->view.ended) {
+        state->hidden_launches++;
+        return true;
+    }
+    state->shown_launches++;
+    return put_event(output, record, run->zero_us + cycle_us, error);
+}
+
+/* It waits for the end, since only a chip's first record fixes the start of the trace. */
+static bool keep_failure(struct trace_state *state, const struct record *record) {
+    if (record->view.type == DPRINT_RECORD_HANG) {
+        state->hang_ns = dprint_record_time_ns(&record->view);
+    } else if (record->view.severity < DPRINT_RUN_FAILED) {
+        return true;
+    }
+    if (state->failures.count == MOST_FAILURES) {
+        return true;
+    }
+    struct record *copy = record_copy(record);
+    if (copy == NULL || !VECTOR_PUSH(&state->failures, copy)) {
+        free(copy);
+        return false;
+    }
     return true;
+}
+
+static bool put(struct output *output, const struct record *record, struct dprint_error *error) {
+    struct trace_state *state = output->state;
+    const struct dprint_record *view = &record->view;
+    double time_us = 0;
+    if (view->type == DPRINT_RECORD_QUIET || view->type == DPRINT_RECORD_TENSOR || !output_selects(output, record)) {
+        return true;
+    }
+    if (view->source == NULL) {
+        return (op_runs_take(&state->runs, record) && keep_failure(state, record)) || fail_memory(error);
+    }
+    if (!find_time(output, record, &time_us) || !op_runs_take(&state->runs, record)) {
+        return fail_memory(error);
+    }
+    return view->type == DPRINT_RECORD_LAUNCH ? put_launch(output, record, time_us, error)
+                                              : put_event(output, record, time_us, error);
+}
+
+static void append_failure(struct output *output, const struct record *record) {
+    const struct trace_state *state = output->state;
+    const char *category = record->view.type == DPRINT_RECORD_HANG ? "hang" : "failure";
+    record_render(&output->text, record, &output->style);
+    json_t *details = json_pack("{s:o}", "text", json_of_text(bytes_string(&output->text), output->text.size));
+    object_set_op_and_kernel(&details, &record->view);
+    json_t *event = json_pack("{s:s, s:s, s:s, s:o, s:o}", "ph", "i", "s", "g", "cat", category, "name",
+                              trace_name_of(bytes_string(&output->text)), "args", details);
+    trace_place(output, event, 1, FIRST_OPS_TRACK, trace_host_time_us(state, dprint_record_time_ns(&record->view)));
+}
+
+static bool say_hidden_launches(struct output *output, struct dprint_error *error) {
+    const struct trace_state *state = output->state;
+    char text[200];
+    snprintf(text, sizeof text,
+             "the trace has every op, but not the last %" PRIu64 " launches on RISCs. Choose fewer with --op or --core",
+             state->hidden_launches);
+    const struct record note = {.view = {.type = DPRINT_RECORD_NOTICE, .severity = DPRINT_NOTE}, .message = text};
+    return state->hidden_launches == 0 || output_notify(output, &note, error);
+}
+
+static bool finish(struct output *output, struct dprint_error *error) {
+    struct trace_state *state = output->state;
+    if (!trace_append_ops(output, error)) {
+        return false;
+    }
+    VECTOR_FOR(failure, &state->failures) {
+        append_failure(output, *failure);
+    }
+    bytes_append_string(&output->lines, "\n]}\n");
+    return say_hidden_launches(output, error);
 }
 
 static void free_state(struct output *output) {
     struct trace_state *state = output->state;
-    VECTOR_FOR(chip, &state->by_source) {
-        for (uint32_t type = 0; *chip != NULL && type < DPRINT_CORE_TYPE_COUNT; type++) {
-            VECTOR_FREE(&(*chip)->clocks[type].stretches);
+    MAP_FOR(struct traced_chip, chip, &state->chips) {
+        for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
+            VECTOR_FREE(&chip->clocks[type].stretches);
         }
     }
+    VECTOR_FOR(failure, &state->failures) {
+        free(*failure);
+    }
+    VECTOR_FREE(&state->failures);
+    VECTOR_FREE(&state->sources);
     map_free(&state->chips);
-    VECTOR_FREE(&state->by_source);
+    op_runs_free(&state->runs);
 }
 
 const struct output_format trace_format = {

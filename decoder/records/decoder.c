@@ -155,6 +155,16 @@ static bool take_process(struct decoder *decoder, const struct event *event, str
     return true;
 }
 
+static bool take_unseen_op(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
+    if (event->op > UINT32_MAX || event->process > UINT32_MAX) {
+        return fail_malformed(event, error);
+    }
+    const struct launch_context context = {.op = (uint32_t)event->op, .process = (uint32_t)event->process};
+    struct record *record = decoder_queue(decoder, NULL, DPRINT_RECORD_UNSEEN_OP, 0);
+    decoder_set_context(decoder, NULL, context, &record->view);
+    return true;
+}
+
 bool decoder_feed(struct decoder *decoder, const struct event *event, struct dprint_error *error) {
     decoder->queued = 0;
     decoder->taken = 0;
@@ -182,6 +192,8 @@ bool decoder_feed(struct decoder *decoder, const struct event *event, struct dpr
         return names_learn(&decoder->names, event, error);
     case EVENT_OP_LEFT_OUT:
         return names_leave_out(&decoder->names, event, error);
+    case EVENT_OP_UNSEEN:
+        return take_unseen_op(decoder, event, error);
     case EVENT_NOTICE:
         return decoder_take_notice(decoder, event, error);
     case EVENT_HANG:

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "decoder/output/stats_ops.h"
 #include "decoder/output/stats_riscs.h"
 #include "decoder/output/stats_rows.h"
 #include "util/clock.h"
@@ -15,7 +16,8 @@ struct summary {
     struct dprint_printer *printer; /* joins each launch with its end */
     struct dprint_finder *finder;
     struct stats_riscs riscs;
-    struct stats_rows ops, kernels;
+    struct op_runs ops;
+    struct stats_rows kernels;
     bool has_ops;
     uint64_t failures; /* hang reports, errors, and ops that held a NaN or an infinity */
     struct bytes first_failure;
@@ -24,7 +26,7 @@ struct summary {
 
 static void summary_free(struct summary *summary) {
     stats_riscs_free(&summary->riscs);
-    stats_rows_free(&summary->ops);
+    op_runs_free(&summary->ops);
     stats_rows_free(&summary->kernels);
     bytes_free(&summary->first_failure);
     dprint_finder_destroy(summary->finder);
@@ -34,11 +36,11 @@ static void summary_free(struct summary *summary) {
 
 static bool count_record(void *context, const struct dprint_record *record, struct dprint_error *error) {
     struct summary *summary = context;
-    if (record->source == NULL) {
+    if (record->source == NULL && record->type != DPRINT_RECORD_UNSEEN_OP) {
         return true;
     }
     summary->has_ops |= record->op != 0;
-    return (stats_riscs_count(&summary->riscs, record) && stats_rows_count(&summary->ops, record_of(record)) &&
+    return (stats_riscs_count(&summary->riscs, record) && stats_ops_count(&summary->ops, record_of(record)) &&
             stats_rows_count(&summary->kernels, record_of(record))) ||
            fail_memory(error);
 }
@@ -71,7 +73,8 @@ static bool read_records(struct summary *summary, struct dprint_error *error) {
             dprint_record_text(record, text, sizeof text);
             note_failure(summary, text);
         }
-        if (!dprint_printer_put(summary->printer, record, error)) {
+        if (record->type == DPRINT_RECORD_UNSEEN_OP ? !count_record(summary, record, error)
+                                                    : !dprint_printer_put(summary->printer, record, error)) {
             return false;
         }
     }
@@ -79,7 +82,8 @@ static bool read_records(struct summary *summary, struct dprint_error *error) {
     for (size_t i = 0; dprint_finder_get(summary->finder, i, &find); i++) {
         note_failure(summary, find.text);
     }
-    return dprint_printer_finish(summary->printer, error);
+    return dprint_printer_finish(summary->printer, error) &&
+           (op_runs_finish(&summary->ops, false) || fail_memory(error));
 }
 
 static void append_title(struct bytes *out, const char *title) {
@@ -137,9 +141,9 @@ static void append_statistics(struct bytes *out, struct summary *summary) {
     append_title(out, "Prints:");
     stats_riscs_append_totals(&summary->riscs, out);
     if (summary->has_ops) {
-        stats_rows_append(&summary->ops, false, out);
+        stats_ops_append(&summary->ops, false, out);
     }
-    stats_rows_append(&summary->kernels, false, out);
+    stats_rows_append(&summary->kernels, out);
     stats_riscs_append_drops_and_waits(&summary->riscs, false, out);
 }
 
@@ -164,7 +168,7 @@ static void append_all(struct bytes *out, struct summary *summary, const struct 
 }
 
 static bool summarize(struct bytes *out, const char *path, struct dprint_error *error) {
-    SCOPED(summary) summary = {.ops.by = DPRINT_BY_OP, .kernels.by = DPRINT_BY_KERNEL};
+    SCOPED(summary) summary = {.kernels.by = DPRINT_BY_KERNEL};
     if (!open_summary(&summary, path, error) || !read_records(&summary, error)) {
         return false;
     }

@@ -79,7 +79,12 @@ void metal_process_begin(struct metal_process *process, uint64_t chips, const ch
 
 void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server) {
     const char *name = op_names_find(&process->names, op);
-    struct op_texts texts = op_labels_find(&process->labels, op_names_plain_id(&process->names, op));
+    const uint32_t id = op_names_plain_id(&process->names, op);
+    struct op_texts texts = op_labels_find(&process->labels, id);
+    bool *is_named = name != NULL ? VECTOR_SLOT(&process->named_ops, id) : NULL;
+    if (is_named != NULL) {
+        *is_named = true;
+    }
     texts.name = name;
     for (enum op_part part = OP_NAME; part < OP_PART_COUNT; part++) {
         server_set_op_text(server, process->number, op, part, texts.parts[part]);
@@ -89,6 +94,22 @@ void metal_process_name_op(struct metal_process *process, uint32_t op, struct dp
         server_notice(server, DPRINT_WARNING,
                       "ops have no names: this tt-metal writes generated/inspector/mesh_workloads_log.yaml in a form "
                       "that tt-dprint does not know");
+    }
+}
+
+void metal_process_name_unseen_ops(struct metal_process *process, struct service *service) {
+    const uint32_t end =
+        (service->options->capture != NULL || service->show.wants_launches) && !service->server_has_finished
+            ? op_names_end(&process->names)
+            : 0;
+    for (uint32_t id = 1; id < end; id++) {
+        if ((id >= process->named_ops.count || !process->named_ops.items[id]) &&
+            op_names_find_plain(&process->names, id) != NULL) {
+            const uint32_t op = op_names_marks(&process->names, id, id).first;
+            metal_process_name_op(process, op, service->server);
+            server_put_event(service->server,
+                             (struct event){.type = EVENT_OP_UNSEEN, .op = op, .process = process->number});
+        }
     }
 }
 
@@ -119,6 +140,8 @@ void metal_process_destroy(struct metal_process *process, struct service *servic
         service_fail(service, &error);
     }
     metal_process_end_tensors(process, service->server);
+    metal_process_name_unseen_ops(process, service);
+    VECTOR_FREE(&process->named_ops);
     forget_selection(process);
     op_names_free(&process->names);
     op_labels_close(&process->labels);

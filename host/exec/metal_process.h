@@ -28,6 +28,7 @@ struct metal_process {
     struct op_labels labels;
     struct tensor_log tensors;
     struct op_window window;
+    VECTOR(bool) named_ops; /* by ttnn's own number: the server has been given its texts */
     bool has_warned_of_log;
 };
 
@@ -41,6 +42,9 @@ void metal_process_begin(struct metal_process *process, uint64_t chips, const ch
 
 /* Gives the server the op's name, call and label. */
 void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server);
+
+/* Gives the server the ops that it has not met, if it records launches. Call it when no more can run. */
+void metal_process_name_unseen_ops(struct metal_process *process, struct service *service);
 
 /* Notes that the ops before this one were not read, as far as the process has said nothing of them. */
 void metal_process_pass_over_ops(struct metal_process *process, uint32_t end_op);

@@ -56,7 +56,8 @@ DPRINT_API const char *dprint_selection_warning(const struct dprint_selection *s
 /* Returns true if the filter has no condition that could leave a record out. */
 DPRINT_API bool dprint_filter_is_empty(const struct dprint_filter *filter);
 
-/* A record without a source always stays. So does a gap on a RISC that is kept, because it may hide a match. */
+/* A notice or a hang without a source always stays. So does a gap on a RISC that is kept, because it may hide a match.
+ */
 DPRINT_API bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_record *record);
 
 /* It takes null. */

@@ -13,7 +13,7 @@ enum dprint_output {
     DPRINT_OUTPUT_TEXT,    /* lines, as tt-metal shows them */
     DPRINT_OUTPUT_JSON,    /* one object to a line: docs/json.md */
     DPRINT_OUTPUT_TRACE,   /* Chrome's trace format, for Perfetto */
-    DPRINT_OUTPUT_STATS,   /* tables of counts, when the printer finishes */
+    DPRINT_OUTPUT_STATS,   /* tables of counts or of the ops' times, when the printer finishes */
     DPRINT_OUTPUT_RECORDS, /* no text: `take` gets the records that JSON would show, with spans and launches joined */
 };
 

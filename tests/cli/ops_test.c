@@ -12,7 +12,9 @@ static struct capture_writer *writer;
 
 static void put(struct event event) {
     struct dprint_error error;
-    cr_assert(capture_writer_put(writer, &event, &error) && capture_writer_flush(writer, &error), "%s", error.message);
+    cr_assert(capture_writer_put(writer, &event, &error) &&
+                  (event.type == EVENT_LAUNCH || capture_writer_flush(writer, &error)),
+              "%s", error.message);
 }
 
 /* The data is the fields, each with its NUL. The second may be null. */
@@ -140,19 +142,100 @@ Test(ops, filters_take_ids_and_names_as_people_type_them, .init = write_capture)
 }
 
 Test(ops, statistics_group_by_op_and_by_kernel, .init = write_capture) {
-    expect_has(sh_ok("tt-dprint decode --stats-by op c.dplog | tr -s ' '"),
-               " 0 2 2000 op 7 (Add): reader_unary, writer_unary\n"
-               " 0 1 0 op 9 (ttnn.exp at m.py:4, layer\\x0a3): writer_unary\n 2 (lost before");
+    const char *table = sh_ok("tt-dprint decode --stats-by op c.dplog | tr -s ' '");
+    expect_has(table, " 0.0% 0.000! - 1 op 9 ttnn.exp at m.py:4, layer\\x0a3\n"
+                      "100.0% 2.000 - 1 op 7 Add reader_unary, writer_unary\n! The op has not ended on some core.\n"
+                      "2 launches were lost before");
+    expect_output(sh("tt-dprint decode --stats c.dplog | tr -s ' '"), table);
     expect_has(sh_ok("tt-dprint decode --stats-by kernel c.dplog | tr -s ' '"),
                " 0 1 500 reader_unary\n 0 2 2000 writer_unary\n");
 }
 
-Test(ops, a_trace_has_a_slice_for_each_launch, .init = write_capture) {
-    expect_output(sh("tt-dprint decode --format trace c.dplog | " PYTHON " -c \"import json, sys\n"
-                     "for e in json.load(sys.stdin)['traceEvents']:\n"
-                     "    if 'cat' in e: print(e['cat'], e['ts'], e.get('dur'), e['name'][:24], sep='|')\""),
-                  "launch|1.0|0.5|reader_unary, op 7 (Add)\nlaunch|1.0|2.0|writer_unary, op 7 (Add)\n"
-                  "launch without an end|5.0|0.0|writer_unary, op 9 (ttnn\nlost|5.0|None|[2 launches lost]\n");
+Test(ops, a_trace_has_a_slice_for_each_launch_op_and_mark_and_shows_the_hang, .init = write_capture) {
+    expect_output(
+        sh("tt-dprint decode --format trace c.dplog | " PYTHON " -c \"import json, sys\n"
+           "for e in json.load(sys.stdin)['traceEvents']:\n"
+           "    if 'cat' in e: print(e['cat'], e['ts'], e.get('dur'), e['name'][:24], sep='|')\""),
+        "launch|1.0|0.5|reader_unary, op 7 (Add)\nlaunch|1.0|2.0|writer_unary, op 7 (Add)\n"
+        "launch without an end|5.0|0.0|writer_unary, op 9 (ttnn\nlost|5.0|None|[2 launches lost]\n"
+        "mark|5.0|0.0|layer\nop|1.0|2.0|Add, op 7\nop without an end|5.0|0.0|op 9\nhang|0.0|None|hang: op 9\n");
+}
+
+/* Two cores, each with one RISC, on a clock of 1 GHz. */
+static void start_two_cores(void) {
+    struct dprint_error error;
+    enter_test_folder();
+    writer = capture_writer_open("c.dplog", &error);
+    cr_assert(writer != NULL, "%s", error.message);
+    put_fields((struct event){.type = EVENT_ORIGIN}, "box", "1.1.0");
+    put_fields((struct event){.type = EVENT_CHIP, .hz = 1000000000}, "wormhole", NULL);
+    for (uint32_t x = 0; x < 2; x++) {
+        SCOPED(bytes) data = {0};
+        source_encode(&data, &(struct dprint_source){.core.x = x, .risc_name = "BR", .risc_long_name = "BRISC"});
+        put((struct event){.type = EVENT_SOURCE, .source = x, .data = data.data, .size = data.size});
+    }
+}
+
+static void put_op(uint32_t source, uint32_t op, uint32_t begin, uint32_t end, uint32_t lost_before) {
+    put_launch((struct launch){source, 1, lost_before, op, 0, begin, end});
+}
+
+static const char *table_of(const char *options) {
+    return sh_ok("tt-dprint decode --stats-by op %s c.dplog | tr -s ' '", options);
+}
+
+Test(ops, an_op_lasts_from_its_first_core_to_its_last_in_each_replay, .init = start_two_cores) {
+    for (uint32_t core = 0; core < 2; core++) {
+        for (uint32_t start = 1000; start < 30000; start += 10000) {
+            put_op(core, 1, start + 500 * core, start + 100 + 900 * core, 0);
+            put_op(core, 2, start + 1500, start + 4500, 0);
+        }
+    }
+    put_op(1, 3, 30000, 31000, 0);
+    end_capture();
+    expect_has(table_of(""), "share time, us gap, us cores runs op\n 69.2% 9.000 1.500 2 3 op 2\n"
+                             " 23.1% 3.000 11.000 2 3 op 1\n 7.7% 1.000 4.500 1 1 op 3\n\n"
+                             "Chip 0: 13.000 us in 7 runs of ops, and 17.000 us in gaps, at 1000 MHz\n");
+    expect_has(table_of("--op 1,3"), " 75.0% 3.000 - 2 3 op 1\n 25.0% 1.000 - 1 1 op 3\n");
+}
+
+Test(ops, lost_launches_join_no_two_replays_and_leave_no_op_out, .init = start_two_cores) {
+    put_op(0, 1, 1000, 2000, 0);
+    put_op(0, 3, 90000, 91000, 3);
+    put_op(0, 4, 92000, 92500, 0);
+    put_op(1, 1, 50000, 53000, 2);
+    put_op(1, 3, 90000, 91000, 1);
+    put_text((struct event){.type = EVENT_OP, .op = 2, .part = OP_NAME}, "MatmulDeviceOperation");
+    put((struct event){.type = EVENT_OP_UNSEEN, .op = 2});
+    put((struct event){.type = EVENT_OP_UNSEEN, .op = 4});
+    end_capture();
+    expect_has(table_of(""), " 72.7% 4.000+ - 2 2 op 1\n 18.2% 1.000 - 2 1 op 3\n 9.1% 0.500 1.000 1 1 op 4\n"
+                             " - ? - - 0 op 2 Matmul\n? No launch of the op was seen");
+    expect_has(table_of("--op matmul"), "op\n - ? - - op 2 Matmul\n?");
+    expect_has(sh_ok("tt-dprint decode --format trace c.dplog"), "\"op without a launch\",\"name\":\"Matmul, op 2\"");
+}
+
+Test(ops, no_row_is_wider_than_120_columns, .init = start_two_cores) {
+    put_text((struct event){.type = EVENT_OP, .op = 1, .part = OP_NAME},
+             "AVeryLongNameOfAFusedAttentionDeviceOperation");
+    put_text((struct event){.type = EVENT_OP, .op = 1, .part = OP_CALL},
+             "ttnn.experimental.a_long_name_of_a_call at models/demos/some_model/with/many/folders/attention.py:412");
+    put_text((struct event){.type = EVENT_OP, .op = 1, .part = OP_LABEL}, "the thirteenth layer of the second decoder");
+    put_op(0, 1, 1000, 2000, 0);
+    end_capture();
+    expect_has(table_of(""), "AVeryLongNameOfAFusedAtte* many/folders/attention.py:412, the thirteenth");
+    expect_output(sh("tt-dprint decode --stats c.dplog | wc -L"), "120\n");
+}
+
+Test(ops, a_long_trace_keeps_every_op_and_the_launches_of_the_first, .init = start_two_cores) {
+    for (uint32_t op = 1; op <= 26000; op++) {
+        put_op(0, op, 1000 * op, 1000 * op + 500, 0);
+        put_op(1, op, 1000 * op, 1000 * op + 600, 0);
+    }
+    end_capture();
+    expect_result(
+        sh("tt-dprint decode --format trace c.dplog > t; grep -c '\"cat\":\"op\"' t; grep -c ':\"launch\"' t"), 0,
+        "26000\n50000\n", "but not the last 2000 launches");
 }
 
 Test(ops, info_says_what_a_capture_holds, .init = write_capture) {
@@ -160,7 +243,7 @@ Test(ops, info_says_what_a_capture_holds, .init = write_capture) {
     expect_has(info, "Capture: c.dplog\nCommand: python \\x1bmodel.py\n"
                      "Recorded: 1970-01-02 00:00:00 UTC on box, as rank 0, by tt-dprint 1.1.0\n"
                      "Chip 0: wormhole, 1000 MHz\nFailure: hang: op 9\nEnding: the command exited with status 1\n");
-    expect_has(info, " op 7 (Add): reader_unary, writer_unary\n");
+    expect_has(info, " op 7 Add reader_unary, writer_unary\n");
     expect_has(info, " 0 2 2000 writer_unary\n");
     struct result cut = sh("head -c -40 c.dplog > cut && tt-dprint info cut");
     expect_failure(cut, 1, "cut is damaged");

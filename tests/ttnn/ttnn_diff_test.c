@@ -26,6 +26,7 @@ static void check_ops(const char *chip, const char *dtypes, size_t dtype_count) 
                  reports);
     cr_expect_eq(count_of(reports, "24 compared, 0 with mismatches\nElements:      0 of 24576 "), dtype_count, "%s",
                  reports);
+    cr_expect_eq(count_of(reports, "Verdict:       the pushed pages match\n"), 2 * dtype_count, "%s", reports);
     cr_expect_eq(count_of(reports, "Largest error: 0\n"), 2 * dtype_count, "%s", reports);
 }
 
@@ -82,4 +83,22 @@ Test(ttnn_diff, row_major_pages_match_the_rows_of_the_tensor) {
     struct result result = sh("tt-dprint diff c.dplog golden.npy");
     expect_has(result.out, "    [1, 3, 17]: printed 177, golden -1\n");
     expect_has(result.out, "10 compared, 1 with mismatches\nElements:      1 of 200 ");
+}
+
+/* Op 1 starts before any name is known. The two variants give the same bits. */
+Test(ttnn_diff, a_tap_takes_an_op_by_its_name_and_an_added_op_is_no_difference) {
+    const char *script = put_script("import sys\n"
+                                    "x = ttnn.full([128, 256], 1.0, ttnn.bfloat16, ttnn.TILE_LAYOUT, device)\n"
+                                    "for _ in range(int(sys.argv[1])): x = ttnn.clone(x)\n"
+                                    "y = ttnn.add(x, x)\n"
+                                    "for _ in range(3): ttnn.clone(y)\n"
+                                    "ttnn.add(y, x).cpu()");
+    expect_failure(run_ttnn("", "--tap all --quiet --capture all", text_of("%s 0", script)), 0, "");
+    expect_failure(run_ttnn("", "--tap all --quiet --capture more", text_of("%s 2", script)), 0, "");
+    expect_failure(run_ttnn("", "--tap all --op 'binary*' --quiet --capture named", text_of("%s 2", script)), 0, "");
+    expect_has(sh_ok("tt-dprint decode --stats named"), "192 prints from 64 RISCs, 0 lost");
+    expect_has(sh_ok("tt-dprint diff --op ttnn.add named all"), "No tapped tile differs: 192 compared, of 2 ops.\n");
+    const char *report = sh_ok("tt-dprint diff all more");
+    cr_expect_eq(count_of(report, "Not compared, since only run B has it: op "), 2, "%s", report);
+    expect_has(report, "The pushed pages agree. A tap does not see ");
 }

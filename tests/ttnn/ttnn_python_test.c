@@ -76,8 +76,8 @@ Test(ttnn_python, ops_have_their_call_their_line_and_their_mark_live_and_offline
                          "y = y + x\n"
                          "ttnn.close_device(device)\n");
     const char *live = sh_ok("\"$TTNN_PYTHON\" -m tt_dprint --capture c.dplog --stats-by op model.py");
-    expect_has(live, "op 1 (BinaryNgDeviceOperation, ttnn.add at model.py:6): ");
-    expect_has(live, "op 2 (BinaryNgDeviceOperation, ttnn.add at model.py:8, layer 3): ");
+    expect_has(live, "op 1  BinaryNg  ttnn.add at model.py:6\n");
+    expect_has(live, "op 2  BinaryNg  ttnn.add at model.py:8, layer 3\n");
     expect_has(live, sh_ok("tt-dprint decode --stats-by op c.dplog"));
-    expect_has(sh_ok("tt-dprint info c.dplog"), "op 2 (BinaryNgDeviceOperation, ttnn.add at model.py:8, layer 3)");
+    expect_has(sh_ok("tt-dprint info c.dplog"), "op 2  BinaryNg  ttnn.add at model.py:8, layer 3\n");
 }
