@@ -235,6 +235,9 @@ static int finish(struct exec *exec) {
         say(DPRINT_WARNING, "the command built no kernel. Does it use the tt-metal in %s?", exec->builds.tree.root);
     }
     tensors_end(&exec->tensors);
+    VECTOR_FOR(process, &exec->processes.processes) {
+        metal_process_name_unseen_ops(*process, service);
+    }
     service->command_status = &supervisor->status;
     service_finish_server(service);
     process_table_clear(&exec->processes);
