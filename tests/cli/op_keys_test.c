@@ -129,11 +129,11 @@ static void record_two_ranks(void) {
 }
 
 Test(op_keys, statistics_have_a_row_for_each, .init = record_two_ranks) {
-    expect_output(sh("tt-dprint decode --stats-by op rank0 rank1 | sed -nE 's/^ +([0-9]+) .*(rank.*, op.*)/\\1 \\2/p' "
-                     "| cut -d: -f1"),
-                  "2 rank 0, chip 0, op 1\n2 rank 0, chip 0, op 2\n"
-                  "2 rank 0, chip 0, op 1 of process 2\n2 rank 0, chip 0, op 2 of process 2\n"
-                  "2 rank 1, chip 0, op 1\n2 rank 1, chip 1, op 1\n2 rank 1, chip 0, op 2\n2 rank 1, chip 1, op 2\n");
+    expect_output(sh("tt-dprint decode --stats-by op rank0 rank1 | sed -nE 's/.* ([0-9]+)  (rank.*, op .( of process "
+                     ".)?).*/\\1 \\2/p' | LC_ALL=C sort"),
+                  "2 rank 0, chip 0, op 1\n2 rank 0, chip 0, op 1 of process 2\n"
+                  "2 rank 0, chip 0, op 2\n2 rank 0, chip 0, op 2 of process 2\n"
+                  "2 rank 1, chip 0, op 1\n2 rank 1, chip 0, op 2\n2 rank 1, chip 1, op 1\n2 rank 1, chip 1, op 2\n");
     expect_has(sh_ok("tt-dprint info rank0"), "  op 2 of process 2");
 }
 
