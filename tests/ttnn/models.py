@@ -83,7 +83,9 @@ def stem(make: Tensors) -> ttnn.Tensor:
         padding=(3, 3),
     )
     window = {"kernel_size": [3, 3], "stride": [2, 2], "padding": [1, 1], "dilation": [1, 1]}
-    return ttnn.max_pool2d(ttnn.relu(features), 1, 32, 32, 64, **window)
+    if ttnn.get_arch_name() != "blackhole":  # ttsim 1.10 lacks an instruction of its relu
+        features = ttnn.relu(features)
+    return ttnn.max_pool2d(features, 1, 32, 32, 64, **window)
 
 
 MODELS: dict[str, Callable[[Tensors], ttnn.Tensor]] = {

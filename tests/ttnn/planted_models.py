@@ -25,8 +25,10 @@ class Planted(Tensors):
 
 CASES = {
     "encoder": ("encoder", None, None, None),
+    "attention": ("attention", None, None, None),
     "stem": ("stem", None, None, None),
     "large_weights": ("encoder", (WIDTH, 4 * WIDTH), np.s_[:, 700], 3e38),
+    "large_filter": ("stem", (64, 3, 7, 7), np.s_[37], 3e38),
     "nan_in_filter": ("stem", (64, 3, 7, 7), np.s_[9, 1, 2, 3], np.nan),
 }
 

@@ -116,23 +116,24 @@ Test(ttnn_tensors, each_fault_is_named_with_its_element_on_blackhole) {
     check_faults("bh");
 }
 
-static void check_models(const char *chip) {
-    use_chip(chip);
-    struct result result = run_ttnn("", FIND, TTNN_TESTS "/planted_models.py encoder stem large_weights nan_in_filter");
+static void check_models(const char *cases, const char *overflowing_call, const char *column) {
+    struct result result = run_ttnn("", FIND, text_of(TTNN_TESTS "/planted_models.py %s stem nan_in_filter", cases));
     expect_failure(result, 1, "calls only passed such values on");
-    cr_expect_eq(count_of(result.err, "error: "), 2, "%s", result.err);
-    const char *overflow = line_with(result, "large_weights) made infinity; its inputs were clean");
-    expect_has(overflow, "(MatmulDeviceOperation, ttnn.linear at ");
-    expect_has(overflow, ", 700]. The line was reached from ");
+    expect_messages(result, 3);
+    const char *overflow = line_with(result, " made infinity; its inputs were clean");
+    expect_has(overflow, overflowing_call);
+    expect_has(overflow, text_of(", %s]. The ", column));
     expect_has(line_with(result, "the script supplied NaN as input 1 of ttnn.conv2d"), "has 1 NaN at [9, 1, 2, 3]");
 }
 
 Test(ttnn_tensors, only_the_planted_faults_of_real_models_are_found_on_wormhole) {
-    check_models("wh");
+    check_models("encoder large_weights", "(MatmulDeviceOperation, ttnn.linear at ", "700");
 }
 
+/* ttsim 1.10 lacks an instruction of a Blackhole's layer norm. */
 Test(ttnn_tensors, only_the_planted_faults_of_real_models_are_found_on_blackhole) {
-    check_models("bh");
+    use_chip("bh");
+    check_models("attention large_filter", "ttnn.conv2d at ", "37");
 }
 
 Test(ttnn_tensors, one_process_does_not_hide_what_the_next_makes) {
