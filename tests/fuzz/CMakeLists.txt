@@ -12,10 +12,16 @@ add_dependencies(fuzzers fuzz-elf)
 add_test(NAME fuzz-elf COMMAND sh -c "rm -rf elf.new && mkdir elf.new && exec \"$0\" \"$@\""
   $<TARGET_FILE:fuzz-elf> -seed=1 -runs=3000 elf.new ${PROJECT_SOURCE_DIR}/tests/compatibility/1/elf)
 
-foreach(target batch capture finding hang section format selection npy)
+foreach(target batch capture finding hang section format selection npy tensor waits)
   add_executable(fuzz-${target} ${target}.c)
   target_link_libraries(fuzz-${target} PRIVATE fuzzed)
   add_dependencies(fuzzers fuzz-${target})
   add_test(NAME fuzz-${target} COMMAND sh -c "rm -rf ${target}.new && mkdir ${target}.new && exec \"$0\" \"$@\""
     $<TARGET_FILE:fuzz-${target}> -seed=1 -runs=10000 -max_len=8192 ${target}.new ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target})
 endforeach()
+
+# These are the command's, and not the library's.
+set(watching exec/wrapper/wait_marks.c watch/access.c watch/kernel.c watch/place.c watch/read_metal.c
+  watch/source_call.c)
+list(TRANSFORM watching PREPEND ${PROJECT_SOURCE_DIR}/host/)
+target_sources(fuzz-waits PRIVATE ${watching})
