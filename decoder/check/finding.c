@@ -20,6 +20,7 @@ const char *check_name(uint32_t check) {
         [DPRINT_CHECK_MULTICAST_COUNT] = "multicast-count",
         [DPRINT_CHECK_STRAY_WRITE] = "stray-write",
         [DPRINT_CHECK_STACK_OVERFLOW] = "stack-overflow",
+        [DPRINT_CHECK_TRACE_OVERWRITE] = "trace-overwrite",
     };
     return check < COUNT_OF(names) ? names[check] : NULL;
 }

@@ -15,6 +15,7 @@ static const char *const number_names[DPRINT_CHECK_COUNT][3] = {
     [DPRINT_CHECK_MULTICAST_COUNT] = {"given", "receivers"},
     [DPRINT_CHECK_STRAY_WRITE] = {NULL, "remote_address"},
     [DPRINT_CHECK_STACK_OVERFLOW] = {"stack_bytes", "frame_bytes"},
+    [DPRINT_CHECK_TRACE_OVERWRITE] = {NULL, "remote_address"},
 };
 
 static json_t *json_of_line(struct finding_line line) {
@@ -61,7 +62,7 @@ static void set_numbers(json_t **object, const struct finding *finding) {
             object_set(object, number_names[finding->check][i], json_integer(finding->numbers[i]));
         }
     }
-    if (finding->check == DPRINT_CHECK_STRAY_WRITE && *finding->subject != 0) {
+    if (finding->check != DPRINT_CHECK_STACK_OVERFLOW && *finding->subject != 0) {
         object_set_text(object, "hit_tensor", finding->subject);
         object_set_text(object, "hit_call", *finding->subject_call != 0 ? finding->subject_call : NULL);
     }

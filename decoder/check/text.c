@@ -151,17 +151,7 @@ static void describe_multicast(struct bytes *out, const struct finding *finding)
     bytes_append_char(out, '.');
 }
 
-static void describe_stray_write(struct bytes *out, const struct finding *finding, uint32_t process) {
-    bytes_printf(out, " writes to 0x%x in %s, outside the op's tensors.", finding->numbers[1],
-                 finding->numbers[0] != 0 ? "DRAM" : "L1");
-    if (*finding->origin != 0) {
-        bytes_append_string(out, " It reaches ");
-        append_amount(out, finding->numbers[2], "byte");
-        bytes_printf(out, " past its tensor %s in that bank.", finding->origin);
-    }
-    if (*finding->subject == 0) {
-        return;
-    }
+static void append_victim(struct bytes *out, const struct finding *finding, uint32_t process) {
     bytes_printf(out, " It hits the tensor %s", finding->subject);
     if (finding->subject_op != 0) {
         bytes_append_string(out, " from ");
@@ -169,7 +159,37 @@ static void describe_stray_write(struct bytes *out, const struct finding *findin
     } else if (*finding->subject_call != 0) {
         bytes_printf(out, " from %s", finding->subject_call);
     }
-    bytes_append_char(out, '.');
+}
+
+static void append_far_write(struct bytes *out, const struct finding *finding) {
+    bytes_printf(out, " writes to 0x%x in %s", finding->numbers[1], finding->numbers[0] != 0 ? "DRAM" : "L1");
+}
+
+static void describe_stray_write(struct bytes *out, const struct finding *finding, uint32_t process) {
+    append_far_write(out, finding);
+    bytes_append_string(out, ", outside the op's tensors.");
+    if (*finding->origin != 0) {
+        bytes_append_string(out, " It reaches ");
+        append_amount(out, finding->numbers[2], "byte");
+        bytes_printf(out, " past its tensor %s in that bank.", finding->origin);
+    }
+    if (*finding->subject != 0) {
+        append_victim(out, finding, process);
+        bytes_append_char(out, '.');
+    }
+}
+
+static void describe_trace_overwrite(struct bytes *out, const struct finding *finding, uint32_t process) {
+    append_far_write(out, finding);
+    bytes_append_string(out, " when its trace is replayed.");
+    append_victim(out, finding, process);
+    bytes_append_string(out, ", which was made after the capture, and which ");
+    if (finding->numbers[2] != 0) {
+        bytes_printf(out, "op %u", finding->numbers[2]);
+    } else {
+        bytes_append_string(out, "the host");
+    }
+    bytes_append_string(out, " then reads. Make that tensor before the capture.");
 }
 
 static void describe_overflow(struct bytes *out, const struct finding *finding) {
@@ -243,6 +263,9 @@ static void describe(struct bytes *out, const struct finding *finding, uint32_t 
         break;
     case DPRINT_CHECK_STACK_OVERFLOW:
         describe_overflow(out, finding);
+        break;
+    case DPRINT_CHECK_TRACE_OVERWRITE:
+        describe_trace_overwrite(out, finding, process);
         break;
     case DPRINT_CHECK_COUNT:
         break;

@@ -3,17 +3,12 @@
 #include <inttypes.h>
 
 #include "decoder/check/text.h"
-#include "host/check/tensor_map.h"
 #include "host/device/device.h"
 #include "host/tool/say.h"
 #include "util/clock.h"
-#include "util/file.h"
 
 /* A report waits so long for a further core. */
 #define GATHERING_NS NS_PER_SECOND
-
-/* Writes wait for their call to return. Where no Python tells of calls, the oldest are given up. */
-#define MAX_NOTED_WRITES 65536u
 
 struct checked_risc {
     struct sent_finding sent;
@@ -28,13 +23,17 @@ struct overflow {
     uint32_t source, process, op, kernel;
 };
 
+static void set_origin(struct finding *finding, const struct check_origin *origin) {
+    finding->op = origin->launch.op;
+    finding->launch = origin->launch.launch;
+    finding->risc = origin->launch.source->risc_name;
+    finding->kernel = origin->launch.kernel != NULL ? origin->launch.kernel : "";
+}
+
 static struct finding begin_finding(const struct check_origin *origin, uint32_t check) {
     struct finding finding = EMPTY_FINDING;
     finding.check = check;
-    finding.op = origin->launch.op;
-    finding.launch = origin->launch.launch;
-    finding.risc = origin->launch.source->risc_name;
-    finding.kernel = origin->launch.kernel != NULL ? origin->launch.kernel : "";
+    set_origin(&finding, origin);
     return finding;
 }
 
@@ -97,10 +96,10 @@ static void take_piece(void *context, const struct check_origin *origin, uint32_
     }
     if (piece == DPRINT_PIECE_REPEATS) {
         take_repeats(checker, risc, words[0], words[1]);
-    } else if (piece < DPRINT_PIECE_FINDING && checker->control_folder != NULL && origin->launch.op != 0) {
+    } else if (piece < DPRINT_PIECE_FINDING) {
         struct noted_writes noted = {.origin = *origin, .is_dram = piece == DPRINT_PIECE_DRAM_WRITES};
         memcpy(&noted.writes, words, piece_bytes);
-        VECTOR_PUSH(&checker->writes, noted);
+        writes_add(&checker->writes, &noted);
     } else if (piece == DPRINT_PIECE_FINDING || piece == DPRINT_PIECE_FINDING + risc->pieces) {
         risc->pieces = piece - DPRINT_PIECE_FINDING;
         memcpy((char *)&risc->sent + piece_bytes * risc->pieces++, words, piece_bytes);
@@ -128,64 +127,17 @@ static void take_overflow(void *context, const struct check_origin *origin) {
     }
 }
 
-static bool judge_write(struct checker *checker, const struct tensor_map *map, const struct noted_writes *noted,
-                        uint32_t address, struct dprint_wire_call call) {
-    const struct check_origin *origin = &noted->origin;
-    struct finding finding = begin_finding(origin, DPRINT_CHECK_STRAY_WRITE);
-    finding.action = DPRINT_ACTION_WRITE;
-    if (!tensor_map_judge(map, finding.op, origin->launch.source->core.chip, noted->is_dram, address, &finding)) {
-        return false;
-    }
-    checked_kernels_locate(&checker->kernels, origin,
-                           &(struct sent_finding){.head = {.check = finding.check, .earlier = call}}, &finding);
-    add_finding(checker, origin, &finding);
-    return true;
-}
-
-/* Returns false if the op's call has not returned yet. */
-static bool judge_writes(struct checker *checker, const struct noted_writes *noted) {
-    const struct dprint_record *launch = &noted->origin.launch;
-    const struct dprint_wire_writes *writes = &noted->writes;
-    struct tensor_map *map = MAP_SLOT(&checker->tensor_maps, &launch->process, struct tensor_map);
-    if (map != NULL && launch->op >= map->known_ops) {
-        SCOPED(bytes) path = {0};
-        tensor_map_read(map, path_of(&path, "%s/" TENSOR_MAPS_FOLDER "/%d", checker->control_folder,
-                                     checker->pid_of(checker->kernels.context, launch->process)));
-    }
-    if (map == NULL || map->file == NULL) {
-        return true;
-    }
-    if (launch->op >= map->known_ops) {
-        return false;
-    }
-    /* One write is one finding, also if both of its ends are stray. */
-    if (!judge_write(checker, map, noted, writes->highest, writes->highest_call) ||
-        memcmp(&writes->lowest_call, &writes->highest_call, sizeof writes->lowest_call) != 0) {
-        judge_write(checker, map, noted, writes->lowest, writes->lowest_call);
-    }
-    return true;
-}
-
-static void judge_noted_writes(struct checker *checker) {
-    size_t kept = 0;
-    uint32_t open_process = 0, open_op = UINT32_MAX; /* from which on there is no need to ask again */
-    for (size_t i = 0; i < checker->writes.count; i++) {
-        const struct noted_writes noted = checker->writes.items[i];
-        const struct dprint_record *launch = &noted.origin.launch;
-        const bool must_wait =
-            (launch->process == open_process && launch->op >= open_op) || !judge_writes(checker, &noted);
-        if (must_wait && checker->writes.count - i <= MAX_NOTED_WRITES) {
-            open_op = launch->process == open_process ? min_u32(open_op, launch->op) : launch->op;
-            open_process = launch->process;
-            checker->writes.items[kept++] = noted;
-        }
-    }
-    checker->writes.count = kept;
+static void take_stray_write(void *context, const struct check_origin *origin, struct finding *finding,
+                             struct dprint_wire_call call) {
+    struct checker *checker = context;
+    set_origin(finding, origin);
+    checked_kernels_locate(&checker->kernels, origin, &(struct sent_finding){.head.earlier = call}, finding);
+    add_finding(checker, origin, finding);
 }
 
 static void settle(void *context, bool is_urgent) {
     struct checker *checker = context;
-    judge_noted_writes(checker);
+    writes_judge(&checker->writes, is_urgent, take_stray_write, checker);
     if (checker->groups.gathering == 0) {
         return;
     }
@@ -244,12 +196,8 @@ void checker_close(struct checker *checker) {
     VECTOR_FOR(risc, &checker->riscs) {
         free(*risc);
     }
-    MAP_FOR(struct tensor_map, map, &checker->tensor_maps) {
-        tensor_map_free(map);
-    }
     VECTOR_FREE(&checker->riscs);
-    VECTOR_FREE(&checker->writes);
-    map_free(&checker->tensor_maps);
+    writes_free(&checker->writes);
     map_free(&checker->overflows);
     finding_groups_free(&checker->groups);
     ignored_findings_free(&checker->ignored);

@@ -7,25 +7,15 @@
 #include "host/check/ignored.h"
 #include "host/check/kernels.h"
 #include "host/check/options.h"
+#include "host/check/writes.h"
 #include "host/server/server.h"
-
-/* With --check, the control folder of `exec` has a folder of this name. Each process may make its file PID there. */
-#define TENSOR_MAPS_FOLDER "checks"
 
 struct checked_risc;
 
-/* What a launch has written, until its call has returned and has told its tensors. */
-struct noted_writes {
-    struct check_origin origin;
-    struct dprint_wire_writes writes;
-    bool is_dram;
-};
-
-/* It starts zeroed. Its owner sets `kernels` before a kernel runs, and under `exec` the next two members. */
+/* It starts zeroed. Its owner sets up `kernels` before a kernel runs, and under `exec` also `writes`. */
 struct checker {
     struct checked_kernels kernels;
-    const char *control_folder;
-    pid_t (*pid_of)(void *context, uint32_t process); /* or zero. It gets `kernels.context` */
+    struct writes writes;
 
     struct dprint_server *server;
     const struct dprint_device *device;
@@ -33,9 +23,7 @@ struct checker {
     ignored_findings ignored;
     uint64_t ignored_count;
     VECTOR(struct checked_risc *) riscs; /* by the source's index */
-    VECTOR(struct noted_writes) writes;
-    struct map tensor_maps; /* by process */
-    struct map overflows;   /* that have been counted */
+    struct map overflows;                /* that have been counted */
     struct finding_groups groups;
 };
 

@@ -59,8 +59,8 @@ void checked_kernels_locate(struct checked_kernels *kernels, const struct check_
     if (sent->head.earlier.address != 0) {
         earlier = find_call(&own->kernel, sent->head.earlier, sent->head.code_shift);
     }
-    /* These two are found after the fact, so the transfer is their place. */
-    const bool is_late = sent->head.check == DPRINT_CHECK_EARLY_RETURN || sent->head.check == DPRINT_CHECK_STRAY_WRITE;
+    /* These are found after the fact, so the transfer is their place. */
+    const bool is_late = sent->head.check == DPRINT_CHECK_EARLY_RETURN || sent->head.call.address == 0;
     const struct place place = is_late ? earlier : unwind(&own->kernel, sent);
     for (uint32_t i = 0; i < place.line_count && i < MAX_FINDING_LINES; i++) {
         finding->lines[i] = (struct finding_line){place.lines[i].file, place.lines[i].line};

@@ -27,9 +27,10 @@ static size_t index_in(const json_t *list, size_t position) {
 void tensor_map_take(struct tensor_map *map, const char *line) {
     json_auto_t *entry = json_loads(line, 0, NULL);
     json_int_t first = 0, end = 0;
-    int is_closed = 0;
-    json_t *added = NULL, *freed = NULL, *own = NULL;
-    if (json_unpack(entry, "[IIbooo]", &first, &end, &is_closed, &added, &freed, &own) != 0) {
+    int is_closed = 0, is_traced = 0;
+    json_t *added = NULL, *freed = NULL, *own = NULL, *late_reads = NULL;
+    if (json_unpack(entry, "[IIbboooo]", &first, &end, &is_closed, &is_traced, &added, &freed, &own, &late_reads) !=
+        0) {
         return;
     }
     for (size_t i = 0; i < json_array_size(added); i++) {
@@ -40,12 +41,20 @@ void tensor_map_take(struct tensor_map *map, const char *line) {
             map->tensors.items[index_in(freed, i)].end_op = (uint32_t)first;
         }
     }
-    struct mapped_call call = {(uint32_t)first, (uint32_t)end, map->own.count, 0, is_closed != 0};
+    struct mapped_call call = {(uint32_t)first, (uint32_t)end, map->own.count, 0, is_closed != 0, is_traced != 0};
     for (size_t i = 0; i < json_array_size(own); i++) {
         call.own_count += index_in(own, i) < map->tensors.count && VECTOR_PUSH(&map->own, index_in(own, i));
     }
     if (json_is_array(own) && call.first_op >= map->known_ops && call.end_op > call.first_op) {
         VECTOR_PUSH(&map->calls, call);
+    }
+    for (size_t i = 0; i < json_array_size(late_reads); i++) {
+        const json_t *read = json_array_get(late_reads, i);
+        if (index_in(read, 0) < map->tensors.count) {
+            VECTOR_PUSH(&map->late_reads,
+                        (struct late_read){index_in(read, 0), (uint32_t)index_in(read, 1), (uint32_t)index_in(read, 2),
+                                           end != first ? call.first_op : 0});
+        }
     }
     map->known_ops = (uint32_t)max_u64(map->known_ops, call.end_op);
 }
@@ -85,11 +94,25 @@ static const struct mapped_tensor *find_victim(const struct tensor_map *map, con
     return NULL;
 }
 
+static const struct mapped_call *find_call(const struct tensor_map *map, uint32_t op) {
+    return map->calls.count == 0
+               ? NULL
+               : bsearch(&op, map->calls.items, map->calls.count, sizeof *map->calls.items, compare_op_with_call);
+}
+
+static void add_write(struct finding *finding, bool is_dram, uint32_t address, const struct mapped_tensor *victim) {
+    finding->numbers[0] = is_dram;
+    finding->numbers[1] = address;
+    if (victim != NULL) {
+        finding->subject = victim->text;
+        finding->subject_op = victim->maker;
+        finding->subject_call = victim->call;
+    }
+}
+
 bool tensor_map_judge(const struct tensor_map *map, uint32_t op, uint32_t chip, bool is_dram, uint32_t address,
                       struct finding *finding) {
-    const struct mapped_call *call =
-        map->calls.count == 0 ? NULL
-                              : bsearch(&op, map->calls.items, map->calls.count, sizeof *call, compare_op_with_call);
+    const struct mapped_call *call = find_call(map, op);
     if (call == NULL || map->tensors.failed || map->own.failed || (!is_dram && address < map->lowest_in_l1)) {
         return false;
     }
@@ -109,17 +132,28 @@ bool tensor_map_judge(const struct tensor_map *map, uint32_t op, uint32_t chip, 
     if (victim == NULL && !(call->is_closed && is_dram)) {
         return false;
     }
-    finding->numbers[0] = is_dram;
-    finding->numbers[1] = address;
+    add_write(finding, is_dram, address, victim);
     if (below != NULL && address - below->address - below->bytes < below->bytes) {
         finding->origin = below->text;
         finding->numbers[2] = address - below->address - below->bytes + 1;
     }
-    if (victim != NULL) {
-        finding->subject = victim->text;
-        finding->subject_op = victim->maker;
-        finding->subject_call = victim->call;
+    return true;
+}
+
+bool tensor_map_is_traced(const struct tensor_map *map, uint32_t op) {
+    const struct mapped_call *call = find_call(map, op);
+    return call != NULL && call->is_traced;
+}
+
+bool tensor_map_judge_replay(const struct tensor_map *map, const struct late_read *read, uint32_t op, uint32_t chip,
+                             bool is_dram, uint32_t address, struct finding *finding) {
+    const struct mapped_tensor *victim = &map->tensors.items[read->tensor];
+    if (op < read->first_op || op >= read->end_op || address - victim->address >= victim->bytes ||
+        !is_in_memory(victim, chip, is_dram)) {
+        return false;
     }
+    add_write(finding, is_dram, address, victim);
+    finding->numbers[2] = read->reader;
     return true;
 }
 
@@ -134,4 +168,5 @@ void tensor_map_free(struct tensor_map *map) {
     VECTOR_FREE(&map->tensors);
     VECTOR_FREE(&map->calls);
     VECTOR_FREE(&map->own);
+    VECTOR_FREE(&map->late_reads);
 }

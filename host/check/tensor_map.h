@@ -22,6 +22,14 @@ struct mapped_call {
     uint32_t first_op, end_op;
     size_t first_own, own_count; /* in `own` */
     bool is_closed;              /* it has no memory but that of its tensors */
+    bool is_traced;              /* its ops were captured, and run when the trace is replayed */
+};
+
+/* A tensor that was made after a trace's capture has been read after a replay, with no write in between. */
+struct late_read {
+    size_t tensor;
+    uint32_t first_op, end_op; /* of the trace */
+    uint32_t reader;           /* an op, or zero for the host */
 };
 
 /* It starts zeroed. */
@@ -31,8 +39,9 @@ struct tensor_map {
     VECTOR(struct mapped_tensor) tensors;
     VECTOR(struct mapped_call) calls; /* by rising op */
     VECTOR(size_t) own;               /* indices of tensors */
-    uint32_t known_ops;               /* each op below this has ended its call */
-    uint32_t lowest_in_l1;            /* the address of a tensor; or zero */
+    VECTOR(struct late_read) late_reads;
+    uint32_t known_ops;    /* each op below this has ended its call */
+    uint32_t lowest_in_l1; /* the address of a tensor; or zero */
 };
 
 /* Reads the lines that have come since the last time. The process may make its file later, or never. */
@@ -44,5 +53,11 @@ void tensor_map_take(struct tensor_map *map, const char *line);
 /* Returns whether a write of this byte by a known op is stray, and if so adds the facts to the finding. */
 bool tensor_map_judge(const struct tensor_map *map, uint32_t op, uint32_t chip, bool is_dram, uint32_t address,
                       struct finding *finding);
+
+bool tensor_map_is_traced(const struct tensor_map *map, uint32_t op);
+
+/* The same for a write of a replay, and one of the late reads. */
+bool tensor_map_judge_replay(const struct tensor_map *map, const struct late_read *read, uint32_t op, uint32_t chip,
+                             bool is_dram, uint32_t address, struct finding *finding);
 
 void tensor_map_free(struct tensor_map *map);

@@ -29,6 +29,5 @@ void exec_checks_start(struct exec *exec) {
     struct checker *checker = &exec->service.checker;
     exec->news.has_checks = exec->live.checks.is_on;
     checker->kernels = (struct checked_kernels){.open = open_kernel, .context = exec};
-    checker->control_folder = exec->control.folder.data;
-    checker->pid_of = pid_of;
+    checker->writes = (struct writes){.control_folder = exec->control.folder.data, .pid_of = pid_of, .context = exec};
 }

@@ -121,6 +121,9 @@ static bool make_programs(struct run *run, struct dprint_error *error) {
     if (!build_place(&run->placement, live->operands, run->options, programs, error)) {
         return false;
     }
+    if (live->checks.is_on && programs[DPRINT_TENSIX].riscs != 0) {
+        say(DPRINT_WARNING, "--check is compiled into a kernel, so it does not see the buffers of an ELF file");
+    }
     for (struct program *program = programs; program < programs + DPRINT_CORE_TYPE_COUNT; program++) {
         uint32_t shown = 0;
         if (!check_block_options(program, live, error) || !choose_cores(run, program->core_type, &shown, error) ||

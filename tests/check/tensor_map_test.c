@@ -7,9 +7,10 @@ static struct finding finding;
 
 /* Tensors 0 to 2 lie end to end in DRAM on chip 0, and tensor 3 in L1 on chips 0 and 1. Op 1 has made tensor 2. */
 static void upload(void) {
-    tensor_map_take(&map, "[1,1,false,[[true,4096,2048,1,0,\"a\",\"put\"],[true,6144,2048,1,0,\"b\",\"put\"]],[],[]]");
-    tensor_map_take(&map, "[1,2,false,[[true,8192,2048,1,1,\"c\",\"neg\"]],[],[0,2]]");
-    tensor_map_take(&map, "[2,2,false,[[false,900000,64,3,0,\"d\",\"put\"]],[],[3]]");
+    tensor_map_take(
+        &map, "[1,1,false,false,[[true,4096,2048,1,0,\"a\",\"put\"],[true,6144,2048,1,0,\"b\",\"put\"]],[],[],[]]");
+    tensor_map_take(&map, "[1,2,false,false,[[true,8192,2048,1,1,\"c\",\"neg\"]],[],[0,2],[]]");
+    tensor_map_take(&map, "[2,2,false,false,[[false,900000,64,3,0,\"d\",\"put\"]],[],[3],[]]");
 }
 
 static void free_map(void) {
@@ -24,7 +25,7 @@ static bool is_stray(uint32_t op, uint32_t chip, bool is_dram, uint32_t address)
 }
 
 Test(tensor_map, the_first_byte_past_a_tensor_hits_the_next_and_names_its_maker) {
-    tensor_map_take(&map, "[2,4,false,[],[],[0,1]]");
+    tensor_map_take(&map, "[2,4,false,false,[],[],[0,1],[]]");
     cr_expect_not(is_stray(3, 0, true, 8191));
     cr_assert(is_stray(3, 0, true, 8192));
     cr_expect_str_eq(finding.subject, "c");
@@ -34,7 +35,7 @@ Test(tensor_map, the_first_byte_past_a_tensor_hits_the_next_and_names_its_maker)
 }
 
 Test(tensor_map, a_tensor_is_hit_only_in_its_memory_and_on_its_chips) {
-    tensor_map_take(&map, "[2,3,false,[],[],[0]]");
+    tensor_map_take(&map, "[2,3,false,false,[],[],[0],[]]");
     cr_expect(is_stray(2, 1, false, 900063));
     cr_expect_not(is_stray(2, 2, false, 900063));
     cr_expect_not(is_stray(2, 0, true, 900063));
@@ -42,23 +43,37 @@ Test(tensor_map, a_tensor_is_hit_only_in_its_memory_and_on_its_chips) {
 }
 
 Test(tensor_map, memory_that_was_free_for_part_of_a_call_may_hold_its_inner_results) {
-    tensor_map_take(&map, "[2,4,false,[[true,20000,64,1,3,\"e\",\"x\"]],[2],[0]]");
+    tensor_map_take(&map, "[2,4,false,false,[[true,20000,64,1,3,\"e\",\"x\"]],[2],[0],[]]");
     cr_expect_not(is_stray(2, 0, true, 8192));
     cr_expect_not(is_stray(2, 0, true, 20000));
     cr_expect_not(is_stray(1, 0, false, 900000), "it came after op 1");
 }
 
 Test(tensor_map, a_call_without_inner_results_may_write_no_other_dram) {
-    tensor_map_take(&map, "[2,3,true,[],[],[2]]");
+    tensor_map_take(&map, "[2,3,true,false,[],[],[2],[]]");
     cr_assert(is_stray(2, 0, true, 10240));
     cr_expect_str_eq(finding.subject, "");
     cr_expect_not(is_stray(2, 0, false, 910000), "its buffers and semaphores are in L1");
 }
 
 Test(tensor_map, an_op_whose_tensors_are_not_known_is_not_judged) {
-    tensor_map_take(&map, "[2,3,true,[],[],null]");
-    tensor_map_take(&map, "[4,5,true,[],[],[7]");
+    tensor_map_take(&map, "[2,3,true,false,[],[],null,[]]");
+    tensor_map_take(&map, "[4,5,true,false,[],[],[7]");
     for (uint32_t op = 2; op <= 4; op++) {
         cr_expect_not(is_stray(op, 0, true, 8192));
     }
+}
+
+Test(tensor_map, a_replay_overwrites_a_later_tensor_only_with_its_own_ops) {
+    tensor_map_take(&map, "[2,4,false,true,[],[],[0],[]]");
+    tensor_map_take(&map, "[4,4,false,false,[[true,20000,64,1,0,\"e\",\"put\"]],[],[4],[]]");
+    tensor_map_take(&map, "[4,5,false,false,[],[],[4],[[4,2,4]]]");
+    cr_expect(tensor_map_is_traced(&map, 3) && !tensor_map_is_traced(&map, 4));
+    cr_assert_eq(map.late_reads.count, 1);
+    finding = EMPTY_FINDING;
+    cr_expect_not(tensor_map_judge_replay(&map, map.late_reads.items, 4, 0, true, 20000, &finding));
+    cr_expect_not(tensor_map_judge_replay(&map, map.late_reads.items, 3, 0, true, 20064, &finding));
+    cr_assert(tensor_map_judge_replay(&map, map.late_reads.items, 3, 0, true, 20063, &finding));
+    cr_expect_str_eq(finding.subject, "e");
+    cr_expect_eq(finding.numbers[2], 4);
 }

@@ -117,7 +117,8 @@ static size_t check_stacks_of_judges(const char *path) {
     SCOPED_BY(kernel_file_close) struct kernel_file file = {0};
     struct dprint_error error;
     cr_assert(kernel_file_open(&file, path, &error), "%s", error.message);
-    const char *symbols = sh("riscv64-unknown-elf-nm %s | grep -E ' t .*(judge_|make_core_map_)'", path).out;
+    const char *symbols =
+        sh("riscv64-unknown-elf-nm %s | grep -E ' t .*(judge_|make_core_map_|send_extremes_)'", path).out;
     for (const char *line = symbols; *line != 0; line = strchr(line, '\n') + 1) {
         const uint64_t deepest = stack_use_of(file.elf, (uint32_t)strtoul(line, NULL, 16)).deepest;
         cr_expect_leq(deepest, JUDGE_STACK_BYTES, "%s: %.80s", path, line);
@@ -153,6 +154,23 @@ Test(ttnn_check, a_finding_fails_its_test_under_pytest) {
     expect_has(result.out, "may still be filling");
 }
 
+Test(ttnn_check, a_replay_that_overwrites_a_later_tensor_is_found_only_if_that_is_read) {
+    put_file("script.py", "import sys, ttnn\nfrom programs import *\n"
+                          "device = ttnn.open_device(device_id=0, trace_region_size=1 << 20)\n"
+                          "a = full(device, 1.0)\nttnn.neg(ttnn.neg(a))\n"
+                          "trace = ttnn.begin_trace_capture(device, cq_id=0)\n"
+                          "result = ttnn.neg(ttnn.neg(a))\n"
+                          "ttnn.end_trace_capture(device, trace, cq_id=0)\n"
+                          "later = full(device, 7.0)\n"
+                          "ttnn.execute_trace(device, trace, cq_id=0, blocking=False)\n"
+                          "ttnn.neg(globals()[sys.argv[1]])\n"
+                          "ttnn.synchronize_device(device)\nttnn.close_device(device)\n");
+    expect_failure(run_ttnn("", "--check", "script.py result"), 0, "");
+    const struct result result = run_ttnn("", "--check", "script.py later");
+    expect_failure(result, 1, "op 3 (ttnn.neg at script.py:7), core 0,0: BR at ");
+    expect_has(result.err, "which was made after the capture, and which op 5 then reads.");
+}
+
 /* Returns the line of the copy that the expression has changed. */
 static int plant_in_copy(const char *kernel, const char *expression) {
     const char *real = text_of("\"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)/" ADD "%s\"", kernel);
@@ -175,7 +193,7 @@ Test(ttnn_check, one_fault_of_each_kind_is_found_in_copies_of_the_kernels_of_an_
     cr_expect_eq(result.status, 1);
     expect_has(result.err,
                text_of("NC at reader_interleaved_no_bcast.cpp:%d reads 4128 bytes into CB 0 ", overrun - 1));
-    expect_has(result.err, text_of("pushes 1 page of CB 0 that the read at line %d may still", overrun - 1));
+    expect_has(result.err, text_of("pushes 1 page of CB 1 that the read at line %d may still", overrun + 5));
     expect_has(result.err, "pops 1 page of CB 2 that it has not waited for");
     expect_has(result.err, text_of("BR at writer_interleaved_no_bcast.cpp:%d writes to 0x", stray - 1));
     expect_has(result.err, "It hits the tensor [32, 32] bfloat16 tile DRAM from ttnn.full at ");

@@ -212,16 +212,18 @@ const struct patch patch_table[] = {
     {HOOK_CHECKS, NEW_TREE, DATAFLOW,
      AT_START("noc_async_read_one_packet_with_state_with_trid",
               "DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(noc, src_base_addr + src_addr, dest_addr)")},
-    {HOOK_CHECKS, NEW_TREE, DATAFLOW, AT_START("noc_semaphore_inc", "DPRINT_HOOK_ATOMIC_(noc_id, addr, posted)")},
+    {HOOK_CHECKS, NEW_TREE, DATAFLOW, AT_START("noc_semaphore_inc", "DPRINT_HOOK_ATOMIC_(addr, posted)")},
     {HOOK_CHECKS, NEW_TREE, DATAFLOW,
      AT_START("noc_semaphore_inc_multicast", "DPRINT_HOOK_MULTICAST_ATOMIC_(noc_id, addr, num_dests)"), OPTIONAL},
     {HOOK_CHECKS, NEW_TREE, DATAFLOW, AT_START("noc_semaphore_wait?(_min)", "DPRINT_HOOK_SEMAPHORE_WAIT_()")},
     {HOOK_CHECKS, NEW_TREE, SEMAPHORE_CLASS, AT_START("wait?(_min)", "DPRINT_HOOK_SEMAPHORE_WAIT_()")},
     {HOOK_CHECKS, NEW_TREE, SEMAPHORE_CLASS, AT_START("down", "DPRINT_HOOK_SEMAPHORE_WAIT_()")},
     {HOOK_EARLY_CHECKS, NEW_TREE, NOC_COMMANDS,
-     AT_START_WITH_TWO("NOC_STATUS_READ_REG", "DPRINT_HOOK_STATUS_READ_(\\1, \\2)")},
+     AT_START_WITH_TWO("NOC_STATUS_READ_REG", "DPRINT_HOOK_STATUS_READ_(\\2)")},
     {HOOK_EARLY_CHECKS, NEW_TREE, NOC_COMMANDS,
-     AT_START_WITH_TWO("ncrisc_noc_*_with_transaction_id_@(flushed|sent)", "DPRINT_HOOK_ID_WAIT_(\\1, \\2)")},
+     AT_START_WITH_TWO("ncrisc_noc_*_with_transaction_id_@(flushed|sent)", "DPRINT_HOOK_ID_WAIT_(\\2)")},
+    {HOOK_EARLY_CHECKS, NEW_TREE, NOC_COMMANDS,
+     AT_START("ncrisc_noc_set_transaction_id", "DPRINT_HOOK_SET_ID_(cmd_buf, trid)")},
 };
 
 const size_t patch_count = COUNT_OF(patch_table);

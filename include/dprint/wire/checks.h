@@ -22,6 +22,8 @@ enum dprint_check {
     DPRINT_CHECK_MULTICAST_COUNT, /* the count, the receivers, flags, and a byte for each of x, y, x, y (logical) */
     DPRINT_CHECK_STRAY_WRITE,     /* the host's: whether it is in DRAM, the address, and its bytes past a tensor */
     DPRINT_CHECK_STACK_OVERFLOW,  /* the host's: the stack's bytes, and those of the largest frame */
+    DPRINT_CHECK_TRACE_OVERWRITE, /* the host's: whether it is in DRAM, the address, and the op that reads it, or zero
+                                   */
     DPRINT_CHECK_COUNT
 };
 

@@ -6,14 +6,23 @@ extern uint8_t worker_logical_col_to_virtual_col[], worker_logical_row_to_virtua
 
 namespace dprint_ {
 
-// Another kind is Ethernet or PCIe, or any place in the chip's own grid of which we know no more.
-enum core_kind : uint32_t { worker = 1, dram = 2, other_core = 4, any_core = 7 };
-constexpr uint32_t kind_bits = 4; // for each NoC
+// A kind is the bits in which the two ends of a read are known to have to agree, or more. Another core is such as
+// Ethernet or PCIe.
+enum core_kind : uint32_t {
+    worker = NOC_L1_READ_ALIGNMENT_BYTES - 1,
+    dram = NOC_DRAM_READ_ALIGNMENT_BYTES - 1,
+    other_core = 0x7F,
+    unlisted = 0xFF,
+};
+constexpr uint32_t write_alignment = NOC_L1_WRITE_ALIGNMENT_BYTES;
+static_assert(worker + 1 == write_alignment && NOC_DRAM_WRITE_ALIGNMENT_BYTES == write_alignment);
+static_assert(worker < dram && dram < other_core);
 
 // The map has a byte for each x and y below 32, at the index that a NoC address gives. That leaves each second run of
 // 32 bytes free, so each of the two RISCs has a map of its own.
 static_assert(NOC_ADDR_NODE_ID_BITS == DPRINT_CHECK_CORE_BITS);
 constexpr uint32_t map_side = 32;
+constexpr uint32_t core_map_address = check_area + map_side * DPRINT_RISC;
 constexpr uint32_t core_mask = (1u << 2 * DPRINT_CHECK_CORE_BITS) - 1;
 constexpr uint32_t coordinate_mask = (1u << DPRINT_CHECK_CORE_BITS) - 1;
 
@@ -22,40 +31,34 @@ DPRINT_INLINE_ constexpr uint32_t core_at(uint32_t x, uint32_t y) {
 }
 
 DPRINT_INLINE_ volatile uint8_t *core_map() {
-    return reinterpret_cast<volatile uint8_t *>(check_area + map_side * DPRINT_RISC);
+    return reinterpret_cast<volatile uint8_t *>(core_map_address);
 }
 
 DPRINT_INLINE_ volatile core_info_msg_t *core_info() {
     return GET_MAILBOX_ADDRESS_DEV(core_info);
 }
 
-// Test it only with the bits of `any_core`.
-DPRINT_INLINE_ uint32_t kind_of(uint32_t core, uint32_t noc) {
-    return (core & ~core_at(map_side - 1, map_side - 1)) != 0 ? 0 : core_map()[core] >> kind_bits * noc;
+DPRINT_INLINE_ uint32_t kind_of(uint32_t core) {
+    return (core & ~core_at(map_side - 1, map_side - 1)) != 0 ? uint32_t{unlisted} : core_map()[core];
 }
 
-DPRINT_INLINE_ void add_core(uint32_t x, uint32_t y, uint32_t kinds) {
-    if ((x | y) < map_side) {
-        core_map()[core_at(x, y)] = uint8_t(core_map()[core_at(x, y)] | kinds);
+DPRINT_SMALL_ void add_core(uint32_t x, uint32_t y, AddressableCoreType type) {
+    if ((x | y) < map_side && core_map()[core_at(x, y)] != dram) {
+        core_map()[core_at(x, y)] = type == AddressableCoreType::DRAM ? dram : other_core;
     }
-}
-
-DPRINT_INLINE_ uint32_t kind_in(const volatile addressable_core_t &listed) {
-    return listed.type == AddressableCoreType::DRAM ? dram : other_core;
 }
 
 DPRINT_DECLARE_JUDGE_(make_core_map_)
 
-// NoC 1 counts physical coordinates from the opposite corner. Virtual ones are the same on both, and where they take
+// Kernels reach only DRAM by physical coordinates, which NoC 1 counts from the opposite corner. Where virtual ones take
 // the place of the physical ones, as on Blackhole, the list of those does not apply.
 DPRINT_SMALL_ void make_core_map_(uint32_t, uint32_t) {
     volatile core_info_msg_t *info = core_info();
-    constexpr uint32_t on_both = 1 | 1 << kind_bits;
 #pragma GCC unroll 1
     for (uint32_t y = 0; y < map_side; y++) {
 #pragma GCC unroll 8
         for (uint32_t x = 0; x < map_side; x += 4) {
-            *reinterpret_cast<dprint_word_ *>(core_map() + core_at(x, y)) = 0;
+            *reinterpret_cast<dprint_word_ *>(core_map() + core_at(x, y)) = unlisted * 0x01010101u;
         }
     }
     const uint32_t columns = info->worker_grid_size_x;
@@ -64,26 +67,28 @@ DPRINT_SMALL_ void make_core_map_(uint32_t, uint32_t) {
         const uint32_t y = worker_logical_row_to_virtual_row[row] % map_side;
 #pragma GCC unroll 1
         for (uint32_t column = 0; column < columns; column++) {
-            core_map()[core_at(worker_logical_col_to_virtual_col[column] % map_side, y)] = worker * on_both;
+            core_map()[core_at(worker_logical_col_to_virtual_col[column] % map_side, y)] = worker;
         }
     }
 #pragma GCC unroll 1
     for (const volatile addressable_core_t &listed : info->virtual_non_worker_cores) {
-        add_core(listed.x, listed.y, kind_in(listed) * on_both);
+        add_core(listed.x, listed.y, listed.type);
     }
     if (VIRTUAL_TENSIX_START_X >= info->noc_size_x) {
 #pragma GCC unroll 1
         for (const volatile addressable_core_t &listed : info->non_worker_cores) {
-            const uint32_t kind = kind_in(listed);
-            add_core(listed.x, listed.y, kind);
-            add_core(info->noc_size_x - 1u - listed.x, info->noc_size_y - 1u - listed.y, kind << kind_bits);
+            if (listed.type == AddressableCoreType::DRAM) {
+                add_core(listed.x, listed.y, AddressableCoreType::DRAM);
+                add_core(info->noc_size_x - 1u - listed.x, info->noc_size_y - 1u - listed.y, AddressableCoreType::DRAM);
+            }
         }
     }
 }
 
-DPRINT_INLINE_ bool is_in_physical_grid(uint32_t core) {
-    return (core & coordinate_mask) < core_info()->noc_size_x &&
-           core >> DPRINT_CHECK_CORE_BITS < core_info()->noc_size_y;
+// Any place in the chip's own grid may have a core.
+DPRINT_INLINE_ bool core_exists(uint32_t core) {
+    return kind_of(core) != unlisted || ((core & coordinate_mask) < core_info()->noc_size_x &&
+                                         core >> DPRINT_CHECK_CORE_BITS < core_info()->noc_size_y);
 }
 
 // The workers that a multicast reaches along one axis. They are logical, so they have no gaps.
@@ -118,12 +123,12 @@ DPRINT_INLINE_ bool count_receivers(uint32_t corners, uint32_t noc, uint32_t cou
     const uint32_t low = noc == 0 ? start : corners & core_mask;
     const uint32_t high = noc == 0 ? corners & core_mask : start;
     dprint_begin_finding_(DPRINT_ACTION_WRITE, DPRINT_CHECK_NONE, 0);
-    if ((kind_of(start, noc) & any_core) == 0 && !is_in_physical_grid(start)) {
+    if (!core_exists(start)) {
         DPRINT_FINDING_->numbers[0] = start;
         dprint_report_and_wait_(DPRINT_CHECK_MISSING_CORE);
         return false;
     }
-    if ((kind_of(low, noc) & kind_of(high, noc) & worker) == 0) {
+    if (kind_of(low) != worker || kind_of(high) != worker) {
         return true;
     }
     const stretch x(worker_logical_col_to_virtual_col, info->worker_grid_size_x, low, high);

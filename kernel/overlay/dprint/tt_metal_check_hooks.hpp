@@ -36,49 +36,49 @@
 
 #if DPRINT_CHECKS_TRANSFERS_
 
-DPRINT_HOOK_FUNCTION_ void dprint_note_status_read_(uint32_t noc, uint32_t counter);
-DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t noc, uint32_t id);
+DPRINT_HOOK_FUNCTION_ void dprint_note_status_read_(uint32_t counter);
+DPRINT_HOOK_FUNCTION_ void dprint_note_id_(uint32_t queue, uint32_t id);
+DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t id);
 
 // Every barrier and flush reads one of the NoC's counters. These two add no branch to the loop that does so.
-#define DPRINT_HOOK_STATUS_READ_(noc, counter) dprint_note_status_read_(noc, counter)
-#define DPRINT_HOOK_ID_WAIT_(noc, id) dprint_note_id_wait_(noc, id)
+#define DPRINT_HOOK_STATUS_READ_(counter) dprint_note_status_read_(counter)
+#define DPRINT_HOOK_ID_WAIT_(id) dprint_note_id_wait_(id)
 
+#define DPRINT_HOOK_SET_ID_(queue, id) dprint_note_id_(queue, id)
 #define DPRINT_HOOK_SEMAPHORE_WAIT_() dprint_note_handshake_()
 #define DPRINT_HOOK_POINTER_(produces, cb) dprint_note_pointer_(produces, cb)
 
 // The rest stand before the watcher's macros of like names, and take their arguments.
 #define DPRINT_FUNCTION_HAS_(word) (__builtin_strstr(__func__, word) != nullptr)
-#define DPRINT_HOOK_READ_(noc, far, near, bytes) dprint_check_read_(noc, read_cmd_buf, far, near, bytes)
-#define DPRINT_HOOK_WRITE_(noc, far, near, bytes) dprint_check_write_(noc, far, near, bytes)
+#define DPRINT_HOOK_READ_(noc, far, near, bytes) dprint_check_read_(far, near, bytes)
+#define DPRINT_HOOK_WRITE_(noc, far, near, bytes) dprint_check_write_(dprint_core_of_(far), uint32_t(far), near, bytes)
 #define DPRINT_HOOK_MULTICAST_(count, noc, far, near, bytes) \
     DPRINT_FUNCTION_HAS_("semaphore") ? dprint_note_handshake_() : (void)0; \
     dprint_check_multicast_(noc, far, count, DPRINT_FUNCTION_HAS_("loopback")); \
-    dprint_check_write_(noc, dprint_last_corner_(far), near, bytes)
-#define DPRINT_HOOK_ATOMIC_(noc, far, is_posted) dprint_check_signal_(noc, far, !(is_posted))
+    dprint_check_write_(dprint_core_of_(far) & dprint_::core_mask, uint32_t(far), near, bytes)
+#define DPRINT_HOOK_ATOMIC_(far, is_posted) dprint_check_atomic_(dprint_core_of_(far), uint32_t(far), is_posted)
 #define DPRINT_HOOK_MULTICAST_ATOMIC_(noc, far, count) \
     dprint_check_multicast_(noc, far, count, false); \
-    dprint_check_signal_(noc, dprint_last_corner_(far), true)
+    dprint_check_atomic_(dprint_core_of_(far) & dprint_::core_mask, uint32_t(far), false)
 
 // Where a transfer's state was set up before, the NoC's registers have its other core, and perhaps its length.
-#define DPRINT_STATE_(noc, queue, name) dprint_read_state_(noc, queue, name)
-#define DPRINT_FAR_FROM_STATE_(noc, queue, name, low) \
-    (uint64_t{DPRINT_STATE_(noc, queue, name)} << NOC_ADDR_COORD_SHIFT | uint32_t(low))
-#define DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, low, near, bytes) \
-    DPRINT_HOOK_READ_(noc, DPRINT_FAR_FROM_STATE_(noc, read_cmd_buf, NOC_TARG_ADDR_COORDINATE, low), near, bytes)
-#define DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(noc, low, near) \
-    DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, low, near, DPRINT_STATE_(noc, read_cmd_buf, NOC_AT_LEN_BE))
-#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, queue, low, near, bytes) \
-    DPRINT_HOOK_WRITE_(noc, DPRINT_FAR_FROM_STATE_(noc, queue, NOC_RET_ADDR_COORDINATE, low), near, bytes)
-#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, low, near, bytes) \
-    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, write_cmd_buf, low, near, bytes)
-#define DPRINT_HOOK_WRITE_WITH_ADDR_AND_SIZE_STATE_(noc, low, near) \
-    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, low, near, DPRINT_STATE_(noc, write_cmd_buf, NOC_AT_LEN_BE))
+#define DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, far, near, bytes) \
+    dprint_check_set_up_read_(noc, read_cmd_buf, far, near, bytes)
+#define DPRINT_HOOK_READ_WITH_ADDR_AND_SIZE_STATE_(noc, far, near) \
+    DPRINT_HOOK_READ_WITH_ADDR_STATE_(noc, far, near, dprint_read_state_(noc, read_cmd_buf, NOC_AT_LEN_BE))
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, queue, far, near, bytes) \
+    dprint_check_write_(dprint_core_in_state_(noc, queue, NOC_RET_ADDR_COORDINATE), far, near, bytes)
+#define DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, far, near, bytes) \
+    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_ON_(noc, write_cmd_buf, far, near, bytes)
+#define DPRINT_HOOK_WRITE_WITH_ADDR_AND_SIZE_STATE_(noc, far, near) \
+    DPRINT_HOOK_WRITE_WITH_ADDR_STATE_(noc, far, near, dprint_read_state_(noc, write_cmd_buf, NOC_AT_LEN_BE))
 
 #else
 
 #define DPRINT_HOOK_STATUS_READ_(...) (void)0
 #define DPRINT_HOOK_ID_WAIT_(...) (void)0
 #define DPRINT_HOOK_SEMAPHORE_WAIT_() (void)0
+#define DPRINT_HOOK_SET_ID_(...) (void)0
 #define DPRINT_HOOK_POINTER_(...) (void)0
 #define DPRINT_HOOK_READ_(...) (void)0
 #define DPRINT_HOOK_WRITE_(...) (void)0

@@ -65,7 +65,7 @@ DPRINT_DECLARE_JUDGE_(dprint_judge_return_)
 
 DPRINT_SMALL_ void dprint_judge_return_(uint32_t, uint32_t) {
 #if DPRINT_CHECKS_TRANSFERS_
-    dprint_::end_transfers();
+    dprint_::judge_left_transfers();
 #endif
     dprint_report_repeats_();
 }
@@ -86,13 +86,17 @@ DPRINT_INLINE_ void dprint_begin_checks_() {
     auto mask = mask_type(
         *GET_MAILBOX_ADDRESS_DEV(launch[*GET_MAILBOX_ADDRESS_DEV(launch_msg_rd_ptr)].kernel_config.local_cb_mask));
     uint32_t cb = 0;
-    [[maybe_unused]] uint32_t count = 0;
+#if DPRINT_CHECKS_TRANSFERS_
+    volatile range *next = state().ranges;
+#endif
 #pragma GCC unroll 1
     for (; mask != 0; mask >>= 1, cb++) {
         dprint_set_credit_(cb, (mask & 1) != 0 ? dprint_capacity_of_(cb) : 0, 0);
 #if DPRINT_CHECKS_TRANSFERS_
-        if ((mask & 1) != 0) {
-            state().buffers[count++] = uint8_t(cb);
+        if ((mask & 1) != 0 && next != state().ranges + most_ranges) {
+            next->start = DPRINT_INTERFACE_(cb)->fifo_limit - DPRINT_INTERFACE_(cb)->fifo_size;
+            next->end = DPRINT_INTERFACE_(cb)->fifo_limit;
+            next++;
         }
 #endif
     }
@@ -103,16 +107,15 @@ DPRINT_INLINE_ void dprint_begin_checks_() {
     }
     DPRINT_REPORTER_->slots_used = 0;
 #if DPRINT_CHECKS_TRANSFERS_
-    state().buffer_count = count;
-    begin_transfers();
+    begin_transfers(next);
 #endif
 }
 
 DPRINT_INLINE_ void dprint_end_checks_() {
     bool has_news = DPRINT_REPORTER_->slots_used != 0;
 #if DPRINT_CHECKS_TRANSFERS_
-    has_news = has_news || (dprint_::state().extremes_used | dprint_::state().pending_atomics) != 0 ||
-               dprint_has_pending_(DPRINT_ACTION_READ) || dprint_has_pending_(DPRINT_ACTION_WRITE);
+    has_news = has_news || dprint_::has_left_transfers();
+    dprint_::send_all_extremes();
 #endif
     if (has_news) {
         DPRINT_ASK_(dprint_judge_return_, 0, 0);

@@ -1,7 +1,12 @@
 """The part of `--check` that runs in the command: it tells the server where the tensors lie, and fetches findings.
 
-After each call it appends a line of JSON to this process's file: the call's first op, the op after its last, whether it
-has no memory but its tensors, the tensors that are new, those that are gone, and its own, or null if they are not known.
+After each call it appends a list in JSON to this process's file, with these members:
+
+- the call's first op, and the op after its last;
+- whether it has no memory but its tensors, and whether a trace is capturing it;
+- the tensors that are new, those that are gone, and its own, or null if those are not known;
+- the tensors that it reads although a replay may have overwritten them, each with that trace's first op and end.
+
 A tensor goes by its place among all new ones. A new one is: whether it is in DRAM, its address, its bytes in each bank,
 a bit for each chip, the op that made it or zero, its description, and the call that made it.
 """
@@ -11,9 +16,11 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,27 +29,43 @@ from tt_dprint_inside import checks_folder, control_folder, describe, labels
 _MOST_CHIPS = 63
 _REQUEST_FINDINGS = b"C"
 
+# Such a call may fill a tensor that it is given, or not look at it.
+_MAY_NOT_READ = re.compile(r"copy|assign|fill|cache|_like|generic_op|recv|allocate")
+_DOWNLOADS = re.compile(r"from_device|to_torch|device_to_host|ttnn\.Tensor\.")
+
 Place = tuple[bool, int]  # whether it is in DRAM, and the address
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Known:
     index: int
     size: int
     buffer_id: int | None
+    birth: int  # the index of the first tensor in this memory, of which this may be a view
+    replays: set[tuple[int, int]] = field(default_factory=set)  # the ops of the traces that have run since its last use
+
+
+@dataclass(slots=True)
+class _Trace:
+    first_op: int
+    end_op: int = 0
+    tensors: int = 0  # how many there had been by the end of the capture
 
 
 @dataclass
 class _Log:
     lock: threading.RLock = field(default_factory=threading.RLock)
     meshes: dict[int, dict[Place, _Known]] = field(default_factory=dict)
+    traces: dict[tuple[int, str], _Trace] = field(default_factory=dict)  # by mesh and id
     count: int = 0
     added: list[list[Any]] = field(default_factory=list)
     freed: list[int] = field(default_factory=list)
     descriptor: int | None = None
 
-    def write(self, ops: labels.OpRange, is_closed: bool, own: list[int] | None) -> None:
-        line = json.dumps([ops.first, ops.end, is_closed, self.added, self.freed, own], ensure_ascii=False) + "\n"
+    def write(self, ops: labels.OpRange, is_closed: bool, own: list[int] | None, late_reads: list[list[int]]) -> None:
+        is_traced = any(trace.end_op == 0 for trace in self.traces.values())
+        members = [ops.first, ops.end, is_closed, is_traced, self.added, self.freed, own, late_reads]
+        line = json.dumps(members, ensure_ascii=False) + "\n"
         self.added, self.freed = [], []
         with contextlib.suppress(OSError):  # the server is gone
             if self.descriptor is None:
@@ -74,24 +97,26 @@ def _list_buffers(mesh: Any) -> dict[Place, int]:
     return sizes
 
 
-def _register(tensor: Any, sizes: dict[Place, int], maker: int, call: str) -> int:
-    """Raises KeyError for a tensor that is not at the start of a buffer of the device's own allocator."""
+def _register(tensor: Any, sizes: dict[Place, int], maker: int, call: str) -> _Known:
+    """Raises KeyError for a tensor that does not have one buffer's addresses to itself on all cores."""
     mesh = tensor.device()
     known = _log.meshes[mesh.id()]
+    if any(getattr(tensor, test, bool)() for test in ("is_per_core_allocated", "is_range_lockstep_allocated")):
+        raise KeyError
     place = (tensor.memory_config().buffer_type == sys.modules["ttnn"].BufferType.DRAM, tensor.buffer_address())
     buffer_id = tensor.buffer_unique_id() if hasattr(tensor, "buffer_unique_id") else None
     size = sizes[place]
-    if place in known and known[place].buffer_id != buffer_id:
-        _log.freed.append(known.pop(place).index)
-    if place not in known:
+    earlier = known.get(place)
+    if earlier is None or earlier.buffer_id != buffer_id:
         chips = sum(1 << chip for chip in mesh.get_device_ids() if chip < _MOST_CHIPS)
         _log.added.append([*place, size, chips, maker, describe.tensors([tensor]), call])
-        known[place] = _Known(_log.count, size, buffer_id)
+        _log.freed += [] if earlier is None else [earlier.index]
+        known[place] = _Known(_log.count, size, buffer_id, _log.count if earlier is None else earlier.birth)
         _log.count += 1
-    return known[place].index
+    return known[place]
 
 
-def _register_all(mesh: Any, tensors: list[Any], maker: int = 0, call: str = "") -> list[int] | None:
+def _register_all(mesh: Any, tensors: list[Any], maker: int = 0, call: str = "") -> list[_Known] | None:
     try:
         sizes = _list_buffers(mesh)
         if all(tensor.device().id() == mesh.id() for tensor in tensors):
@@ -107,15 +132,66 @@ class CallMemory:
     def __init__(self, inputs: list[Any]) -> None:
         self._mesh = inputs[0].device() if inputs else None
         with _log.lock:
-            self._own = _register_all(self._mesh, inputs) if inputs else []
+            self._given = _register_all(self._mesh, inputs) if inputs else []
 
     def end(self, name: str, call: str, ops: labels.OpRange, results: list[Any]) -> None:
         mesh = results[0].device() if self._mesh is None and results else self._mesh
-        maker = ops.end - 1 if ops.end != ops.first and not ops.is_shared else 0
+        has_launched = ops.end != ops.first
+        reads = bool(_DOWNLOADS.search(name) or (has_launched and not _MAY_NOT_READ.search(name)))
         with _log.lock:
+            maker = ops.end - 1 if has_launched and not ops.is_shared else 0
             made = _register_all(mesh, results, maker, call) if mesh is not None else None
-            own = None if self._own is None or made is None or ops.is_shared else self._own + made
-            _log.write(ops, name == "ttnn.generic_op", own)
+            late_reads = []
+            for tensor in self._given or []:
+                if reads and made is not None and tensor not in made:
+                    late_reads += [[tensor.index, *replay] for replay in tensor.replays]
+                tensor.replays.clear()
+            is_known = self._given is not None and made is not None and not ops.is_shared
+            own = [tensor.index for tensor in (*(self._given or []), *(made or []))] if is_known else None
+            _log.write(ops, name == "ttnn.generic_op", own, late_reads)
+
+
+def _find_trace(values: tuple[Any, ...]) -> tuple[Any, tuple[int, str]]:
+    """The mesh and the trace's key, among the arguments and the result of a call."""
+    mesh, trace_id = (
+        next((value for value in values if type(value).__name__ == kind), None)
+        for kind in ("MeshDevice", "MeshTraceId")
+    )
+    return mesh, (mesh.id(), str(trace_id))  # type: ignore[union-attr]
+
+
+def _next_op() -> int:
+    return int(sys.modules["ttnn._ttnn"].get_device_operation_id())
+
+
+def _begin_capture(returned: Any, values: tuple[Any, ...]) -> None:
+    with _log.lock:
+        _log.traces[_find_trace((*values, returned))[1]] = _Trace(_next_op())
+
+
+def _end_capture(_: Any, values: tuple[Any, ...]) -> None:
+    mesh, key = _find_trace(values)
+    with _log.lock:
+        if (trace := _log.traces.get(key)) is not None:
+            trace.end_op, trace.tensors = _next_op(), _log.count
+            _list_buffers(mesh)
+
+
+def _replay(_: Any, values: tuple[Any, ...]) -> None:
+    """A trace writes where its tensors lay at the capture, and one that is made later may lie there now."""
+    mesh, key = _find_trace(values)
+    with _log.lock:
+        if (trace := _log.traces.get(key)) is not None:
+            for tensor in _log.meshes.get(mesh.id(), {}).values():
+                if tensor.birth >= trace.tensors:
+                    tensor.replays.add((trace.first_op, trace.end_op))
+
+
+OBSERVERS: dict[str, Callable[[Any, tuple[Any, ...]], None]] = {
+    "begin_trace_capture": _begin_capture,
+    "end_trace_capture": _end_capture,
+    "execute_trace": _replay,
+}
 
 
 def take_findings() -> str:
