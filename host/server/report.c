@@ -184,6 +184,13 @@ void server_prepare_names(struct dprint_server *server, uint32_t chip, uint32_t 
 
 void server_report_hang(struct dprint_server *server, const struct snapshot *snapshot, enum dprint_severity severity) {
     server_settle_checks(server, true); /* a finding may be the cause */
+    /* A report has the time of the latest sample, and there is none while nothing moves. */
+    VECTOR_FOR(block, &server->blocks) {
+        if ((*block)->core.type == DPRINT_TENSIX && block_may_be_accessed(&server->access, *block)) {
+            block_sample_clock(&server->access, *block);
+            break;
+        }
+    }
     facts_encode(sink_begin_data(&server->sink), snapshot);
     sink_put_in_parts(&server->sink, (struct event){.type = EVENT_SNAPSHOT, .severity = severity});
     sink_flush(&server->sink);
