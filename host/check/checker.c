@@ -10,11 +10,18 @@
 /* A report waits so long for a further core. */
 #define GATHERING_NS NS_PER_SECOND
 
+/* A finding of the current launch, whose repeats the RISC counts. */
+struct slot {
+    struct finding_group *group;
+    bool is_ignored;
+    bool awaits_repeat;
+    struct finding finding;
+};
+
 struct checked_risc {
     struct sent_finding sent;
     uint32_t pieces; /* how many of it have come */
-    struct finding_group *slots[DPRINT_FINDING_SLOTS];
-    bool is_ignored[DPRINT_FINDING_SLOTS];
+    struct slot slots[DPRINT_FINDING_SLOTS];
     uint32_t launch;
 };
 
@@ -48,6 +55,12 @@ static struct finding_group *add_finding(struct checker *checker, const struct c
                               monotonic_ns());
 }
 
+static void fill_slot(struct checker *checker, const struct check_origin *origin, struct slot *slot) {
+    slot->group = add_finding(checker, origin, &slot->finding);
+    slot->is_ignored = slot->group == NULL;
+    slot->awaits_repeat = false;
+}
+
 static void take_finding(struct checker *checker, const struct check_origin *origin, struct checked_risc *risc) {
     const struct dprint_wire_finding *sent = &risc->sent.head;
     if (check_name(sent->check) == NULL || sent->check >= DPRINT_CHECK_STRAY_WRITE ||
@@ -60,18 +73,27 @@ static void take_finding(struct checker *checker, const struct check_origin *ori
     finding.amount = sent->amount;
     memcpy(finding.numbers, sent->numbers, sizeof finding.numbers);
     checked_kernels_locate(&checker->kernels, origin, &risc->sent, &finding);
-    struct finding_group *group = add_finding(checker, origin, &finding);
-    if (sent->slot < DPRINT_FINDING_SLOTS) {
-        risc->slots[sent->slot] = group;
-        risc->is_ignored[sent->slot] = group == NULL;
+    if (sent->slot >= DPRINT_FINDING_SLOTS) {
+        add_finding(checker, origin, &finding);
+        return;
+    }
+    /* Nothing fills a buffer again after its last block, so kernels leave that one to their final barrier. */
+    struct slot *slot = &risc->slots[sent->slot];
+    *slot = (struct slot){.awaits_repeat = sent->check == DPRINT_CHECK_EARLY_POP, .finding = finding};
+    if (!slot->awaits_repeat) {
+        fill_slot(checker, origin, slot);
     }
 }
 
-static void take_repeats(struct checker *checker, struct checked_risc *risc, uint32_t slot, uint32_t repeats) {
-    if (slot < DPRINT_FINDING_SLOTS && risc->slots[slot] != NULL) {
-        risc->slots[slot]->count += repeats;
-        risc->slots[slot]->total += repeats;
-    } else if (slot < DPRINT_FINDING_SLOTS && risc->is_ignored[slot]) {
+static void take_repeats(struct checker *checker, const struct check_origin *origin, struct slot *slot,
+                         uint32_t repeats) {
+    if (slot->awaits_repeat) {
+        fill_slot(checker, origin, slot);
+    }
+    if (slot->group != NULL) {
+        slot->group->count += repeats;
+        slot->group->total += repeats;
+    } else if (slot->is_ignored) {
         checker->ignored_count += repeats;
     }
 }
@@ -95,7 +117,7 @@ static void take_piece(void *context, const struct check_origin *origin, uint32_
         return;
     }
     if (piece == DPRINT_PIECE_REPEATS) {
-        take_repeats(checker, risc, words[0], words[1]);
+        take_repeats(checker, origin, &risc->slots[words[0] % DPRINT_FINDING_SLOTS], words[1]);
     } else if (piece < DPRINT_PIECE_FINDING) {
         struct noted_writes noted = {.origin = *origin, .is_dram = piece == DPRINT_PIECE_DRAM_WRITES};
         memcpy(&noted.writes, words, piece_bytes);

@@ -26,7 +26,7 @@ void kernel_main() {
         if (CHOSEN(stray_write) && page == 0) {
             noc_async_write(get_read_ptr(16), output.get_noc_addr(NUM_DRAM_BANKS), page_bytes); // stray_write
         }
-        if (!CHOSEN(early_pop)) {
+        if (!CHOSEN(early_pop) && page != first + pages - 1) { // the last page may go with the final barrier
             noc_async_writes_flushed();
         }
         cb_pop_front(16, 1); // early_pop
