@@ -257,6 +257,9 @@ int serve_command(struct exec *exec) {
     server_set_hooks(exec->service.server,
                      &(struct server_hooks){
                          .presence = presence, .on_unknown_kernel = find_kernel, .name_op = name_op, .context = exec});
+    if (exec->builds.warning.size != 0) {
+        server_notice(exec->service.server, DPRINT_WARNING, bytes_string(&exec->builds.warning));
+    }
     exec_checks_start(exec);
     taps_start(&exec->service, exec->options);
     hang_watch_start(&exec->hangs, &exec->service);
