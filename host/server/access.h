@@ -14,10 +14,11 @@ struct served_chip {
     bool all_ones_reported, jam_reported;
     bool is_idle;              /* all of its cores rested in the last sweep */
     bool has_resting_core;     /* so its firmware stamps idle cores */
-    uint64_t active_ns;        /* when a visit last found a print; or an op, unless the chip is remote */
+    uint64_t active_ns;        /* when a visit last found a print or an op */
     uint64_t accesses;         /* that have succeeded */
     uint64_t loading_ns;       /* until then at most, tt-metal is loading its firmware */
-    uint64_t fastest_visit_ns; /* only for a remote chip */
+    uint64_t fastest_visit_ns; /* these two only for a remote chip */
+    uint64_t printed_ns;
     uint32_t timeouts;         /* in a row */
     uint64_t resume_poll;      /* after a timeout, the other chips come first */
     struct dprint_error delay; /* why the latest access has to be tried again; DPRINT_OK if it need not */

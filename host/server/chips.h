@@ -10,7 +10,7 @@ void server_begin_chip(struct dprint_server *server, uint32_t chip);
 /* Shows all that they hold, as at the end of a run. They are unused afterwards, and may leave the device. */
 void server_end_chips(struct dprint_server *server, struct chip_range chips);
 
-/* While tt-metal loads its firmware, a remote chip is not polled. */
+/* While tt-metal loads its firmware, a chip is polled seldom, and a remote one not at all. */
 void server_set_loading(struct dprint_server *server, uint32_t chip, bool is_loading);
 
 /* Warns of what the variables name and the device lacks. A server that starts with chips has done so itself. */

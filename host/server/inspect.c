@@ -112,7 +112,7 @@ bool server_read_block(struct dprint_server *server, size_t index, struct core_r
     struct rest *rest = &block->rest;
     *report = (struct core_report){.core = block->core};
     if (block->stage == BLOCK_TO_CLEAR || !block_may_be_accessed(&server->access, block) ||
-        block_is_held_back(&server->access, block)) {
+        block_is_loading(&server->access, block)) {
         return false;
     }
     if (block_is_vacant(server, block) || (rest->is_resting && !block_has_ring(block))) {

@@ -12,6 +12,7 @@
 
 /* A RISC with a full ring waits five times as long for us. */
 #define SELDOM_NS NS_PER_SECOND
+#define WATCHED_REMOTE_FACTOR 3u
 
 /* How many times as long as a round of visits the remote queue is then left to tt-metal. */
 #define IDLE_QUEUE_FACTOR 100u
@@ -30,22 +31,6 @@ bool block_is_vacant(const struct dprint_server *server, const struct block *blo
 
 static bool shares_queue(const struct chip_access *access, uint32_t chip) {
     return !access->device->runs_kernels && access->device->chips.items[chip].is_remote;
-}
-
-static uint64_t remote_wait_ns(const struct chip_access *access, const struct block *block) {
-    const struct dprint_chip *description = &access->device->chips.items[block->core.chip];
-    const struct served_chip *chip = &access->chips[block->core.chip];
-    const uint64_t now_ns = access->now.device_ns;
-    const uint64_t round_ns = chip->fastest_visit_ns * description->grid_width * description->grid_height;
-    uint64_t wait_ns = max_u64(SELDOM_NS, IDLE_QUEUE_FACTOR * round_ns);
-    if (chip->active_ns != 0) {
-        wait_ns =
-            min_u64(wait_ns, max_u64(PRINTING_QUEUE_FACTOR * round_ns, (now_ns - chip->active_ns) / WAIT_PER_SILENCE));
-    }
-    if (block->rest.news_ns != 0) {
-        wait_ns = min_u64(wait_ns, (now_ns - block->rest.news_ns) / WAIT_PER_SILENCE);
-    }
-    return wait_ns;
 }
 
 static uint64_t silence_ns(const struct chip_access *access, uint32_t chip) {
@@ -71,25 +56,49 @@ bool server_is_quiet(const struct dprint_server *server) {
  * In fast dispatch each op sends its go signal to every worker. So the first core stands watch for the others, which
  * costs no turn of the window.
  */
-static uint64_t quiet_wait_ns(const struct chip_access *access, const struct block *block) {
-    const bool stands_watch = block->core.type == DPRINT_TENSIX && block->core.x == 0 && block->core.y == 0;
-    return is_quiet(access, block->core.chip) && !stands_watch
+static bool is_watched_over(const struct chip_access *access, const struct block *block) {
+    return is_quiet(access, block->core.chip) &&
+           (block->core.type != DPRINT_TENSIX || block->core.x != 0 || block->core.y != 0);
+}
+
+static uint64_t local_wait_ns(const struct chip_access *access, const struct block *block) {
+    return is_watched_over(access, block)
                ? min_u64(silence_ns(access, block->core.chip) / WAIT_PER_SILENCE, LONGEST_QUIET_WAIT_NS)
                : 0;
 }
 
-bool block_is_held_back(const struct chip_access *access, const struct block *block) {
-    return shares_queue(access, block->core.chip) && access->now.device_ns < access->chips[block->core.chip].loading_ns;
+static uint64_t remote_wait_ns(const struct chip_access *access, const struct block *block) {
+    const struct dprint_chip *description = &access->device->chips.items[block->core.chip];
+    const struct served_chip *chip = &access->chips[block->core.chip];
+    const uint64_t now_ns = access->now.device_ns;
+    const uint64_t round_ns = chip->fastest_visit_ns * description->grid_width * description->grid_height;
+    uint64_t wait_ns = max_u64(SELDOM_NS, IDLE_QUEUE_FACTOR * round_ns);
+    if (block->rest.is_resting && is_watched_over(access, block)) {
+        wait_ns *= WATCHED_REMOTE_FACTOR;
+    }
+    if (chip->printed_ns != 0) {
+        wait_ns =
+            min_u64(wait_ns, max_u64(PRINTING_QUEUE_FACTOR * round_ns, (now_ns - chip->printed_ns) / WAIT_PER_SILENCE));
+    }
+    if (block->rest.news_ns != 0) {
+        wait_ns = min_u64(wait_ns, (now_ns - block->rest.news_ns) / WAIT_PER_SILENCE);
+    }
+    return wait_ns;
+}
+
+bool block_is_loading(const struct chip_access *access, const struct block *block) {
+    return access->now.device_ns < access->chips[block->core.chip].loading_ns;
 }
 
 bool block_is_due(const struct dprint_server *server, const struct block *block) {
     const struct chip_access *access = &server->access;
-    uint64_t wait_ns =
-        shares_queue(access, block->core.chip) ? remote_wait_ns(access, block) : quiet_wait_ns(access, block);
-    if (block_is_vacant(server, block)) {
+    const bool is_remote = shares_queue(access, block->core.chip);
+    const bool is_loading = block_is_loading(access, block);
+    uint64_t wait_ns = is_remote ? remote_wait_ns(access, block) : local_wait_ns(access, block);
+    if (is_loading || block_is_vacant(server, block)) {
         wait_ns = max_u64(SELDOM_NS, 2 * wait_ns);
     }
-    return !block_is_held_back(access, block) &&
+    return !(is_loading && is_remote) &&
            (block->rest.visited_ns == 0 || access->now.device_ns - block->rest.visited_ns >= wait_ns);
 }
 
@@ -149,17 +158,6 @@ static uint32_t work_of(const struct block *block) {
     return work;
 }
 
-static bool look_at_local(struct dprint_server *server, struct block *block) {
-    struct chip_access *access = &server->access;
-    const uint32_t work = work_of(block);
-    block->rest.visited_ns = access->now.device_ns;
-    const bool has_news = visit_unless_resting(server, block);
-    if (has_news || work_of(block) != work) {
-        access->chips[block->core.chip].active_ns = access->now.device_ns;
-    }
-    return has_news;
-}
-
 static bool look_at_remote(struct dprint_server *server, struct block *block) {
     struct chip_access *access = &server->access;
     struct served_chip *chip = &access->chips[block->core.chip];
@@ -167,23 +165,30 @@ static bool look_at_remote(struct dprint_server *server, struct block *block) {
     const uint64_t accesses = chip->accesses;
     const bool has_news = visit_unless_resting(server, block);
     const uint64_t cost_ns = device_now_ns(access->device) - start_ns;
-    if (chip->delay.status == DPRINT_OK) {
-        block->rest.visited_ns = access->now.device_ns;
-    }
     /* The others may have been held up by something else. */
     if (chip->accesses != accesses && (chip->fastest_visit_ns == 0 || cost_ns < chip->fastest_visit_ns)) {
         chip->fastest_visit_ns = cost_ns;
     }
     if (has_news) {
-        chip->active_ns = block->rest.news_ns = access->now.device_ns;
+        chip->printed_ns = block->rest.news_ns = access->now.device_ns;
     }
     return has_news;
 }
 
 bool block_look(struct dprint_server *server, struct block *block) {
-    if (!block_may_be_accessed(&server->access, block)) {
+    struct chip_access *access = &server->access;
+    if (!block_may_be_accessed(access, block)) {
         return false;
     }
-    return shares_queue(&server->access, block->core.chip) ? look_at_remote(server, block)
-                                                           : look_at_local(server, block);
+    const uint32_t work = work_of(block);
+    const bool has_news =
+        shares_queue(access, block->core.chip) ? look_at_remote(server, block) : visit_unless_resting(server, block);
+    struct served_chip *chip = &access->chips[block->core.chip];
+    if (chip->delay.status == DPRINT_OK) {
+        block->rest.visited_ns = access->now.device_ns;
+    }
+    if (has_news || work_of(block) != work) {
+        chip->active_ns = access->now.device_ns;
+    }
+    return has_news;
 }

@@ -20,5 +20,5 @@ void block_wake(struct block *block);
 /* Whether it is a place where an Ethernet core might have its block, and no RISC has been seen there. */
 bool block_is_vacant(const struct dprint_server *server, const struct block *block);
 
-/* Whether its chip is left alone while tt-metal loads the firmware. */
-bool block_is_held_back(const struct chip_access *access, const struct block *block);
+/* Whether tt-metal is loading its chip's firmware, so that no kernel runs there. */
+bool block_is_loading(const struct chip_access *access, const struct block *block);

@@ -105,6 +105,36 @@ Test(rest, on_a_quiet_chip_a_go_signal_is_seen_at_once_and_a_lone_kernel_within_
     rig_close(&rig);
 }
 
+Test(rest, a_quiet_remote_chip_gets_a_request_a_second_for_every_third_core) {
+    struct traffic traffic = {0};
+    struct rig rig = {.on_access = count, .context = &traffic};
+    const char *elf = serve(&rig, "n300");
+    rig.device->chips.items[1].is_remote = true;
+    run_for(&rig, 5 * NS_PER_SECOND);
+    traffic.remote_accesses = 0;
+    run_for(&rig, 3 * NS_PER_SECOND);
+    cr_expect_leq(traffic.remote_accesses, 64 + 3);
+
+    launch(&rig, CORE(1, 5, 5), elf);
+    stamp_cores(&rig, 2);
+    run_for(&rig, 1100 * NS_PER_MS);
+    cr_expect_str_eq(bytes_string(&rig.text), "awake\n");
+    rig_close(&rig);
+}
+
+Test(rest, while_its_firmware_loads_a_chip_is_visited_once_a_second_and_not_searched_for_hangs) {
+    struct traffic traffic = {0};
+    struct rig rig = {.on_access = count, .context = &traffic};
+    serve(&rig, "wormhole");
+    server_set_loading(rig.server, 0, true);
+    rig_run(&rig, 1);
+    traffic.aims = 0;
+    run_for(&rig, 1500 * NS_PER_MS);
+    cr_expect_eq(traffic.aims, server_block_count(rig.server));
+    cr_expect_not(server_read_block(rig.server, 0, &(struct core_report){0}));
+    rig_close(&rig);
+}
+
 Test(rest, a_kernel_that_has_come_and_gone_between_two_sweeps_is_seen) {
     struct rig rig = {.corner_only = true};
     const char *elf = serve(&rig, "wormhole");
