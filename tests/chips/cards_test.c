@@ -67,3 +67,32 @@ Test(cards, one_that_has_another_server_cannot_be_used_and_the_command_goes_on) 
     expect_result(exec_on("n150", "", "echo begun; flock lock-0-63 sh metal.sh begun 'echo went on' 5< node-0"), 1,
                   "begun\nwent on\n", "chip 0 cannot be used: it already has a print server");
 }
+
+/* The files are those that tt-metal starts each time that it opens its chips. */
+Test(cards, one_that_is_reset_under_a_living_process_is_opened_again_when_that_process_does) {
+    put_file("job.py", "import ctypes, os\n"
+                       "def run(text):\n"
+                       "    for log in b'inspector/mesh_workloads_log.yaml', b'watcher/kernel_names.txt':\n"
+                       "        ctypes.CDLL(None).fopen(b'generated/' + log, b'w')\n"
+                       "    os.system(f'sh metal.sh {text}')\n"
+                       "run('on')\n"
+                       "os.system('echo reset >> node-0; sed -i \"s/on {}/again {}/\" k.c')\n"
+                       "run('again')\n");
+    expect_result(exec_on("n150", "", "mkdir -p generated/inspector generated/watcher; " PYTHON " job.py 5< node-0"), 1,
+                  "0:0-0:BR: again 0\n0:0-0:BR: on 0\n", "chip 0 is lost, with any prints still on it: the board at");
+}
+
+Test(cards, a_hang_on_a_remote_chip_is_reported) {
+    put_kernel("k.c", "", "DPRINT(\"up\\n\"); while (get_chip_id() == 1) {}");
+    const struct result result =
+        exec_on("n300", "--hang-after 0.5 --on-hang stop", "sh metal.sh ^1: 'exec sleep 100' 5< node-0");
+    expect_result(result, 1, "0:0-0:BR: up\n1:0-0:BR: up\n", "hang: nothing has moved");
+    expect_has(result.err, " on chip 1\n");
+}
+
+Test(cards, a_failed_assertion_on_a_remote_chip_ends_the_command) {
+    put_kernel("k.c", "", "DPRINT_ASSERT(get_chip_id() != 1, \"it is remote\");");
+    const struct result result = exec_on("n300", "", "sh metal.sh never 5< node-0");
+    expect_failure(result, 1, "1:0-0:BR: halted by a failed assertion");
+    expect_has(result.out, "it is remote");
+}

@@ -214,6 +214,32 @@ Test(pcie, a_pause_of_the_host_or_a_jam_of_noc_0_costs_no_data) {
     dprint_device_close(device);
 }
 
+static bool keep_text(void *texts, const struct dprint_record *record, struct dprint_error *failure) {
+    char text[256];
+    (void)failure;
+    dprint_record_text(record, text, sizeof text);
+    bytes_append_string(texts, text);
+    return true;
+}
+
+Test(pcie, the_prints_of_a_kernel_that_has_jammed_noc_0_are_shown_and_so_is_the_jam) {
+    SCOPED(bytes) texts = {0};
+    const char *elf = build_kernel("k.c", "", "DPRINT(\"last words\\n\");");
+    model_start("n150");
+    struct dprint_device *device = open_cards(false, NULL);
+    const struct dprint_server_options options = {.size = sizeof options, .on_record = keep_text, .context = &texts};
+    struct dprint_server *server = dprint_server_create(device, &options, &error);
+    cr_assert(dprint_server_add_elf(server, elf, &error) && dprint_device_launch(device, FIRST_CORE, &elf, 1, &error));
+    dprint_device_advance(model.emulator);
+    model.nodes[0].health = NOC_0_HUNG;
+    dprint_server_poll(server, &error);
+    cr_expect(dprint_server_finish(server, &error));
+    expect_has(bytes_string(&texts), "last words");
+    expect_has(bytes_string(&texts), "NoC 0 of chip 0 is hung, so the chip is read over NoC 1");
+    dprint_server_destroy(server);
+    dprint_device_close(device);
+}
+
 Test(pcie, remote_chips_count_in_the_order_of_their_gateways_ids) {
     static const uint32_t gateways[] = {1, 0, 3, 2};
     model_start("t3000");
