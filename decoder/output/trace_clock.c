@@ -42,8 +42,10 @@ bool trace_clock_place(struct trace_clock *clock, const struct record *record, i
         }
         clock->sample = record->clock;
     }
-    if (clock->stretches.count == 0 &&
-        !VECTOR_PUSH(&clock->stretches, (struct stretch){.zero_us = zero_by_own_sample(record, start_ns)})) {
+    if (clock->stretches.count == 0) {
+        VECTOR_PUSH(&clock->stretches, (struct stretch){.zero_us = zero_by_own_sample(record, start_ns)});
+    }
+    if (clock->stretches.failed) {
         return false;
     }
     if (has_own_stamp(&record->view)) {

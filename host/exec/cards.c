@@ -127,8 +127,8 @@ static void begin_chips(struct cards *cards, const struct held_cards *held) {
 static struct held_cards *hold(struct cards *cards, pid_t process, node_vector *nodes) {
     struct held_cards held = {.process = process, .nodes = *nodes};
     struct dprint_error error;
-    if (!(VECTOR_RESERVE(&cards->held, cards->held.count + 1) || fail_memory(&error)) ||
-        !pcie_add(cards->service->device, nodes, &held.chips, &error)) {
+    const bool has_room = VECTOR_RESERVE(&cards->held, cards->held.count + 1) || fail_memory(&error);
+    if (!has_room || !pcie_add(cards->service->device, nodes, &held.chips, &error)) {
         fail_within(&error, "the cards of process %d cannot be served", process);
         server_notice(cards->service->server, DPRINT_RUN_FAILED, error.message);
         return NULL;
