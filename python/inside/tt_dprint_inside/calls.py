@@ -174,9 +174,11 @@ def follow(ttnn: Any) -> None:
     if os.path.isdir(tensors_folder):
         _record_tensors(ttnn)
     if os.path.isdir(checks_folder):
-        from tt_dprint_inside.memory import CallMemory
+        from tt_dprint_inside.memory import OBSERVERS, CallMemory
 
         _call_memory = CallMemory
+        for name, observer in OBSERVERS.items():
+            _observe(ttnn, name, observer)
 
 
 def synchronize() -> None:
