@@ -54,5 +54,7 @@ set_tests_properties(fuzz cases flood metal_build ring-model PROPERTIES COST 100
 if(TT_METALIUM_PREFIX)
   add_subdirectory(metal)
 endif()
+add_subdirectory(guest)
+set_tests_properties(guest PROPERTIES COST 200 TIMEOUT 3600)
 add_subdirectory(bench)
 add_dependencies(dprint-tests costs-c costs-cpp costs-mailbox size-0 size-1 size-11)

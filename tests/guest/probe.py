@@ -1,0 +1,36 @@
+"""Reads what board.c has counted on the cards' BARs."""
+
+import array
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+CARDS = 4
+WINDOWS = 256
+FIRST_WINDOW_MAPPING = 6  # the earlier kinds are whole BARs
+
+
+class Counts(NamedTuple):
+    bytes_read: int
+    aims: int
+    queue_requests: int
+
+    def since(self, earlier):
+        return Counts(*(now - then for now, then in zip(self, earlier, strict=True)))
+
+
+def counts(windows=range(WINDOWS)):
+    """Sums over all cards."""
+    with open("counts", "rb") as file:
+        words = array.array("Q", file.read())
+    fields = len(Counts._fields)
+    starts = [(card * WINDOWS + window) * fields for card in range(CARDS) for window in windows]
+    return Counts(*(sum(words[start + field] for start in starts) for field in range(fields)))
+
+
+def server_windows():
+    """The windows of a Wormhole that tt-dprint has mapped. The driver's offset tells their place in BAR0."""
+    maps = Path(f"/proc/{os.environ['TT_DPRINT_SERVER']}/maps").read_text()
+    offsets = [divmod(int(offset, 16), 1 << 36) for offset in re.findall(r"rw-s (\w+) .*/dev/tenstorrent/", maps)]
+    return {place >> 20 for kind, place in offsets if kind >= FIRST_WINDOW_MAPPING}
