@@ -58,6 +58,8 @@
          "\\2, " wanted)
 #define PLAIN_LOOP(kind, files, name, condition) \
     DPRINT_WAIT_##kind, NEW_TREE, files, IN_FILE(name, WHILE(condition), "DPRINT_HOOK_WAIT_(" #kind ", 0, 0, ", ")")
+#define FINAL_LOOP(kind, files, name, condition) \
+    DPRINT_WAIT_##kind, NEW_TREE, files, IN_FILE(name, "(" WHILE(condition) ")", "DPRINT_HOOK_STALL_(" #kind "); ", "")
 #define STALL(kind, files, function) \
     DPRINT_WAIT_##kind, NEW_TREE, files, AT_START(function, "DPRINT_HOOK_STALL_(" #kind ")")
 #define POLL(kind, files, function) \
@@ -141,8 +143,8 @@ const struct patch patch_table[] = {
     {REMOTE_LOOP(REMOTE_ROOM, "remote_cb_reserve_back")},
     {DPRINT_WAIT_FABRIC, ANY_TREE, FABRIC_SENDER, AT_START("wait_for_empty_write_slot", "DPRINT_HOOK_STALL_(FABRIC)")},
     {STALL(FABRIC, MUX_SENDER, "wait_for_empty_write_slot"), OPTIONAL},
-    {PLAIN_LOOP(FABRIC_CLOSE, FABRIC_SENDER, "close_finish", "\\*this->worker_teardown_addr != 1")},
-    {PLAIN_LOOP(FABRIC_CLOSE, MUX_SENDER, "close", "\\*teardown_ptr != 1"), OPTIONAL},
+    {FINAL_LOOP(FABRIC_CLOSE, FABRIC_SENDER, "close_finish", "\\*this->worker_teardown_addr != 1")},
+    {FINAL_LOOP(FABRIC_CLOSE, MUX_SENDER, "close", "\\*teardown_ptr != 1"), OPTIONAL},
     {STALL(FABRIC_READY, MUX_INTERFACE, "wait_for_fabric_endpoint_ready")},
     {POLL(FABRIC_READY, MUX_INTERFACE, "wait_for_fabric_endpoint_ready")},
     {STALL(FABRIC_READY, MUX_SENDER, "wait_until_ready_blocking"), OPTIONAL},
