@@ -93,18 +93,6 @@ bool elf_find_call(Elf *elf, uint32_t address, uint32_t ra, struct call *call) {
     return calls == 1 || likely_calls == 1;
 }
 
-void elf_list_callees(Elf *elf, uint32_t address, address_vector *callees) {
-    size_t section = 0;
-    const struct function caller = find_function(elf, address, &section);
-    const struct code code = caller.size != 0 ? code_of(elf, section) : (struct code){0};
-    for (uint32_t at = caller.start; function_holds(caller, at) && at - code.start < code.size; at += 4) {
-        const uint32_t target = target_of(code, at);
-        if (target != 0 && !function_holds(caller, target)) {
-            VECTOR_PUSH(callees, target);
-        }
-    }
-}
-
 uint32_t elf_next_call(Elf *elf, uint32_t address, uint32_t after) {
     size_t section = 0;
     const struct function callee = find_function(elf, address, &section);

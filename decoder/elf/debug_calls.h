@@ -6,8 +6,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "util/vector.h"
-
 struct call {
     uint32_t address; /* of the jump */
     bool is_tail;     /* it left `ra` alone, so `ra` still tells who called the caller */
@@ -18,11 +16,6 @@ struct call {
  * only if it follows a call of that function. Returns false unless just one call is possible.
  */
 bool elf_find_call(Elf *elf, uint32_t address, uint32_t ra, struct call *call);
-
-typedef VECTOR(uint32_t) address_vector;
-
-/* Appends where each direct call in the function around `address` goes, and each jump that leaves it. */
-void elf_list_callees(Elf *elf, uint32_t address, address_vector *callees);
 
 /* The address of the next call of that function behind `after`, which starts as zero. Zero after the last. */
 uint32_t elf_next_call(Elf *elf, uint32_t address, uint32_t after);
