@@ -389,6 +389,9 @@ bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_recor
         return record->type != DPRINT_RECORD_TENSOR || keeps_tensor(filter, record);
     }
     if (!keeps_source(filter, record->source)) {
+        if (filter_names_ops(filter)) {
+            keeps_op(filter, record); /* for filter_unmatched_op() */
+        }
         return false;
     }
     /* A gap has the launch of the print before it, and may reach into any later one. */

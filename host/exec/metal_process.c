@@ -1,5 +1,6 @@
 #include "host/exec/metal_process.h"
 
+#include "decoder/output/filter.h"
 #include "util/file.h"
 #include "util/processes.h"
 
@@ -98,10 +99,10 @@ void metal_process_name_op(struct metal_process *process, uint32_t op, struct dp
 }
 
 void metal_process_name_unseen_ops(struct metal_process *process, struct service *service) {
-    const uint32_t end =
-        (service->options->capture != NULL || service->show.wants_launches) && !service->server_has_finished
-            ? op_names_end(&process->names)
-            : 0;
+    /* A name in --op has not been mistyped if its op has only printed nothing. */
+    const bool are_wanted =
+        service->options->capture != NULL || service->show.wants_launches || filter_names_ops(service->show.filter);
+    const uint32_t end = are_wanted && !service->server_has_finished ? op_names_end(&process->names) : 0;
     for (uint32_t id = 1; id < end; id++) {
         if ((id >= process->named_ops.count || !process->named_ops.items[id]) &&
             op_names_find_plain(&process->names, id) != NULL) {

@@ -43,7 +43,7 @@ void metal_process_begin(struct metal_process *process, uint64_t chips, const ch
 /* Gives the server the op's name, call and label. */
 void metal_process_name_op(struct metal_process *process, uint32_t op, struct dprint_server *server);
 
-/* Gives the server the ops that it has not met, if it records launches. Call it when no more can run. */
+/* Gives the server the ops that it has not met, where an output needs them. Call it when no more can run. */
 void metal_process_name_unseen_ops(struct metal_process *process, struct service *service);
 
 /* Notes that the ops before this one were not read, as far as the process has said nothing of them. */

@@ -138,6 +138,7 @@ Test(ops, filters_take_ids_and_names_as_people_type_them, .init = write_capture)
                                "*[str(x['op']) + x['risc'] for x in r if x['type'] == 'launch']"),
                          cases[i].launches);
     }
+    expect_lacks(sh("tt-dprint decode --op add --core 5,5 c.dplog").err, "no op that matches");
     expect_failure(sh("tt-dprint decode --kernel ' ' c.dplog"), 2, "--kernel needs the name of a kernel");
 }
 
