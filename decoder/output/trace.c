@@ -1,5 +1,6 @@
 /* The Chrome trace format, which Perfetto opens: a process for each chip, and in it a track for each RISC. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "decoder/arch/arch.h"
@@ -198,7 +199,8 @@ static void append_failure(struct output *output, const struct record *record) {
     object_set_op_and_kernel(&details, &record->view);
     json_t *event = json_pack("{s:s, s:s, s:s, s:o, s:o}", "ph", "i", "s", "g", "cat", category, "name",
                               trace_name_of(bytes_string(&output->text)), "args", details);
-    trace_place(output, event, 1, FIRST_OPS_TRACK, trace_host_time_us(state, dprint_record_time_ns(&record->view)));
+    const double time_us = trace_host_time_us(state, dprint_record_time_ns(&record->view));
+    trace_place(output, event, 1, FIRST_OPS_TRACK, fmax(time_us, trace_open_op_begin_us(state, record)));
 }
 
 static bool say_hidden_launches(struct output *output, struct dprint_error *error) {

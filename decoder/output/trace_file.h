@@ -55,3 +55,6 @@ double trace_open_duration_us(const struct trace_state *state, double begin_us, 
 
 /* Appends the tracks of ops and marks, once all launches are known. */
 bool trace_append_ops(struct output *output, struct dprint_error *error);
+
+/* When the record's op began, if that has not ended; or else zero. On a simulator, it may seem to follow its hang. */
+double trace_open_op_begin_us(const struct trace_state *state, const struct record *record);

@@ -158,3 +158,15 @@ bool trace_append_ops(struct output *output, struct dprint_error *error) {
     }
     return append_ops_without_launch(output, error);
 }
+
+double trace_open_op_begin_us(const struct trace_state *state, const struct record *record) {
+    const struct op_key key = op_key_on_all_chips(op_key_of(&record->view));
+    double latest_us = 0;
+    MAP_FOR(const struct timed_op, op, &state->runs.ops) {
+        const struct ordered_run last = {op, op->runs.count != 0 ? &op->runs.items[op->runs.count - 1] : NULL};
+        if (last.run != NULL && last.run->has_open_launch && op_keys_equal(op_key_on_all_chips(op->key), key)) {
+            latest_us = fmax(latest_us, begin_us(&last));
+        }
+    }
+    return latest_us;
+}

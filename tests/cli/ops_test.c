@@ -159,7 +159,7 @@ Test(ops, a_trace_has_a_slice_for_each_launch_op_and_mark_and_shows_the_hang, .i
            "    if 'cat' in e: print(e['cat'], e['ts'], e.get('dur'), e['name'][:24], sep='|')\""),
         "launch|1.0|0.5|reader_unary, op 7 (Add)\nlaunch|1.0|2.0|writer_unary, op 7 (Add)\n"
         "launch without an end|5.0|0.0|writer_unary, op 9 (ttnn\nlost|5.0|None|[2 launches lost]\n"
-        "mark|5.0|0.0|layer\nop|1.0|2.0|Add, op 7\nop without an end|5.0|0.0|op 9\nhang|0.0|None|hang: op 9\n");
+        "mark|5.0|0.0|layer\nop|1.0|2.0|Add, op 7\nop without an end|5.0|0.0|op 9\nhang|5.0|None|hang: op 9\n");
 }
 
 /* Two cores, each with one RISC, on a clock of 1 GHz. */
