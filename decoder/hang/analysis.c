@@ -183,6 +183,8 @@ static int weight_of(enum hang_reason reason) {
     case HANG_NO_PROGRESS:
     case HANG_POLLING:
         return 1;
+    case HANG_NONE:
+        return -1;
     default:
         return 0;
     }

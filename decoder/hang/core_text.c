@@ -12,8 +12,33 @@
 #define MAX_OTHER_PLACES 4u
 #define MAX_WORKING_KERNELS 8u
 
-static bool is_shown(const struct hang_risc *risc, bool only_failed) {
-    return !only_failed || risc->state == RISC_FAILED;
+/* While a buffer holds one compute RISC, the others stop somewhere behind it, and their places say nothing. */
+static bool only_follows(const struct snapshot *snapshot, const struct hang_risc *risc) {
+    SCOPED(suppliers) suppliers = {0};
+    if (risc_may_await_coprocessor(risc) && risc->last_print == NULL) {
+        find_suppliers(snapshot, risc, &suppliers);
+    }
+    return suppliers.riscs.count != 0;
+}
+
+static bool is_shown(const struct snapshot *snapshot, const struct hang_risc *risc, bool only_failed) {
+    return only_failed ? risc->state == RISC_FAILED : !only_follows(snapshot, risc);
+}
+
+static void append_followers(struct bytes *out, const struct snapshot *snapshot, const struct hang_core *core) {
+    SCOPED_MEMORY risc_vector followers = {0};
+    for (uint32_t i = 0; i < core->risc_count; i++) {
+        if (only_follows(snapshot, core_risc(snapshot, core, i))) {
+            VECTOR_PUSH(&followers, core_risc(snapshot, core, i));
+        }
+    }
+    for (size_t i = 0; i < followers.count; i++) {
+        bytes_printf(out, "%s%s", i == 0 ? "\n    " : list_separator(i, followers.count), followers.items[i]->name);
+    }
+    if (followers.count != 0) {
+        bytes_printf(out, " %s not finished, and %s for no buffer", followers.count == 1 ? "has" : "have",
+                     followers.count == 1 ? "waits" : "wait");
+    }
 }
 
 static int widest_line(const struct snapshot *snapshot, const struct hang_core *core, bool only_failed) {
@@ -22,7 +47,7 @@ static int widest_line(const struct snapshot *snapshot, const struct hang_core *
     for (uint32_t i = 0; i < core->risc_count; i++) {
         line.size = 0;
         risc_append_line(&line, core_risc(snapshot, core, i));
-        if (is_shown(core_risc(snapshot, core, i), only_failed) && line.size <= MAX_ALIGNED_BYTES) {
+        if (is_shown(snapshot, core_risc(snapshot, core, i), only_failed) && line.size <= MAX_ALIGNED_BYTES) {
             widest = max_u64(widest, line.size);
         }
     }
@@ -55,13 +80,16 @@ void group_append_riscs(struct bytes *out, const struct snapshot *snapshot, cons
     bytes_append_char(out, ':');
     for (uint32_t i = 0; i < core->risc_count; i++) {
         const struct hang_risc *risc = core_risc(snapshot, core, i);
-        if (is_shown(risc, only_failed)) {
+        if (is_shown(snapshot, risc, only_failed)) {
             line.size = 0;
             risc_append_line(&line, risc);
             bytes_printf(out, "\n    %-3s  %-*s  ", risc->name, width, bytes_string(&line));
             risc_append_activity(out, snapshot, group, i);
             append_last_print(out, risc, group, naming);
         }
+    }
+    if (!only_failed) {
+        append_followers(out, snapshot, core);
     }
 }
 

@@ -19,6 +19,7 @@ static const char *const reason_names[LAST_HANG_REASON + 1] = {
     [HANG_POLLING] = "polling",
     [HANG_OVERDUE] = "overdue",
     [HANG_SIMULATOR_STOPPED] = "simulator_stopped",
+    [HANG_NONE] = "none",
 };
 
 enum hang_reason hang_reason_named(const char *name) {

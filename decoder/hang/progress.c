@@ -92,7 +92,7 @@ static void find_among(const struct snapshot *snapshot, const risc_vector *like,
     VECTOR_FOR(risc, like) {
         last = lead_over(snapshot, *risc, last) < 0 ? *risc : last;
     }
-    *laggards = (struct laggards){.risc = last, .lead = INT64_MAX};
+    *laggards = (struct laggards){.lead = INT64_MAX};
     VECTOR_FOR(risc, like) {
         const int64_t lead = lead_over(snapshot, *risc, last);
         if (lead <= 0) {

@@ -34,10 +34,9 @@ enum standing chip_standing(const struct snapshot *snapshot, const struct hang_c
 
 /* The few cores of an op that have moved the fewest pages. It starts zeroed. */
 struct laggards {
-    struct group group;           /* empty if the cores have come equally far, or if most are behind */
-    const struct hang_risc *risc; /* whose pushes and pops tell so */
-    size_t others;                /* cores that run its kernel, and have come further */
-    int64_t lead;                 /* in pages, of the nearest of them */
+    struct group group; /* empty if the cores have come equally far, or if most are behind */
+    size_t others;      /* cores that run the same kernel, and have come further */
+    int64_t lead;       /* in pages, of the nearest of them */
 };
 
 void laggards_find(const struct snapshot *snapshot, const struct hang_core *op, struct laggards *laggards);

@@ -87,6 +87,17 @@ static void tell_near(const struct telling *telling, struct signallers *signalle
     tell(telling, ".\n");
 }
 
+/* Whether the op's signals over the fabric are named like the waits for them, so that a name says something. */
+static bool names_are_alike(const struct telling *telling) {
+    VECTOR_FOR(risc, &telling->snapshot->riscs) {
+        if (risc->kernel != NULL && cores_share_op(risc_core(telling->snapshot, risc), telling->core) &&
+            kernel_has_named_use(risc->kernel, DPRINT_USE_FABRIC_SIGNAL, telling->risc->place.subject)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* If each of their signals over the fabric has a name, and none has the sought one: one of those names. */
 static const char *find_other_name(const risc_vector *riscs, const char *sought) {
     const char *other = NULL;
@@ -119,7 +130,7 @@ static void tell_sources(const struct telling *telling, struct signallers *signa
         tell(telling, "Over the fabric, the signal can come from ");
         tell_candidates(telling, &signallers->far, DPRINT_USE_FABRIC_SIGNAL);
         tell(telling, ".\n");
-        if (other_name != NULL) {
+        if (other_name != NULL && names_are_alike(telling)) {
             tell(telling, "As they were compiled, those kernels signal ");
             utf8_append_printable(telling->out, other_name);
             tell(telling, ", and nothing that is called ");
@@ -137,19 +148,9 @@ static void tell_sources(const struct telling *telling, struct signallers *signa
     }
 }
 
-static bool has_reset(const struct hang_risc *risc) {
-    VECTOR_FOR(use, &risc->kernel->uses) {
-        if (use->kind == DPRINT_USE_LOCAL_SIGNAL &&
-            (use->subject == NULL || risc->place.subject == NULL || names_agree(use->subject, risc->place.subject))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void tell_resets(const struct telling *telling) {
     const struct hang_risc *risc = telling->risc;
-    if (risc->kernel != NULL && has_reset(risc)) {
+    if (risc->kernel != NULL && kernel_may_reset(risc->kernel, risc->place.subject)) {
         bytes_printf(telling->out, "%s itself resets %s at ", risc->name,
                      risc->place.subject != NULL ? "it" : "a semaphore");
         risc_append_uses(telling->out, risc,
@@ -194,10 +195,9 @@ static void tell_lag(const struct telling *telling) {
     const bool is_one = laggards.group.cores.count == 1;
     group_append_cores(telling->out, &laggards.group, telling->naming);
     capitalize(telling->out, start);
-    bytes_printf(telling->out, " %s behind: %s has moved at least ", is_one ? "is" : "are", laggards.risc->name);
+    bytes_printf(telling->out, " %s moved at least ", is_one ? "is behind: it has" : "are behind: they have");
     append_count(telling->out, (struct value_range){laggards.lead, laggards.lead}, "page");
-    bytes_printf(telling->out, " fewer there than on the other %zu core%s.\n", laggards.others,
-                 plural(laggards.others));
+    bytes_printf(telling->out, " fewer than the other %zu core%s.\n", laggards.others, plural(laggards.others));
 }
 
 static void tell_silent_core(const struct telling *telling, const struct hang_core *silent) {

@@ -14,7 +14,7 @@ int64_t wait_shortfall(const struct hang_wait *wait) {
     return wait->is_counted && wait->present < wait->wanted ? wait->wanted - wait->present : 0;
 }
 
-static bool has_named_use(const struct kernel_facts *kernel, enum dprint_wait_kind kind, const char *name) {
+bool kernel_has_named_use(const struct kernel_facts *kernel, enum dprint_wait_kind kind, const char *name) {
     VECTOR_FOR(use, &kernel->uses) {
         if (use->kind == kind && names_agree(use->subject, name)) {
             return true;
@@ -69,7 +69,8 @@ static bool has_sent(const struct snapshot *snapshot, const struct hang_risc *ot
 static bool is_other_side(const struct snapshot *snapshot, const struct hang_risc *other,
                           const struct hang_risc *waiter) {
     (void)snapshot;
-    return !riscs_share_kernel(other, waiter) || has_named_use(other->kernel, DPRINT_USE_SIGNAL, waiter->place.subject);
+    return !riscs_share_kernel(other, waiter) ||
+           kernel_has_named_use(other->kernel, DPRINT_USE_SIGNAL, waiter->place.subject);
 }
 
 static bool is_on_other_chip(const struct snapshot *snapshot, const struct hang_risc *other,
@@ -81,7 +82,7 @@ static bool is_on_other_chip(const struct snapshot *snapshot, const struct hang_
 static bool may_come_by_fabric(const struct signallers *signallers, const struct hang_risc *waiter) {
     VECTOR_FOR(risc, &signallers->far) {
         if (waiter->wait.semaphore == NO_SEMAPHORE_ID || signallers->near.count == 0 ||
-            has_named_use((*risc)->kernel, DPRINT_USE_FABRIC_SIGNAL, waiter->place.subject)) {
+            kernel_has_named_use((*risc)->kernel, DPRINT_USE_FABRIC_SIGNAL, waiter->place.subject)) {
             return true;
         }
     }
@@ -207,16 +208,35 @@ const struct hang_core *find_silent_core(const struct snapshot *snapshot, const 
     return NULL;
 }
 
+bool kernel_may_reset(const struct kernel_facts *kernel, const char *name) {
+    VECTOR_FOR(use, &kernel->uses) {
+        if (use->kind == DPRINT_USE_LOCAL_SIGNAL &&
+            (name == NULL || use->subject == NULL || names_agree(use->subject, name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A core that runs the waiter's kernel has the semaphore for the same purpose, unless it waits for another. */
+static bool explains_value(const struct snapshot *snapshot, const struct hang_risc *risc,
+                           const struct hang_risc *waiter) {
+    const bool awaits_one = risc->state == RISC_WAITING && wait_is_for_semaphore(&risc->wait);
+    if (awaits_one && risc->wait.key == waiter->wait.key) {
+        return true;
+    }
+    /* A multicast of a semaphore sends the sender's own copy. */
+    return cores_share_op(risc_core(snapshot, risc), risc_core(snapshot, waiter)) &&
+           (risc->kernel == NULL || risc->kernel->multicasts || kernel_may_reset(risc->kernel, waiter->place.subject) ||
+            (!awaits_one && riscs_share_kernel(risc, waiter)));
+}
+
 static bool uses_semaphore(const struct snapshot *snapshot, const struct hang_word *word,
                            const struct hang_risc *waiter) {
-    const struct hang_core *own = risc_core(snapshot, waiter);
     VECTOR_FOR(risc, &snapshot->riscs) {
         const struct hang_core *core = risc_core(snapshot, risc);
-        if (core->core.x == word->x && core->core.y == word->y && cores_share_chip(core, own) &&
-            (risc->state == RISC_WAITING && wait_is_for_semaphore(&risc->wait)
-                 ? risc->wait.key == word->address
-                 : cores_share_op(core, own) && riscs_share_kernel(risc, waiter))) {
+        if (core->core.x == word->x && core->core.y == word->y && cores_share_chip(core, risc_core(snapshot, waiter)) &&
+            explains_value(snapshot, risc, waiter)) {
             return true;
         }
     }

@@ -27,6 +27,11 @@ bool signallers_have_finished(const struct signallers *signallers);
 /* Whether one of the kernel's names contains the other, as `done_address` does `done`. Either may be null. */
 bool names_agree(const char *a, const char *b);
 
+bool kernel_has_named_use(const struct kernel_facts *kernel, enum dprint_wait_kind kind, const char *name);
+
+/* Whether it sets a semaphore of its own core that may be the one of this name, which may be null. */
+bool kernel_may_reset(const struct kernel_facts *kernel, const char *name);
+
 /* What the waiter lacks, or zero if its value is past the wanted one or was not read. */
 int64_t wait_shortfall(const struct hang_wait *wait);
 

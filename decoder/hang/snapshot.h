@@ -201,8 +201,9 @@ enum hang_reason {
     HANG_POLLING, /* kernels have only polled */
     HANG_OVERDUE, /* an op has not ended, while other work goes on */
     HANG_SIMULATOR_STOPPED,
+    HANG_NONE, /* in a report for several captures: this one has no hang at that point */
 };
-#define LAST_HANG_REASON HANG_SIMULATOR_STOPPED
+#define LAST_HANG_REASON HANG_NONE
 
 /* Why one rank's server read its chips. */
 struct hang_rank {

@@ -66,6 +66,7 @@ static void append_occasion(struct bytes *out, struct occasion occasion) {
         [HANG_DUMP] = "at this moment",
         [HANG_POLLING] = "hang",
         [HANG_OVERDUE] = "overdue",
+        [HANG_NONE] = "report",
     };
     if (occasion.reason == HANG_SIMULATOR_STOPPED) {
         bytes_append_string(out, "the simulator stopped");
@@ -129,7 +130,11 @@ static void append_headline(const struct page *page, struct occasion leading) {
 static void append_other_reasons(const struct page *page, enum hang_reason leading) {
     for (enum hang_reason reason = HANG_OTHER; reason <= LAST_HANG_REASON; reason++) {
         const struct occasion other = occasion_of(page->snapshot, reason);
-        if (other.rank_count != 0 && reason != leading && reason != HANG_ASSERTION) {
+        if (other.rank_count != 0 && reason == HANG_NONE) {
+            bytes_append_string(page->out, "\n  No hang was seen");
+            append_ranks(page->out, page->snapshot, other);
+            bytes_append_string(page->out, ", where the chips were idle or at work.");
+        } else if (other.rank_count != 0 && reason != leading && reason != HANG_ASSERTION) {
             bytes_append_string(page->out, "\n  Also, ");
             append_occasion(page->out, other);
             append_ranks(page->out, page->snapshot, other);
@@ -327,7 +332,7 @@ void report_append_text(struct bytes *out, const struct snapshot *snapshot, bool
     if (failures.count != 0) {
         append_assertion(&page, &failures);
     }
-    if (leading == NULL) {
+    if (leading == NULL || (leading->reason == HANG_NONE && failures.count != 0)) {
         return;
     }
     verdict_make(&page.verdict, snapshot, with_ranks);

@@ -53,6 +53,9 @@ const struct record *hangs_report(struct hangs *hangs) {
             return NULL;
         }
     }
+    VECTOR_FOR(rank, &hangs->other_ranks) {
+        VECTOR_PUSH(&snapshot.ranks, (struct hang_rank){.rank = *rank, .reason = HANG_NONE});
+    }
     hangs->report = *parts.items[0];
     VECTOR_FOR(part, &parts) {
         set_members(&hangs->report, *part, find_leading_rank(&snapshot, true)->rank);
@@ -65,5 +68,6 @@ void hangs_free(struct hangs *hangs) {
         free(*record);
     }
     VECTOR_FREE(&hangs->latest);
+    VECTOR_FREE(&hangs->other_ranks);
     hang_contents_free(&hangs->contents);
 }

@@ -6,6 +6,7 @@
 /* It starts zeroed. */
 struct hangs {
     VECTOR(struct record *) latest; /* by capture: a copy of its hang, or null if its kernels are not known to stand */
+    VECTOR(uint32_t) other_ranks;   /* of the captures that have none. The caller lists them before each report */
     bool has_news;                  /* one of them is in no report yet */
     struct record report;
     struct hang_contents contents;

@@ -31,6 +31,11 @@ static bool is_library(const struct hang_kernel *kernel, const char *file) {
     return strcmp(file, kernel->facts.source) != 0 && (is_ours(file) || contains_any(file, folders));
 }
 
+static bool keeps_own_counters(const char *file) {
+    return contains_any(file, (const char *const[]){FABRIC_FOLDER, "/socket_api.h", "/prefetcher_pipe.h",
+                                                    "/cross_node_dfb.h", "/remote_circular_buffer", NULL});
+}
+
 /* An object's method says less than the free function that it calls: `wait`, against `noc_semaphore_wait`. */
 static bool names_its_subject(const char *function) {
     return strncmp(function, "noc_", strlen("noc_")) == 0 || strncmp(function, "remote_cb_", strlen("remote_cb_")) == 0;
@@ -40,8 +45,8 @@ static bool names_its_subject(const char *function) {
 struct trace {
     struct hang_kernel *kernel;
     struct place place;
-    const char *called; /* the function that the place's first line calls, or null */
-    bool is_in_fabric;  /* it has come through the fabric's own code */
+    const char *called;  /* the function that the place's first line calls, or null */
+    bool is_in_protocol; /* it has come through a file that keeps its own counters */
     struct frame inner;
 };
 
@@ -58,7 +63,7 @@ static void add_frame(struct trace *trace, const struct frame *frame) {
         place->lines[place->line_count - 1] = line;
         return;
     }
-    trace->is_in_fabric |= strstr(frame->file, FABRIC_FOLDER) != NULL;
+    trace->is_in_protocol |= keeps_own_counters(frame->file);
     bool is_better = place->call == NULL || !names_its_subject(place->call) || names_its_subject(frame->function);
     if (place->line_count == 0 && frame->function[0] != 0) {
         trace->called = frame->function;
@@ -124,8 +129,8 @@ void place_find(struct place *place, struct hang_kernel *kernel, uint32_t addres
 
 static void add_use(struct trace *trace, const struct dprint_wait_site *entry) {
     struct kernel_facts *facts = &trace->kernel->facts;
-    if (entry->kind == DPRINT_USE_SIGNAL && trace->is_in_fabric) {
-        return; /* it goes to a router or a mux, and is none for a kernel's semaphore */
+    if (entry->kind == DPRINT_USE_SIGNAL && trace->is_in_protocol) {
+        return; /* it goes to a router or a buffer's other end, and is none for a kernel's semaphore */
     }
     const struct source_call call = read_call(trace);
     const struct place *place = &trace->place;
@@ -190,7 +195,7 @@ void place_find_uses(struct hang_kernel *kernel) {
         struct trace trace = {.kernel = kernel};
         if (entry->kind == DPRINT_USE_SIGNAL && entry->distance != LOCATED) {
             follow_calls(&trace, entry->address, 0);
-            kernel->facts.signals |= !trace.is_in_fabric;
+            kernel->facts.signals |= !trace.is_in_protocol;
         }
     }
     VECTOR_FREE(&kernel->use_entries);

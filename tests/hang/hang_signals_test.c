@@ -50,7 +50,7 @@ static void put_rows(uint32_t pushed_in_row_1) {
 Test(hang_signals, the_core_that_has_come_least_far_leads_with_its_own_resets) {
     put_rows(4);
     core_of(2, 1)->buffers[0].pushed = UINT16_MAX; /* the others' counters have wrapped */
-    expect_cause("Core 2,1 is behind: NC has moved at least 5 pages fewer there than on the other 8 cores.\n"
+    expect_cause("Core 2,1 is behind: it has moved at least 5 pages fewer than the other 8 cores.\n"
                  "  On core 2,1, NC waits at receiver.cpp:12 for semaphore 2 (valid) to be 1; it is 0.\n"
                  "  Its own latest signal went to a core that can signal back: sender.cpp:24 on NC of core 0,1, which "
                  "waits at line 20 for semaphore 1 (ready).\n"
@@ -94,6 +94,14 @@ Test(hang_signals, a_signal_on_a_core_that_does_not_use_the_semaphore_is_shown_i
     VECTOR_PUSH(&snapshot.words, (struct hang_word){.x = 1, .address = READY, .value = 1});
     expect_has(report(), "On core 1,0, where nobody waits for it, that semaphore holds the 1 that is missing.");
     VECTOR_PUSH(&snapshot.words, (struct hang_word){.x = 2, .address = READY, .value = 1});
+    expect_lacks(report(), "wrong core");
+}
+
+Test(hang_signals, the_value_that_a_sender_multicasts_is_no_stray_signal) {
+    put_rows(8);
+    core_of(2, 1)->buffers[0].pushed = 4;
+    VECTOR_PUSH(&snapshot.words, (struct hang_word){.y = 1, .address = VALID, .value = 1});
+    expect_cause("Core 2,1 is behind");
     expect_lacks(report(), "wrong core");
 }
 

@@ -76,6 +76,8 @@ Test(ranks, the_one_rank_that_hangs_is_named) {
     end_capture();
     write_hung_rank("1", 1, 6, HANG_NO_PROGRESS, 30);
     expect_failure(sh("tt-dprint decode 0 1"), 0, "in op 12 (Add) on chip 0 of rank 1\n  On core 0,0, ");
+    expect_failure(sh("tt-dprint decode 0 1"), 0,
+                   "\n  No hang was seen on rank 0, where the chips were idle or at work.\n");
     expect_failure(sh("tt-dprint decode 1"), 0, "in op 12 (Add) on chip 0\n  On core 0,0, ");
 }
 

@@ -37,8 +37,7 @@ Test(report, the_cause_comes_first_and_what_follows_from_it_gets_no_sentence) {
         "    NC   reader.cpp     has finished\n"
         "    TR0  compute.cpp:7  waits in cb_wait_front for 2 filled pages of CB 0 (cb_in), which has 1 filled and 1 "
         "free\n"
-        "    TR1  compute.cpp    is in no known wait, so it is running or the co-processor holds it\n"
-        "    TR2  compute.cpp    has returned, and waits for the co-processor\n"
+        "    TR1 and TR2 have not finished, and wait for no buffer\n"
         "  1 of the op's 2 cores has finished.\n");
 }
 
@@ -122,6 +121,7 @@ Test(report, a_packer_whose_pushes_are_queued_does_not_blame_its_consumer) {
     put_wait(DPRINT_TRISC0, &unpacker, 7, pages(0, 1));
     put_wait(DPRINT_TRISC2, &packer, 8, room(16, 1));
     expect_cause("On core 0,0, TR0 waits at compute.cpp:7 for 1 page of CB 0, but no kernel there pushes to it.");
+    snapshot.riscs.items[1].state = RISC_FINISHED;
     expect_has(report(), "for 1 free page of CB 16, behind its own pushes in the co-processor's queue");
 }
 
