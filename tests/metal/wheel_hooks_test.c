@@ -90,6 +90,43 @@ static void check_dataflow(const char *chip, const char *risc) {
     cr_expect(facts->unmarked_waits == 0 && facts->unlisted_uses == 0);
 }
 
+static const struct kernel_use *find_use(const struct hang_kernel *kernel, uint32_t kind, const char *comment) {
+    VECTOR_FOR(use, &kernel->facts.uses) {
+        if (use->kind == kind && use->line.line == line_of(kernel->facts.source, comment)) {
+            return use;
+        }
+    }
+    cr_assert_fail("no use for the line `%s`", comment);
+    return NULL;
+}
+
+static void check_remote(const char *chip) {
+    static const struct {
+        const char *comment;
+        uint32_t kind;
+    } waits[] = {
+        {"close", DPRINT_WAIT_FABRIC_CLOSE},      {"ready", DPRINT_WAIT_FABRIC_READY},
+        {"pool", DPRINT_WAIT_HEADER_POOL},        {"socket pages", DPRINT_WAIT_SOCKET_PAGES},
+        {"socket room", DPRINT_WAIT_SOCKET_ROOM}, {"socket barrier", DPRINT_WAIT_SOCKET_ROOM},
+        {"pipe pages", DPRINT_WAIT_PIPE_PAGES},   {"pipe room", DPRINT_WAIT_PIPE_ROOM},
+        {"node pages", DPRINT_WAIT_PIPE_PAGES},   {"node room", DPRINT_WAIT_PIPE_ROOM},
+        {"node barrier", DPRINT_WAIT_PIPE_ROOM},
+    };
+    use_source("remote.cpp");
+    struct hang_kernel *kernel = build(chip, "", "brisc", "");
+    for (size_t i = 0; i < COUNT_OF(waits); i++) {
+        expect_mark(kernel, waits[i].comment, waits[i].kind, 0, 0);
+    }
+    expect_mark(kernel, "remote barrier", DPRINT_WAIT_REMOTE_ROOM, 31, 0);
+    cr_expect(kernel->facts.unmarked_waits == 0 && kernel->facts.unlisted_uses == 0);
+    place_find_uses(kernel);
+    find_use(kernel, DPRINT_USE_FABRIC_SIGNAL, "fabric signal");
+    find_use(kernel, DPRINT_USE_MULTICAST, "multicast");
+    find_use(kernel, DPRINT_USE_MUX_END, "end");
+    cr_expect_str_eq(find_use(kernel, DPRINT_USE_LOCAL_SIGNAL, "reset")->subject, "done_sem");
+    cr_expect_not(kernel->facts.signals, "neither a subtraction nor a word for a router is a signal");
+}
+
 static void check_compute(const char *chip) {
     use_source("compute.cpp");
     struct hang_kernel *kernel = build(chip, "", "trisc0", "-DENABLE_LLK_ASSERT -DENABLE_LLK_ASSERT_ONLY");
@@ -111,11 +148,13 @@ static void check_compute(const char *chip) {
 /* A patch that does not match gives a warning, on which these tests fail. */
 Test(wheel_hooks, every_hook_is_there_on_wormhole) {
     check_dataflow("wormhole", "ncrisc");
+    check_remote("wormhole");
     check_compute("wormhole");
 }
 
 Test(wheel_hooks, every_hook_is_there_on_blackhole) {
     check_dataflow("blackhole", "brisc");
+    check_remote("blackhole");
     check_compute("blackhole");
 }
 

@@ -2,10 +2,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "tests/hang/unwrapped.h"
 #include "tests/ttnn/ttnn.h"
 
 #define HANGS TTNN_TESTS "/hangs"
-#define STOP "--hang-after 1 --on-hang stop"
+#define STOP "--hang-after 0.3 --on-hang stop"
 
 TestSuite(ttnn_hang, .init = require_ttnn);
 
@@ -62,9 +63,12 @@ static void check_every_kind(void) {
     }
     expect_has(summary, text_of(" %s %s\n", line_of("writer.cpp", "helper"), line_of("writer.cpp", "caller")));
     expect_has(summary, "BR running\n");
-    expect_has(summary, "CB 0 needs 2 pages and has 1; its producer, reader.cpp on NC, has finished");
-    expect_has(summary, "This is a deadlock: BR waits for NC (CB 2), which waits for BR (CB 3).");
-    expect_has(summary, "This is a deadlock: BR waits for TR2 (CB 16), which waits for TR0 (co-processor, inferred)");
+    expect_has(summary, "for 2 pages of CB 0, but its producer, reader.cpp on NC, has finished.");
+    expect_has(summary,
+               text_of(": BR waits at %s for a push to CB 2 by NC, which waits at %s for a push to CB 3 by BR.",
+                       line_of("writer.cpp", "object wait"), line_of("reader.cpp", "buffer object")));
+    expect_has(summary, "by TR2, which waits for the co-processor, perhaps behind TR0");
+    expect_has(summary, "the packer waits in tile_regs_wait for a tile_regs_commit that will not come");
 }
 
 Test(ttnn_hang, every_kind_of_wait_has_its_line_and_values_on_wormhole) {
@@ -79,7 +83,7 @@ Test(ttnn_hang, every_kind_of_wait_has_its_line_and_values_on_blackhole) {
 Test(ttnn_hang, the_odd_one_of_64_cores_comes_first_and_the_capture_has_the_report) {
     struct result result = plant("TT_METAL_DPRINT_CORES=0,0", STOP " --capture c.dplog", "NO_HANG ODD_CORE:7,7");
     expect_result(result, 1, "0:0-0:BR: done\n", " in op 2 (GenericOpDeviceOperation");
-    expect_has(result.err, "on chip 0\n  Core 2,5:\n");
+    expect_has(unwrapped(result.err), "on chip 0\n  On core 2,5, ");
     expect_has(result.err, "  63 cores (");
     cr_expect_lt(count_of(result.err, "\n"), 24);
     cr_expect_eq(count_of(result.err, "tt-dprint: "), 1);
@@ -93,17 +97,64 @@ Test(ttnn_hang, the_odd_one_of_64_cores_comes_first_and_the_capture_has_the_repo
 Test(ttnn_hang, a_real_add_whose_reader_skips_a_push) {
     struct result result = run_ttnn("", STOP, HANGS "/break_op.py add");
     expect_failure(result, 1, "in op 1 (BinaryNgDeviceOperation");
-    expect_has(result.err, " cores have finished.\n  Core 2,2:\n");
-    expect_has(result.err,
-               "CB 1 needs 1 page and has 0; its producer, reader_interleaved_no_bcast.cpp on NC, has finished");
+    const char *report = unwrapped(result.err);
+    expect_has(report, "on chip 0\n  On core 2,2, TR0 waits at eltwise_binary_no_bcast.cpp:");
+    expect_has(report,
+               "but its producer, reader_interleaved_no_bcast.cpp on NC, has finished.\n  CB 1 has had 0 pages");
+    expect_has(report, "\n  71 of the op's 72 cores have finished.\n"); /* though they have loaded the next op */
+    expect_lacks(report, "unknown kernel");
 }
 
-Test(ttnn_hang, a_real_matmul_in_which_one_receiver_never_signals) {
-    struct result result = run_ttnn("", STOP, HANGS "/break_op.py matmul");
+static const char *break_matmul(const char *fault) {
+    struct result result = run_ttnn("", STOP, text_of(HANGS "/break_op.py %s", fault));
     expect_failure(result, 1, "in op 1 (MatmulDeviceOperation");
-    expect_has(result.err, "  Core 0,2:\n");
-    expect_has(result.err, "waits in noc_semaphore_wait for semaphore 0 to be 7; it is 6");
-    cr_expect_lt(count_of(result.err, "\n"), 42);
+    cr_expect_lt(count_of(result.err, "\n"), 32);
+    expect_lacks(result.err, "deadlock");
+    expect_lacks(result.err, "wrong core");
+    return unwrapped(result.err);
+}
+
+Test(ttnn_hang, a_real_matmul_in_which_one_receiver_leaves_a_signal_out) {
+    const char *report = break_matmul("lost_signal");
+    expect_has(report,
+               "chip 0\n  Core 3,2 has sent fewer signals than the other cores that run its kernel, and core 0,2");
+    expect_has(report, "for semaphore 0 (sender_sem) to be 7; it is 6");
+}
+
+Test(ttnn_hang, a_real_matmul_in_which_one_receiver_resets_its_semaphore_too_late) {
+    const char *report = break_matmul("late_reset");
+    expect_has(report, "chip 0\n  Core 3,2 is behind");
+    expect_has(report, "NC itself resets it at ");
+}
+
+Test(ttnn_hang, a_real_matmul_that_counts_one_receiver_too_many) {
+    const char *report = break_matmul("count");
+    expect_has(report, "On 8 cores (0,0 to 0,7), NC waits at ");
+    expect_has(report, "A count of receivers that is too high");
+    expect_has(report, "went to cores 1,0 to 7,0, and had 7 receivers.");
+}
+
+Test(ttnn_hang, a_producer_that_has_finished_too_early_has_its_arguments_shown) {
+    struct result result = run_ttnn(
+        "", STOP,
+        put_script(
+            "kernels = program(br='cb_wait_front(0, 1);', nc='cb_push_back(0, get_arg_val<int>(2));', cbs={0: 2})\n"
+            "arguments = ttnn.RuntimeArgs(); arguments[0][0] = [70000, 5, 0]\n"
+            "writer, reader = kernels.kernels; reader.runtime_args = arguments\n"
+            "kernels = ttnn.ProgramDescriptor(kernels=[writer, reader], cbs=kernels.cbs, semaphores=[])\n"
+            "ttnn.generic_op([full(device, 0.0)] * 2, kernels); ttnn.synchronize_device(device)"));
+    expect_failure(result, 1, "The first words of NC's runtime arguments are 0x11170, 5, 0");
+}
+
+Test(ttnn_hang, a_simulator_that_stops_gives_its_error_and_the_place_and_no_hang) {
+    struct result result = run_ttnn(
+        "", "",
+        put_script("run(device, br='cb_wait_front(0, 1);', cbs={0: 2},\n"
+                   "    nc='for (volatile int i = 0; i < 99; i = i + 1) {} *(volatile int *)0x7000000 = 1;')"));
+    expect_has(result.err, "the simulator has stopped: ");
+    expect_has(unwrapped(result.err), "These kernels were at work:\n    core 0,0: NC ");
+    expect_has(result.err, "the simulator stopped in op 1 (");
+    expect_lacks(result.err, "CB 0");
 }
 
 static struct result signal_a_hang(int number) {
@@ -120,11 +171,11 @@ Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
     struct result interrupted = signal_a_hang(SIGINT);
     expect_has(interrupted.err, "tt-dprint: interrupted: ");
     expect_has(interrupted.err, "Ctrl-\\ ends it");
-    cr_expect_eq(count_of(interrupted.err, line), 1);
+    cr_expect_eq(count_of(unwrapped(interrupted.err), line), 1);
 
     struct result killed = signal_a_hang(SIGTERM);
     expect_failure(killed, 128 + SIGTERM, "tt-dprint: the command has ended: ");
-    cr_expect_eq(count_of(killed.err, line), 1);
+    cr_expect_eq(count_of(unwrapped(killed.err), line), 1);
     expect_lacks(killed.err, "cq_");
 
     struct result idle = plant("", "", "NO_HANG exit");
@@ -187,8 +238,8 @@ static const char *padded_reader(unsigned long bytes, bool hangs) {
 Test(ttnn_hang, a_kernel_that_fills_its_risc_runs_without_marks_and_the_report_says_so) {
     const unsigned long room = 16384 - (plain_size(padded_reader(8192, false), "ncrisc") - 8192);
     struct result result = run_ttnn("", STOP, padded_reader(room, true));
-    expect_failure(result, 1, "has not returned; it was built without wait marks, because it would not fit with them");
-    expect_has(result.err, " runs on NC without wait marks");
+    expect_failure(result, 1, " runs on NC without wait marks");
+    expect_has(unwrapped(result.err), "it was built without wait marks, because it would not fit with them");
 }
 
 Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
@@ -197,7 +248,7 @@ Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
     struct result result =
         run_ttnn("TT_METAL_RUNTIME_ROOT=$PWD/copy TT_METAL_CACHE=$PWD/cache", STOP,
                  put_script("run(device, br='cb_wait_front(0, 2);', nc='cb_push_back(0, 1);', cbs={0: 2})"));
-    expect_failure(result, 1, "its producer is not known, because this tt-metal's pushes are not seen");
+    expect_failure(result, 1, "Its producer is not known, because this tt-metal's pushes are not seen");
     expect_has(result.err, "Kernel_Source_Code/kernel_includes.hpp:");
     cr_expect_eq(count_of(result.err, "lacks the known form of `cb_push_back`"), 1);
 }

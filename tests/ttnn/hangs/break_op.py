@@ -1,4 +1,4 @@
-"""break_op.py add|matmul: runs a real ttnn op, with a fault planted in a copy of one of its kernels on one core."""
+"""break_op.py FAULT: runs a real ttnn op, with a fault planted in a copy of one of its kernels."""
 
 import os
 import re
@@ -8,15 +8,20 @@ from pathlib import Path
 
 OPERATIONS = Path("ttnn/cpp/ttnn/operations")
 ROOT = Path(find_spec("ttnn").origin).parent
+MATMUL = "matmul/device/kernels/dataflow/reader_bmm_tile_layout_in0_"
+SIGNAL = r"\w*sender_sem\w*\.up\([^;]*;"
 
 
-def skip_on_core(kernels, statement, x, y):
-    """Copies the kernels, so that one core leaves out each statement that matches. Their line numbers stay."""
-    condition = f"if (get_absolute_logical_x() != {x} || get_absolute_logical_y() != {y}) "
+def on_core(x, y):
+    return f"(get_absolute_logical_x() == {x} && get_absolute_logical_y() == {y})"
+
+
+def plant(kernels, statement, replacement):
+    """Copies the kernels, and changes each statement that matches. Their line numbers stay."""
     for original in (ROOT / OPERATIONS).glob(kernels):
         copy = Path(os.environ["TT_METAL_KERNEL_PATH"]) / original.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        text = re.sub(statement, lambda match: condition + match[0], original.read_text())
+        text = re.sub(statement, replacement, original.read_text())
         # A quoted include may name a neighbour of the original.
         for neighbour in original.parent.glob("*.h*"):
             text = text.replace(f'#include "{neighbour.name}"', f'#include "{neighbour}"')
@@ -24,20 +29,29 @@ def skip_on_core(kernels, statement, x, y):
 
 
 def add(ttnn, device):
-    skip_on_core(
-        "eltwise/binary_ng/device/kernels_ng/dataflow/reader_interleaved_no_bcast.cpp",
-        r"\w+_b\.push_back\(onetile\)",
-        2,
-        2,
-    )
+    reader = "eltwise/binary_ng/device/kernels_ng/dataflow/reader_interleaved_no_bcast.cpp"
+    plant(reader, r"\w+_b\.push_back\(onetile\)", rf"if (!{on_core(2, 2)}) \g<0>")
     a = ttnn.full([256, 288], 1.0, dtype=ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
-    ttnn.add(a, a)
+    ttnn.add(ttnn.add(a, a), a)
+
+
+def lost_signal(ttnn, device):
+    plant(MATMUL + "receiver*.cpp", "(?<= {20})" + SIGNAL, rf"if (!({on_core(3, 2)} && block == 1)) \g<0>")
+    matmul(ttnn, device)
+
+
+def late_reset(ttnn, device):
+    reset = "{ for (volatile int i = 0; i < 2000; i = i + 1) {} receiver_sem.set(INVALID); }"
+    plant(MATMUL + "receiver*metal2.cpp", "(?<= {20})" + SIGNAL, rf"\g<0> if ({on_core(3, 2)} && block == 1) {reset}")
+    matmul(ttnn, device)
+
+
+def count(ttnn, device):
+    plant(MATMUL + "sender_padding*.cpp", "in0_mcast_num_cores = ", r"\g<0>1 + ")
+    matmul(ttnn, device)
 
 
 def matmul(ttnn, device):
-    skip_on_core(
-        "matmul/device/kernels/dataflow/reader_bmm_tile_layout_in0_receiver*.cpp", r"\w*sender_sem\w*\.up\(", 3, 2
-    )
     a = ttnn.full([256, 256], 1.0, dtype=ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device)
     config = ttnn.MatmulMultiCoreReuseMultiCastProgramConfig(
         compute_with_storage_grid_size=(8, 8),
@@ -58,7 +72,7 @@ def main():
     import ttnn  # it reads that variable
 
     device = ttnn.open_device(device_id=0)
-    {"add": add, "matmul": matmul}[sys.argv[1]](ttnn, device)
+    {fault.__name__: fault for fault in (add, lost_signal, late_reset, count)}[sys.argv[1]](ttnn, device)
     ttnn.synchronize_device(device)
     ttnn.close_device(device)
 
