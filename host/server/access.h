@@ -14,6 +14,7 @@ struct served_chip {
     bool all_ones_reported, jam_reported;
     bool is_idle;              /* all of its cores rested in the last sweep */
     bool has_resting_core;     /* so its firmware stamps idle cores */
+    bool is_quiet;             /* at its latest visit; see rest.c */
     uint64_t active_ns;        /* when a visit last found a print or an op */
     uint64_t accesses;         /* that have succeeded */
     uint64_t loading_ns;       /* until then at most, tt-metal is loading its firmware */

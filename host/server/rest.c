@@ -180,10 +180,11 @@ bool block_look(struct dprint_server *server, struct block *block) {
     if (!block_may_be_accessed(access, block)) {
         return false;
     }
+    struct served_chip *chip = &access->chips[block->core.chip];
     const uint32_t work = work_of(block);
+    chip->is_quiet = is_quiet(access, block->core.chip);
     const bool has_news =
         shares_queue(access, block->core.chip) ? look_at_remote(server, block) : visit_unless_resting(server, block);
-    struct served_chip *chip = &access->chips[block->core.chip];
     if (chip->delay.status == DPRINT_OK) {
         block->rest.visited_ns = access->now.device_ns;
     }

@@ -11,6 +11,7 @@
 
 /* Some changes leave the write words alone, so now and then a visit reads the whole header. That is an audit. */
 #define AUDIT_PERIOD_NS (50 * NS_PER_MS)
+#define QUIET_AUDIT_PERIOD_NS (2 * NS_PER_SECOND) /* what still runs on a quiet chip is mostly dispatch */
 #define AUDIT_PERIOD_POLLS 256u
 
 struct visit {
@@ -21,9 +22,10 @@ struct visit {
     struct ring_words words[DPRINT_MAX_RISCS];
 };
 
-static bool audit_is_due(const struct block *block, const struct moment *now) {
-    return block->audit_due || now->device_ns - block->audited.device_ns >= AUDIT_PERIOD_NS ||
-           now->poll - block->audited.poll >= AUDIT_PERIOD_POLLS;
+static bool audit_is_due(const struct chip_access *access, const struct block *block) {
+    const uint64_t period_ns = access->chips[block->core.chip].is_quiet ? QUIET_AUDIT_PERIOD_NS : AUDIT_PERIOD_NS;
+    return block->audit_due || access->now.device_ns - block->audited.device_ns >= period_ns ||
+           access->now.poll - block->audited.poll >= AUDIT_PERIOD_POLLS;
 }
 
 static bool follows_launches(const struct dprint_server *server, const struct block *block) {
@@ -40,7 +42,7 @@ static bool is_all_muted(const struct block *block) {
 }
 
 bool block_needs_visit(const struct dprint_server *server, const struct block *block) {
-    return audit_is_due(block, &server->access.now) || !is_all_muted(block);
+    return audit_is_due(&server->access, block) || !is_all_muted(block);
 }
 
 /* Whether the write words show anything but more records in a ring that the server follows. */
@@ -173,7 +175,7 @@ static void review_rings(struct dprint_server *server, struct block *block, cons
 /* Returns whether a write word has changed. */
 static bool visit_once(struct dprint_server *server, struct block *block) {
     struct visit visit;
-    visit.needs_audit = audit_is_due(block, &server->access.now);
+    visit.needs_audit = audit_is_due(&server->access, block);
     visit.has_words = false;
     if (!block_needs_visit(server, block)) {
         return false;

@@ -135,6 +135,24 @@ Test(rest, while_its_firmware_loads_a_chip_is_visited_once_a_second_and_not_sear
     rig_close(&rig);
 }
 
+Test(rest, a_core_that_never_rests_as_in_dispatch_costs_a_quiet_chip_no_more_than_stock_pays_for_two) {
+    uint64_t bytes[2];
+    for (uint32_t runs = 0; runs < 2; runs++) {
+        struct traffic traffic = {0};
+        struct rig rig = {.on_access = count, .context = &traffic};
+        serve(&rig, "wormhole");
+        if (runs != 0) {
+            *rig_l1(&rig, CORE(0, 7, 9), DPRINT_LAUNCH_BLOCK_ADDRESS + DPRINT_WAIT_SLOT_OFFSET(5, 0)) = 0;
+        }
+        run_for(&rig, 2 * NS_PER_SECOND);
+        traffic.bytes = 0;
+        run_for(&rig, 4 * NS_PER_SECOND);
+        bytes[runs] = traffic.bytes / 4;
+        rig_close(&rig);
+    }
+    cr_expect_leq(bytes[1], bytes[0] + (uint64_t)2 * STOCK_SWEEPS_PER_SECOND * STOCK_BYTES_PER_CORE);
+}
+
 Test(rest, a_kernel_that_has_come_and_gone_between_two_sweeps_is_seen) {
     struct rig rig = {.corner_only = true};
     const char *elf = serve(&rig, "wormhole");

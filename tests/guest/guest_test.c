@@ -13,6 +13,9 @@
 /* The command writes its server's process id, so that another can find it. */
 #define EXEC "tt-dprint exec --hang-after 10 -- sh -c 'echo $TT_DPRINT_SERVER > server; %s' 2>&1"
 
+/* Of 80 cores, with a pause of 100 ms after each sweep. Its rate in the guest would show only the host's load. */
+#define STOCK_VISITS_PER_SECOND 800ul
+
 static struct child guest;
 
 static void require_guest(void) {
@@ -123,8 +126,9 @@ Test(guest, a_wormhole_is_served_and_costs_less_than_under_stock_while_idle) {
     boot("n150", "$TTSIM_DIR/libttsim_wh.so", 1);
     const char *ours = check_system("wh", 1);
     const char *stock = in_guest("TT_METAL_DPRINT_CORES=all " JOB "idle").out;
-    cr_expect_lt(number_after(ours, "idle bytes "), number_after(stock, "idle bytes "));
-    cr_expect_lt(number_after(ours, "idle aims "), number_after(stock, "idle aims "));
+    const unsigned long bytes_per_core = number_after(stock, "idle bytes ") / number_after(stock, "idle aims ");
+    cr_expect_lt(number_after(ours, "idle bytes "), STOCK_VISITS_PER_SECOND * bytes_per_core);
+    cr_expect_lt(number_after(ours, "idle aims "), STOCK_VISITS_PER_SECOND);
 }
 
 Test(guest, two_blackholes_are_served) {
