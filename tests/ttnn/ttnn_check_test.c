@@ -174,7 +174,10 @@ Test(ttnn_check, a_replay_that_overwrites_a_later_tensor_is_found_only_if_that_i
 /* Returns the line of the copy that the expression has changed. */
 static int plant_in_copy(const char *kernel, const char *expression) {
     const char *real = text_of("\"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)/" ADD "%s\"", kernel);
-    sh_ok("mkdir -p copy/$(dirname " ADD "%s) && sed '%s' %s > copy/" ADD "%s", kernel, expression, real, kernel);
+    sh_ok("folder=copy/$(dirname " ADD "%s) && mkdir -p $folder && "
+          "find \"$(dirname %s)\" -name '*.hpp' -exec cp -f -t $folder {} +",
+          kernel, real);
+    sh_ok("sed '%s' %s > copy/" ADD "%s", expression, real, kernel);
     return atoi(sh("diff %s copy/" ADD "%s", real, kernel).out);
 }
 
