@@ -294,5 +294,5 @@ void links_append_summary(struct bytes *out, const struct snapshot *snapshot, en
     if (jammed > MAX_NAMED_LINKS) {
         bytes_printf(out, "; packets wait at %zu more", jammed - MAX_NAMED_LINKS);
     }
-    bytes_append_string(out, jammed == 0 ? ", and each has taken all that its chip's kernels gave it." : ".");
+    bytes_append_string(out, jammed == 0 ? ", and none holds a packet of its own chip's kernels." : ".");
 }

@@ -100,6 +100,7 @@ void tell_not_ready(const struct telling *telling) {
 
 void tell_lone_mux(const struct telling *telling) {
     const struct hang_risc *ender = NULL;
+    const struct hang_risc *client = NULL;
     bool is_known = true;
     VECTOR_FOR(risc, &telling->snapshot->riscs) {
         const struct hang_core *core = risc_core(telling->snapshot, risc);
@@ -107,6 +108,7 @@ void tell_lone_mux(const struct telling *telling) {
             is_known &= risc->kernel != NULL && risc->kernel->lists_uses &&
                         (risc->kernel->unlisted_uses & USE_BIT(DPRINT_USE_MUX_END)) == 0;
             ender = risc->kernel != NULL && risc->kernel->ends_mux ? risc : ender;
+            client = risc->kernel != NULL && risc->kernel->signals_by_fabric ? risc : client;
         }
     }
     tell_where(telling);
@@ -119,6 +121,11 @@ void tell_lone_mux(const struct telling *telling) {
         bytes_printf(telling->out, "The op calls fabric_endpoint_terminate at %s.\n", bytes_string(&lines));
     } else if (ender == NULL && is_known) {
         tell(telling, "No kernel of the op calls fabric_endpoint_terminate.\n");
+    }
+    if (ender == NULL && client != NULL) {
+        tell(telling, "Among its clients is ");
+        risc_append_kernel(telling->out, client);
+        tell(telling, ".\n");
     }
 }
 

@@ -175,7 +175,8 @@ static void append_buffer_wait(struct bytes *out, const struct hang_risc *risc, 
     bytes_append_string(out, " of ");
     risc_append_subject(out, risc);
     if (wait_is_for_buffer(&risc->wait) && risc_may_await_coprocessor(risc)) {
-        bytes_printf(out, ", behind its own %s in the co-processor's queue", for_pages ? "pops" : "pushes");
+        bytes_printf(out, ", only because the co-processor has not yet run its earlier %s",
+                     for_pages ? "pops" : "pushes");
     } else if (wait_is_for_buffer(&risc->wait) && risc->wait.is_counted) {
         bytes_append_string(out, ", which has ");
         value_range_append(out, ranges->filled);

@@ -83,8 +83,12 @@ static void tell_near(const struct telling *telling, struct signallers *signalle
                       : signallers->by_fabric ? "On its own chip, it may also come from "
                                               : "The signal can come from ");
     }
+    const size_t senders = signallers->near.count + 1;
     tell_candidates(telling, &signallers->near, DPRINT_USE_SIGNAL);
     tell(telling, ".\n");
+    if (signallers->sends_itself && partner == NULL) {
+        bytes_printf(telling->out, "The waiting core has signalled it too, which makes %zu senders.\n", senders);
+    }
 }
 
 /* Whether the op's signals over the fabric are named like the waits for them, so that a name says something. */
@@ -265,7 +269,8 @@ static bool tell_evidence(const struct telling *telling, const struct evidence *
         tell_stray(telling, evidence->stray);
     } else if (evidence->lacks_chips || evidence->silent != NULL) {
         return true;
-    } else if (signallers->have_sent && telling->risc->wait.present == (int64_t)signallers->near.count) {
+    } else if (signallers->have_sent && !signallers->sends_itself &&
+               telling->risc->wait.present == (int64_t)signallers->near.count) {
         bytes_printf(telling->out, "Only %zu core%s signals there, and it has as many.\n", signallers->near.count,
                      signallers->near.count == 1 ? " sends its" : "s send their");
     } else if (!telling->finding->is_partial && !telling->finding->is_abandoned && !signallers->are_unknown &&
@@ -334,8 +339,7 @@ void tell_responses(const struct telling *telling) {
     if (multicast->receivers != 0) {
         tell(telling, "A recent multicast of ");
         core_append_name(telling->out, telling->core, telling->naming);
-        bytes_printf(telling->out, " went to cores %u,%u to %u,%u, and had %u receiver%s.\n", multicast->left,
-                     multicast->top, multicast->right, multicast->bottom, multicast->receivers,
-                     plural(multicast->receivers));
+        bytes_printf(telling->out, " went to cores %u,%u to %u,%u, for which the right count is %u.\n", multicast->left,
+                     multicast->top, multicast->right, multicast->bottom, multicast->receivers);
     }
 }

@@ -114,6 +114,8 @@ void signallers_find(const struct snapshot *snapshot, const struct hang_risc *wa
         signallers->far.count = 0;
     }
     narrow(&signallers->near, is_other_side, snapshot, waiter);
+    signallers->sends_itself =
+        find_signal(own, own, waiter->wait.key) != NULL && waiter->kernel != NULL && waiter->kernel->signals;
     signallers->have_sent = narrow(&signallers->near, has_sent, snapshot, waiter);
 }
 

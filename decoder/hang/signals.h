@@ -9,6 +9,7 @@ struct signallers {
     bool are_unknown;              /* a hook or a kernel's file that would tell is missing */
     risc_vector near;              /* of its op and chip */
     bool have_sent;                /* `near` has only those whose core's latest atomic went to this very semaphore */
+    bool sends_itself;             /* the latest atomic of the waiter's own core went there too */
     bool by_fabric;                /* the op signals over the fabric, and this may be such a semaphore */
     risc_vector far;               /* of its op on other chips */
     const struct hang_risc *model; /* of its op on any chip, with a kernel that signals over the fabric; or null */

@@ -181,6 +181,12 @@ static const struct record *report_hangs(struct dprint_reader *reader) {
     if (!reader->hangs.has_news) {
         return NULL;
     }
+    reader->hangs.other_ranks.count = 0;
+    for (size_t i = 0; i < reader->count; i++) {
+        if (reader->inputs[i].ranked && !hangs_has(&reader->hangs, i)) {
+            VECTOR_PUSH(&reader->hangs.other_ranks, decoder_rank(reader->inputs[i].decoder));
+        }
+    }
     const struct record *report = hangs_report(&reader->hangs);
     if (report == NULL) {
         lose_hangs(reader);

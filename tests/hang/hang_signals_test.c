@@ -105,6 +105,13 @@ Test(hang_signals, the_value_that_a_sender_multicasts_is_no_stray_signal) {
     expect_lacks(report(), "wrong core");
 }
 
+Test(hang_signals, a_waiter_that_signals_itself_counts_among_the_senders) {
+    put_row(0, 0, 4, 3);
+    core_of(0, 0)->nocs[0].signal_address = READY;
+    expect_has(report(), "The waiting core has signalled it too, which makes 4 senders.\n");
+    expect_lacks(report(), "Only 3 cores");
+}
+
 Test(hang_signals, a_value_past_the_wanted_one_leads) {
     put_rows(8);
     snapshot.riscs.items[8].wait.present = 4;
@@ -158,7 +165,7 @@ Test(hang_signals, acknowledgements_that_are_off_give_the_multicasts) {
     expect_has(report(),
                "1 write acknowledgement too many.\n"
                "  Its kernel multicasts at sender.cpp:22. A count of receivers that is too low has this effect.\n"
-               "  A recent multicast of core 0,0 went to cores 0,0 to 2,1, and had 5 receivers.\n");
+               "  A recent multicast of core 0,0 went to cores 0,0 to 2,1, for which the right count is 5.\n");
     risc->wait.kind = DPRINT_WAIT_NOC_READS;
     expect_lacks(report(), "multicast");
 }

@@ -122,7 +122,7 @@ Test(report, a_packer_whose_pushes_are_queued_does_not_blame_its_consumer) {
     put_wait(DPRINT_TRISC2, &packer, 8, room(16, 1));
     expect_cause("On core 0,0, TR0 waits at compute.cpp:7 for 1 page of CB 0, but no kernel there pushes to it.");
     snapshot.riscs.items[1].state = RISC_FINISHED;
-    expect_has(report(), "for 1 free page of CB 16, behind its own pushes in the co-processor's queue");
+    expect_has(report(), "for 1 free page of CB 16, only because the co-processor has not yet run its earlier pushes");
 }
 
 static const char *report_of_held(bool unpacker_is_held, bool math_is_held, bool packer_is_held) {

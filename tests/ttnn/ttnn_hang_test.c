@@ -131,7 +131,7 @@ Test(ttnn_hang, a_real_matmul_that_counts_one_receiver_too_many) {
     const char *report = break_matmul("count");
     expect_has(report, "On 8 cores (0,0 to 0,7), NC waits at ");
     expect_has(report, "A count of receivers that is too high");
-    expect_has(report, "went to cores 1,0 to 7,0, and had 7 receivers.");
+    expect_has(report, "went to cores 1,0 to 7,0, for which the right count is 7.");
 }
 
 Test(ttnn_hang, a_producer_that_has_finished_too_early_has_its_arguments_shown) {
