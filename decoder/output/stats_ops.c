@@ -149,8 +149,8 @@ static void append_call(struct bytes *out, const struct timed_op *op, size_t roo
 
 static void append_heading(struct bytes *out, const struct table *table) {
     bytes_printf(out, "\n%6s %11s  %10s %5s", "share", "time, us", "gap, us", "cores");
-    bytes_printf(out, table->has_replays ? " %5s" : "", "runs");
-    bytes_printf(out, table->has_prints ? " %9s" : "", "prints");
+    bytes_append_string(out, table->has_replays ? "  runs" : "");
+    bytes_append_string(out, table->has_prints ? "    prints" : "");
     bytes_append_string(out, "  op\n");
 }
 
@@ -178,8 +178,12 @@ static void pad_from(struct bytes *out, size_t start, int width) {
 static void append_row(struct bytes *out, const struct table *table, const struct row *row) {
     const size_t line = out->size;
     append_figures(out, row);
-    bytes_printf(out, table->has_replays ? " %5zu" : "", row->op->runs.count);
-    bytes_printf(out, table->has_prints ? " %9" PRIu64 : "", row->op->prints);
+    if (table->has_replays) {
+        bytes_printf(out, " %5zu", row->op->runs.count);
+    }
+    if (table->has_prints) {
+        bytes_printf(out, " %9" PRIu64, row->op->prints);
+    }
     bytes_append_string(out, "  ");
     size_t start = out->size;
     append_op(out, table, row->op);
@@ -280,7 +284,9 @@ static void append_totals(struct bytes *out, const struct table *table, const st
     VECTOR_FOR(track, &tracks) {
         bytes_printf(out, table->has_ranks ? "Rank %u, chip" : "Chip", track->source->rank);
         bytes_printf(out, " %u", track->source->core.chip);
-        bytes_printf(out, track->process > 1 ? ", process %u" : "", track->process);
+        if (track->process > 1) {
+            bytes_printf(out, ", process %u", track->process);
+        }
         bytes_printf(out, ": %.3f us in %zu run%s of ops, and %.3f us in gaps, at %" PRIu64 " MHz\n",
                      source_microseconds(track->source, track->busy), track->runs.count, plural(track->runs.count),
                      source_microseconds(track->source, track->idle), track->source->clock_hz / 1000000);

@@ -18,7 +18,7 @@ static struct check_origin origin_of(const struct decoder *decoder, const struct
 
 struct check_origin decoder_check_origin(const struct decoder *decoder, uint32_t number, uint32_t op, uint32_t kernel) {
     const struct source *source = decoder->sources.items[number];
-    const uint32_t process = decoder_process(decoder, source->view.core.chip);
+    const uint32_t process = decoder->chips.items[source->view.core.chip].process;
     return origin_of(decoder, source, (struct launch_context){.op = op, .kernel = kernel, .process = process});
 }
 

@@ -1,5 +1,6 @@
 /* A whole ELF file: its headers, symbols, segments, sites, wait marks, frames and debug information. */
 #include "decoder/elf/stack_depth.h"
+#include "decoder/elf/stack_frames.h"
 #include "host/watch/place.h"
 #include "tests/fuzz/fuzz.h"
 
