@@ -166,7 +166,7 @@ bool filter_names_ops(const struct dprint_filter *filter) {
     return filter->ops.patterns.count != 0 && !filter->ops.has_all;
 }
 
-const char *filter_unmatched_op(const struct dprint_filter *filter, size_t index) {
+const char *dprint_filter_unmatched_op(const struct dprint_filter *filter, size_t index) {
     VECTOR_FOR(pattern, &filter->ops.patterns) {
         if (filter_names_ops(filter) && !pattern->has_matched && index-- == 0) {
             return pattern->text;
@@ -390,7 +390,7 @@ bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_recor
     }
     if (!keeps_source(filter, record->source)) {
         if (filter_names_ops(filter)) {
-            keeps_op(filter, record); /* for filter_unmatched_op() */
+            keeps_op(filter, record); /* for dprint_filter_unmatched_op() */
         }
         return false;
     }

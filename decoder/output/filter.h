@@ -20,9 +20,6 @@ bool filter_keeps_ops(struct dprint_filter *filter, uint32_t first, uint32_t las
 /* Whether those conditions need more than an op's id. */
 bool filter_names_ops(const struct dprint_filter *filter);
 
-/* One of the names, calls and lines among them that nothing has matched so far, or null after the last. */
-const char *filter_unmatched_op(const struct dprint_filter *filter, size_t index);
-
 /* Whether it has conditions on chips; on ops; and on anything that a tensor lacks, such as a core or a buffer. */
 bool filter_chooses_chips(const struct dprint_filter *filter);
 bool filter_chooses_ops(const struct dprint_filter *filter);

@@ -144,6 +144,14 @@ static bool write_bytes(struct destination *destination, const struct dprint_sou
                           destination->path.size != 0 ? destination->path.data : "standard output", error);
 }
 
+bool destination_has_our_files(const char *const *environment) {
+    return environment_agrees(environment, FILE_VARIABLE) && environment_agrees(environment, FILE_PER_RISC_VARIABLE);
+}
+
+bool destination_has_our_prefix(const char *const *environment) {
+    return environment_agrees(environment, PREFIX_VARIABLE);
+}
+
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
                        size_t size, struct dprint_error *error) {
     if (destination->failed) {

@@ -35,6 +35,10 @@ bool destination_open(struct destination *destination, const struct destination_
 /* Checks the variables, and touches no file. */
 bool destination_check(struct dprint_error *error);
 
+/* Whether another process's variables ask for the files, and for the prefix, that ours do. */
+bool destination_has_our_files(const char *const *environment);
+bool destination_has_our_prefix(const char *const *environment);
+
 bool destination_write(struct destination *destination, const struct dprint_source *source, const char *bytes,
                        size_t size, struct dprint_error *error);
 

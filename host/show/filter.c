@@ -1,6 +1,5 @@
 #include "host/show/filter.h"
 
-#include "decoder/output/filter.h"
 #include "host/tool/say.h"
 
 static bool add_terms(struct dprint_filter *filter, const filter_terms *terms, struct dprint_error *error) {
@@ -41,7 +40,7 @@ bool variables_narrow(const struct dprint_selection *selection) {
 
 void say_unmatched_ops(const struct dprint_filter *filter) {
     const char *text = NULL;
-    for (size_t i = 0; (text = filter_unmatched_op(filter, i)) != NULL; i++) {
+    for (size_t i = 0; (text = dprint_filter_unmatched_op(filter, i)) != NULL; i++) {
         say(DPRINT_NOTE, "--op has found no op that matches '%s'. --stats-by op lists their names, calls and lines",
             text);
     }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "decoder/events/record.h"
-#include "host/server/selection.h"
 #include "host/show/filter.h"
 #include "host/tool/say.h"
 #include "util/file.h"
@@ -13,6 +11,7 @@
 /* Beyond this, what is held is shown after all. */
 #define MAX_HELD_BYTES (256u << 20)
 #define MAX_FAILURE_BYTES (64u << 10)
+#define MAX_FINDING_BYTES (8u << 10)
 
 static bool show_held(struct show *show, struct dprint_error *error) {
     bool ok = file_write_all(STDOUT_FILENO, show->held.data, show->held.size, "standard output", error);
@@ -191,9 +190,8 @@ bool show_open(struct show *show, const struct show_options *options, const stru
 
 bool show_add_output(struct show *show, const char *const *environment, const char *current_folder,
                      struct output **output, struct dprint_error *error) {
-    const bool goes_elsewhere =
-        !environment_agrees(environment, FILE_VARIABLE) || !environment_agrees(environment, FILE_PER_RISC_VARIABLE);
-    if (!goes_elsewhere && (!show->is_text || environment_agrees(environment, PREFIX_VARIABLE))) {
+    const bool goes_elsewhere = !destination_has_our_files(environment);
+    if (!goes_elsewhere && (!show->is_text || destination_has_our_prefix(environment))) {
         return true;
     }
     struct dprint_printer_options printer;
@@ -253,6 +251,14 @@ bool show_end_lines(struct show *show, struct dprint_error *error) {
     return for_each_printer(show, dprint_printer_end_lines, error);
 }
 
+static void keep_finding(struct show *show, const struct dprint_record *record) {
+    char text[MAX_FINDING_BYTES];
+    if (show->findings.size < MAX_FAILURE_BYTES && dprint_record_text(record, text, sizeof text) != SIZE_MAX) {
+        utf8_append_printable(&show->findings, text);
+        bytes_append_char(&show->findings, '\n');
+    }
+}
+
 static void count_record(struct show *show, const struct dprint_record *record, bool kept) {
     if (record->site != NULL) {
         show->prints++;
@@ -260,10 +266,7 @@ static void count_record(struct show *show, const struct dprint_record *record, 
         show->kept_prints += kept ? 1 : 0;
     } else if (record->type == DPRINT_RECORD_CHECK) {
         show->run_failed = true;
-        if (show->findings.size < MAX_FAILURE_BYTES) {
-            utf8_append_printable(&show->findings, record_of(record)->message);
-            bytes_append_char(&show->findings, '\n');
-        }
+        keep_finding(show, record);
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_RUN_FAILED) {
         show->run_failed = true;
     } else if (record->type == DPRINT_RECORD_NOTICE && record->severity == DPRINT_DATA_FAILED) {

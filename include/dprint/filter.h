@@ -60,6 +60,12 @@ DPRINT_API bool dprint_filter_is_empty(const struct dprint_filter *filter);
  */
 DPRINT_API bool dprint_filter_keeps(struct dprint_filter *filter, const struct dprint_record *record);
 
+/*
+ * Returns one of the names, calls and lines for the key `op` that no record has matched so far, or null after the last.
+ * `index` counts from zero. The filter owns the string.
+ */
+DPRINT_API const char *dprint_filter_unmatched_op(const struct dprint_filter *filter, size_t index);
+
 /* It takes null. */
 DPRINT_API void dprint_filter_destroy(struct dprint_filter *filter);
 

@@ -66,7 +66,7 @@ static bool compare(struct dprint_diff *diff, const struct dprint_diff_input *ru
         *error = tile_failure;
         return false;
     }
-    const char *unmatched = input.filter != NULL ? filter_unmatched_op(input.filter, 0) : NULL;
+    const char *unmatched = input.filter != NULL ? dprint_filter_unmatched_op(input.filter, 0) : NULL;
     if (collection.tiles.count == 0 && unmatched != NULL) {
         return dprint_fail(error, DPRINT_ERROR_DATA, "%s has no op that matches '%s'", input.name, unmatched);
     }
