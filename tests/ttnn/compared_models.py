@@ -1,6 +1,7 @@
 """compared_models.py chip|mesh CASE...: a model for each case, which is good, coarse or flaky. It saves the last result.
 
-On a chip it is the encoder of models.py, and on a mesh the encoder's feed-forward part, with the fault on chip 1 only.
+On a Wormhole it is the encoder of models.py. On Blackholes it is the encoder's feed-forward part, since ttsim 1.10 lacks
+an instruction of their layer norm. On a mesh, only chip 1 has the fault.
 """
 
 import sys
@@ -36,11 +37,12 @@ def feed_forward(make):
 def main():
     on_mesh = sys.argv[1] == "mesh"
     device = ttnn.open_mesh_device(ttnn.MeshShape(1, 2)) if on_mesh else ttnn.open_device(device_id=0)
+    model = feed_forward if ttnn.get_arch_name() == "blackhole" else encoder
     gelu = ttnn.gelu
     for run, case in enumerate(sys.argv[2:]):
         mark(f"run {run}")
         ttnn.gelu = lambda x, case=case: gelu(x, fast_and_approximate_mode=case == "flaky")
-        result = (feed_forward if on_mesh else encoder)(Weights(device, case))
+        result = model(Weights(device, case))
     np.save(f"{case}.npy", np.concatenate([np.float32(part.to_list()) for part in ttnn.get_device_tensors(result)]))
     ttnn.close_mesh_device(device)
 

@@ -32,7 +32,7 @@ static const char *check_planted_faults(const char *place) {
     expect_has(sh_ok("tt-dprint diff good good.npy"), "Verdict:       matches\n");
 
     const char *flaky = differences("good flaky");
-    expect_has(flaky, " (UnaryDeviceOperation, ttnn.gelu at compared_models.py:42, run 0), whose inputs agree:\n");
+    expect_has(flaky, " (UnaryDeviceOperation, ttnn.gelu at compared_models.py:44, run 0), whose inputs agree:\n");
     cr_expect_eq(count_of(flaky, "\n*"), 1, "%s", flaky);
     return report;
 }
