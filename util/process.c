@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -77,28 +76,6 @@ bool process_find_program(const char *word, const char *const *environment, stru
         folder = folder[length] == ':' ? folder + length + 1 : NULL;
     }
     return false;
-}
-
-pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error) {
-    if (argv == NULL || environment == NULL) {
-        fail_memory(error);
-        return -1;
-    }
-    pid_t process = -1;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (log != NULL) {
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    }
-    int cause = posix_spawnp(&process, argv[0], &actions, NULL, argv, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    if (cause != 0) {
-        errno = cause;
-        fail_system(error, "cannot run %s", argv[0]);
-        return -1;
-    }
-    return process;
 }
 
 int process_shell_status(int status) {

@@ -26,9 +26,6 @@ void words_free(struct words *words);
 /* Finds a program as the shell would: `word` itself if it has a slash, or else in the environment's PATH. */
 bool process_find_program(const char *word, const char *const *environment, struct bytes *path);
 
-/* Searches PATH. With `log`, all of its output goes to that file. Returns -1 on failure. */
-pid_t process_start(char *const *argv, char *const *environment, const char *log, struct dprint_error *error);
-
 /* What a shell makes of a status from waitpid(): 128 plus the signal, if one ended the process. */
 int process_shell_status(int status);
 

@@ -97,10 +97,6 @@ void find_suppliers(const struct snapshot *snapshot, const struct hang_risc *ris
     }
 }
 
-bool risc_has_ended(const struct hang_risc *risc) {
-    return risc->state == RISC_FINISHED || risc->state == RISC_FAILED || risc->state == RISC_STOPPED;
-}
-
 /* One RISC in a breadth-first search along the waits. */
 struct visit {
     const struct hang_risc *risc;
@@ -170,33 +166,4 @@ bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core
         }
     }
     return deadlock->riscs.count != 0;
-}
-
-static int weight_of(enum hang_reason reason) {
-    switch (reason) {
-    case HANG_SIMULATOR_STOPPED:
-        return 4;
-    case HANG_ASSERTION:
-        return 3;
-    case HANG_DEADLOCK:
-        return 2;
-    case HANG_NO_PROGRESS:
-    case HANG_POLLING:
-        return 1;
-    case HANG_NONE:
-        return -1;
-    default:
-        return 0;
-    }
-}
-
-const struct hang_rank *find_leading_rank(const struct snapshot *snapshot, bool with_assertions) {
-    const struct hang_rank *leading = NULL;
-    VECTOR_FOR(rank, &snapshot->ranks) {
-        if ((with_assertions || rank->reason != HANG_ASSERTION) &&
-            (leading == NULL || weight_of(rank->reason) > weight_of(leading->reason))) {
-            leading = rank;
-        }
-    }
-    return leading;
 }

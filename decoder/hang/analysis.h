@@ -36,8 +36,6 @@ void find_buffer_users(const struct snapshot *snapshot, const struct hang_core *
 /* Whether a kernel of this core might make one of these uses without its file saying so. */
 bool core_misses_uses(const struct snapshot *snapshot, const struct hang_core *core, uint32_t uses);
 
-bool risc_has_ended(const struct hang_risc *risc);
-
 /* It starts zeroed. */
 struct deadlock {
     risc_vector riscs; /* each waits for the next, and the last for the first */
@@ -50,6 +48,3 @@ static inline void deadlock_free(struct deadlock *deadlock) {
 
 /* Finds the firmest, shortest cycle of this core's RISCs in which each step is known or inferred. False if none. */
 bool find_deadlock(const struct snapshot *snapshot, const struct hang_core *core, struct deadlock *deadlock);
-
-/* The first of the ranks whose reason says most, as a standstill says more than a signal. Null if there is none. */
-const struct hang_rank *find_leading_rank(const struct snapshot *snapshot, bool with_assertions);

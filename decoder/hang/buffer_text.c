@@ -10,7 +10,7 @@ static const struct hang_buffer *buffer_of(const struct telling *telling) {
 
 /* As in "On core 0,0, BR waits at writer.cpp:22 for 2 pages of CB 0". */
 static void tell_wanted_pages(const struct telling *telling) {
-    const struct wait_ranges ranges = group_wait_ranges(telling->snapshot, telling->group, telling->finding->offset);
+    const struct wait_ranges ranges = group_wait_ranges(telling->snapshot, telling->group, telling->cause->offset);
     tell_where(telling);
     tell_waiter(telling);
     append_count(telling->out, ranges.wanted, telling->risc->wait.kind == DPRINT_WAIT_PAGES ? "page" : "free page");
@@ -45,7 +45,7 @@ static size_t tell_users(const struct telling *telling, bool by_push) {
 }
 
 static void tell_counts(const struct telling *telling) {
-    const struct wait_ranges ranges = group_wait_ranges(telling->snapshot, telling->group, telling->finding->offset);
+    const struct wait_ranges ranges = group_wait_ranges(telling->snapshot, telling->group, telling->cause->offset);
     if (telling->is_brief || !telling->risc->wait.is_counted) {
         return;
     }

@@ -52,31 +52,31 @@ static void tell_other_wait(const struct telling *telling) {
 }
 
 void cause_append(struct telling telling) {
-    static void (*const tellers[FOUND_NOTHING_HERE + 1])(const struct telling *) = {
-        [FOUND_OVERWRITTEN] = tell_overwritten,
-        [FOUND_HALT] = tell_halt,
-        [FOUND_HEADER_POOL] = tell_header_pool,
-        [FOUND_TOO_LARGE] = tell_too_large,
-        [FOUND_MISCOUNT] = tell_miscount,
-        [FOUND_NO_SUPPLIER] = tell_no_supplier,
-        [FOUND_RESPONSES] = tell_responses,
-        [FOUND_ROUTER_ENDED] = tell_router_ended,
-        [FOUND_NO_CONNECTION] = tell_no_connection,
-        [FOUND_OVERSHOOT] = tell_overshoot,
-        [FOUND_CYCLE] = tell_cycle,
-        [FOUND_COPROCESSOR] = tell_coprocessor,
-        [FOUND_LONE_MUX] = tell_lone_mux,
-        [FOUND_RUNNING] = tell_running,
-        [FOUND_NOT_READY] = tell_not_ready,
-        [FOUND_LINK] = tell_link,
-        [FOUND_SIGNAL] = tell_signal,
-        [FOUND_OPEN_BUFFER] = tell_open_buffer,
-        [FOUND_OTHER_WAIT] = tell_other_wait,
+    static void (*const tellers[CAUSE_NOTHING_HERE + 1])(const struct telling *) = {
+        [CAUSE_OVERWRITTEN] = tell_overwritten,
+        [CAUSE_HALT] = tell_halt,
+        [CAUSE_HEADER_POOL] = tell_header_pool,
+        [CAUSE_TOO_LARGE] = tell_too_large,
+        [CAUSE_MISCOUNT] = tell_miscount,
+        [CAUSE_NO_SUPPLIER] = tell_no_supplier,
+        [CAUSE_RESPONSES] = tell_responses,
+        [CAUSE_ROUTER_ENDED] = tell_router_ended,
+        [CAUSE_NO_CONNECTION] = tell_no_connection,
+        [CAUSE_OVERSHOOT] = tell_overshoot,
+        [CAUSE_CYCLE] = tell_cycle,
+        [CAUSE_COPROCESSOR] = tell_coprocessor,
+        [CAUSE_LONE_MUX] = tell_lone_mux,
+        [CAUSE_RUNNING] = tell_running,
+        [CAUSE_NOT_READY] = tell_not_ready,
+        [CAUSE_LINK] = tell_link,
+        [CAUSE_SIGNAL] = tell_signal,
+        [CAUSE_OPEN_BUFFER] = tell_open_buffer,
+        [CAUSE_OTHER_WAIT] = tell_other_wait,
     };
-    /* The finding's own first core, since its like may differ in what the finding has not compared. */
-    telling.core = telling.finding->group->cores.items[0];
-    telling.risc = finding_risc(telling.snapshot, telling.finding);
-    if (tellers[telling.finding->kind] != NULL) {
-        tellers[telling.finding->kind](&telling);
+    /* The cause's own first core, since its like may differ in what the cause has not compared. */
+    telling.core = telling.cause->group->cores.items[0];
+    telling.risc = cause_risc(telling.snapshot, telling.cause);
+    if (tellers[telling.cause->kind] != NULL) {
+        tellers[telling.cause->kind](&telling);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "decoder/hang/telling.h"
 
-/* Appends each sentence with a line end. Leave `core` and `risc` null. Some findings have nothing to say. */
+/* Appends each sentence with a line end. Leave `core` and `risc` null. Some causes have nothing to say. */
 void cause_append(struct telling telling);

@@ -185,7 +185,7 @@ static void append_spots(struct bytes *out, const struct snapshot *snapshot, spo
     }
 }
 
-/* Each core stands once, with the RISC of its best finding. */
+/* Each core stands once, with the RISC of its best cause. */
 void verdict_append_other_cores(struct bytes *out, const struct snapshot *snapshot, const struct verdict *verdict) {
     SCOPED_BY(spots_free) spot_vector spots = {0};
     SCOPED_MEMORY bool *is_listed = calloc(snapshot->cores.count, sizeof *is_listed);
@@ -196,11 +196,11 @@ void verdict_append_other_cores(struct bytes *out, const struct snapshot *snapsh
     VECTOR_FOR(core, &verdict->group.cores) {
         is_listed[*core - snapshot->cores.items] = true;
     }
-    VECTOR_FOR(finding, &verdict->findings.list) {
-        VECTOR_FOR(core, &finding->group->cores) {
+    VECTOR_FOR(cause, &verdict->causes.list) {
+        VECTOR_FOR(core, &cause->group->cores) {
             if (!is_listed[*core - snapshot->cores.items] && (*core)->risc_count != 0) {
                 is_listed[*core - snapshot->cores.items] = true;
-                add_to_spot(&spots, snapshot, *core, finding->offset);
+                add_to_spot(&spots, snapshot, *core, cause->offset);
             }
         }
     }

@@ -161,12 +161,12 @@ static void set_causes(json_t **object, const struct snapshot *snapshot, const s
                        const struct group *group) {
     SCOPED(bytes) sentences = {0};
     SCOPED(deadlock) cycle = {0};
-    VECTOR_FOR(finding, &verdict->findings.list) {
-        if (finding->group != group || !finding_can_be_told(snapshot, finding)) {
+    VECTOR_FOR(cause, &verdict->causes.list) {
+        if (cause->group != group || !cause_can_be_told(snapshot, cause)) {
             continue;
         }
-        cause_append((struct telling){&sentences, snapshot, verdict->naming, finding, .group = group});
-        if (finding->kind == FOUND_CYCLE) {
+        cause_append((struct telling){&sentences, snapshot, verdict->naming, cause, .group = group});
+        if (cause->kind == CAUSE_CYCLE) {
             find_deadlock(snapshot, group->cores.items[0], &cycle);
         }
     }
@@ -217,7 +217,7 @@ static json_t *json_groups(const struct snapshot *snapshot, const struct verdict
     VECTOR_FOR(group, &failures) {
         array_append(&array, json_group(snapshot, group, GROUP_FAILURES));
     }
-    VECTOR_FOR(group, &verdict->findings.groups) {
+    VECTOR_FOR(group, &verdict->causes.groups) {
         json_t *object = json_group(snapshot, group, GROUP_STUCK);
         set_causes(&object, snapshot, verdict, group);
         array_append(&array, object);

@@ -255,9 +255,9 @@ static void tell_culprit(const struct telling *telling, const struct evidence *e
     }
     if (evidence->silent != NULL) {
         tell_silent_core(telling, evidence->silent);
-    } else if (telling->finding->is_abandoned && evidence->signallers.by_fabric) {
+    } else if (telling->cause->is_abandoned && evidence->signallers.by_fabric) {
         chips_append_finished(telling->out, telling->snapshot, telling->core, telling->naming);
-    } else if (telling->finding->is_behind) {
+    } else if (telling->cause->is_behind) {
         tell_lag(telling);
     }
 }
@@ -273,7 +273,7 @@ static bool tell_evidence(const struct telling *telling, const struct evidence *
                telling->risc->wait.present == (int64_t)signallers->near.count) {
         bytes_printf(telling->out, "Only %zu core%s signals there, and it has as many.\n", signallers->near.count,
                      signallers->near.count == 1 ? " sends its" : "s send their");
-    } else if (!telling->finding->is_partial && !telling->finding->is_abandoned && !signallers->are_unknown &&
+    } else if (!telling->cause->is_partial && !telling->cause->is_abandoned && signallers_are_seen(signallers) &&
                all_wait_alike(telling, &signallers->near) && all_wait_alike(telling, &signallers->far)) {
         tell(telling, "No signal has come, and all that could send one wait at that same line.\n");
     } else {
@@ -304,7 +304,7 @@ void tell_signal(const struct telling *telling) {
         tell_peer_values(telling);
     }
     /* Nearly every kernel resets its semaphores, so that is worth saying only if the signal should have come. */
-    if (!is_explained && has_signallers && (telling->finding->is_abandoned || telling->finding->is_behind)) {
+    if (!is_explained && has_signallers && (telling->cause->is_abandoned || telling->cause->is_behind)) {
         tell_resets(telling);
     }
 }

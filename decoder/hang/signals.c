@@ -89,6 +89,15 @@ static bool may_come_by_fabric(const struct signallers *signallers, const struct
     return false;
 }
 
+static bool has_peer(const struct snapshot *snapshot, const struct hang_core *core) {
+    VECTOR_FOR(chip, &snapshot->chips) {
+        if (chip_is_peer(snapshot, chip, core)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void signallers_find(const struct snapshot *snapshot, const struct hang_risc *waiter, struct signallers *signallers) {
     const struct hang_core *own = risc_core(snapshot, waiter);
     VECTOR_FOR(other, &snapshot->riscs) {
@@ -113,6 +122,7 @@ void signallers_find(const struct snapshot *snapshot, const struct hang_risc *wa
     if (!narrow(&signallers->far, is_on_other_chip, snapshot, waiter)) {
         signallers->far.count = 0;
     }
+    signallers->has_no_peer = signallers->by_fabric && signallers->far.count == 0 && !has_peer(snapshot, own);
     narrow(&signallers->near, is_other_side, snapshot, waiter);
     signallers->sends_itself =
         find_signal(own, own, waiter->wait.key) != NULL && waiter->kernel != NULL && waiter->kernel->signals;
@@ -129,7 +139,8 @@ static bool all_have_finished(const risc_vector *riscs) {
 }
 
 bool signallers_have_finished(const struct signallers *signallers) {
-    return !signallers->are_unknown && all_have_finished(&signallers->near) && all_have_finished(&signallers->far);
+    return signallers_are_seen(signallers) && all_have_finished(&signallers->near) &&
+           all_have_finished(&signallers->far);
 }
 
 /* The counters run on from op to op, so they say something only if all but one agree. */

@@ -11,9 +11,14 @@ struct signallers {
     bool have_sent;                /* `near` has only those whose core's latest atomic went to this very semaphore */
     bool sends_itself;             /* the latest atomic of the waiter's own core went there too */
     bool by_fabric;                /* the op signals over the fabric, and this may be such a semaphore */
+    bool has_no_peer;              /* then its senders are on chips that were not read, as those of another host */
     risc_vector far;               /* of its op on other chips */
     const struct hang_risc *model; /* of its op on any chip, with a kernel that signals over the fabric; or null */
 };
+
+static inline bool signallers_are_seen(const struct signallers *signallers) {
+    return !signallers->are_unknown && !signallers->has_no_peer;
+}
 
 void signallers_find(const struct snapshot *snapshot, const struct hang_risc *waiter, struct signallers *signallers);
 

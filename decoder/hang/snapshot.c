@@ -121,3 +121,32 @@ bool wait_is_met(const struct hang_wait *wait) {
     }
     return wait->present == wait->wanted;
 }
+
+static int weight_of(enum hang_reason reason) {
+    switch (reason) {
+    case HANG_SIMULATOR_STOPPED:
+        return 4;
+    case HANG_ASSERTION:
+        return 3;
+    case HANG_DEADLOCK:
+        return 2;
+    case HANG_NO_PROGRESS:
+    case HANG_POLLING:
+        return 1;
+    case HANG_NONE:
+        return -1;
+    default:
+        return 0;
+    }
+}
+
+const struct hang_rank *find_leading_rank(const struct snapshot *snapshot, bool with_assertions) {
+    const struct hang_rank *leading = NULL;
+    VECTOR_FOR(rank, &snapshot->ranks) {
+        if ((with_assertions || rank->reason != HANG_ASSERTION) &&
+            (leading == NULL || weight_of(rank->reason) > weight_of(leading->reason))) {
+            leading = rank;
+        }
+    }
+    return leading;
+}

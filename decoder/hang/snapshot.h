@@ -312,3 +312,6 @@ static inline bool wait_is_for_fabric(const struct hang_wait *wait) {
 
 /* Whether what it waits for was there when the host looked. */
 bool wait_is_met(const struct hang_wait *wait);
+
+/* The first of the ranks whose reason says most, as a standstill says more than a signal. Null if there is none. */
+const struct hang_rank *find_leading_rank(const struct snapshot *snapshot, bool with_assertions);

@@ -1,7 +1,7 @@
-/* One finding, as it is being put into sentences. Each sentence ends with a line end. */
+/* One cause, as it is being put into sentences. Each sentence ends with a line end. */
 #pragma once
 
-#include "decoder/hang/findings.h"
+#include "decoder/hang/causes.h"
 #include "decoder/hang/place_text.h"
 #include "decoder/hang/risc_text.h"
 
@@ -9,11 +9,11 @@ struct telling {
     struct bytes *out;
     const struct snapshot *snapshot;
     enum core_naming naming;
-    const struct finding *finding;
-    const struct group *group; /* the finding's own, or with those of findings like it */
+    const struct cause *cause;
+    const struct group *group; /* the cause's own, or with those of causes like it */
     bool is_brief;             /* leave the evidence out */
 
-    /* Of the finding's first core. */
+    /* Of the cause's first core. */
     const struct hang_core *core;
     const struct hang_risc *risc;
 };
@@ -40,5 +40,5 @@ static inline void tell_waiter(const struct telling *telling) {
 static inline void tell_wait(const struct telling *telling) {
     tell_where(telling);
     tell_waiter(telling);
-    risc_append_need(telling->out, telling->snapshot, telling->group, telling->finding->offset);
+    risc_append_need(telling->out, telling->snapshot, telling->group, telling->cause->offset);
 }

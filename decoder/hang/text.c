@@ -99,7 +99,7 @@ static void append_ranks(struct bytes *out, const struct snapshot *snapshot, str
 /* The chips on which the leading op is stuck. */
 static void append_chips(const struct page *page) {
     SCOPED(chip_set) chips = {0};
-    VECTOR_FOR(group, &page->verdict.findings.groups) {
+    VECTOR_FOR(group, &page->verdict.causes.groups) {
         VECTOR_FOR(core, &group->cores) {
             if (cores_share_op(*core, page->lead)) {
                 chip_set_add(&chips, (*core)->rank, (*core)->core.chip);

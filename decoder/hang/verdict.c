@@ -7,7 +7,7 @@
 #define MAX_FURTHER_CAUSES 2u
 
 static void choose_naming(struct verdict *verdict, const struct snapshot *snapshot, bool with_ranks) {
-    const group_vector *groups = &verdict->findings.groups;
+    const group_vector *groups = &verdict->causes.groups;
     size_t listed = 0;
     bool spans_chips = false;
     VECTOR_FOR(chip, &snapshot->chips) {
@@ -22,11 +22,11 @@ static void choose_naming(struct verdict *verdict, const struct snapshot *snapsh
     verdict->naming = !spans_chips && !verdict->has_chip_table ? NAME_CORE : with_ranks ? NAME_RANK : NAME_CHIP;
 }
 
-static void gather_cores(const struct snapshot *snapshot, const struct findings *findings, const struct finding *first,
+static void gather_cores(const struct snapshot *snapshot, const struct causes *causes, const struct cause *first,
                          struct group *group) {
-    VECTOR_FOR(finding, &findings->list) {
-        if (finding == first || findings_are_alike(snapshot, first, finding)) {
-            VECTOR_FOR(core, &finding->group->cores) {
+    VECTOR_FOR(cause, &causes->list) {
+        if (cause == first || causes_are_alike(snapshot, first, cause)) {
+            VECTOR_FOR(core, &cause->group->cores) {
                 VECTOR_PUSH(&group->cores, *core);
             }
         }
@@ -34,10 +34,10 @@ static void gather_cores(const struct snapshot *snapshot, const struct findings 
     group_sort(group);
 }
 
-static bool says_the_same(const struct snapshot *snapshot, const struct finding *a, const struct finding *b) {
-    const struct hang_risc *left = finding_risc(snapshot, a);
-    const struct hang_risc *right = finding_risc(snapshot, b);
-    if (a->group == b->group || (a->kind == b->kind && a->kind == FOUND_ROUTER_ENDED)) {
+static bool says_the_same(const struct snapshot *snapshot, const struct cause *a, const struct cause *b) {
+    const struct hang_risc *left = cause_risc(snapshot, a);
+    const struct hang_risc *right = cause_risc(snapshot, b);
+    if (a->group == b->group || (a->kind == b->kind && a->kind == CAUSE_ROUTER_ENDED)) {
         return true;
     }
     return cores_share_state(snapshot, a->group->cores.items[0], b->group->cores.items[0]) ||
@@ -45,49 +45,48 @@ static bool says_the_same(const struct snapshot *snapshot, const struct finding 
             places_equal(&left->place, &right->place));
 }
 
-/* A proof stands for itself. So does the best finding of an op that cannot be waiting for the leading one's chip. */
-static bool is_further_cause(const struct snapshot *snapshot, const struct finding *lead, const struct finding *other,
-                             const struct finding *before) {
+/* A proof stands for itself. So does the best cause of an op that cannot be waiting for the leading one's chip. */
+static bool is_further_cause(const struct snapshot *snapshot, const struct cause *lead, const struct cause *other,
+                             const struct cause *before) {
     const struct hang_core *leading = lead->group->cores.items[0];
     const struct hang_core *core = other->group->cores.items[0];
     const bool leads_its_op = !cores_share_op(core, leading) && !cores_share_op(core, before->group->cores.items[0]);
-    return finding_is_proof(other->kind) ||
+    return cause_is_proof(other->kind) ||
            (leads_its_op && (compare_ops(snapshot, core, leading) <= 0 || cores_share_chip(core, leading)));
 }
 
 static void append_further_causes(struct verdict *verdict, const struct snapshot *snapshot) {
-    const struct finding *told[MAX_FURTHER_CAUSES + 1] = {verdict->lead};
+    const struct cause *told[MAX_FURTHER_CAUSES + 1] = {verdict->lead};
     size_t count = 1;
-    for (size_t i = 1; i < verdict->findings.list.count && count <= MAX_FURTHER_CAUSES; i++) {
-        const struct finding *finding = &verdict->findings.list.items[i];
-        bool is_new =
-            finding_can_be_told(snapshot, finding) && is_further_cause(snapshot, verdict->lead, finding, finding - 1);
+    for (size_t i = 1; i < verdict->causes.list.count && count <= MAX_FURTHER_CAUSES; i++) {
+        const struct cause *cause = &verdict->causes.list.items[i];
+        bool is_new = cause_can_be_told(snapshot, cause) && is_further_cause(snapshot, verdict->lead, cause, cause - 1);
         for (size_t earlier = 0; earlier < count; earlier++) {
-            is_new = is_new && !says_the_same(snapshot, told[earlier], finding);
+            is_new = is_new && !says_the_same(snapshot, told[earlier], cause);
         }
         SCOPED(group) group = {0};
         if (is_new) {
-            gather_cores(snapshot, &verdict->findings, finding, &group);
+            gather_cores(snapshot, &verdict->causes, cause, &group);
         }
         if (group.cores.count != 0) {
-            told[count++] = finding;
+            told[count++] = cause;
             cause_append(
-                (struct telling){&verdict->sentences, snapshot, verdict->naming, finding, &group, .is_brief = true});
+                (struct telling){&verdict->sentences, snapshot, verdict->naming, cause, &group, .is_brief = true});
         }
     }
 }
 
 void verdict_make(struct verdict *verdict, const struct snapshot *snapshot, bool with_ranks) {
-    findings_make(&verdict->findings, snapshot);
+    causes_find(&verdict->causes, snapshot);
     choose_naming(verdict, snapshot, with_ranks);
-    if (verdict->findings.list.count != 0) {
-        gather_cores(snapshot, &verdict->findings, verdict->findings.list.items, &verdict->group);
+    if (verdict->causes.list.count != 0) {
+        gather_cores(snapshot, &verdict->causes, verdict->causes.list.items, &verdict->group);
     }
     if (verdict->group.cores.count == 0) {
         return;
     }
-    verdict->lead = verdict->findings.list.items;
-    if (finding_can_be_told(snapshot, verdict->lead)) {
+    verdict->lead = verdict->causes.list.items;
+    if (cause_can_be_told(snapshot, verdict->lead)) {
         chips_append_lag(&verdict->sentences, snapshot, verdict->group.cores.items[0], verdict->naming);
         cause_append(
             (struct telling){&verdict->sentences, snapshot, verdict->naming, verdict->lead, .group = &verdict->group});
@@ -96,7 +95,7 @@ void verdict_make(struct verdict *verdict, const struct snapshot *snapshot, bool
 }
 
 void verdict_free(struct verdict *verdict) {
-    findings_free(&verdict->findings);
+    causes_free(&verdict->causes);
     group_free(&verdict->group);
     bytes_free(&verdict->sentences);
 }

@@ -61,10 +61,14 @@ static void fill_slot(struct checker *checker, const struct check_origin *origin
     slot->awaits_repeat = false;
 }
 
+static bool is_made_by_host(uint32_t check) {
+    return check == DPRINT_CHECK_STRAY_WRITE || check == DPRINT_CHECK_STACK_OVERFLOW ||
+           check == DPRINT_CHECK_TRACE_OVERWRITE;
+}
+
 static void take_finding(struct checker *checker, const struct check_origin *origin, struct checked_risc *risc) {
     const struct dprint_wire_finding *sent = &risc->sent.head;
-    if (check_name(sent->check) == NULL || sent->check >= DPRINT_CHECK_STRAY_WRITE ||
-        sent->action >= DPRINT_ACTION_COUNT) {
+    if (check_name(sent->check) == NULL || is_made_by_host(sent->check) || sent->action >= DPRINT_ACTION_COUNT) {
         return;
     }
     struct finding finding = begin_finding(origin, sent->check);

@@ -77,7 +77,7 @@ const struct option_row option_rows[] = {
     {"--image", "FILE", DUMP, TEXT(image),
      .help = "read a saved L1 image instead of a device"},
 
-    {"--hang-after", "SECONDS", EXEC | RUN, SECONDS(live.hang_after_ns), .heading = "Hangs",
+    {"--hang-after", "SECONDS", EXEC | RUN, SECONDS(live.hang_after_ns), .heading = "Hangs and faults",
      .help = "report a hang when nothing has moved for this long (30); 0 for never",
      .details = "A signal, --timeout, the end of the command and dump give the same report if work is outstanding."},
     {"--on-hang", ON_HANG_CHOICES, EXEC | RUN, CHOICE(live.on_hang),

@@ -103,7 +103,7 @@ static bool read_kernel_arguments(kernel_arguments_vector *all, const char *name
         uint64_t magnitude = 0;
         ok = scanner_expect_number(&scanner, negative ? 1ull << 31 : UINT32_MAX, &magnitude);
         bytes_append(&arguments->words, &(uint32_t){(uint32_t)(negative ? -magnitude : magnitude)}, sizeof(uint32_t));
-        scanner_take_any(&scanner, ",;");
+        scanner_take_any(&scanner, ",;+");
     }
     return ok;
 }

@@ -45,7 +45,7 @@ static void add_live_options(struct words *flags, const struct live_options *opt
 }
 
 /* A tap that sees nothing would look like a clean run. */
-static bool check_taps(const struct exec_options *options, uint32_t tensix_kernels, struct dprint_error *error) {
+static bool allows_taps(const struct exec_options *options, uint32_t tensix_kernels, struct dprint_error *error) {
     return !taps_are_on(options) || tensix_kernels == PROGRAM_KERNELS ||
            dprint_fail(error, DPRINT_ERROR_USAGE,
                        "--tap looks at a program's kernels, and " VARIABLE_PREFIX "CORES names only dispatch cores");
@@ -104,7 +104,7 @@ bool exec_build_choose(struct overlay *overlay, const struct service *service, s
     plain_build_silence_llk(overlay);
     add_live_options(flags, service->options);
     taps_add_flags(options, flags);
-    return taps_check(options, device_arch(service->device, 0), error) && check_taps(options, tensix_kernels, error) &&
+    return taps_check(options, device_arch(service->device, 0), error) && allows_taps(options, tensix_kernels, error) &&
            (!service->options->checks.is_on || allows_checks(overlay, tensix_kernels, error)) &&
            add_patches(overlay, service, options, warning, error);
 }

@@ -24,15 +24,15 @@ void hang_watch_start(struct hang_watch *watch, struct service *service) {
 }
 
 bool hang_watch_step(struct hang_watch *watch) {
-    enum watchdog_finding finding = watchdog_step(&watch->watchdog);
-    watch->has_found_fault |= finding == FOUND_HANG || finding == FOUND_ASSERTION;
-    if (finding == FOUND_SUSPECT) {
+    enum watchdog_result result = watchdog_step(&watch->watchdog);
+    watch->has_found_fault |= result == WATCHDOG_HANG || result == WATCHDOG_ASSERTION;
+    if (result == WATCHDOG_SUSPECT) {
         show_say_held_report(watch->show);
-    } else if (finding == FOUND_HANG) {
+    } else if (result == WATCHDOG_HANG) {
         show_advise_holder(watch->show, "if this is no hang, allow more time with --dprint-options='--hang-after "
                                         "SECONDS'. With 0, no hang is looked for");
     }
-    return finding == FOUND_ASSERTION || (finding == FOUND_HANG && watch->stops);
+    return result == WATCHDOG_ASSERTION || (result == WATCHDOG_HANG && watch->stops);
 }
 
 bool hang_watch_report_signal(struct hang_watch *watch, int signal_number) {

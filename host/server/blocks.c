@@ -269,32 +269,32 @@ void block_keep_plan(struct dprint_server *server, struct block *block, const st
 }
 
 /* The cores of which one thing is true. */
-struct finding {
+struct named_cores {
     uint32_t count;
     struct bytes names;
 };
 
-struct findings {
-    struct finding foreign, unread, left_out;
+struct survey {
+    struct named_cores foreign, unread, left_out;
 };
 
-static void add_finding(struct finding *finding, const struct block *block) {
-    if (++finding->count <= MAX_NAMED_CORES) {
-        bytes_printf(&finding->names, "%s%s", finding->count == 1 ? "" : ", ", core_name(block->core).text);
+static void name_core(struct named_cores *cores, const struct block *block) {
+    if (++cores->count <= MAX_NAMED_CORES) {
+        bytes_printf(&cores->names, "%s%s", cores->count == 1 ? "" : ", ", core_name(block->core).text);
     }
 }
 
-static void report_finding(struct dprint_server *server, struct finding *finding, const char *what) {
-    if (finding->count > MAX_NAMED_CORES) {
-        bytes_printf(&finding->names, " and %u more", finding->count - MAX_NAMED_CORES);
+static void report_cores(struct dprint_server *server, struct named_cores *cores, const char *what) {
+    if (cores->count > MAX_NAMED_CORES) {
+        bytes_printf(&cores->names, " and %u more", cores->count - MAX_NAMED_CORES);
     }
-    if (finding->count != 0) {
-        sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_NOTE, "%s: %s", bytes_string(&finding->names), what);
+    if (cores->count != 0) {
+        sink_notice(&server->sink, ABOUT_NOBODY, DPRINT_NOTE, "%s: %s", bytes_string(&cores->names), what);
     }
-    bytes_free(&finding->names);
+    bytes_free(&cores->names);
 }
 
-static void survey_block(struct dprint_server *server, struct block *block, struct findings *findings) {
+static void survey_block(struct dprint_server *server, struct block *block, struct survey *survey) {
     struct audit audit;
     if (!block_audit(&server->access, block, &audit)) {
         return;
@@ -316,13 +316,13 @@ static void survey_block(struct dprint_server *server, struct block *block, stru
     }
     if (is_foreign) {
         block_keep_header(server, block, &audit.header);
-        add_finding(&findings->foreign, block);
+        name_core(&survey->foreign, block);
     }
     if (has_unread && !block_is_recorder(server, block)) {
-        add_finding(&findings->unread, block);
+        name_core(&survey->unread, block);
     }
     if (has_left_out) {
-        add_finding(&findings->left_out, block);
+        name_core(&survey->left_out, block);
     }
 }
 
@@ -330,7 +330,7 @@ void server_survey(struct dprint_server *server) {
     if (!server->survey_due) {
         return;
     }
-    struct findings findings = {0};
+    struct survey survey = {0};
     server->survey_due = false;
     VECTOR_FOR(slot, &server->blocks) {
         struct block *block = *slot;
@@ -343,14 +343,14 @@ void server_survey(struct dprint_server *server) {
             continue;
         }
         if (block->stage == BLOCK_NEW) {
-            survey_block(server, block, &findings);
+            survey_block(server, block, &survey);
         }
         block->stage = BLOCK_SERVED;
     }
-    report_finding(server, &findings.foreign,
-                   "the print block holds garbage, or the rings of a build with other flags. That is ignored");
-    report_finding(server, &findings.unread,
-                   "the print block already holds prints, perhaps of an earlier run. They come first");
-    report_finding(server, &findings.left_out,
-                   "the run that set the print block up did not select every RISC. Those others have no prints");
+    report_cores(server, &survey.foreign,
+                 "the print block holds garbage, or the rings of a build with other flags. That is ignored");
+    report_cores(server, &survey.unread,
+                 "the print block already holds prints, perhaps of an earlier run. They come first");
+    report_cores(server, &survey.left_out,
+                 "the run that set the print block up did not select every RISC. Those others have no prints");
 }

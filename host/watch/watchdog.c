@@ -128,7 +128,7 @@ static void report_suspect(struct watchdog *watchdog, struct snapshot *snapshot,
 }
 
 /* A report covers all chips that stood still at its time. A suspicion that only grows stronger gets no second one. */
-static enum watchdog_finding act_on_suspicion(struct watchdog *watchdog, struct snapshot *snapshot) {
+static enum watchdog_result act_on_suspicion(struct watchdog *watchdog, struct snapshot *snapshot) {
     const struct reported earlier = watchdog->reported;
     struct judgement worst = {0};
     uint32_t suspect = 0;
@@ -145,27 +145,27 @@ static enum watchdog_finding act_on_suspicion(struct watchdog *watchdog, struct 
         }
     }
     if (worst.suspicion == SUSPECT_NOTHING) {
-        return FOUND_NOTHING;
+        return WATCHDOG_NOTHING;
     }
     if (!is_covered) {
         report_suspect(watchdog, snapshot, suspect, worst);
     }
     watchdog->reported = (struct reported){worst.suspicion, suspect, watchdog->sampled_ns, false};
-    return worst.suspicion == SUSPECT_HANG ? FOUND_HANG : is_covered ? FOUND_NOTHING : FOUND_SUSPECT;
+    return worst.suspicion == SUSPECT_HANG ? WATCHDOG_HANG : is_covered ? WATCHDOG_NOTHING : WATCHDOG_SUSPECT;
 }
 
-enum watchdog_finding watchdog_step(struct watchdog *watchdog) {
+enum watchdog_result watchdog_step(struct watchdog *watchdog) {
     const bool is_due = monotonic_ns() >= watchdog->due_ns;
     const bool has_halt = server_has_halt(watchdog->reader.server);
     const bool halt_is_new = has_halt && !watchdog->has_seen_halt;
     watchdog->has_seen_halt = has_halt;
     if (watchdog->has_reported_failure || !(halt_is_new || (is_due && (watchdog->after_ns != 0 || has_halt)))) {
-        return FOUND_NOTHING;
+        return WATCHDOG_NOTHING;
     }
     SCOPED(snapshot) snapshot = {0};
     take_sample(watchdog, &snapshot, has_halt);
     forget_report_if_moved(watchdog);
-    return report_failure(watchdog, &snapshot) ? FOUND_ASSERTION : act_on_suspicion(watchdog, &snapshot);
+    return report_failure(watchdog, &snapshot) ? WATCHDOG_ASSERTION : act_on_suspicion(watchdog, &snapshot);
 }
 
 /* The chip that has stood still for longest, of those with work. */

@@ -26,10 +26,10 @@ struct watchdog {
 };
 
 /* A suspect has had a report too, but the command must go on. */
-enum watchdog_finding { FOUND_NOTHING, FOUND_SUSPECT, FOUND_HANG, FOUND_ASSERTION };
+enum watchdog_result { WATCHDOG_NOTHING, WATCHDOG_SUSPECT, WATCHDOG_HANG, WATCHDOG_ASSERTION };
 
-/* Call it between polls. It looks at the chips only now and then. Each finding comes once, after its report. */
-enum watchdog_finding watchdog_step(struct watchdog *watchdog);
+/* Call it between polls. It looks at the chips only now and then. Each result comes once, after its report. */
+enum watchdog_result watchdog_step(struct watchdog *watchdog);
 
 /*
  * Reports now, unless this same standstill has been reported. A failed assertion goes before any other reason.

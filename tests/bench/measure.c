@@ -1,5 +1,6 @@
 #include "tests/bench/measure.h"
 
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 
 #include "util/clock.h"
-#include "util/process.h"
 
 struct dprint_error failure;
 
@@ -34,14 +34,16 @@ struct usage measure_command(const char *format, ...) {
     struct rusage used = {0};
     int status = 0;
     va_list arguments;
+    bytes_append_string(&command, "exec > /dev/null 2>&1; ");
     va_start(arguments, format);
     bytes_vprintf(&command, format, arguments);
     va_end(arguments);
     double start = seconds_now();
-    pid_t process =
-        process_start((char *[]){"sh", "-c", (char *)bytes_string(&command), NULL}, environ, "/dev/null", &failure);
-    require(process > 0 && ((wait4(process, &status, 0, &used) == process && status == 0) ||
-                            dprint_fail(&failure, DPRINT_ERROR_SYSTEM, "this failed: %s", command.data)));
+    char *const argv[] = {"sh", "-c", (char *)bytes_string(&command), NULL};
+    pid_t process = 0;
+    require((posix_spawnp(&process, argv[0], NULL, NULL, argv, environ) == 0 &&
+             wait4(process, &status, 0, &used) == process && status == 0) ||
+            dprint_fail(&failure, DPRINT_ERROR_SYSTEM, "this failed: %s", command.data));
     bytes_free(&command);
     return (struct usage){.seconds = seconds_now() - start,
                           .cpu_seconds = seconds_of(used.ru_utime) + seconds_of(used.ru_stime),

@@ -63,6 +63,17 @@ Test(hang_chips, a_chip_that_is_absent_reads_differently_for_each_reason) {
                          "  On core 0,0 of chip 1, that semaphore is 4.\n");
 }
 
+Test(hang_chips, nothing_is_concluded_of_senders_on_another_host) {
+    add_use(&gather, DPRINT_USE_LOCAL_SIGNAL, 0, 17, "done");
+    struct hang_risc *waiter = add_waiting_chip(12);
+    expect_has(report(), "so the signal can come from another chip.\n");
+    expect_lacks(report(), "resets");
+    expect_lacks(report(), "all that could send one");
+    waiter->wait.wanted = 0;
+    waiter->wait.present = 1;
+    expect_lacks(report(), "past the wanted value");
+}
+
 Test(hang_chips, a_log_that_has_dropped_the_op_proves_nothing) {
     add_waiting_chip(12);
     add_chip(30, 0x7F)->logged_ops = 7;

@@ -1,4 +1,4 @@
-#include "decoder/hang/findings.h"
+#include "decoder/hang/causes.h"
 
 #include "decoder/hang/signals.h"
 #include "util/error.h"
@@ -21,17 +21,17 @@ static bool has_links(const struct snapshot *snapshot, const struct hang_core *c
     return false;
 }
 
-static enum finding_kind judge_buffer(const struct snapshot *snapshot, const struct hang_risc *risc) {
+static enum cause_kind judge_buffer(const struct snapshot *snapshot, const struct hang_risc *risc) {
     const struct hang_wait *wait = &risc->wait;
     const struct hang_buffer *buffer = wait->is_counted ? &risc_core(snapshot, risc)->buffers[wait->key] : NULL;
     if (buffer != NULL && wait->wanted > buffer->pages) {
-        return FOUND_TOO_LARGE;
+        return CAUSE_TOO_LARGE;
     }
     if (wait_is_met(wait)) {
-        return FOUND_NOTHING_HERE;
+        return CAUSE_NOTHING_HERE;
     }
     if (buffer != NULL && (buffer->filled < 0 || (uint32_t)buffer->filled > buffer->pages)) {
-        return FOUND_MISCOUNT;
+        return CAUSE_MISCOUNT;
     }
     SCOPED(suppliers) suppliers = {0};
     find_suppliers(snapshot, risc, &suppliers);
@@ -42,60 +42,60 @@ static enum finding_kind judge_buffer(const struct snapshot *snapshot, const str
         others += *supplier != risc;
     }
     if (suppliers.certainty != UNKNOWN && finished == others && (finished != 0 || suppliers.riscs.count == 0)) {
-        return FOUND_NO_SUPPLIER;
+        return CAUSE_NO_SUPPLIER;
     }
-    return suppliers.certainty == CERTAIN && finished == 0 ? FOUND_NOTHING_HERE : FOUND_OPEN_BUFFER;
+    return suppliers.certainty == CERTAIN && finished == 0 ? CAUSE_NOTHING_HERE : CAUSE_OPEN_BUFFER;
 }
 
-static enum finding_kind judge_semaphore(const struct snapshot *snapshot, const struct hang_risc *risc,
-                                         struct finding *finding) {
+static enum cause_kind judge_semaphore(const struct snapshot *snapshot, const struct hang_risc *risc,
+                                       struct cause *cause) {
     const struct hang_wait *wait = &risc->wait;
     if (wait_is_met(wait)) {
-        return FOUND_NOTHING_HERE;
+        return CAUSE_NOTHING_HERE;
     }
     SCOPED(signallers) signallers = {0};
     signallers_find(snapshot, risc, &signallers);
-    finding->is_abandoned = signallers_have_finished(&signallers);
-    finding->has_culprit =
+    cause->is_abandoned = signallers_have_finished(&signallers);
+    cause->has_culprit =
         find_silent_core(snapshot, risc, &signallers) != NULL || find_stray_signal(snapshot, risc) != NULL;
     /* The cores at a collective's end have each had their own share of pages. */
-    finding->is_behind &= !signallers.by_fabric && !finding->is_abandoned;
-    finding->is_partial = wait->is_counted && wait->present != 0;
+    cause->is_behind &= !signallers.by_fabric && !cause->is_abandoned;
+    cause->is_partial = wait->is_counted && wait->present != 0;
     /* Another core may set a flag to any value, so only a count that has been passed is final. */
-    if (wait->is_counted && wait->present > wait->wanted && (wait->wanted != 0 || finding->is_abandoned)) {
-        return FOUND_OVERSHOOT;
+    if (wait->is_counted && wait->present > wait->wanted && (wait->wanted != 0 || cause->is_abandoned)) {
+        return CAUSE_OVERSHOOT;
     }
-    return signallers.by_fabric && has_ended_router(snapshot) ? FOUND_ROUTER_ENDED : FOUND_SIGNAL;
+    return signallers.by_fabric && has_ended_router(snapshot) ? CAUSE_ROUTER_ENDED : CAUSE_SIGNAL;
 }
 
-static enum finding_kind judge_fabric(const struct snapshot *snapshot, const struct hang_risc *risc) {
+static enum cause_kind judge_fabric(const struct snapshot *snapshot, const struct hang_risc *risc) {
     const struct hang_core *core = risc_core(snapshot, risc);
     if (has_ended_router(snapshot)) {
-        return FOUND_ROUTER_ENDED;
+        return CAUSE_ROUTER_ENDED;
     }
     if (risc->wait.kind == DPRINT_WAIT_FABRIC_READY) {
-        return FOUND_NOT_READY;
+        return CAUSE_NOT_READY;
     }
     const bool is_direct = has_links(snapshot, core) && find_mux(snapshot, core) == NULL;
     return is_direct && risc->wait.kind == DPRINT_WAIT_FABRIC && find_own_link(snapshot, core) == NULL
-               ? FOUND_NO_CONNECTION
-               : FOUND_LINK;
+               ? CAUSE_NO_CONNECTION
+               : CAUSE_LINK;
 }
 
 /* A mux runs for as long as its clients do. */
-static enum finding_kind judge_mux(const struct snapshot *snapshot, const struct hang_core *core) {
+static enum cause_kind judge_mux(const struct snapshot *snapshot, const struct hang_core *core) {
     VECTOR_FOR(risc, &snapshot->riscs) {
         const struct hang_core *other = risc_core(snapshot, risc);
         if (risc->state != RISC_FINISHED && (risc->kernel == NULL || !risc->kernel->is_mux) &&
             cores_share_chip(other, core) && cores_share_op(other, core)) {
-            return FOUND_NOTHING_HERE;
+            return CAUSE_NOTHING_HERE;
         }
     }
-    return has_ended_router(snapshot) ? FOUND_ROUTER_ENDED : FOUND_LONE_MUX;
+    return has_ended_router(snapshot) ? CAUSE_ROUTER_ENDED : CAUSE_LONE_MUX;
 }
 
 /* The first compute RISC that is held stands for all, unless a buffer holds one of them. */
-static enum finding_kind judge_compute(const struct snapshot *snapshot, const struct hang_risc *risc) {
+static enum cause_kind judge_compute(const struct snapshot *snapshot, const struct hang_risc *risc) {
     const struct hang_core *core = risc_core(snapshot, risc);
     bool is_known = true;
     for (uint32_t i = 0; i < core->risc_count; i++) {
@@ -104,48 +104,47 @@ static enum finding_kind judge_compute(const struct snapshot *snapshot, const st
             continue;
         }
         if (other < risc || !risc_may_await_coprocessor(other)) {
-            return FOUND_NOTHING_HERE;
+            return CAUSE_NOTHING_HERE;
         }
         is_known &= other->state == RISC_WAITING || risc_marks_every_wait(other);
     }
-    return is_known ? FOUND_COPROCESSOR : FOUND_OTHER_WAIT;
+    return is_known ? CAUSE_COPROCESSOR : CAUSE_OTHER_WAIT;
 }
 
-static enum finding_kind judge_wait(const struct snapshot *snapshot, const struct hang_risc *risc,
-                                    struct finding *finding) {
+static enum cause_kind judge_wait(const struct snapshot *snapshot, const struct hang_risc *risc, struct cause *cause) {
     const struct hang_wait *wait = &risc->wait;
     if (wait_is_for_buffer(wait)) {
         return judge_buffer(snapshot, risc);
     }
     if (wait_is_for_semaphore(wait)) {
-        return judge_semaphore(snapshot, risc, finding);
+        return judge_semaphore(snapshot, risc, cause);
     }
     if (wait_is_for_fabric(wait)) {
         return judge_fabric(snapshot, risc);
     }
     if (wait_is_for_noc(wait) && wait->is_counted) {
-        return wait->wanted != 0 ? FOUND_RESPONSES : FOUND_NOTHING_HERE;
+        return wait->wanted != 0 ? CAUSE_RESPONSES : CAUSE_NOTHING_HERE;
     }
-    return wait->kind == DPRINT_WAIT_HEADER_POOL ? FOUND_HEADER_POOL : FOUND_OTHER_WAIT;
+    return wait->kind == DPRINT_WAIT_HEADER_POOL ? CAUSE_HEADER_POOL : CAUSE_OTHER_WAIT;
 }
 
-static enum finding_kind judge(const struct snapshot *snapshot, const struct hang_risc *risc, struct finding *finding) {
+static enum cause_kind judge(const struct snapshot *snapshot, const struct hang_risc *risc, struct cause *cause) {
     if (risc_may_await_coprocessor(risc)) {
         return judge_compute(snapshot, risc);
     }
     switch (risc->state) {
     case RISC_WAITING:
-        return judge_wait(snapshot, risc, finding);
+        return judge_wait(snapshot, risc, cause);
     case RISC_RUNNING:
         return risc->kernel != NULL && risc->kernel->is_mux ? judge_mux(snapshot, risc_core(snapshot, risc))
-                                                            : FOUND_RUNNING;
+                                                            : CAUSE_RUNNING;
     case RISC_FAILED:
     case RISC_STOPPED:
-        return FOUND_HALT;
+        return CAUSE_HALT;
     case RISC_FINISHED:
-        return FOUND_NOTHING_HERE;
+        return CAUSE_NOTHING_HERE;
     default:
-        return FOUND_OTHER_WAIT;
+        return CAUSE_OTHER_WAIT;
     }
 }
 
@@ -168,39 +167,38 @@ static uint32_t first_unfinished(const struct snapshot *snapshot, const struct h
 }
 
 /* A cycle that comes with a proof is that proof's consequence. */
-static void add_findings(struct findings *findings, const struct snapshot *snapshot, const struct group *group,
-                         const struct laggards *laggards) {
+static void add_causes(struct causes *causes, const struct snapshot *snapshot, const struct group *group,
+                       const struct laggards *laggards) {
     const struct hang_core *core = group->cores.items[0];
-    const size_t first = findings->list.count;
+    const size_t first = causes->list.count;
     bool has_proof = core->is_overwritten;
     for (uint32_t i = 0; i < core->risc_count && !core->is_overwritten; i++) {
-        struct finding finding = {.group = group, .offset = i, .is_behind = group_has(&laggards->group, core)};
-        finding.kind = judge(snapshot, core_risc(snapshot, core, i), &finding);
-        has_proof |= finding_is_proof(finding.kind);
-        if (finding.kind != FOUND_NOTHING_HERE) {
-            VECTOR_PUSH(&findings->list, finding);
+        struct cause cause = {.group = group, .offset = i, .is_behind = group_has(&laggards->group, core)};
+        cause.kind = judge(snapshot, core_risc(snapshot, core, i), &cause);
+        has_proof |= cause_is_proof(cause.kind);
+        if (cause.kind != CAUSE_NOTHING_HERE) {
+            VECTOR_PUSH(&causes->list, cause);
         }
     }
     SCOPED(deadlock) cycle = {0};
     if (!has_proof && find_deadlock(snapshot, core, &cycle)) {
         const uint32_t offset = (uint32_t)(cycle.riscs.items[0] - core_risc(snapshot, core, 0));
-        VECTOR_PUSH(&findings->list, (struct finding){.kind = FOUND_CYCLE, .group = group, .offset = offset});
-    } else if (findings->list.count == first) {
-        VECTOR_PUSH(&findings->list,
-                    (struct finding){.kind = core->is_overwritten ? FOUND_OVERWRITTEN : FOUND_NOTHING_HERE,
-                                     .group = group,
-                                     .offset = first_unfinished(snapshot, core)});
+        VECTOR_PUSH(&causes->list, (struct cause){.kind = CAUSE_CYCLE, .group = group, .offset = offset});
+    } else if (causes->list.count == first) {
+        VECTOR_PUSH(&causes->list, (struct cause){.kind = core->is_overwritten ? CAUSE_OVERWRITTEN : CAUSE_NOTHING_HERE,
+                                                  .group = group,
+                                                  .offset = first_unfinished(snapshot, core)});
     }
 }
 
 /* A later op on another chip may only wait for the earlier one, unless it has a proof of its own. */
 static int by_suspicion(const void *a, const void *b, void *snapshot) {
-    const struct finding *left = a;
-    const struct finding *right = b;
+    const struct cause *left = a;
+    const struct cause *right = b;
     const struct hang_core *left_core = left->group->cores.items[0];
     const struct hang_core *right_core = right->group->cores.items[0];
     const int orders[] = {
-        finding_is_proof(right->kind) - finding_is_proof(left->kind),
+        cause_is_proof(right->kind) - cause_is_proof(left->kind),
         compare_numbers(left_core->process, right_core->process),
         compare_ops(snapshot, left_core, right_core),
         compare_numbers(left->kind, right->kind),
@@ -228,38 +226,38 @@ static bool op_comes_earlier(const group_vector *groups, const struct group *gro
     return false;
 }
 
-void findings_make(struct findings *findings, const struct snapshot *snapshot) {
-    groups_find(snapshot, GROUP_STUCK, &findings->groups);
-    VECTOR_FOR(first, &findings->groups) {
-        if (op_comes_earlier(&findings->groups, first)) {
+void causes_find(struct causes *causes, const struct snapshot *snapshot) {
+    groups_find(snapshot, GROUP_STUCK, &causes->groups);
+    VECTOR_FOR(first, &causes->groups) {
+        if (op_comes_earlier(&causes->groups, first)) {
             continue;
         }
         SCOPED(laggards) laggards = {0};
         laggards_find(snapshot, first->cores.items[0], &laggards);
-        VECTOR_FOR(group, &findings->groups) {
+        VECTOR_FOR(group, &causes->groups) {
             if (cores_share_op(group->cores.items[0], first->cores.items[0])) {
-                add_findings(findings, snapshot, group, &laggards);
+                add_causes(causes, snapshot, group, &laggards);
             }
         }
     }
-    if (findings->list.count != 0) {
-        qsort_r(findings->list.items, findings->list.count, sizeof(struct finding), by_suspicion, (void *)snapshot);
+    if (causes->list.count != 0) {
+        qsort_r(causes->list.items, causes->list.count, sizeof(struct cause), by_suspicion, (void *)snapshot);
     }
 }
 
-void findings_free(struct findings *findings) {
-    groups_free(&findings->groups);
-    VECTOR_FREE(&findings->list);
+void causes_free(struct causes *causes) {
+    groups_free(&causes->groups);
+    VECTOR_FREE(&causes->list);
 }
 
 /* Whether the sentence for it speaks of one RISC's wait, and not of the rest of the core. */
-static bool is_about_one_risc(enum finding_kind kind) {
-    return kind == FOUND_RESPONSES || kind == FOUND_OVERSHOOT || kind == FOUND_NOT_READY || kind == FOUND_LINK ||
-           kind == FOUND_SIGNAL;
+static bool is_about_one_risc(enum cause_kind kind) {
+    return kind == CAUSE_RESPONSES || kind == CAUSE_OVERSHOOT || kind == CAUSE_NOT_READY || kind == CAUSE_LINK ||
+           kind == CAUSE_SIGNAL;
 }
 
 /* Among waits for a semaphore, a core whose values differ from those of many is the odd one. */
-bool findings_are_alike(const struct snapshot *snapshot, const struct finding *a, const struct finding *b) {
+bool causes_are_alike(const struct snapshot *snapshot, const struct cause *a, const struct cause *b) {
     const struct hang_core *first = a->group->cores.items[0];
     const struct hang_core *second = b->group->cores.items[0];
     if (a->kind != b->kind || a->offset != b->offset || !cores_share_op(first, second)) {
@@ -268,20 +266,20 @@ bool findings_are_alike(const struct snapshot *snapshot, const struct finding *a
     if (!is_about_one_risc(a->kind)) {
         return cores_share_state(snapshot, first, second);
     }
-    const struct hang_risc *left = finding_risc(snapshot, a);
-    const struct hang_risc *right = finding_risc(snapshot, b);
+    const struct hang_risc *left = cause_risc(snapshot, a);
+    const struct hang_risc *right = cause_risc(snapshot, b);
     const bool have_equal_values = left->wait.wanted == right->wait.wanted && left->wait.present == right->wait.present;
     return riscs_share_state(left, right) &&
-           (a->kind != FOUND_SIGNAL ||
+           (a->kind != CAUSE_SIGNAL ||
             (!a->has_culprit && !b->has_culprit && a->is_abandoned == b->is_abandoned && a->is_behind == b->is_behind &&
              a->is_partial == b->is_partial && (have_equal_values || a->group->cores.count == b->group->cores.count)));
 }
 
-bool finding_can_be_told(const struct snapshot *snapshot, const struct finding *finding) {
+bool cause_can_be_told(const struct snapshot *snapshot, const struct cause *cause) {
     VECTOR_FOR(rank, &snapshot->ranks) {
-        if (rank->rank == finding->group->cores.items[0]->rank && rank->reason != HANG_SIMULATOR_STOPPED) {
+        if (rank->rank == cause->group->cores.items[0]->rank && rank->reason != HANG_SIMULATOR_STOPPED) {
             return rank->still_ns != 0 || rank->reason == HANG_DEADLOCK || rank->reason == HANG_OVERDUE ||
-                   finding->kind <= FOUND_TOO_LARGE;
+                   cause->kind <= CAUSE_TOO_LARGE;
         }
     }
     return false;
