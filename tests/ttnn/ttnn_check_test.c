@@ -65,6 +65,7 @@ static void check_faults(const char *chip) {
         {"wrong_id", "NC", "reader.cpp", "pushes 1 page of CB 0 that the read at line"},
         {"early_pop", "BR", "writer.cpp", "pops 1 page of CB 16 that the write at line"},
         {"early_return", "BR", "writer.cpp", "starts a write that may outlast the kernel."},
+        {"popped_and_returned", "BR", "writer.cpp", "starts a write that may outlast the kernel."},
         {"overrun", "NC", "reader.cpp",
          "reads 2080 bytes into CB 1 at offset 6144, and the buffer has 8192. The last 32 reach into CB 16."},
         {"multicast_count", "BR", "writer.cpp", "multicasts with a count of "},
@@ -82,9 +83,10 @@ static void check_faults(const char *chip) {
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         expect_finding(result.err, faults[i]);
     }
-    cr_expect_eq(count_of(result.err, "\n"), COUNT_OF(faults), "%s", result.err);
+    cr_expect_eq(count_of(result.err, "tt-dprint: "), COUNT_OF(faults), "%s", result.err);
     expect_has(result.err, text_of("(ttnn.neg at plant.py:%d). [stray-write]", line_of("plant.py", "the_bystander")));
-    expect_errors(sh("tt-dprint decode c.dplog"), result.err);
+    put_file("errors", result.err);
+    expect_errors(sh("tt-dprint decode c.dplog"), sh_ok("grep '^tt-dprint: ' errors")); /* ttsim has a line too */
 }
 
 Test(ttnn_check, each_fault_is_named_at_its_line_on_wormhole) {
@@ -102,6 +104,7 @@ Test(ttnn_check, a_finding_outlives_a_call_that_stops_the_simulator_or_destroys_
         {"missing_core", "NC", "reader.cpp", "reads from the NoC coordinates 40,41, where this chip has no core."},
         {"into_firmware", "NC", "reader.cpp", "reads 2048 bytes into 0x400. Below 0x"},
         {"missing_pointer", "NC", "reader.cpp", "reads 2048 bytes into 0x0, the pointer of CB 9, which this core does"},
+        {"signal_beyond_l1", "NC", "reader.cpp", "[bad-address]"},
     };
     allow_message(""); /* whatever follows from the wreck */
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

@@ -35,6 +35,7 @@ struct transfers {
     notes reads, writes;
     dprint_wire_writes extremes[2 * extremes_count];
     dprint_wire_call atomic;                  // its address is zero unless one is pending
+    dprint_wire_call popped_write;            // likewise: a write whose note has gone with its page
     uint32_t missing_buffer, missing_pointer; // the latest pointer that was taken of a buffer that is not there
     uint32_t good_corners, good_count;        // the latest multicast that was right
     struct {

@@ -12,6 +12,11 @@ DPRINT_INLINE_ volatile notes &notes_of(bool reads) {
     return reads ? state().reads : state().writes;
 }
 
+DPRINT_INLINE_ void forget_writes() {
+    state().writes.pending = 0;
+    state().popped_write.address = 0;
+}
+
 // `ranges_end` follows those of the buffers.
 DPRINT_INLINE_ void begin_transfers(volatile range *ranges_end) {
     volatile transfers &own = state();
@@ -19,7 +24,7 @@ DPRINT_INLINE_ void begin_transfers(volatile range *ranges_end) {
     ranges_end->end = MEM_L1_SIZE;
     own.open.end = 0;
     own.reads.pending = 0;
-    own.writes.pending = 0;
+    forget_writes();
     own.reads.tag = is_pending;
     own.writes.tag = is_pending;
     own.atomic.address = 0;
@@ -139,19 +144,27 @@ DPRINT_SMALL_ void judge_pending(bool reads, uint32_t start, uint32_t size, uint
         if ((own.pending & mask) != 0 && own.touched[index].start < start + size && start < own.touched[index].end) {
             own.pending = own.pending & ~mask;
             state().open.end = 0;
+            if (check == DPRINT_CHECK_EARLY_POP) { // one is excused, but only a barrier ends the write
+                state().popped_write.address = own.calls[index].address;
+                state().popped_write.return_address = own.calls[index].return_address;
+            }
             report_unawaited(check, own.calls[index]);
         }
     }
 }
 
 DPRINT_INLINE_ bool has_left_transfers() {
-    return (state().reads.pending | state().writes.pending | state().atomic.address) != 0;
+    return (state().reads.pending | state().writes.pending | state().popped_write.address | state().atomic.address) !=
+           0;
 }
 
 DPRINT_INLINE_ void judge_left_transfers() {
     dprint_begin_finding_(DPRINT_ACTION_READ, DPRINT_CHECK_NONE, 0);
     judge_pending(true, 0, MEM_L1_SIZE, DPRINT_CHECK_EARLY_RETURN);
     DPRINT_FINDING_->action = DPRINT_ACTION_WRITE;
+    if (state().writes.pending == 0 && state().popped_write.address != 0) {
+        report_unawaited(DPRINT_CHECK_EARLY_RETURN, state().popped_write);
+    }
     judge_pending(false, 0, MEM_L1_SIZE, DPRINT_CHECK_EARLY_RETURN);
     if (state().atomic.address != 0) {
         DPRINT_FINDING_->action = DPRINT_ACTION_SIGNAL;
@@ -228,7 +241,8 @@ DPRINT_INLINE_ void dprint_check_write_(uint32_t core, uint32_t far, uint32_t ne
 
 DPRINT_INLINE_ void dprint_check_atomic_(uint32_t core, uint32_t far, bool is_posted) {
     volatile dprint_::transfers &own = dprint_::state();
-    if (__builtin_expect(dprint_::kind_of(core) != dprint_::worker || far < dprint_::firmware_end, 0)) {
+    const bool is_writable = dprint_::lies_within(far, 4, dprint_::firmware_end, MEM_L1_SIZE);
+    if (__builtin_expect(dprint_::kind_of(core) != dprint_::worker || !is_writable, 0)) {
         own.asked.core = core;
         own.asked.far = far;
         own.asked.near = far;
@@ -259,7 +273,7 @@ DPRINT_INLINE_ void dprint_note_pointer_(bool produces, uint32_t cb) {
 
 // Another core's answer, or the flag that follows a multicast, may be what orders the writes and atomics before it.
 DPRINT_INLINE_ void dprint_note_handshake_() {
-    dprint_::state().writes.pending = 0;
+    dprint_::forget_writes();
     dprint_::state().atomic.address = 0;
 }
 
@@ -277,7 +291,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_note_status_read_(uint32_t counter) {
         own.atomic.address = 0;
     } else if (counter == NIU_MST_WR_ACK_RECEIVED || counter == NIU_MST_NONPOSTED_WR_REQ_SENT ||
                counter == NIU_MST_POSTED_WR_REQ_SENT) {
-        own.writes.pending = 0;
+        dprint_::forget_writes();
     }
 }
 
@@ -296,7 +310,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_note_id_wait_(uint32_t id) {
     const uint32_t has_other_id = ((pending ^ id % 16 * each_byte) & 15 * each_byte) + 15 * each_byte;
     own.reads.pending = pending & (has_other_id >> 4 & each_byte) * 0xFF;
     own.open.end = 0;
-    own.writes.pending = 0;
+    dprint_::forget_writes();
 }
 
 #endif

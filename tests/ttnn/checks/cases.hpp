@@ -17,6 +17,7 @@ enum Case : uint32_t {
     wrong_id,
     early_pop,
     early_return,
+    popped_and_returned,
     overrun,
     multicast_count,
     stray_write,
@@ -27,6 +28,7 @@ enum Case : uint32_t {
     missing_core,
     into_firmware,
     missing_pointer,
+    signal_beyond_l1,
 };
 
 constexpr uint32_t page_bytes = 2048;

@@ -59,6 +59,8 @@ static void try_other_calls(const Tensor &input) {
         noc_async_read(page, 0x400, page_bytes); // into_firmware
     } else if (CHOSEN(missing_pointer)) {
         noc_async_read(page, get_write_ptr(9), page_bytes); // missing_pointer
+    } else if (CHOSEN(signal_beyond_l1)) {
+        noc_semaphore_inc(get_noc_addr(MEM_L1_SIZE), 1); // signal_beyond_l1
     }
     noc_async_read_barrier();
 }

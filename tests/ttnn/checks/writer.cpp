@@ -22,7 +22,7 @@ void kernel_main() {
     }
     for (uint32_t page = first; page < first + pages; page++) {
         cb_wait_front(16, 1);
-        noc_async_write(get_read_ptr(16), output.get_noc_addr(page), page_bytes);
+        noc_async_write(get_read_ptr(16), output.get_noc_addr(page), page_bytes); // popped_and_returned
         if (CHOSEN(stray_write) && page == 0) {
             noc_async_write(get_read_ptr(16), output.get_noc_addr(NUM_DRAM_BANKS), page_bytes); // stray_write
         }
@@ -31,7 +31,9 @@ void kernel_main() {
         }
         cb_pop_front(16, 1); // early_pop
     }
-    noc_async_write_barrier();
+    if (!CHOSEN(popped_and_returned)) {
+        noc_async_write_barrier();
+    }
     if (CHOSEN(unwaited_pop)) {
         cb_pop_front(16, 1); // unwaited_pop
     } else if (CHOSEN(early_return)) {
