@@ -190,8 +190,9 @@ Test(ttnn_check, one_fault_of_each_kind_is_found_in_copies_of_the_kernels_of_an_
                                       "s/noc.async_read_barrier();//");
     const int stray = plant_in_copy("kernels_ng/dataflow/writer_interleaved_no_bcast.cpp",
                                     "s/page_id = dst_tile_offset/& + 12/; s/dfb_dst.pop_front(onetile);/& &/");
+    /* Only a write across the stack's end is seen. This one comes last, so that the kernel still returns. */
     const int array = plant_in_copy("kernels/compute/eltwise_binary_no_bcast.cpp",
-                                    "s/^void kernel_main() {/& volatile uint32_t table[240]; table[239] = 0;/");
+                                    "$s/^}/volatile uint32_t table[240]; for (auto \\&word : table) word = 1; }/");
     const char *script = put_script("a, result, bystander = (full(device, 1.0) for _ in range(3))\n"
                                     "ttnn.add(a, a, output_tensor=result)\nttnn.synchronize_device(device)");
     allow_message(""); /* whatever follows from the overflow */
