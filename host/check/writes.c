@@ -6,6 +6,9 @@
 /* Where ops run outside any call of Python's, the oldest of the writes that wait are given up. */
 #define MAX_WAITING 65536u
 
+/* So many late reads wait for the first writes of their trace. */
+#define MAX_LATE_READS 4096u
+
 struct process_writes {
     uint32_t number;
     struct tensor_map map;
@@ -43,7 +46,7 @@ static bool judge_byte(const struct tensor_map *map, const struct late_read *rea
     struct finding finding = EMPTY_FINDING;
     finding.check = read != NULL ? DPRINT_CHECK_TRACE_OVERWRITE : DPRINT_CHECK_STRAY_WRITE;
     finding.action = DPRINT_ACTION_WRITE;
-    if (read != NULL ? !tensor_map_judge_replay(map, read, launch->op, chip, noted->is_dram, address, &finding)
+    if (read != NULL ? !late_read_judge(read, launch->op, chip, noted->is_dram, address, &finding)
                      : !tensor_map_judge(map, launch->op, chip, noted->is_dram, address, &finding)) {
         return false;
     }
@@ -117,6 +120,8 @@ void writes_judge(struct writes *writes, bool is_thorough, stray_write_sink *sin
                 judge_extremes(&process->map, &process->map.late_reads.items[process->judged_reads], noted, &verdicts);
             }
         }
+        tensor_map_keep_reads(&process->map, MAX_LATE_READS);
+        process->judged_reads = process->map.late_reads.count;
         process->has_read = false;
     }
 }

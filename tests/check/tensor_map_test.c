@@ -71,9 +71,36 @@ Test(tensor_map, a_replay_overwrites_a_later_tensor_only_with_its_own_ops) {
     cr_expect(tensor_map_is_traced(&map, 3) && !tensor_map_is_traced(&map, 4));
     cr_assert_eq(map.late_reads.count, 1);
     finding = EMPTY_FINDING;
-    cr_expect_not(tensor_map_judge_replay(&map, map.late_reads.items, 4, 0, true, 20000, &finding));
-    cr_expect_not(tensor_map_judge_replay(&map, map.late_reads.items, 3, 0, true, 20064, &finding));
-    cr_assert(tensor_map_judge_replay(&map, map.late_reads.items, 3, 0, true, 20063, &finding));
+    cr_expect_not(late_read_judge(map.late_reads.items, 4, 0, true, 20000, &finding));
+    cr_expect_not(late_read_judge(map.late_reads.items, 3, 0, true, 20064, &finding));
+    cr_assert(late_read_judge(map.late_reads.items, 3, 0, true, 20063, &finding));
     cr_expect_str_eq(finding.subject, "e");
     cr_expect_eq(finding.numbers[2], 4);
+}
+
+Test(tensor_map, a_tensor_that_has_gone_since_is_still_hit_and_a_call_may_free_its_own) {
+    tensor_map_take(&map, "[2,3,true,false,[],[0],[0],[]]");
+    tensor_map_take(&map, "[3,4,false,false,[],[2],[1],[]]");
+    cr_expect_not(is_stray(2, 0, true, 4096));
+    cr_assert(is_stray(2, 0, true, 8192));
+    cr_expect_str_eq(finding.subject, "c");
+}
+
+Test(tensor_map, a_long_run_keeps_only_its_traces_its_live_tensors_and_its_latest_calls) {
+    tensor_map_take(&map, "[2,3,false,true,[],[],[0],[]]");
+    const uint32_t end = 3 * TENSOR_MAP_KEPT_LINES;
+    for (uint32_t op = 4; op < end; op++) {
+        char line[128];
+        snprintf(line, sizeof line, "[%u,%u,false,false,[[true,20000,64,1,0,\"e\",\"x\"]],[%u],[%u],[[1,2,3]]]", op,
+                 op + 1, op - 1, op);
+        tensor_map_take(&map, line);
+    }
+    tensor_map_keep_reads(&map, 5);
+    cr_expect_eq(map.live.count, 4);
+    cr_expect_leq(map.gone.count, 2 * TENSOR_MAP_KEPT_LINES);
+    cr_expect_leq(map.calls.count, 2 * TENSOR_MAP_KEPT_LINES + 1);
+    cr_expect_eq(map.late_reads.items[4].reader, end - 1);
+    cr_expect(is_stray(2, 0, true, 8192));
+    cr_expect_not(is_stray(4, 0, true, 8192));
+    cr_expect(is_stray(end - TENSOR_MAP_KEPT_LINES, 0, true, 8192));
 }
