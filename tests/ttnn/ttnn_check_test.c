@@ -174,6 +174,27 @@ Test(ttnn_check, a_replay_that_overwrites_a_later_tensor_is_found_only_if_that_i
     expect_has(result.err, "which was made after the capture, and which op 5 then reads.");
 }
 
+Test(ttnn_check, each_way_to_read_an_overwritten_tensor_is_found) {
+    const char *const reads[] = {"cpu", "to_list", "to_numpy"};
+    for (size_t i = 0; i < COUNT_OF(reads); i++) {
+        expect_failure(run_ttnn("", "--check", text_of(CASES "memory_cases.py read_by %s", reads[i])), 1,
+                       "[trace-overwrite]");
+    }
+}
+
+Test(ttnn_check, a_second_trace_writes_its_result_anew_when_it_is_replayed) {
+    expect_output(run_ttnn("", "--check", CASES "memory_cases.py two_traces 01"), "2.0\n");
+    expect_failure(run_ttnn("", "--check", CASES "memory_cases.py two_traces 10"), 1, "[trace-overwrite]");
+}
+
+Test(ttnn_check, a_capture_reads_nothing) {
+    expect_output(run_ttnn("", "--check", CASES "memory_cases.py captured_read"), "");
+}
+
+Test(ttnn_check, the_tensors_of_a_closed_device_are_not_hit) {
+    expect_output(run_ttnn("", "--check", CASES "memory_cases.py reopened"), "");
+}
+
 /* Returns the line of the copy that the expression has changed. */
 static int plant_in_copy(const char *kernel, const char *expression) {
     const char *real = text_of("\"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)/" ADD "%s\"", kernel);

@@ -125,7 +125,7 @@ def _observe(owner: Any, name: str, observer: Function) -> None:
     def observed(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         returned = original(*args, **kwargs)
-        with contextlib.suppress(AttributeError, TypeError):  # another version of ttnn
+        with contextlib.suppress(AttributeError, TypeError, RuntimeError):  # another version of ttnn
             observer(returned, (*args, *kwargs.values()))
         return returned
 
@@ -151,9 +151,6 @@ def _record_tensors(ttnn: Any) -> None:
     from tt_dprint_inside.recorder import Recorder
 
     _recorder = Recorder()
-    for name in ("to", "cpu", "to_list", "to_torch", "to_numpy", "item"):
-        if hasattr(ttnn.Tensor, name):
-            _wrap_method(ttnn.Tensor, name)
     for owner, name, observer in _recorder.observers():
         _observe(owner, name, observer)
     for name, position in _OPENERS.items():
@@ -171,6 +168,10 @@ def follow(ttnn: Any) -> None:
     if hasattr(ttnn.Tensor, "reshape"):  # the one method that launches ops without an operation
         _wrap_method(ttnn.Tensor, "reshape")
     _observe(ttnn, "execute_trace", lambda _, values: _remember_devices(values, []))
+    if os.path.isdir(tensors_folder) or os.path.isdir(checks_folder):
+        for name in ("to", "cpu", "to_list", "to_torch", "to_numpy", "item"):
+            if hasattr(ttnn.Tensor, name):
+                _wrap_method(ttnn.Tensor, name)
     if os.path.isdir(tensors_folder):
         _record_tensors(ttnn)
     if os.path.isdir(checks_folder):
