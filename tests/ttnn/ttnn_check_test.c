@@ -157,6 +157,13 @@ Test(ttnn_check, a_finding_fails_its_test_under_pytest) {
     expect_has(result.out, "may still be filling");
 }
 
+Test(ttnn_check, a_fixture_may_leave_an_op_that_waits_for_its_test) {
+    const struct result result =
+        run_ttnn("", "--check --on-hang stop", "-m pytest -q -p no:cacheprovider " CASES "pytest_waiter.py");
+    expect_output(result, NULL);
+    expect_has(result.out, "1 passed");
+}
+
 Test(ttnn_check, a_replay_that_overwrites_a_later_tensor_is_found_only_if_that_is_read) {
     put_file("script.py", "import sys, ttnn\nfrom programs import *\n"
                           "device = ttnn.open_device(device_id=0, trace_region_size=1 << 20)\n"

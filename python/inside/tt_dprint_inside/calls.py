@@ -11,7 +11,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tt_dprint_inside import checks_folder, describe, labels, tensors_folder
-from tt_dprint_inside.call import flatten, is_on_device
+from tt_dprint_inside.call import Call, flatten, is_on_device
+from tt_dprint_inside.obstacles import Obstacles
 
 if TYPE_CHECKING:
     from tt_dprint_inside.memory import CallMemory
@@ -32,6 +33,7 @@ _used_devices: dict[int, Any] = {}
 _recorder: Recorder | None = None
 remembers_devices = False
 _call_memory: type[CallMemory] | None = None
+_obstacles: Obstacles | None = None  # under --check
 
 
 def _find_tensors(values: tuple[Any, ...]) -> list[Any]:
@@ -45,13 +47,13 @@ def _describe(tensors: list[Any]) -> str:
         return ""  # another version of ttnn, or a tensor that another thread has just freed
 
 
-def _remember_devices(values: tuple[Any, ...], tensors: list[Any]) -> bool:
-    """Returns whether there are any."""
+def _remember_devices(values: tuple[Any, ...], tensors: list[Any]) -> list[Any]:
+    """Returns those that the call uses."""
     mesh_type = sys.modules["ttnn"].MeshDevice
     devices = [tensors[0].device()] if tensors else [value for value in values if isinstance(value, mesh_type)]
     if remembers_devices:
         _used_devices.update((id(device), device) for device in devices)
-    return bool(devices)
+    return devices
 
 
 def _run(name: str, manual: str, function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -59,7 +61,7 @@ def _run(name: str, manual: str, function: Function, args: tuple[Any, ...], kwar
     values = (*args, *kwargs.values())
     inputs = _find_tensors(values)
     # A call without a device launches nothing. In a thread that loads data, it must not count as overlapping.
-    if not _remember_devices(values, inputs):
+    if not (devices := _remember_devices(values, inputs)):
         return function(*args, **kwargs)
     lines = describe.lines(sys._getframe(2))
     recording = _recorder.begin(name, manual, lines, args, kwargs) if _recorder is not None else None
@@ -74,6 +76,8 @@ def _run(name: str, manual: str, function: Function, args: tuple[Any, ...], kwar
         labels.end_call(ops, _describe(results))
         if memory is not None:
             memory.end(name, call, ops, results)
+    if _obstacles is not None:
+        _obstacles.note_call(devices[0], recording.call if recording else Call(name, manual, lines, args, kwargs))
     if _recorder is not None and recording is not None:
         _recorder.end(recording, ops, results)
     return returned
@@ -146,21 +150,34 @@ def _observe_queues(ttnn: Any, name: str, position: int, observer: Callable[[int
     setattr(ttnn, name, open_device)
 
 
+def _join(ttnn: Any, listener: Recorder | Obstacles) -> None:
+    for owner, name, observer in listener.observers():
+        _observe(owner, name, observer)
+    for name, position in _OPENERS.items():
+        if hasattr(ttnn, name):
+            _observe_queues(ttnn, name, position, listener.note_queues)
+
+
 def _record_tensors(ttnn: Any) -> None:
     global _recorder
     from tt_dprint_inside.recorder import Recorder
 
     _recorder = Recorder()
-    for owner, name, observer in _recorder.observers():
-        _observe(owner, name, observer)
-    for name, position in _OPENERS.items():
-        if hasattr(ttnn, name):
-            _observe_queues(ttnn, name, position, _recorder.note_queues)
+    _join(ttnn, _recorder)
+
+
+def _follow_memory(ttnn: Any) -> None:
+    global _call_memory, _obstacles
+    from tt_dprint_inside.memory import OBSERVERS, CallMemory
+
+    _call_memory, _obstacles = CallMemory, Obstacles()
+    _join(ttnn, _obstacles)
+    for name, observer in OBSERVERS.items():
+        _observe(ttnn, name, observer)
 
 
 def follow(ttnn: Any) -> None:
     """Call it when a module named ttnn has been imported. That may be some other folder of this name."""
-    global _call_memory
     if not hasattr(getattr(ttnn, "decorators", None), "FastOperation"):
         return
     _wrap_operations(ttnn.decorators.FastOperation)
@@ -175,16 +192,14 @@ def follow(ttnn: Any) -> None:
     if os.path.isdir(tensors_folder):
         _record_tensors(ttnn)
     if os.path.isdir(checks_folder):
-        from tt_dprint_inside.memory import OBSERVERS, CallMemory
-
-        _call_memory = CallMemory
-        for name, observer in OBSERVERS.items():
-            _observe(ttnn, name, observer)
+        _follow_memory(ttnn)
 
 
-def synchronize() -> None:
+def synchronize(only_if_safe: bool = False) -> None:
     while _used_devices:
         _, device = _used_devices.popitem()
+        if only_if_safe and _obstacles is not None and _obstacles.may_stall(device):
+            continue
         ttnn = sys.modules["ttnn"]
         # ttnn 0.75 cannot tell. It refuses to wait for a device that records a trace, which does no harm.
         records_trace = getattr(ttnn, "is_trace_capture_active", lambda _: False)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Generator
 from typing import Any
 
-from tt_dprint_inside import checks_folder, remember_devices, synchronize
+from tt_dprint_inside import checks_folder, remember_devices
 
 _texts: list[str] | None = None  # until pytest takes them
 
@@ -19,9 +19,9 @@ def add(text: str) -> None:
 
 def _add_findings() -> None:
     if os.path.isdir(checks_folder):
-        from tt_dprint_inside import memory
+        from tt_dprint_inside import calls, memory
 
-        synchronize()
+        calls.synchronize(only_if_safe=True)
         add(memory.take_findings())
 
 

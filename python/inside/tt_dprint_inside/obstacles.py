@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from tt_dprint_inside.call import Call
@@ -39,6 +40,23 @@ class Obstacles:
         self._undivided_managers: list[Any] = []
         self._host_reaches_kernels = False  # while they run, and so past their queue
 
+    def observers(self) -> list[tuple[Any, str, Callable[[Any, Values], None]]]:
+        """The functions of ttnn's that are no operations, and which of ours must hear of them."""
+        ttnn = sys.modules["ttnn"]
+        sockets = [getattr(ttnn, name, None) for name in ("H2DSocket", "D2HSocket")]
+        return [
+            *((each, "get_config_buffer_address", self.note_way_to_kernels) for each in sockets),
+            (ttnn, "get_global_semaphore_address", self.note_way_to_kernels),
+            (ttnn, "synchronize_device", self.note_synchronize),
+            (ttnn.MeshDevice, "create_sub_device_manager", self.note_new_manager),
+            (ttnn.MeshDevice, "load_sub_device_manager", self.note_loaded_manager),
+            (ttnn.MeshDevice, "clear_loaded_sub_device_manager", self.note_loaded_manager),
+        ]
+
+    def may_stall(self, mesh: Any) -> bool:
+        """Whether an op may be waiting for something that the script has yet to do."""
+        return mesh.id() in self._split or mesh.id() in self._waiting
+
     def find(self, mesh: Any, call: Call, is_tracing: bool) -> Unread | None:
         ttnn = sys.modules["ttnn"]
         if is_tracing or getattr(ttnn, "is_trace_capture_active", lambda _: False)(mesh):
@@ -61,6 +79,10 @@ class Obstacles:
     def note_way_to_kernels(self, *_: Any) -> None:
         """The script has a second queue, a global semaphore or a socket. Its own kernels may wait for word from it."""
         self._host_reaches_kernels = True
+
+    def note_queues(self, count: int) -> None:
+        if count > 1:
+            self.note_way_to_kernels()
 
     def note_synchronize(self, _: None, values: Values) -> None:
         if len(values) == 1:  # of every queue and sub-device
