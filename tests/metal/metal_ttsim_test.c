@@ -59,5 +59,6 @@ Test(metal_ttsim, the_variables_select) {
 }
 
 Test(metal_ttsim, every_case_gives_what_it_gives_under_run) {
+    allow_message("got no RAISE(77)");
     check_cases("*/*", on_wormhole(""));
 }

@@ -38,8 +38,10 @@ PACKER = r"""
 #include "api/compute/common.h"
 #include "api/compute/eltwise_unary/eltwise_unary.h"
 #include "api/compute/eltwise_unary/fill.h"
+#include "api/compute/tile_move_copy.h"
 void kernel_main() {
-    init_sfpu(0, 1);
+    compute_kernel_hw_startup(0, 1);
+    copy_init(0);
     cb_reserve_back(1, 1);
     tile_regs_acquire();
     fill_tile_init();

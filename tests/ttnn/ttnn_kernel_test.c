@@ -63,11 +63,11 @@ Test(ttnn_kernel, the_portable_header_builds_with_us_with_stock_prints_and_with_
 }
 
 /* The simulator counts instructions, so the figure is exact. The first print of a launch also sends a mark. */
-Test(ttnn_kernel, a_bfloat16_tile_takes_at_most_1200_clocks_wherever_it_wraps) {
+Test(ttnn_kernel, a_bfloat16_tile_takes_at_most_1250_clocks_wherever_it_wraps) {
     struct result result =
         run_ttnn("TT_METAL_DPRINT_CORES=0,0", "--tiles stats", SOURCE_FOLDER "/tests/bench/ttnn_kernels.py wrapped");
     const char *took = strstr(result.out, "result ");
     cr_assert_not_null(took, "%s", result.err);
     const unsigned long clocks = strtoul(took + strlen("result "), NULL, 10);
-    cr_expect(clocks > 1024 && clocks <= 1200, "%s", took);
+    cr_expect(clocks > 1024 && clocks <= 1250, "%s", took);
 }

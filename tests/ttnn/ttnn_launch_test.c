@@ -18,7 +18,7 @@ TestSuite(ttnn_launch, .init = require_ttnn);
 
 Test(ttnn_launch, a_kernel_without_a_print_is_logged_with_its_name_and_op) {
     const char *script = put_script("ttnn.add(full(device, 1.0), full(device, 2.0)).to_list()");
-    struct result result = run_ttnn("", "--format json --context", script);
+    struct result result = run_ttnn("TT_METAL_DPRINT_CORES=0,0", "--format json --context", script);
     expect_output(result, NULL);
     cr_expect_eq(count_of(result.out, "\"type\":\"launch\""), 5, "%s", result.out);
     cr_expect_eq(count_of(result.out, "BinaryNgDeviceOperation"), 5);

@@ -17,8 +17,8 @@ static void check_beside_plain(const char *names) {
     const char *plain = sh_ok("\"$TTNN_PYTHON\" %s | grep checksum", script);
     allow_message("because with them it is too large for tt-metal");
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        expect_output(sh("%s > out && grep checksum out", ttnn_command("", ways[i], script)), plain);
-        cr_expect_eq(sh("grep -q ' tile #' out").status == 0, strstr(ways[i], "--tap") != NULL);
+        expect_output(sh("%s > out && grep '^[a-z_0-9]* checksum' out", ttnn_command("", ways[i], script)), plain);
+        cr_expect_eq(sh("grep -qE ' (tile|page) #' out").status == 0, strstr(ways[i], "--tap") != NULL);
     }
 }
 

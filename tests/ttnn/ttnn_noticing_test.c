@@ -21,7 +21,7 @@ static const char *await_report(const char *name) {
 Test(ttnn_noticing, a_loop_that_polls_is_reported_and_hides_no_stuck_core) {
     const char *report = await_report("poll");
     expect_has(report, "\"reason\":\"polling\"");
-    expect_has(report, "waits in noc_semaphore_wait");
+    expect_has(report, "core 1,0: NC at Kernel_Source_Code/kernel_includes.hpp:5 waits for the semaphore at 0x100000");
     expect_lacks(report, "read response");
 }
 
