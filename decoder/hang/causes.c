@@ -278,8 +278,8 @@ bool causes_are_alike(const struct snapshot *snapshot, const struct cause *a, co
 bool cause_can_be_told(const struct snapshot *snapshot, const struct cause *cause) {
     VECTOR_FOR(rank, &snapshot->ranks) {
         if (rank->rank == cause->group->cores.items[0]->rank && rank->reason != HANG_SIMULATOR_STOPPED) {
-            return rank->still_ns != 0 || rank->reason == HANG_DEADLOCK || rank->reason == HANG_OVERDUE ||
-                   cause->kind <= CAUSE_TOO_LARGE;
+            return (rank->still_ns != 0 && rank->reason != HANG_LONG_OP) || rank->reason == HANG_DEADLOCK ||
+                   cause->kind <= CAUSE_HEADER_POOL;
         }
     }
     return false;

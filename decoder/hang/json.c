@@ -18,6 +18,7 @@ static const char *const reason_names[LAST_HANG_REASON + 1] = {
     [HANG_DUMP] = "dump",
     [HANG_POLLING] = "polling",
     [HANG_OVERDUE] = "overdue",
+    [HANG_LONG_OP] = "long_op",
     [HANG_SIMULATOR_STOPPED] = "simulator_stopped",
     [HANG_NONE] = "none",
 };

@@ -201,7 +201,8 @@ enum hang_reason {
     HANG_POLLING, /* kernels have only polled */
     HANG_OVERDUE, /* an op has not ended, while other work goes on */
     HANG_SIMULATOR_STOPPED,
-    HANG_NONE, /* in a report for several captures: this one has no hang at that point */
+    HANG_LONG_OP, /* an op has not ended, but moves data. Its waits may be passing ones */
+    HANG_NONE,    /* in a report for several captures: this one has no hang at that point */
 };
 #define LAST_HANG_REASON HANG_NONE
 

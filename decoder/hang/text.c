@@ -66,6 +66,7 @@ static void append_occasion(struct bytes *out, struct occasion occasion) {
         [HANG_DUMP] = "at this moment",
         [HANG_POLLING] = "hang",
         [HANG_OVERDUE] = "overdue",
+        [HANG_LONG_OP] = "overdue",
         [HANG_NONE] = "report",
     };
     if (occasion.reason == HANG_SIMULATOR_STOPPED) {
@@ -76,9 +77,10 @@ static void append_occasion(struct bytes *out, struct occasion occasion) {
     if (occasion.reason == HANG_DEADLOCK) {
         bytes_append_string(out, "no kernel can continue");
     } else if (occasion.still_ns != 0) {
-        bytes_append_string(out, occasion.reason == HANG_POLLING   ? "kernels have only polled for "
-                                 : occasion.reason == HANG_OVERDUE ? "kernels have not ended for "
-                                                                   : "nothing has moved for ");
+        const bool is_overdue = occasion.reason == HANG_OVERDUE || occasion.reason == HANG_LONG_OP;
+        bytes_append_string(out, occasion.reason == HANG_POLLING ? "kernels have only polled for "
+                                 : is_overdue                    ? "kernels have not ended for "
+                                                                 : "nothing has moved for ");
         append_seconds(out, occasion.still_ns);
     } else {
         bytes_append_string(out, "work is outstanding");
@@ -122,6 +124,9 @@ static void append_headline(const struct page *page, struct occasion leading) {
     }
     if (leading.reason == HANG_OVERDUE) {
         bytes_append_string(out, "\n  Other work goes on, so this may be no hang.");
+    } else if (leading.reason == HANG_LONG_OP) {
+        bytes_append_string(out,
+                            "\n  They still move data, so this may be no hang, and their waits may be passing ones.");
     } else if (leading.reason != HANG_DEADLOCK && leading.reason != HANG_SIMULATOR_STOPPED && leading.still_ns == 0) {
         bytes_append_string(out, "\n  The kernels were not seen to stand still, so this may be no hang.");
     }

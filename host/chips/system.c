@@ -84,6 +84,12 @@ static bool is_jammed(void *context, uint32_t index) {
     return chip->port != NULL && chip->port->noc != 0 && !chip->description.is_remote;
 }
 
+static void set_patient(void *context, bool is_patient) {
+    VECTOR_FOR(chip, &((struct system *)context)->chips) {
+        chip->remote.patient = is_patient || (chip->port != NULL && chip->port->role == PORT_RUNS);
+    }
+}
+
 static bool advance(void *context) {
     const struct system *system = context;
     return system->simulation.advance(system->simulation.context);
@@ -263,6 +269,7 @@ static struct dprint_device *create_device(const struct dprint_device_ops *ops, 
         device->runs_kernels = port != NULL && port->role == PORT_RUNS;
         device->shows_program_counters = system->simulation.close == NULL; /* ttsim stops at those registers */
         device->is_jammed = is_jammed;
+        device->set_patient = set_patient;
         device->keep_in_step = system->simulation.keep_in_step != NULL ? keep_in_step : NULL;
         device->read_together = system->simulation.begin_batch != NULL ? read_together : NULL;
     }

@@ -22,6 +22,8 @@ struct dprint_device {
     bool shows_program_counters;                     /* its Tensix cores have the registers of pc_registers.h */
     bool runs_kernels;                               /* so no tt-metal shares its chips */
     bool (*is_jammed)(void *context, uint32_t chip); /* whether it is reached over NoC 1; may be null */
+    /* Whether an access to a remote chip waits while tt-metal has the queue, or says "later"; may be null. */
+    void (*set_patient)(void *context, bool is_patient);
     /* Makes a shared simulator wait for the server more often and more patiently; may be null. */
     void (*keep_in_step)(void *context);
     /* Null unless that is much faster than one read after another. After a failure, no bytes are of use. */
@@ -37,6 +39,10 @@ bool device_describe_chips(struct dprint_device *device, struct dprint_error *er
 struct chip_range {
     uint32_t first, count;
 };
+
+static inline bool chip_range_has(struct chip_range range, uint32_t chip) {
+    return chip >= range.first && chip - range.first < range.count;
+}
 
 const struct arch *device_arch(const struct dprint_device *device, uint32_t chip);
 

@@ -60,7 +60,7 @@ static void use_others(const struct cards *cards, const struct held_cards *own, 
 
 static void release(struct cards *cards, struct held_cards *held) {
     use_others(cards, held, false); /* their kernels have every right to be running */
-    cards->report_unfinished(cards->context);
+    cards->report_unfinished(cards->context, held->chips);
     use_others(cards, held, true);
     server_end_chips(cards->service->server, held->chips);
     system_remove(cards->service->device, held->chips);

@@ -14,7 +14,7 @@ struct held_cards {
 /* Set `service`, and zero the rest. Set the next two members before the first cards_take(). */
 struct cards {
     struct service *service;
-    void (*report_unfinished)(void *context); /* of the chips that are used; the last look before we let go */
+    void (*report_unfinished)(void *context, struct chip_range chips); /* the last look before we let go */
     void *context;
 
     bool are_used;      /* and not a simulator */

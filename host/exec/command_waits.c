@@ -7,12 +7,7 @@ static struct metal_process *owner_of(const struct process_table *table, uint32_
     return chip < table->owners.count ? table->owners.items[chip].process : NULL;
 }
 
-static struct command_state read_state(void *context, uint32_t chip) {
-    const struct process_table *table = context;
-    const struct metal_process *process = owner_of(table, chip);
-    if (process == NULL) {
-        return (struct command_state){.activity = COMMAND_UNKNOWN};
-    }
+static struct command_state read_waits(const struct process_table *table, const struct metal_process *process) {
     if (!metal_process_lives(process)) {
         return (struct command_state){.activity = COMMAND_WORKS};
     }
@@ -26,7 +21,23 @@ static struct command_state read_state(void *context, uint32_t chip) {
         return (struct command_state){.activity = COMMAND_UNKNOWN};
     }
     memcpy(&waits, file.data, sizeof waits);
-    return (struct command_state){waits.waiting != 0 ? COMMAND_WAITS : COMMAND_WORKS, waits.answered};
+    return (struct command_state){
+        .activity = waits.waiting != 0     ? COMMAND_WAITS
+                    : waits.listening != 0 ? COMMAND_LISTENS
+                                           : COMMAND_WORKS,
+        .answered = waits.answered,
+    };
+}
+
+static struct command_state read_state(void *context, uint32_t chip) {
+    const struct process_table *table = context;
+    const struct metal_process *process = owner_of(table, chip);
+    if (process == NULL) {
+        return (struct command_state){.activity = COMMAND_UNKNOWN};
+    }
+    struct command_state state = read_waits(table, process);
+    state.has_other_ranks = process->has_other_ranks;
+    return state;
 }
 
 static uint32_t next_op(void *context, uint32_t chip, uint32_t op) {

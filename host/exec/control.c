@@ -112,6 +112,15 @@ static bool serve_process(struct control *control, const struct control_client *
     return reply(client, &answer);
 }
 
+static bool has_watcher(const struct control *control) {
+    VECTOR_FOR(client, &control->clients) {
+        if (client->watches) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns false if the connection is over. */
 static bool serve_client(struct control *control, struct control_client *client) {
     struct show *show = &control->service->show;
@@ -136,6 +145,9 @@ static bool serve_client(struct control *control, struct control_client *client)
         checker_begin_anew(&control->service->checker);
         return reply_and_clear(&show->findings, client);
     case REQUEST_WATCH:
+        if (!has_watcher(control)) {
+            show->failures.size = 0; /* they are an earlier process's */
+        }
         client->watches = true;
         return reply(client, NULL);
     case REQUEST_VARIABLES:

@@ -31,12 +31,14 @@ void metal_process_take_variables(struct metal_process *process, const char *con
     if (has_environment(process, &earlier)) {
         return;
     }
+    struct dprint_error error;
+    struct rank rank;
+    process->has_other_ranks = rank_find(&rank, environment, &error) && rank.count > 1;
     forget_selection(process);
     process->cache = NULL;
     if (environment_selects_as_ours(environment)) {
         return;
     }
-    struct dprint_error error;
     process->selection = dprint_selection_create(environment, &error);
     if (process->selection == NULL || (process->cache = builds_choose(builds, process->selection, &error)) == NULL) {
         warn(service, process, "cores", &error);

@@ -17,6 +17,7 @@ struct metal_process {
     uint32_t number;   /* from 1, in the order in which processes first open chips; zero until then */
     bool has_asked;    /* itself, and so the preloaded library works in it */
     bool was_replaced; /* its id is another program's now */
+    bool has_other_ranks;
     struct words environment;
 
     /* Each of these is null where the process has our own variables. */

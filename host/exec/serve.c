@@ -142,7 +142,7 @@ static void serve_one_round(struct exec *exec) {
         exec->timed_out = true;
         server_notice(exec->service.server, DPRINT_RUN_FAILED, "timed out: the command is being terminated");
     }
-    if (exec->timed_out || exec->hangs.has_found_fault) {
+    if (exec->timed_out || watchdog_sees_fault(&exec->hangs.watchdog)) {
         /* A watcher such as pytest ends its run then, and must leave no stuck child behind. */
         exec->hang_ends_command |= control_tell_watchers(&exec->control) && !exec->timed_out;
     }
@@ -208,10 +208,11 @@ static bool report_unfinished(struct exec *exec) {
     return exec->hang_ends_command || watchdog->has_reported_failure;
 }
 
-static void report_before_release(void *context) {
+static void report_before_release(void *context, struct chip_range chips) {
     struct exec *exec = context;
+    watchdog_begin_leaving(&exec->hangs.watchdog, chips);
     report_unfinished(exec);
-    watchdog_forget(&exec->hangs.watchdog);
+    watchdog_end_leaving(&exec->hangs.watchdog);
 }
 
 /* These filters act on the device, so a mistyped one leaves no print to count. */
@@ -220,7 +221,8 @@ static void say_if_filters_kept_nothing(const struct exec *exec) {
     VECTOR_FOR(term, &exec->live.show->filters) {
         filters |= filter_term_acts_on_device(term);
     }
-    if (filters && exec->service.show.prints == 0 && !taps_are_on(exec->options) && !tensors_are_on(exec->options)) {
+    const bool seeks_prints = !taps_are_on(exec->options) && !tensors_are_on(exec->options) && !exec->live.checks.is_on;
+    if (filters && seeks_prints && exec->service.show.prints == 0) {
         say(DPRINT_NOTE, "nothing was printed in the ops and kernels that --op and --kernel choose");
     }
 }

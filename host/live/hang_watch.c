@@ -25,7 +25,6 @@ void hang_watch_start(struct hang_watch *watch, struct service *service) {
 
 bool hang_watch_step(struct hang_watch *watch) {
     enum watchdog_result result = watchdog_step(&watch->watchdog);
-    watch->has_found_fault |= result == WATCHDOG_HANG || result == WATCHDOG_ASSERTION;
     if (result == WATCHDOG_SUSPECT) {
         show_say_held_report(watch->show);
     } else if (result == WATCHDOG_HANG) {

@@ -7,8 +7,7 @@
 struct hang_watch {
     struct watchdog watchdog;
     struct show *show;
-    bool stops;           /* --on-hang stop */
-    bool has_found_fault; /* a hang or a failed assertion, and not only a report that a signal has asked for */
+    bool stops; /* --on-hang stop */
 };
 
 /* Checks the options. `watch` starts zeroed, and is the caller's to close, also on failure. */

@@ -87,6 +87,12 @@ bool server_is_quiet(const struct dprint_server *server);
 
 bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip);
 
+/* Whether it has said "later" to the latest access, as a remote chip does while tt-metal has its queue. */
+bool server_chip_is_busy(const struct dprint_server *server, uint32_t chip);
+
+/* While it is patient, an access waits for that queue. */
+void server_set_patient(struct dprint_server *server, bool is_patient);
+
 /* Takes a failure of the caller's own access to a chip as it would one of the server's. */
 void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error);
 

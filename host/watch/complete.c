@@ -26,7 +26,7 @@ void hang_reader_complete(struct hang_reader *reader, struct snapshot *snapshot)
         add_last_print(reader, snapshot, risc);
     }
     for (uint32_t chip = 0; chip < dprint_device_chip_count(reader->device); chip++) {
-        if (server_chip_is_lost(reader->server, chip)) {
+        if (server_chip_is_lost(reader->server, chip) || server_chip_is_busy(reader->server, chip)) {
             VECTOR_PUSH(&snapshot->unseen_chips, (struct unseen_chip){.chip = chip});
         }
     }

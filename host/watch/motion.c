@@ -97,17 +97,24 @@ bool motion_glance(struct motion *motion, struct hang_reader *reader) {
     if (VECTOR_SLOT(&motion->chips, count - 1) == NULL || VECTOR_SLOT(&motion->clock_cores, count - 1) == NULL) {
         return false;
     }
-    SCOPED_MEMORY VECTOR(uint64_t) before = {0};
+    SCOPED_MEMORY VECTOR(struct chip_sample) before = {0};
     VECTOR_FOR(chip, &motion->chips) {
-        VECTOR_PUSH(&before, chip->launches);
+        VECTOR_PUSH(&before, *chip);
         *chip = (struct chip_sample){.cycle = chip->cycle};
     }
     read_blocks(motion, reader->server);
     /* A kernel on our own runtime need not log its launch. */
     bool needs_snapshot = reader->own.find_core != NULL || find_overwritten(motion);
-    for (size_t i = 0; i < before.count; i++) {
-        needs_snapshot |= motion->chips.items[i].has_work && motion->chips.items[i].launches == before.items[i];
-        motion->chips.items[i].has_work = false;
+    for (uint32_t i = 0; i < before.count; i++) {
+        struct chip_sample *chip = &motion->chips.items[i];
+        if (server_chip_is_busy(reader->server, i) ||
+            (motion->leaving.count != 0 && !chip_range_has(motion->leaving, i))) {
+            *chip = before.items[i];
+            chip->is_passed_over = true;
+        } else {
+            needs_snapshot |= chip->has_work && chip->launches == before.items[i].launches;
+            chip->has_work = false;
+        }
     }
     return needs_snapshot;
 }
@@ -224,7 +231,8 @@ static void read_cycle(struct chip_sample *chip, const struct dprint_device *dev
 void motion_add_snapshot(struct motion *motion, struct hang_reader *reader, const struct snapshot *snapshot) {
     VECTOR_FOR(core, &snapshot->cores) {
         struct core_motion *seen = MAP_SLOT(&motion->cores, &core->core, struct core_motion);
-        if (seen != NULL && core->core.chip < motion->chips.count && core_is_unfinished(snapshot, core)) {
+        if (seen != NULL && core->core.chip < motion->chips.count && core_is_unfinished(snapshot, core) &&
+            !motion->chips.items[core->core.chip].is_passed_over) {
             struct chip_sample *chip = &motion->chips.items[core->core.chip];
             if (!chip->is_readable) {
                 motion->clock_cores.items[core->core.chip] = core->core;
@@ -235,12 +243,33 @@ void motion_add_snapshot(struct motion *motion, struct hang_reader *reader, cons
     }
     for (size_t i = 0; i < motion->chips.count; i++) {
         struct chip_sample *chip = &motion->chips.items[i];
+        if (chip->is_passed_over) {
+            continue;
+        }
         mix(&chip->progress, chip->launches);
         mix(&chip->motion, chip->progress);
         if (chip->is_readable) {
             read_cycle(chip, reader->device, motion->clock_cores.items[i]);
         }
     }
+}
+
+bool motion_has_passed_over(const struct motion *motion) {
+    VECTOR_FOR(chip, &motion->chips) {
+        if (chip->is_passed_over) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void motion_forget_leaving(struct motion *motion) {
+    MAP_FOR(struct core_motion, core, &motion->cores) {
+        if (chip_range_has(motion->leaving, core->core.chip)) {
+            *core = (struct core_motion){.core = core->core};
+        }
+    }
+    motion->leaving = (struct chip_range){0};
 }
 
 void motion_mark_polling(const struct motion *motion, struct snapshot *snapshot, uint32_t chip) {

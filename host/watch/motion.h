@@ -1,6 +1,7 @@
 /* Reads what changes on the chips while kernels get on, and makes a sample of each chip from it. */
 #pragma once
 
+#include "host/device/device.h"
 #include "host/watch/reader.h"
 #include "host/watch/standstill.h"
 
@@ -22,7 +23,8 @@ struct core_motion {
 struct motion {
     VECTOR(struct chip_sample) chips; /* of the latest look */
     VECTOR(struct dprint_core) clock_cores;
-    struct map cores; /* of struct core_motion */
+    struct map cores;          /* of struct core_motion */
+    struct chip_range leaving; /* unless it is empty, the other chips are passed over */
 };
 
 /*
@@ -33,6 +35,11 @@ bool motion_glance(struct motion *motion, struct hang_reader *reader);
 
 /* Ends the look. The snapshot may be empty. */
 void motion_add_snapshot(struct motion *motion, struct hang_reader *reader, const struct snapshot *snapshot);
+
+/* Whether the latest look has said nothing of some chip. */
+bool motion_has_passed_over(const struct motion *motion);
+
+void motion_forget_leaving(struct motion *motion);
 
 /* Marks the cores that poll. The wait in which such a one happens to be is a passing one. */
 void motion_mark_polling(const struct motion *motion, struct snapshot *snapshot, uint32_t chip);

@@ -187,11 +187,14 @@ static void find_arguments(const struct message *message, struct hang_risc *risc
     }
     const uint64_t start = member(message, map->arguments_offsets + 4 * risc->index, 2);
     uint64_t end = member(message, map->semaphores_offset, 2);
+    /* Common arguments follow all others. An offset of zero may then only mean that a kernel has none. */
+    const bool are_common_later = member(message, map->arguments_offsets + 4 * DPRINT_NCRISC, 2) != 0 ||
+                                  member(message, map->arguments_offsets + 4 * DPRINT_TRISC0, 2) != 0;
     for (uint32_t i = 0; i < 2 * (DPRINT_TRISC0 + 1); i++) {
         const uint64_t other = member(message, map->arguments_offsets + 2 * i, 2);
         /* A kernel without arguments has the offset of the next RISC's, or of the common ones. */
-        const bool follows =
-            (i % 2 != 0 || i / 2 > risc->index) && (member(message, map->enables, 1) >> i / 2 & 1) != 0;
+        const bool may_follow = i % 2 != 0 ? other != 0 || !are_common_later : i / 2 > risc->index;
+        const bool follows = may_follow && (member(message, map->enables, 1) >> i / 2 & 1) != 0;
         end = other > start || (other == start && follows) ? min_u64(end, other) : end;
     }
     risc->arguments_address = message->config_base + (uint32_t)start;

@@ -17,8 +17,13 @@ struct core_launches {
 void hang_reader_start(struct hang_reader *reader, struct dprint_device *device, struct dprint_server *server) {
     reader->device = device;
     reader->server = server;
+}
+
+/* Cards come and go under `exec`. */
+static void list_cores(struct hang_reader *reader) {
+    reader->cores.count = 0;
     for (uint32_t type = 0; type < DPRINT_CORE_TYPE_COUNT; type++) {
-        device_list_cores(device, type, &reader->cores);
+        device_list_cores(reader->device, type, &reader->cores);
     }
 }
 
@@ -223,6 +228,7 @@ bool hang_reader_take(struct hang_reader *reader, struct snapshot *snapshot) {
     if (map_count(&reader->opened) > MAX_OPENED_KERNELS) {
         close_kernels(reader);
     }
+    list_cores(reader);
     bool is_whole =
         reader->own.find_core != NULL ? take_from_own_launch(reader, snapshot) : take_from_blocks(reader, snapshot);
     return is_whole && !snapshot->cores.failed && !snapshot->riscs.failed;

@@ -29,7 +29,7 @@ struct mesh_source {
 struct hang_reader {
     struct dprint_device *device;
     struct dprint_server *server;
-    core_vector cores;
+    core_vector cores; /* of the device, at the latest snapshot */
     struct map opened; /* the kernels whose files have been sought */
     struct own_launch own;
     struct mesh_source mesh;

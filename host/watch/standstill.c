@@ -89,24 +89,42 @@ static struct neighbours survey(const struct standstill *chips, size_t count, si
     return neighbours;
 }
 
-static struct judgement judge_unknown_code(struct duration duration, uint64_t after_ns, bool polls) {
+static struct judgement judge_unknown_code(struct duration duration, uint64_t after_ns, enum sign sign) {
     const enum suspicion suspicion = has_lasted(duration, after_ns, after_ns / NS_PER_CYCLE_TO_END) ? SUSPECT_HANG
                                      : outlasts_a_loop(duration, after_ns)                          ? SUSPECT_LIKELY
                                                                                                     : SUSPECT_NOTHING;
-    return (struct judgement){suspicion, polls, duration.ns};
+    return (struct judgement){suspicion, sign, duration.ns};
 }
 
-/* The command may wait for dispatch or the fabric, but also for a healthy kernel on a core that logs no launch. */
-static struct judgement judge_unseen_work(struct duration duration, uint64_t after_ns) {
-    struct judgement judgement = judge_unknown_code(duration, after_ns, false);
-    if (judgement.suspicion == SUSPECT_HANG && duration.ns < PATIENCE * after_ns) {
+/* For a wait that something out of our sight may yet end. */
+static struct judgement with_patience(struct judgement judgement, uint64_t after_ns) {
+    if (judgement.suspicion == SUSPECT_HANG && judgement.ns < PATIENCE * after_ns) {
         judgement.suspicion = SUSPECT_LIKELY;
     }
     return judgement;
 }
 
-static struct judgement overdue_if(bool is_overdue, struct duration duration) {
-    return (struct judgement){.suspicion = is_overdue ? SUSPECT_OVERDUE : SUSPECT_NOTHING, .ns = duration.ns};
+static struct judgement overdue_if(bool is_overdue, enum sign sign, struct duration duration) {
+    return (struct judgement){is_overdue ? SUSPECT_OVERDUE : SUSPECT_NOTHING, sign, duration.ns};
+}
+
+/* Of kernels for which the command has waited for long enough. */
+static struct judgement judge_awaited(const struct standstill *chip, uint64_t after_ns) {
+    const struct duration still = shorter(chip->no_motion, chip->awaited);
+    const struct duration stalled = shorter(chip->no_progress, chip->awaited);
+    const struct duration unfinished = shorter(chip->same_launches, chip->awaited);
+    if (still.ns >= after_ns && !chip->latest.may_compute) {
+        return (struct judgement){has_lasted(still, after_ns, 0) ? SUSPECT_HANG : SUSPECT_NOTHING, SIGN_STILL,
+                                  still.ns};
+    }
+    if (still.ns >= after_ns) {
+        return judge_unknown_code(still, after_ns, SIGN_STILL);
+    }
+    if (stalled.ns >= after_ns && chip->latest.polls) {
+        return judge_unknown_code(stalled, after_ns, SIGN_POLLS);
+    }
+    const bool is_overdue = outlasts_a_loop(unfinished, max_u64(PATIENCE * after_ns, LEAST_OVERDUE_NS));
+    return overdue_if(is_overdue, SIGN_MOVES_DATA, unfinished);
 }
 
 struct judgement standstill_judge(const struct standstill *chips, size_t count, size_t index, uint64_t after_ns,
@@ -114,25 +132,23 @@ struct judgement standstill_judge(const struct standstill *chips, size_t count, 
     const struct standstill *chip = &chips[index];
     const struct chip_sample *latest = &chip->latest;
     const struct neighbours neighbours = survey(chips, count, index, after_ns, now_ns);
-    const struct duration still = shorter(chip->no_motion, chip->awaited);
-    const struct duration stalled = shorter(chip->no_progress, chip->awaited);
-    const struct duration unfinished = shorter(chip->same_launches, chip->awaited);
     if (!latest->has_work) {
-        return latest->command.activity == COMMAND_WAITS && !neighbours.have_work ? judge_unseen_work(still, after_ns)
-                                                                                  : (struct judgement){0};
+        /* The command may wait for dispatch or the fabric, but also for a healthy kernel that logs no launch. */
+        const struct duration still = shorter(chip->no_motion, chip->awaited);
+        return latest->command.activity == COMMAND_WAITS && !neighbours.have_work
+                   ? with_patience(judge_unknown_code(still, after_ns, SIGN_STILL), after_ns)
+                   : (struct judgement){0};
     }
     if (chip->awaited.ns < after_ns || (latest->awaits_signal && neighbours.may_signal)) {
         /* It may wait for the command or for another chip. Alone, it is then taken for a resident kernel. */
-        return overdue_if(neighbours.are_at_work && outlasts_a_loop(chip->no_progress, after_ns), chip->no_progress);
+        return overdue_if(neighbours.are_at_work && outlasts_a_loop(chip->no_progress, after_ns), SIGN_STILL,
+                          chip->no_progress);
     }
-    if (still.ns >= after_ns && !latest->may_compute) {
-        return (struct judgement){has_lasted(still, after_ns, 0) ? SUSPECT_HANG : SUSPECT_NOTHING, false, still.ns};
+    const struct judgement judgement = judge_awaited(chip, after_ns);
+    if (latest->command.activity == COMMAND_LISTENS && judgement.suspicion > SUSPECT_OVERDUE) {
+        return (struct judgement){SUSPECT_OVERDUE, judgement.sign, judgement.ns};
     }
-    if (still.ns >= after_ns) {
-        return judge_unknown_code(still, after_ns, false);
-    }
-    if (stalled.ns >= after_ns && latest->polls) {
-        return judge_unknown_code(stalled, after_ns, true);
-    }
-    return overdue_if(outlasts_a_loop(unfinished, max_u64(PATIENCE * after_ns, LEAST_OVERDUE_NS)), unfinished);
+    /* Another host may still compile, or load its weights. */
+    const bool may_await_rank = latest->command.has_other_ranks && latest->awaits_signal && latest->signals;
+    return may_await_rank ? with_patience(judgement, after_ns) : judgement;
 }

@@ -8,6 +8,7 @@
 /* What one look at a chip shows. */
 struct chip_sample {
     bool is_readable;
+    bool is_passed_over; /* this look says nothing of it, and the rest is the previous one's */
     uint64_t cycle;
     struct command_state command;
 
@@ -44,13 +45,16 @@ void standstill_add(struct standstill *chip, const struct chip_sample *sample, u
 enum suspicion {
     SUSPECT_NOTHING,
     SUSPECT_OVERDUE, /* the op does not end, but other work goes on. That never ends a command */
-    SUSPECT_LIKELY,  /* as the next, but a long loop is not ruled out yet, so the command goes on */
+    SUSPECT_LIKELY,  /* as the next, but a long loop or a late host is not ruled out yet, so the command goes on */
     SUSPECT_HANG,
 };
 
+/* What the chip has done for that long. */
+enum sign { SIGN_STILL, SIGN_POLLS, SIGN_MOVES_DATA };
+
 struct judgement {
     enum suspicion suspicion;
-    bool polls; /* if not, nothing has moved */
+    enum sign sign;
     uint64_t ns;
 };
 

@@ -33,7 +33,7 @@ static void account(struct watchdog *watchdog, uint64_t now_ns) {
         if (sample->is_readable && watchdog->command.state != NULL) {
             sample->command = watchdog->command.state(watchdog->command.context, index);
         }
-        if (chip != NULL) {
+        if (chip != NULL && !sample->is_passed_over) {
             standstill_add(chip, sample, now_ns, elapsed_ns);
         }
     }
@@ -45,12 +45,16 @@ static void take_sample(struct watchdog *watchdog, struct snapshot *snapshot, bo
     if (watchdog->started_ns == 0) {
         watchdog->started_ns = start_ns;
     }
+    /* tt-metal may poll a remote chip all through a hang, so every other look waits for its turn. */
+    server_set_patient(watchdog->reader.server, is_wanted || motion_has_passed_over(&watchdog->motion));
     is_wanted |= motion_glance(&watchdog->motion, &watchdog->reader);
+    server_set_patient(watchdog->reader.server, is_wanted);
     if (!is_wanted || hang_reader_take(&watchdog->reader, snapshot)) {
         overwritten_add_cores(snapshot, &watchdog->motion, &watchdog->reader, &watchdog->command);
         motion_add_snapshot(&watchdog->motion, &watchdog->reader, snapshot);
         account(watchdog, start_ns);
     }
+    server_set_patient(watchdog->reader.server, false);
     plan_next_sample(watchdog, start_ns);
 }
 
@@ -61,14 +65,16 @@ static void give_report(struct watchdog *watchdog, struct snapshot *snapshot, en
         reason = HANG_SIMULATOR_STOPPED;
     }
     /* After these the run may yet go on and succeed. */
-    const bool is_warning =
-        reason == HANG_NO_PROGRESS || reason == HANG_POLLING || reason == HANG_OVERDUE || reason == HANG_DUMP;
+    const bool is_warning = reason == HANG_NO_PROGRESS || reason == HANG_POLLING || reason == HANG_OVERDUE ||
+                            reason == HANG_LONG_OP || reason == HANG_DUMP;
+    server_set_patient(watchdog->reader.server, true);
     server_flush(watchdog->reader.server); /* what the kernels have printed comes before the report */
     program_counters_add(snapshot, watchdog->reader.device, reason != HANG_DUMP);
     hang_reader_complete(&watchdog->reader, snapshot);
     assertion_add_conditions(snapshot);
     VECTOR_PUSH(&snapshot->ranks, (struct hang_rank){.reason = reason, .still_ns = ns});
     server_report_hang(watchdog->reader.server, snapshot, is_warning ? DPRINT_WARNING : DPRINT_RUN_FAILED);
+    server_set_patient(watchdog->reader.server, false);
 }
 
 static bool report_failure(struct watchdog *watchdog, struct snapshot *snapshot) {
@@ -114,17 +120,22 @@ static void forget_report_if_moved(struct watchdog *watchdog) {
     }
 }
 
+static enum hang_reason reason_of(struct judgement judgement) {
+    if (judgement.suspicion == SUSPECT_OVERDUE) {
+        return judgement.sign == SIGN_MOVES_DATA ? HANG_LONG_OP : HANG_OVERDUE;
+    }
+    return judgement.sign == SIGN_POLLS ? HANG_POLLING : HANG_NO_PROGRESS;
+}
+
 static void report_suspect(struct watchdog *watchdog, struct snapshot *snapshot, uint32_t suspect,
                            struct judgement judgement) {
-    const enum hang_reason reason = judgement.suspicion == SUSPECT_OVERDUE ? HANG_OVERDUE
-                                    : judgement.polls                      ? HANG_POLLING
-                                                                           : HANG_NO_PROGRESS;
-    if (snapshot->cores.count == 0) {
+    server_set_patient(watchdog->reader.server, true);
+    if (snapshot->cores.count == 0 || motion_has_passed_over(&watchdog->motion)) {
         snapshot_free(snapshot);
         hang_reader_take(&watchdog->reader, snapshot);
     }
     mark_what_moves(watchdog, snapshot, suspect);
-    give_report(watchdog, snapshot, reason, judgement.ns);
+    give_report(watchdog, snapshot, reason_of(judgement), judgement.ns);
 }
 
 /* A report covers all chips that stood still at its time. A suspicion that only grows stronger gets no second one. */
@@ -172,9 +183,11 @@ enum watchdog_result watchdog_step(struct watchdog *watchdog) {
 static bool find_stillest(const struct watchdog *watchdog, uint32_t *stillest) {
     const struct standstill *best = NULL;
     VECTOR_FOR(chip, &watchdog->chips) {
-        if (chip->latest.has_work && (best == NULL || standstill_proven_ns(chip) > standstill_proven_ns(best))) {
+        const uint32_t index = (uint32_t)(chip - watchdog->chips.items);
+        if (chip->latest.has_work && !watchdog->motion.chips.items[index].is_passed_over &&
+            (best == NULL || standstill_proven_ns(chip) > standstill_proven_ns(best))) {
             best = chip;
-            *stillest = (uint32_t)(chip - watchdog->chips.items);
+            *stillest = index;
         }
     }
     return best != NULL;
@@ -188,7 +201,9 @@ bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason) {
     forget_report_if_moved(watchdog);
     report_failure(watchdog, &snapshot);
     const bool is_outstanding = snapshot_first_unfinished(&snapshot) != NULL;
-    if (!is_outstanding || watchdog->reported.suspicion >= SUSPECT_LIKELY || watchdog->has_reported_failure) {
+    const bool is_reported = watchdog->reported.suspicion >= SUSPECT_LIKELY &&
+                             !watchdog->motion.chips.items[watchdog->reported.chip].is_passed_over;
+    if (!is_outstanding || is_reported || watchdog->has_reported_failure) {
         return is_outstanding;
     }
     const bool is_sampled = find_stillest(watchdog, &suspect);
@@ -213,10 +228,23 @@ bool watchdog_finds_known_kernel(struct watchdog *watchdog) {
     return is_found;
 }
 
-void watchdog_forget(struct watchdog *watchdog) {
-    watchdog->reported = (struct reported){0};
-    VECTOR_FREE(&watchdog->chips);
-    map_free(&watchdog->motion.cores);
+bool watchdog_sees_fault(const struct watchdog *watchdog) {
+    return watchdog->has_reported_failure || watchdog->reported.suspicion == SUSPECT_HANG;
+}
+
+void watchdog_begin_leaving(struct watchdog *watchdog, struct chip_range chips) {
+    watchdog->motion.leaving = chips;
+}
+
+void watchdog_end_leaving(struct watchdog *watchdog) {
+    const struct chip_range chips = watchdog->motion.leaving;
+    if (chip_range_has(chips, watchdog->reported.chip)) {
+        watchdog->reported = (struct reported){0};
+    }
+    for (uint32_t index = chips.first; index < watchdog->chips.count && chip_range_has(chips, index); index++) {
+        watchdog->chips.items[index] = (struct standstill){0};
+    }
+    motion_forget_leaving(&watchdog->motion);
 }
 
 void watchdog_free(struct watchdog *watchdog) {

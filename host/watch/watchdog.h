@@ -40,7 +40,11 @@ bool watchdog_report(struct watchdog *watchdog, enum hang_reason reason);
 /* Takes a sample. Returns whether a kernel has work outstanding, and an ELF file that describes its waits. */
 bool watchdog_finds_known_kernel(struct watchdog *watchdog);
 
-/* For when the chips are about to leave. Their standstill says nothing of what is served next. */
-void watchdog_forget(struct watchdog *watchdog);
+/* Whether an assertion has failed, or a hang has been found that still stands. */
+bool watchdog_sees_fault(const struct watchdog *watchdog);
+
+/* Between these two, a report is only about these chips. Their standstill says nothing of what is served next. */
+void watchdog_begin_leaving(struct watchdog *watchdog, struct chip_range chips);
+void watchdog_end_leaving(struct watchdog *watchdog);
 
 void watchdog_free(struct watchdog *watchdog);

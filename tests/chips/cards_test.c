@@ -90,6 +90,27 @@ Test(cards, a_hang_on_a_remote_chip_is_reported) {
     expect_has(result.err, " on chip 1\n");
 }
 
+/* Each of the other jobs is shorter than the limit, and they never stop coming. */
+Test(cards, a_hang_is_reported_while_other_processes_come_and_go) {
+    put_kernel("k.c", "", "DPRINT(\"up\\n\"); while (get_chip_id() == 0) {}");
+    put_file("brief.sh", COMPILER " $(tt-dprint cflags) k.c -o brief.elf; true\n");
+    const struct result result = exec_on("t3000", "--hang-after 2 --on-hang stop",
+                                         "sh metal.sh ^0: 'exec sleep 100' 5< node-3 & sh await.sh grep -q ^0: out\n"
+                                         "while true; do sh brief.sh 5< node-2; done");
+    allow_message("is shown as chip 2");
+    expect_failure(result, 1, "hang: nothing has moved");
+    expect_lacks(result.err, "timed out");
+}
+
+/* Another process has the queue for nine tenths of the time, as tt-metal has when it polls the chip. */
+Test(cards, a_hang_on_a_remote_chip_is_reported_beside_a_busy_queue) {
+    put_kernel("k.c", "", "DPRINT(\"up\\n\"); while (get_chip_id() == 1) {}");
+    const struct result result = exec_on("n300", "--hang-after 2 --on-hang stop",
+                                         "sh metal.sh ^1: 'while true; do flock lock-0-18 sleep 0.05; done' 5< node-0");
+    expect_failure(result, 1, "hang: nothing has moved");
+    expect_has(result.err, " on chip 1\n");
+}
+
 Test(cards, a_failed_assertion_on_a_remote_chip_ends_the_command) {
     put_kernel("k.c", "", "DPRINT_ASSERT(get_chip_id() != 1, \"it is remote\");");
     const struct result result = exec_on("n300", "", "sh metal.sh never 5< node-0");

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "tests/hang/unwrapped.h"
 #include "tests/ttnn/ttnn.h"
 
 #define JOB "python -m job "
@@ -79,9 +80,10 @@ static void expect_plain_bits(const char *output, const char *chip, size_t chips
 }
 
 static void expect_hang(const char *report, int chip) {
-    expect_has(report, text_of(" on chip %d\n", chip));
-    expect_has(report, "  Core 0,0:\n");
-    expect_has(report, "waits in cb_wait_front");
+    expect_has(unwrapped(report), text_of(" on chip %d\n", chip));
+    expect_has(report, "waits in noc_semaphore_wait");
+    expect_has(unwrapped(report), "On core 1,0");
+    expect_has(unwrapped(report), "may have gone to the wrong core");
 }
 
 /* ---- The cases. ---- */

@@ -16,7 +16,13 @@ const uint32_t chip = get_common_arg_val<uint32_t>(0), lines = get_common_arg_va
 const uint32_t ending = get_common_arg_val<uint32_t>(2);
 const uint32_t x = get_absolute_logical_x(), y = get_absolute_logical_y();
 if (ending == 1) {
-    cb_wait_front(0, 1);
+    volatile uint32_t *signals = (volatile uint32_t *)0x100000;
+    *signals = 0;
+    const uint64_t neighbour = get_noc_addr(get_common_arg_val<uint32_t>(3), get_common_arg_val<uint32_t>(4), 0x100000);
+    noc_async_write(0x100000, neighbour, 4);
+    noc_async_write_barrier();
+    noc_semaphore_inc(neighbour, 77);
+    noc_semaphore_wait(signals, 77);
 }
 #ifdef DPRINT_ASSERT
 DPRINT_ASSERT(ending != 2, "it was told to fail");
@@ -38,10 +44,11 @@ def open_mesh():
 def launch(mesh, lines=0, ending=RETURN, last_core=(0, 0)):
     """Without `lines`, each core says where tt-metal has it. Only the last chip gets the ending."""
     programs = ttnn.MeshProgramDescriptor()
+    neighbour = mesh.worker_core_from_logical_core(ttnn.CoreCoord(1, 0))
     for column in range(mesh.get_num_devices()):
         place = ttnn.MeshCoordinate(0, column)
         chip = mesh.get_device_id(place)
-        arguments = [chip, lines, ending if chip == mesh.get_num_devices() - 1 else RETURN]
+        arguments = [chip, lines, ending if chip == mesh.get_num_devices() - 1 else RETURN, neighbour.x, neighbour.y]
         programs[ttnn.MeshCoordinateRange(place, place)] = program(
             br=KERNEL, cbs={0: 1}, args=arguments, last_core=last_core
         )
@@ -91,6 +98,7 @@ def share(mesh):
 
 
 def hang(mesh):
+    """Its signal goes to the wrong core."""
     launch(mesh, 1, HANG)
 
 

@@ -125,6 +125,17 @@ Test(report, a_packer_whose_pushes_are_queued_does_not_blame_its_consumer) {
     expect_has(report(), "for 1 free page of CB 16, only because the co-processor has not yet run its earlier pushes");
 }
 
+Test(report, no_cause_is_drawn_from_waits_that_may_be_passing_ones) {
+    core_at(0, 0);
+    put_wait(DPRINT_BRISC, &writer, 5, pages(0, 3));
+    expect_has(report(), "  On core 0,0, BR waits");
+    const char *of_long_op = decode_facts(DPRINT_OUTPUT_TEXT, HANG_LONG_OP, 300 * NS_PER_SECOND);
+    expect_has(of_long_op, "They still move data");
+    expect_has(of_long_op, "waits in cb_wait_front");
+    expect_lacks(of_long_op, "  On core");
+    expect_lacks(decode_facts(DPRINT_OUTPUT_TEXT, HANG_INTERRUPT, 0), "  On core");
+}
+
 static const char *report_of_held(bool unpacker_is_held, bool math_is_held, bool packer_is_held) {
     const bool is_held[] = {unpacker_is_held, math_is_held, packer_is_held};
     forget_facts();

@@ -98,7 +98,7 @@ Test(standstill, a_loop_that_only_reads_is_a_hang) {
     changes[0] = READS;
     pass(AFTER_SECONDS, CARD);
     cr_expect_eq(judge(0).suspicion, SUSPECT_HANG);
-    cr_expect(judge(0).polls);
+    cr_expect_eq(judge(0).sign, SIGN_POLLS);
 }
 
 Test(standstill, an_op_that_moves_data_is_overdue_at_last_and_never_a_hang) {
@@ -107,6 +107,22 @@ Test(standstill, an_op_that_moves_data_is_overdue_at_last_and_never_a_hang) {
     cr_expect_eq(judge(0).suspicion, SUSPECT_NOTHING);
     pass(10000, CARD);
     cr_expect_eq(judge(0).suspicion, SUSPECT_OVERDUE);
+    cr_expect_eq(judge(0).sign, SIGN_MOVES_DATA);
+}
+
+Test(standstill, a_thread_that_only_listens_at_a_socket_is_never_ended) {
+    command_is(COMMAND_LISTENS);
+    pass(10000, CARD);
+    cr_expect_eq(judge(0).suspicion, SUSPECT_OVERDUE);
+    cr_expect_eq(judge(1).suspicion, SUSPECT_NOTHING);
+}
+
+Test(standstill, a_collective_may_wait_much_longer_for_another_rank) {
+    samples[0].command.has_other_ranks = samples[0].awaits_signal = samples[0].signals = true;
+    pass(10 * AFTER_SECONDS - 1, CARD);
+    cr_expect_eq(judge(0).suspicion, SUSPECT_LIKELY);
+    pass(1, CARD);
+    cr_expect_eq(judge(0).suspicion, SUSPECT_HANG);
 }
 
 Test(standstill, launches_on_any_core_are_movement) {

@@ -135,15 +135,20 @@ Test(ttnn_hang, a_real_matmul_that_counts_one_receiver_too_many) {
 }
 
 Test(ttnn_hang, a_producer_that_has_finished_too_early_has_its_arguments_shown) {
-    struct result result = run_ttnn(
-        "", STOP,
-        put_script(
-            "kernels = program(br='cb_wait_front(0, 1);', nc='cb_push_back(0, get_arg_val<int>(2));', cbs={0: 2})\n"
-            "arguments = ttnn.RuntimeArgs(); arguments[0][0] = [70000, 5, 0]\n"
-            "writer, reader = kernels.kernels; reader.runtime_args = arguments\n"
-            "kernels = ttnn.ProgramDescriptor(kernels=[writer, reader], cbs=kernels.cbs, semaphores=[])\n"
-            "ttnn.generic_op([full(device, 0.0)] * 2, kernels); ttnn.synchronize_device(device)"));
-    expect_failure(result, 1, "The first words of NC's runtime arguments are 0x11170, 5, 0");
+    const char *script = put_script(
+        "import sys\n"
+        "kernels = program(**{sys.argv[1]: 'cb_push_back(0, get_arg_val<int>(2));', sys.argv[2]: 'cb_wait_front(0, "
+        "1);'},"
+        " cbs={0: 2})\n"
+        "writer, reader = kernels.kernels\n"
+        "for kernel, first in (writer, 4), (reader, 70000):\n"
+        "    arguments = ttnn.RuntimeArgs(); arguments[0][0] = [first, 5, 0]; kernel.runtime_args = arguments\n"
+        "kernels = ttnn.ProgramDescriptor(kernels=[writer, reader], cbs=kernels.cbs, semaphores=[])\n"
+        "ttnn.generic_op([full(device, 0.0)] * 2, kernels); ttnn.synchronize_device(device)");
+    expect_failure(run_ttnn("", STOP, text_of("%s nc br", script)), 1,
+                   "The first words of NC's runtime arguments are 0x11170, 5, 0");
+    expect_failure(run_ttnn("", STOP, text_of("%s br nc", script)), 1,
+                   "The first words of BR's runtime arguments are 4, 5, 0.");
 }
 
 Test(ttnn_hang, a_simulator_that_stops_gives_its_error_and_the_place_and_no_hang) {
@@ -157,26 +162,27 @@ Test(ttnn_hang, a_simulator_that_stops_gives_its_error_and_the_place_and_no_hang
     expect_lacks(result.err, "CB 0");
 }
 
-static struct result signal_a_hang(int number) {
-    struct child child = child_start(text_of("exec %s", ttnn_command("", "", HANGS "/plant.py OWN_LOOP")));
+static struct child start_hang(void) {
+    struct child child = child_start(text_of("exec %s 2>&1", ttnn_command("", "", HANGS "/plant.py OWN_LOOP")));
     child_await(&child, "polling\n");
-    if (number != SIGTERM) {
-        kill(child.process, number); /* Python does not answer it while it waits for the chip */
-    }
-    return child_finish(&child, SIGTERM);
+    return child;
 }
 
 Test(ttnn_hang, ctrl_c_and_the_commands_end_give_the_report_without_waiting) {
     const char *line = "is running, in no known wait: its kernel has not returned; its last print was at ";
-    struct result interrupted = signal_a_hang(SIGINT);
-    expect_has(interrupted.err, "tt-dprint: interrupted: ");
-    expect_has(interrupted.err, "Ctrl-\\ ends it");
-    cr_expect_eq(count_of(unwrapped(interrupted.err), line), 1);
+    struct child child = start_hang();
+    kill(child.process, SIGINT); /* Python does not answer it while it waits for the chip */
+    child_await(&child, "Ctrl-\\ ends it");
+    const struct result interrupted = child_finish(&child, SIGTERM);
+    expect_has(interrupted.out, "tt-dprint: interrupted: ");
+    cr_expect_eq(count_of(unwrapped(interrupted.out), line), 1);
 
-    struct result killed = signal_a_hang(SIGTERM);
-    expect_failure(killed, 128 + SIGTERM, "tt-dprint: the command has ended: ");
-    cr_expect_eq(count_of(unwrapped(killed.err), line), 1);
-    expect_lacks(killed.err, "cq_");
+    child = start_hang();
+    const struct result killed = child_finish(&child, SIGTERM);
+    cr_expect_eq(killed.status, 128 + SIGTERM);
+    expect_has(killed.out, "tt-dprint: the command has ended: ");
+    cr_expect_eq(count_of(unwrapped(killed.out), line), 1);
+    expect_lacks(killed.out, "cq_");
 
     struct result idle = plant("", "", "NO_HANG exit");
     expect_output(idle, "0:0-0:BR: done\n");
@@ -239,14 +245,15 @@ Test(ttnn_hang, a_kernel_that_fills_its_risc_runs_without_marks_and_the_report_s
     const unsigned long room = 16384 - (plain_size(padded_reader(8192, false), "ncrisc") - 8192);
     struct result result = run_ttnn("", STOP, padded_reader(room, true));
     expect_failure(result, 1, " runs on NC without wait marks");
+    expect_has(result.err, "tt-dprint: hang: ");
     expect_has(unwrapped(result.err), "it was built without wait marks, because it would not fit with them");
 }
 
 Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
-    sh_ok("cp -rs \"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)\" copy && "
-          "sed -i 's/^void cb_push_back/void (cb_push_back)/' copy/tt_metal/hw/inc/api/dataflow/dataflow_api.h");
+    sh_ok("cp -rs \"$(\"$TTNN_PYTHON\" " TTNN_TESTS "/root.py)\" tree && "
+          "sed -i 's/^void cb_push_back/void (cb_push_back)/' tree/tt_metal/hw/inc/api/dataflow/dataflow_api.h");
     struct result result =
-        run_ttnn("TT_METAL_RUNTIME_ROOT=$PWD/copy TT_METAL_CACHE=$PWD/cache", STOP,
+        run_ttnn("TT_METAL_RUNTIME_ROOT=$PWD/tree TT_METAL_CACHE=$PWD/cache", STOP,
                  put_script("run(device, br='cb_wait_front(0, 2);', nc='cb_push_back(0, 1);', cbs={0: 2})"));
     expect_failure(result, 1, "Its producer is not known, because this tt-metal's pushes are not seen");
     expect_has(result.err, "Kernel_Source_Code/kernel_includes.hpp:");
@@ -257,8 +264,7 @@ Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
  * A kernel's shorter start-up pays for the routine that its marks share, and the compiler's choices move its size a
  * little either way. Wormhole's NCRISC cannot leave its start-up to the firmware, so it saves less.
  */
-static void check_growth(unsigned most_on_ncrisc) {
-    const char *model = TTNN_TESTS "/transformer_block.py";
+static void check_growth(const char *model, unsigned most_on_ncrisc) {
     const char *keep = "mv generated/inspector/kernels.yaml";
     sh_ok("\"$TTNN_PYTHON\" %s && %s plain.yaml", model, keep);
     sh_ok("%s && %s ours.yaml", ttnn_command("", "", model), keep);
@@ -269,10 +275,10 @@ static void check_growth(unsigned most_on_ncrisc) {
 }
 
 Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_wormhole) {
-    check_growth(80);
+    check_growth(TTNN_TESTS "/transformer_block.py", 80);
 }
 
 Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_blackhole) {
     use_chip("bh");
-    check_growth(0);
+    check_growth(TTNN_TESTS "/models.py attention stem", 0); /* ttsim 1.10 cannot run the block there */
 }

@@ -7,6 +7,7 @@
 #define WAITS_FILE "%s/waits.%d"
 
 struct process_waits {
-    uint32_t waiting;  /* threads that wait now */
-    uint32_t answered; /* waits that a chip has ended */
+    uint32_t waiting;   /* threads that wait now, for a queue or for cores */
+    uint32_t listening; /* and for a socket */
+    uint32_t answered;  /* waits that a chip has ended */
 };

@@ -15,6 +15,11 @@ char *python_path(char *value) {
     if (control == NULL || strchr(control, ':') != NULL || value == path) {
         return value;
     }
+    /* Another thread may be reading what it has been given before. */
+    const char *known = path + strcspn(path, ":");
+    if (*path != 0 && strncmp(path, control, strlen(control)) == 0 && strcmp(known + (*known != 0), others) == 0) {
+        return path;
+    }
     const int size = snprintf(path, sizeof path, "%s/python%s%s", control, *others != 0 ? ":" : "", others);
     return (size_t)size < sizeof path ? path : value;
 }
