@@ -129,6 +129,18 @@ Test(diff_calls, a_call_is_not_blamed_for_what_was_not_read_or_not_written) {
     expect_has(differences("one two"), "which was given memory that nothing had written:\n");
 }
 
+Test(diff_calls, only_a_call_that_is_compared_excuses_parts_that_may_be_unwritten) {
+    const char *sent = "send = ttnn.define('point_to_point', ['Send'], lambda x: x + (place(x) == int(fault)))\n"
+                       "x = reshard(send(load(2, 40)))\n";
+    record("1 2", text_of("%sx.cpu()", sent));
+    expect_has(differences("1 2"), "This call leaves parts of its result unwritten");
+    record("10 40 41", text_of("%sttnn.define('slice', ['Slice'], lambda x: x[:, :1])(x)", sent));
+    expect_has(sh_ok("tt-dprint diff 40 41"), "All 3 tensors pass");
+    expect_has(sh_ok("tt-dprint diff --op 1 40 41"), "The captures agree");
+    expect_has(differences("10 40"), "first differ in op 3 (Slice");
+    expect_has(differences("--op 1 10 40"), "first differ in op 1 (Send");
+}
+
 Test(diff_calls, the_chip_that_differs_is_named) {
     record_on(
         2, "--tensors values", "good wrong",

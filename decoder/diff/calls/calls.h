@@ -44,6 +44,7 @@ struct tensor_links {
     size_t pair;     /* its first, or NO_PAIR */
     bool is_used;    /* some call took it */
     bool is_covered; /* it is in a pair, or one was made from it */
+    bool is_checked; /* a pair that was made from it passes, or is reported */
     bool differs;    /* it does, or it has no pair and was made from one that does */
 };
 
@@ -61,6 +62,11 @@ static inline const struct listed_tensor *calls_tensor(const struct calls *calls
 
 static inline bool calls_has_both_runs(const struct calls *calls) {
     return calls->lists[SIDE_A].record_count != 0 && calls->lists[SIDE_B].record_count != 0;
+}
+
+static inline bool calls_is_chosen(const struct calls *calls, const struct tensor_pair *pair) {
+    return calls_tensor(calls, SIDE_A, pair->tensors[SIDE_A])->is_chosen ||
+           calls_tensor(calls, SIDE_B, pair->tensors[SIDE_B])->is_chosen;
 }
 
 /* Whether no call on the chip has made it. */

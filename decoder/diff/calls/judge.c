@@ -14,6 +14,21 @@ static void spread_differences(struct calls *calls, enum side side) {
     }
 }
 
+/* A move or a download is in no pair, so it shows nothing of which parts count. */
+static void mark_checked(struct calls *calls, enum side side) {
+    struct tensor_links *links = calls->links[side];
+    for (size_t i = calls->lists[side].tensors.count; i-- > 0;) {
+        const struct tensor_pair *pair = links[i].pair != NO_PAIR ? &calls->pairs.items[links[i].pair] : NULL;
+        const bool checks = links[i].is_checked || (pair != NULL && (pair->passes || calls_is_chosen(calls, pair)));
+        for (size_t k = 0; checks && k < calls_tensor(calls, side, i)->input_count; k++) {
+            const size_t input = tensor_list_input(&calls->lists[side], i, k);
+            if (input != NO_TENSOR) {
+                links[input].is_checked = true;
+            }
+        }
+    }
+}
+
 static void note_cause(struct tensor_pair *pair, enum cause cause, size_t input) {
     if (cause > pair->cause) {
         pair->cause = cause;
@@ -81,8 +96,11 @@ void calls_judge(struct calls *calls, const struct tolerance *tolerance) {
     VECTOR_FOR(pair, &calls->pairs) {
         pair->passes =
             pair->is_equal || (pair->distance != NULL && difference_passes(&pair->distance->difference, tolerance));
+    }
+    mark_checked(calls, SIDE_B);
+    VECTOR_FOR(pair, &calls->pairs) {
         pair->is_excused = !pair->passes && calls_tensor(calls, SIDE_B, pair->tensors[SIDE_B])->has_unwritten_parts &&
-                           calls->links[SIDE_B][pair->tensors[SIDE_B]].is_used;
+                           calls->links[SIDE_B][pair->tensors[SIDE_B]].is_checked;
         pair->passes |= pair->is_excused;
     }
     spread_differences(calls, SIDE_A);

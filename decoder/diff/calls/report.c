@@ -9,11 +9,6 @@
 #define SHOWN_CALLERS 3u
 #define SHOWN_CHIPS 8u
 
-static bool is_chosen(const struct calls *calls, const struct tensor_pair *pair) {
-    return calls_tensor(calls, SIDE_A, pair->tensors[SIDE_A])->is_chosen ||
-           calls_tensor(calls, SIDE_B, pair->tensors[SIDE_B])->is_chosen;
-}
-
 static bool departs(const struct tensor_pair *pair) {
     return !pair->passes && pair->cause != CAUSE_INHERITED;
 }
@@ -50,10 +45,10 @@ static struct dprint_compared_tensor describe_pair(struct dprint_diff *diff, con
 static const struct tensor_pair *find_first(const struct calls *calls) {
     const struct tensor_pair *first = NULL;
     VECTOR_FOR(pair, &calls->pairs) {
-        if (is_chosen(calls, pair) && departs(pair)) {
+        if (calls_is_chosen(calls, pair) && departs(pair)) {
             return pair;
         }
-        first = first == NULL && is_chosen(calls, pair) && !pair->passes ? pair : first;
+        first = first == NULL && calls_is_chosen(calls, pair) && !pair->passes ? pair : first;
     }
     return first;
 }
@@ -262,7 +257,7 @@ bool calls_report(struct dprint_diff *diff, const struct calls *calls, const str
     const struct tensor_pair *first = find_first(calls);
     struct counts counts = {0};
     VECTOR_FOR(pair, &calls->pairs) {
-        if (is_chosen(calls, pair)) {
+        if (calls_is_chosen(calls, pair)) {
             struct dprint_compared_tensor compared = describe_pair(diff, calls, pair);
             compared.is_first = pair == first;
             diff_add_tensor(diff, &compared);
