@@ -125,6 +125,21 @@ Test(find, a_call_is_not_blamed_for_what_was_written_over_its_input_or_never_wri
     expect_has(said, "op 1 (Transpose, ttnn.transpose at model.py:12) only passed such values on");
 }
 
+Test(find, a_call_that_writes_an_argument_without_returning_it_is_the_maker) {
+    struct result result =
+        run_model(FIND, "def spoil(tensors, **_):\n"
+                        "    ttnn.launch('Own')\n"
+                        "    for each in tensors[1:]: each.data[...] = put(1, (0, 1), inf).data\n"
+                        "    return tensors[-1]\n"
+                        "ttnn.FastOperation('generic_op', spoil)([put(), put(), put()])\n"
+                        "ttnn.FastOperation('batch_norm', spoil)([put(), put(), put()], training=True)\n"
+                        "room = [ttnn.empty((3, 40), mesh) for _ in range(2)]\n"
+                        "ttnn.FastOperation('generic_op', spoil)([put(), *room])");
+    expect_failure(result, 1, "the same calls had such values in 3 more tensors");
+    cr_expect_eq(count_of(result.err, ") made infinity; its inputs were clean."), 3, "%s", result.err);
+    cr_expect_eq(count_of(result.err, "tt-dprint: "), 4, "%s", result.err);
+}
+
 Test(find, attention_must_keep_the_unwritten_rest_of_a_cache_out) {
     expect_failure(run_model(FIND, "cache = ttnn.empty((3, 40), mesh)\n"
                                    "ttnn.update_cache(cache, put())\n"

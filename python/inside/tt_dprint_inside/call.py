@@ -18,6 +18,7 @@ from tt_dprint_inside import labels
 # From here on a number rounds to bfloat16's infinity, as float32's least does in a mask.
 _INFINITE_AS_BFLOAT16 = float.fromhex("0x1.ffp127")
 _OUTPUT_KEYWORD = re.compile(r"(?<!grad_)output(?!_grad)|^out$|optional_tensor|persistent|intermediate")
+_WRITING_NAMES = re.compile(r"generic_op|tensor_partial|cache|clip_grad_norm|recurrent_gated_delta|ring_indexer")
 _MESH_WORDS = re.compile(r"cluster_axis|num_links|[Tt]opology|MeshCoordinate|MeshSocket|fabric")
 # Collectives that send to some chips only, and calls whose manual admits to rows that they do not write.
 _UNWRITTEN_WORDS = re.compile(
@@ -80,7 +81,7 @@ def _habits(name: str, manual: str) -> Habits:
         downloads=last
         in ("from_device", "copy_device_to_host_tensor", "cpu", "to_torch", "to_list", "to_numpy", "item"),
         works_in_place=last.endswith("_"),
-        may_write_inputs=last in ("generic_op", "copy_host_to_device_tensor_partial") or "cache" in last,
+        may_write_inputs=_WRITING_NAMES.search(last) is not None,
         may_wait=re.search(r"send|recv|socket|prefetcher", last) is not None,
         runs_own_kernels=last == "generic_op",
         crosses_chips=_MESH_WORDS.search(f"{last} {manual}") is not None,
@@ -98,6 +99,8 @@ class Call:
         self.name = name
         self.habits = _habits(name, manual)
         self.may_wait = self.habits.may_wait or programs_each_chip
+        # In training, a batch norm updates its running figures.
+        self.may_write_inputs = self.habits.may_write_inputs or kwargs.get("training") is True
         self.blocks = self.habits.downloads and not any(value is False for value in values)
         self.queue = kwargs.get("queue_id", kwargs.get("cq_id"))
         if self.queue is None and (self.habits.uploads or self.habits.downloads):

@@ -144,7 +144,9 @@ class Recorder:
         for index, tensor in enumerate([] if call.habits.ignores_inputs else tensors):
             place = Place.of(tensor)
             version = self._history.find(place, call, index)
-            recording.arguments.append(Argument(tensor, place, version, is_input=index < len(inputs)))
+            # The script's own op has one list for its inputs and its results.
+            is_room = call.habits.runs_own_kernels and index != 0 and version.role == Role.UNINITIALIZED
+            recording.arguments.append(Argument(tensor, place, version, is_input=index < len(inputs) and not is_room))
 
     def _read_arguments(self, recording: Recording) -> None:
         call = recording.call
@@ -195,7 +197,7 @@ class Recorder:
         written = {place.buffer for place in places}
         for index, (tensor, place) in enumerate(zip(results, places, strict=True)):
             self._take_result(recording, tensor, place, index, written, obstacle)
-        if not call.habits.may_write_inputs and (results or not call.has_launched or call.habits.downloads):
+        if not call.may_write_inputs and (results or not call.has_launched or call.habits.downloads):
             return
         # Only the values can tell which of its arguments the call has written.
         for index, argument in enumerate(recording.arguments, len(results)):
@@ -268,7 +270,8 @@ class Recorder:
         version = self._new_version(recording, place, index, is_late=False)
         inputs = [*(each.version for each in recording.inputs), *recording.host_inputs]
         given = [[each.kinds, each.pattern] for each in inputs[:_MOST_INPUTS]]
-        reply = _send(version, [contents], ops=ops, given=given)
+        # A second look would take the call's own writes for stray ones.
+        reply = _send(version, [contents], ops=ops, given=[] if call.may_write_inputs else given)
         if "wants_operands" in reply:
             operands = self._look_again(recording, written, keeps=reply["wants_operands"])
             version = self._new_version(recording, place, index, is_late=False)
