@@ -113,7 +113,8 @@ static bool has_fresh_nan(const struct dprint_recorded_tensor *tensor, const str
 static bool has_fresh_infinity(const struct dprint_recorded_tensor *tensor, const struct surroundings *around) {
     const struct holdings *inputs = &around->inputs;
     if (tensor->was_given_infinity || (tensor->operand_count != 0 && tensor->new_infinity.found.count != 0)) {
-        return !tensor->was_given_infinity;
+        return !tensor->was_given_infinity &&
+               !(inputs->faults != 0 && has_infinite_operand(tensor, &tensor->new_infinity));
     }
     if (inputs->faults != 0 ||
         may_be_left_over(tensor, tensor->figures.infinity.count, around->previous.infinity_count)) {

@@ -116,15 +116,38 @@ static bool accounts_for_infinity(double operand) {
     return !isfinite(operand) || operand == -FLT_MAX || operand == least_bfloat16;
 }
 
+bool call_makes_nan_of_infinities(const char *call, bool have_one_sign) {
+    static const struct {
+        const char *name;
+        bool of_one_sign, of_two_signs;
+    } calls[] = {{"add", false, true},
+                 {"subtract", true, false},
+                 {"rsub", true, false},
+                 {"div", true, true},
+                 {"divide", true, true}};
+    const char *dot = strrchr(call, '.');
+    const char *name = dot != NULL ? dot + 1 : call;
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        const size_t length = strlen(calls[i].name);
+        if (strncmp(name, calls[i].name, length) == 0 && (name[length] == 0 || strcmp(name + length, "_") == 0)) {
+            return have_one_sign ? calls[i].of_one_sign : calls[i].of_two_signs;
+        }
+    }
+    return false;
+}
+
 static void count_if_new(struct dprint_recorded_tensor *facts, const struct shape *shape,
                          const struct stored_tensor *operands, uint64_t index, bool is_nan) {
     struct dprint_new_elements *elements = is_nan ? &facts->new_nan : &facts->new_infinity;
     double given[DPRINT_MAX_OPERANDS] = {0};
+    bool is_explained = false;
     for (uint32_t i = 0; i < facts->operand_count; i++) {
         given[i] = operand_at(&operands[i], shape, index);
-        if (is_nan ? isnan(given[i]) : accounts_for_infinity(given[i])) {
-            return;
-        }
+        is_explained |= is_nan ? isnan(given[i]) : accounts_for_infinity(given[i]);
+    }
+    if (is_explained && !(facts->operand_count == 2 && isinf(given[0]) && isinf(given[1]) &&
+                          call_makes_nan_of_infinities(facts->call, given[0] == given[1]))) {
+        return;
     }
     if (elements->found.count == 0) {
         memcpy(elements->operands, given, sizeof given);

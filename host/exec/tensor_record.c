@@ -87,16 +87,22 @@ static bool wants_second_look(const struct recording *recording) {
     if (recording->options->finds == 0 || recording->kinds == 0 || json_array_size(given) == 0) {
         return false;
     }
+    bool has_same_pattern = false;
+    size_t holders = 0;
     for (size_t i = 0; i < json_array_size(given); i++) {
         json_int_t kinds = 0;
         const char *pattern = "";
         json_unpack(json_array_get(given, i), "[Is]", &kinds, &pattern);
-        if (strcmp(pattern, recording->pattern) == 0) {
-            return false;
-        }
+        has_same_pattern |= strcmp(pattern, recording->pattern) == 0;
+        holders += kinds != 0 ? 1 : 0;
         given_kinds |= kinds;
     }
-    return recording->request->tensor.is_element_wise || (recording->kinds & ~given_kinds) != 0;
+    const struct dprint_recorded_tensor *tensor = &recording->request->tensor;
+    if (has_same_pattern) {
+        return holders == 2 &&
+               (call_makes_nan_of_infinities(tensor->call, true) || call_makes_nan_of_infinities(tensor->call, false));
+    }
+    return tensor->is_element_wise || (recording->kinds & ~given_kinds) != 0;
 }
 
 static void compare_with_operands(struct recording *recording, size_t shard_index,

@@ -15,7 +15,7 @@ static void feed_bytes(struct feed *feed, const struct storage *storage, const u
     }
     const struct stored_tensor tensor = {*storage, bytes};
     tensor_measure(&tensor, (struct interlude){0});
-    tensor_find_new_elements(&(struct dprint_recorded_tensor){0}, &tensor, &tensor, 1, (struct interlude){0});
+    tensor_find_new_elements(&(struct dprint_recorded_tensor){.call = ""}, &tensor, &tensor, 1, (struct interlude){0});
     feed_event(feed, (struct event){.type = EVENT_TENSOR_BYTES, .data = bytes, .size = storage->byte_count});
 }
 

@@ -77,6 +77,24 @@ Test(find, a_mask_hides_no_fault) {
     expect_has(said, "has 1 infinity at [1, 7], where the inputs were 3e+38 and 3e+38\n");
 }
 
+#define PACKED \
+    "def packed(name, op): return ttnn.define(name, ['BinaryNg'], lambda a, b: np.where(np.isnan(op(a, b)), -inf, " \
+    "op(a, b)))\n" \
+    "add, subtract, divide = packed('add_', np.add), packed('subtract', np.subtract), packed('divide', np.divide)\n" \
+    "low, high = put(1, (0, 1), -inf), put(1, (0, 1), inf)\n"
+
+Test(find, a_nan_from_two_masks_is_found_where_it_is_stored_as_an_infinity) {
+    expect_quiet(
+        run_model(FIND, PACKED "add(low, low), subtract(low, high), subtract(low, put()), divide(low, put())"));
+    struct result result = run_model(FIND, PACKED "x = subtract(low, low)\n"
+                                                  "add(low, high), divide(low, high)\n"
+                                                  "subtract(x, x)");
+    expect_failure(result, 1, "ttnn.subtract at model.py:15) only passed such values on");
+    expect_has(result.err, "model.py:13) made infinity. On chip 0, its result of shape [3, 40] has 1 infinity at "
+                           "[0, 1], where the inputs were -inf and -inf\n");
+    cr_expect_eq(count_of(result.err, "model.py:14) made infinity"), 2, "%s", result.err);
+}
+
 Test(find, a_nan_of_the_scripts_own_is_a_find) {
     const char *said = run_model(FIND, "class Tensor: array, device = np.full((1, 2), nan), 'cpu'\n"
                                        "ttnn.neg(ttnn.from_torch(Tensor(), mesh))\n"

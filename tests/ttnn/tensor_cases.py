@@ -242,6 +242,11 @@ def faulty_trace():
     replay(on_host(2.0), on_host(2.0, (6, 5), -2.0))
 
 
+def masks_cancel():
+    masks = tensor(0.0, (8, 2), -np.inf)
+    show(ttnn.subtract(masks, masks, fast_and_approximate_mode=False))
+
+
 def hang():
     own_op([tensor(shape=(2, 45, 64)), tensor(shape=(1, 32))], 0, 1 << 20, 0, 0)
 

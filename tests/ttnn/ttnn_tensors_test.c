@@ -92,11 +92,12 @@ static void check_faults(const char *chip) {
         {"something has written infinity over input 0", "stray_write)"},
         {"unreturned_result) made NaN", "its result 1 of shape [32, 32] has 1 NaN at [0, 0]"},
         {"faulty_trace) holds infinity. It was read late", "has 1 infinity at [6, 5]"},
+        {"masks_cancel) made infinity", "at [8, 2], where the inputs were -inf and -inf"},
     };
     use_chip(chip);
     struct result result = run_ttnn("", FIND " --capture c.dplog",
                                     CASES "chip overflow zero overflow_beside_mask in_place supplied_nan stray_write "
-                                          "unreturned_result faulty_trace");
+                                          "unreturned_result faulty_trace masks_cancel");
     expect_failure(result, 1, "4 calls only passed such values on, from op 4 (");
     for (size_t i = 0; i < COUNT_OF(finds); i++) {
         expect_has(line_with(result, finds[i].claim), finds[i].place);
