@@ -185,6 +185,7 @@ struct origin_of_values origins_trace(struct origins *origins, uint32_t process,
         const struct surroundings around = look_around(origins, key, tensor);
         origin = judge(tensor, &around);
         own.faults = held_of_kinds(own.held, (origin.fresh & tensor->wanted) | origin.passed_on);
+        own.faults |= tensor->is_element_wise ? 0 : own.held & around.previous.faults;
     }
     add_holdings(MAP_SLOT(&origins->tensors, &key, struct holdings), &own);
     key.chip = ALL_CHIPS;

@@ -79,7 +79,7 @@ struct dprint_recorded_tensor {
     /* The `number` of each input, in the order of the arguments. Zero stands for one that could not be read. */
     uint32_t input_count;
     uint64_t inputs[DPRINT_MAX_TENSOR_INPUTS];
-    uint64_t previous; /* what the memory held before, if the caller supplied it for the result; or zero */
+    uint64_t previous; /* what the memory held before, if the call may have left some of that; or zero */
 
     uint32_t dimensions;
     uint32_t shape[DPRINT_MAX_DIMENSIONS]; /* the logical one, on this chip */

@@ -158,6 +158,21 @@ Test(find, a_call_that_writes_an_argument_without_returning_it_is_the_maker) {
     cr_expect_eq(count_of(result.err, "tt-dprint: "), 4, "%s", result.err);
 }
 
+Test(find, what_an_output_tensor_held_hides_no_fault) {
+    expect_failure(run_model(FIND, "room = ttnn.empty((3, 2), mesh)\n"
+                                   "ttnn.matmul(put(0), put(inf, shape=(40, 2)), output_tensor=room)"),
+                   1, "op 1 (Matmul, ttnn.matmul at model.py:11) made NaN");
+}
+
+Test(find, a_fault_that_stays_in_an_output_tensor_is_not_taken_for_unwritten_memory) {
+    struct result result = run_model(FIND, "room = put()\n"
+                                           "own = ttnn.define('own_cache', ['Own'], lambda x: x * nan)\n"
+                                           "for _ in range(2): ttnn.softmax(own(put(), output_tensor=room))");
+    expect_failure(result, 1, "ttnn.own_cache at model.py:12) made NaN");
+    expect_has(result.err, "2 calls only passed such values on, from op 3 (Softmax");
+    cr_expect_eq(count_of(result.err, "error: "), 1, "%s", result.err);
+}
+
 Test(find, attention_must_keep_the_unwritten_rest_of_a_cache_out) {
     expect_failure(run_model(FIND, "cache = ttnn.empty((3, 40), mesh)\n"
                                    "ttnn.update_cache(cache, put())\n"

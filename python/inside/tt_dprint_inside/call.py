@@ -19,6 +19,7 @@ from tt_dprint_inside import labels
 _INFINITE_AS_BFLOAT16 = float.fromhex("0x1.ffp127")
 _OUTPUT_KEYWORD = re.compile(r"(?<!grad_)output(?!_grad)|^out$|optional_tensor|persistent|intermediate")
 _WRITING_NAMES = re.compile(r"generic_op|tensor_partial|cache|clip_grad_norm|recurrent_gated_delta|ring_indexer")
+_PARTIAL_NAMES = re.compile(r"experimental|sparse|moe|partial")
 _MESH_WORDS = re.compile(r"cluster_axis|num_links|[Tt]opology|MeshCoordinate|MeshSocket|fabric")
 # Collectives that send to some chips only, and calls whose manual admits to rows that they do not write.
 _UNWRITTEN_WORDS = re.compile(
@@ -121,6 +122,12 @@ class Call:
             "given_nan": any(math.isnan(real) for real in reals),
             "given_infinity": any(abs(float(real)) >= _INFINITE_AS_BFLOAT16 for real in reals),
         }
+
+    @property
+    def fills_outputs(self) -> bool:
+        """Whether nothing is left of what a tensor held that it was given for its result."""
+        may_leave_parts = self.facts["crosses_chips"] or self.facts["leaves_parts_unwritten"] or self.may_write_inputs
+        return not may_leave_parts and _PARTIAL_NAMES.search(self.name) is None
 
     @property
     def has_launched(self) -> bool:

@@ -218,7 +218,8 @@ class Recorder:
         for argument in recording.arguments:
             is_room = not argument.is_input or argument.version.role == Role.UNINITIALIZED
             if is_room and argument.place.buffer == place.buffer:
-                version.previous = argument.version.number
+                if argument.is_input or not recording.call.fills_outputs:
+                    version.previous = argument.version.number
             elif argument.is_input:
                 inputs.append(argument.version)
         inputs += recording.host_inputs
