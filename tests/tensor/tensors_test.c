@@ -121,6 +121,20 @@ Test(tensors, a_tensor_that_cannot_be_read_does_not_stop_the_script) {
                   "tt-dprint: the results of ops 1-2 were not read: their call failed, or reading them did\n");
 }
 
+Test(tensors, a_signal_handlers_exception_and_a_hang_reach_the_script_during_a_read) {
+    struct result result =
+        run_model("--tensors stats --quiet",
+                  "import functools, signal\n"
+                  "def on_alarm(*_): raise TimeoutError('alarm')\n"
+                  "signal.signal(signal.SIGALRM, on_alarm)\n"
+                  "x, hang = put(), RuntimeError('TIMEOUT: device timeout')\n"
+                  "for mesh.wait in lambda: signal.raise_signal(signal.SIGALRM), functools.partial(ttnn.throw, hang):\n"
+                  "    try: ttnn.neg(x)\n"
+                  "    except Exception as error: print(error)");
+    expect_output(result, "alarm\nTIMEOUT: device timeout\n");
+    expect_errors(result, "tt-dprint: the results of ops 1-2 were not read: their call failed, or reading them did\n");
+}
+
 Test(tensors, an_op_is_given_to_no_call_while_two_threads_are_in_one) {
     struct result result =
         run_model("--tensors stats", "import threading\n"

@@ -11,7 +11,7 @@ import sys
 import threading
 from dataclasses import dataclass
 
-from tt_dprint_inside import control_folder
+from tt_dprint_inside import control_folder, errors
 
 _LONGEST_LABEL = 200
 
@@ -42,8 +42,9 @@ class _File:
                 flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
                 self._descriptor = os.open(os.path.join(control_folder, f"labels.{os.getpid()}"), flags, 0o600)
             os.write(self._descriptor, entry)
-        except OSError:
-            pass  # with a full disk, or with the server gone, ops only lack their calls
+        except OSError as error:  # with a full disk, or with the server gone, ops only lack their calls
+            if errors.is_for_script(error):
+                raise
 
 
 _file = _File()

@@ -1,4 +1,4 @@
-"""Reads the results of each call, for `--tensors` and `--find`. Whatever goes wrong here, the script goes on."""
+"""Reads the results of each call, for `--tensors` and `--find`. If a read fails, the script goes on."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tt_dprint_inside import channel, finds, labels
+from tt_dprint_inside import channel, errors, finds, labels
 from tt_dprint_inside.call import Call, flatten, is_on_device, is_on_host, split_tensors
 from tt_dprint_inside.channel import Contents
 from tt_dprint_inside.history import UNKNOWN, History, Place, Role, Trace, Version, has_unread_fill, suspects
@@ -49,6 +49,8 @@ def _noting_failure(recording: Recording) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if errors.is_for_script(error):
+            raise
         recording.failure = f"{type(error).__name__}: {error}".partition("\n")[0]
 
 
@@ -182,7 +184,7 @@ class Recorder:
             obstacle = self._obstacle(recording.mesh, call)
             results = [recording.destination] if recording.destination is not None else results
             self._take_results(recording, results, obstacle)
-        with contextlib.suppress(OSError, ValueError):
+        with _noting_failure(recording):
             if recording.failure:
                 failure = f"{call.name} at {call.facts['line']}: {recording.failure}"
                 channel.ask({"ops": [ops.first, ops.end], "unread": Unread.FAILED, "failure": failure})

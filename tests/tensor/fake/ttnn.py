@@ -42,6 +42,9 @@ class MeshDevice:
     def id(self):
         return self._id
 
+    def wait(self):
+        """A test may put here what happens during a read."""
+
     def get_device_id(self, place):
         return place
 
@@ -122,6 +125,7 @@ class Tensor:
     def cpu(self, blocking=True, cq_id=None):
         if _state.trace is not None or self._mesh.is_blocked:
             os._exit(99)
+        self._mesh.wait()
         reads.append(cq_id)
         return Tensor(self.data, None)
 
@@ -149,6 +153,10 @@ class Operation:
 
 
 decorators = types.SimpleNamespace(FastOperation=FastOperation, Operation=Operation)
+
+
+def throw(error):
+    raise error
 
 
 def launch(name):
