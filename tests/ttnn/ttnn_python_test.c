@@ -37,6 +37,18 @@ Test(ttnn_python, without_capturing_the_prints_come_before_their_tests_verdict) 
     expect_has(result.out, "0:0-0:BR: test 2 line 299\nFAILED\n");
 }
 
+Test(ttnn_python, the_kernel_and_the_report_that_a_killed_process_leaves_end_no_later_one) {
+    put_script("run(device, br='cb_wait_front(0, 1);', cbs={0: 1})");
+    put_file("both.sh", "\"$TTNN_PYTHON\" script.py &\n"
+                        "until grep -q 'tt-dprint: hang: ' errors; do sleep 0.05; done\n"
+                        "kill -9 $!; wait\n" PYTEST "-k test_prints_and_passes\n");
+    const struct result result =
+        sh("PATH=$(dirname \"$TTNN_PYTHON\"):$PATH tt-dprint exec --hang-after 1 -- sh both.sh 2> errors");
+    cr_expect_eq(result.status, 0, "%s%s", result.out, sh_ok("cat errors"));
+    expect_has(result.out, " 1 passed");
+    expect_output(sh("grep -c 'tt-dprint: hang: ' errors"), "1\n");
+}
+
 Test(ttnn_python, a_hang_fails_its_test_with_the_report) {
     static const char *const cases[] = {"test_hangs_unawaited", "test_hangs_in_a_read"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
