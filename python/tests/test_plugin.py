@@ -23,6 +23,7 @@ _ttnn = sys.modules["ttnn._ttnn"] = types.SimpleNamespace(get_device_operation_i
 class Tensor: pass
 class MeshDevice:
     def __init__(self): self.queue = []
+    def id(self): return id(self)
 class FastOperation:
     def __init__(self, name, function): self.python_fully_qualified_name, self.function = name, function
     def __call__(self, *args): return self.function(*args)

@@ -34,7 +34,7 @@ def mark(label: str | None) -> None:
         sys.modules[_INSIDE].mark(label)
 
 
-def synchronize() -> None:
-    """Waits for the work of each device that a call has used since the last time."""
+def synchronize(only_if_safe: bool) -> None:
+    """Waits for each device that a call has used since the last time. That is unsafe if an op may wait for the test."""
     if _INSIDE in sys.modules:
-        sys.modules[_INSIDE].synchronize()
+        sys.modules[_INSIDE].synchronize(only_if_safe)

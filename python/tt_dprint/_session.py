@@ -41,7 +41,7 @@ class Prints:
 
         Records of the types `launch` and `stall` come only if `type` names them.
         """
-        self._session.settle()
+        self._session.settle(only_if_safe=False)
         self._records.extend(self._reader)
         records = _native.select(self._records, _filters.conditions(filters))
         if type is None:
@@ -91,9 +91,9 @@ class Session:
             self._server.hold()
             self._holds = True
 
-    def settle(self) -> None:
+    def settle(self, only_if_safe: bool = True) -> None:
         """Returns when the device has done its work, and the server has taken all the prints of it."""
-        _ops.synchronize()
+        _ops.synchronize(only_if_safe)
         with self._lock:
             self._text.append(self._server.flush())
 

@@ -49,6 +49,12 @@ Test(ttnn_python, the_kernel_and_the_report_that_a_killed_process_leaves_end_no_
     expect_output(sh("grep -c 'tt-dprint: hang: ' errors"), "1\n");
 }
 
+Test(ttnn_python, a_fixture_may_leave_an_op_that_waits_for_its_test) {
+    const struct result result = pytest("", "-p no:cacheprovider " TTNN_TESTS "/checks/pytest_waiter.py");
+    expect_output(result, NULL);
+    expect_has(result.out, " 1 passed");
+}
+
 Test(ttnn_python, a_hang_fails_its_test_with_the_report) {
     static const char *const cases[] = {"test_hangs_unawaited", "test_hangs_in_a_read"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -35,11 +35,11 @@ def remember_devices() -> None:
     calls.remembers_devices = True
 
 
-def synchronize() -> None:
+def synchronize(only_if_safe: bool) -> None:
     """Waits for the work of each device that a call has used since the last time. ttnn does not wait by itself."""
     from tt_dprint_inside import calls
 
-    calls.synchronize()
+    calls.synchronize(only_if_safe)
 
 
 def _follow_ttnn(ttnn: "ModuleType") -> None:

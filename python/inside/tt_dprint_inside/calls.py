@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from tt_dprint_inside import checks_folder, describe, labels, tensors_folder
 from tt_dprint_inside.call import Call, flatten, is_on_device
+from tt_dprint_inside.errors import ignoring_our_failures
 from tt_dprint_inside.obstacles import Obstacles
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _used_devices: dict[int, Any] = {}
 _recorder: Recorder | None = None
 remembers_devices = False
 _call_memory: type[CallMemory] | None = None
-_obstacles: Obstacles | None = None  # under --check
+_obstacles: Obstacles | None = None  # if we may wait for a device ourselves
 
 
 def _find_tensors(values: tuple[Any, ...]) -> list[Any]:
@@ -76,8 +77,9 @@ def _run(name: str, manual: str, function: Function, args: tuple[Any, ...], kwar
         labels.end_call(ops, _describe(results))
         if memory is not None:
             memory.end(name, call, ops, results)
-    if _obstacles is not None:
-        _obstacles.note_call(devices[0], recording.call if recording else Call(name, manual, lines, args, kwargs))
+    if _obstacles is not None and (remembers_devices or recording):
+        with ignoring_our_failures():
+            _obstacles.note_call(devices[0], recording.call if recording else Call(name, manual, lines, args, kwargs))
     if _recorder is not None and recording is not None:
         _recorder.end(recording, ops, results)
     return returned
@@ -129,7 +131,7 @@ def _observe(owner: Any, name: str, observer: Function) -> None:
     def observed(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         returned = original(*args, **kwargs)
-        with contextlib.suppress(AttributeError, TypeError, RuntimeError):  # another version of ttnn
+        with ignoring_our_failures():
             observer(returned, (*args, *kwargs.values()))
         return returned
 
@@ -150,34 +152,37 @@ def _observe_queues(ttnn: Any, name: str, position: int, observer: Callable[[int
     setattr(ttnn, name, open_device)
 
 
-def _join(ttnn: Any, listener: Recorder | Obstacles) -> None:
-    for owner, name, observer in listener.observers():
+def _follow_obstacles(ttnn: Any) -> Obstacles:
+    obstacles = Obstacles()
+    for owner, name, observer in obstacles.observers():
         _observe(owner, name, observer)
     for name, position in _OPENERS.items():
         if hasattr(ttnn, name):
-            _observe_queues(ttnn, name, position, listener.note_queues)
+            _observe_queues(ttnn, name, position, obstacles.note_queues)
+    return obstacles
 
 
-def _record_tensors(ttnn: Any) -> None:
+def _record_tensors(obstacles: Obstacles) -> None:
     global _recorder
     from tt_dprint_inside.recorder import Recorder
 
-    _recorder = Recorder()
-    _join(ttnn, _recorder)
+    _recorder = Recorder(obstacles)
+    for owner, name, observer in _recorder.observers():
+        _observe(owner, name, observer)
 
 
 def _follow_memory(ttnn: Any) -> None:
-    global _call_memory, _obstacles
+    global _call_memory
     from tt_dprint_inside.memory import OBSERVERS, CallMemory
 
-    _call_memory, _obstacles = CallMemory, Obstacles()
-    _join(ttnn, _obstacles)
+    _call_memory = CallMemory
     for name, observer in OBSERVERS.items():
         _observe(ttnn, name, observer)
 
 
 def follow(ttnn: Any) -> None:
     """Call it when a module named ttnn has been imported. That may be some other folder of this name."""
+    global _obstacles
     if not hasattr(getattr(ttnn, "decorators", None), "FastOperation"):
         return
     _wrap_operations(ttnn.decorators.FastOperation)
@@ -185,17 +190,20 @@ def follow(ttnn: Any) -> None:
     if hasattr(ttnn.Tensor, "reshape"):  # the one method that launches ops without an operation
         _wrap_method(ttnn.Tensor, "reshape")
     _observe(ttnn, "execute_trace", lambda _, values: _remember_devices(values, []))
-    if os.path.isdir(tensors_folder) or os.path.isdir(checks_folder):
-        for name in ("to", "cpu", "to_list", "to_torch", "to_numpy", "item"):
-            if hasattr(ttnn.Tensor, name):
-                _wrap_method(ttnn.Tensor, name)
-    if os.path.isdir(tensors_folder):
-        _record_tensors(ttnn)
-    if os.path.isdir(checks_folder):
+    records, checks = os.path.isdir(tensors_folder), os.path.isdir(checks_folder)
+    if not (records or checks or "pytest" in sys.modules):
+        return
+    _obstacles = _follow_obstacles(ttnn)
+    for name in ("to", "cpu", "to_list", "to_torch", "to_numpy", "item") if records or checks else ():
+        if hasattr(ttnn.Tensor, name):
+            _wrap_method(ttnn.Tensor, name)
+    if records:
+        _record_tensors(_obstacles)
+    if checks:
         _follow_memory(ttnn)
 
 
-def synchronize(only_if_safe: bool = False) -> None:
+def synchronize(only_if_safe: bool) -> None:
     while _used_devices:
         _, device = _used_devices.popitem()
         if only_if_safe and _obstacles is not None and _obstacles.may_stall(device):

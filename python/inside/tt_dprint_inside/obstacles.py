@@ -1,4 +1,4 @@
-"""When a tensor must not be read. A read waits for the ops before it, and ttnn refuses one while it records."""
+"""When we must not wait for a device. A tensor's read waits too, and ttnn refuses one while it records."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ class Obstacles:
     def __init__(self) -> None:
         self._split: set[int] = set()
         self._waiting: set[int] = set()
+        self._has_waited: set[int] = set()  # so a trace may hold such an op
         self._undivided_managers: list[Any] = []
         self._host_reaches_kernels = False  # while they run, and so past their queue
 
@@ -48,6 +49,7 @@ class Obstacles:
             *((each, "get_config_buffer_address", self.note_way_to_kernels) for each in sockets),
             (ttnn, "get_global_semaphore_address", self.note_way_to_kernels),
             (ttnn, "synchronize_device", self.note_synchronize),
+            (ttnn, "execute_trace", self.note_replay),
             (ttnn.MeshDevice, "create_sub_device_manager", self.note_new_manager),
             (ttnn.MeshDevice, "load_sub_device_manager", self.note_loaded_manager),
             (ttnn.MeshDevice, "clear_loaded_sub_device_manager", self.note_loaded_manager),
@@ -73,6 +75,7 @@ class Obstacles:
     def note_call(self, mesh: Any, call: Call) -> None:
         if call.may_wait or (call.habits.runs_own_kernels and self._host_reaches_kernels):
             self._waiting.add(mesh.id())
+            self._has_waited.add(mesh.id())
         elif call.blocks:
             self._waiting.discard(mesh.id())
 
@@ -87,6 +90,9 @@ class Obstacles:
     def note_synchronize(self, _: None, values: Values) -> None:
         if len(values) == 1:  # of every queue and sub-device
             self._waiting.discard(mesh_id(values))
+
+    def note_replay(self, _: None, values: Values) -> None:
+        self._waiting |= self._has_waited & {mesh_id(values)}
 
     def note_new_manager(self, manager: Any, values: Values) -> None:
         if any(isinstance(value, (list, tuple)) and len(value) == 1 for value in values):

@@ -79,33 +79,21 @@ def _send(version: Version, contents: list[Contents], **request: Any) -> dict[st
 
 
 class Recorder:
-    def __init__(self) -> None:
+    def __init__(self, obstacles: Obstacles) -> None:
         self._history = History()
-        self._obstacles = Obstacles()
+        self._obstacles = obstacles
         self._capturing: dict[int, Trace] = {}  # by mesh
         self._traces: dict[tuple[int, str], Trace] = {}
 
     def observers(self) -> list[tuple[Any, str, Callable[[Any, Values], None]]]:
         """The functions of ttnn's that are no operations, and who must hear of them."""
         ttnn = sys.modules["ttnn"]
-        obstacles = self._obstacles
-        sockets = [getattr(ttnn, name, None) for name in ("H2DSocket", "D2HSocket")]
         return [
-            *((each, "get_config_buffer_address", obstacles.note_way_to_kernels) for each in sockets),
-            (ttnn, "get_global_semaphore_address", obstacles.note_way_to_kernels),
             (ttnn, "begin_trace_capture", self._begin_trace),
             (ttnn, "end_trace_capture", self._end_trace),
             (ttnn, "execute_trace", self._replay_trace),
             (ttnn, "release_trace", self._release_trace),
-            (ttnn, "synchronize_device", obstacles.note_synchronize),
-            (ttnn.MeshDevice, "create_sub_device_manager", obstacles.note_new_manager),
-            (ttnn.MeshDevice, "load_sub_device_manager", obstacles.note_loaded_manager),
-            (ttnn.MeshDevice, "clear_loaded_sub_device_manager", obstacles.note_loaded_manager),
         ]
-
-    def note_queues(self, count: int) -> None:
-        if count > 1:
-            self._obstacles.note_way_to_kernels()
 
     def _begin_trace(self, trace_id: Any, values: Values) -> None:
         self._capturing[mesh_id(values)] = self._traces[mesh_id(values), str(trace_id)] = Trace()
@@ -180,7 +168,6 @@ class Recorder:
         call.ops = ops
         obstacle = None
         with _noting_failure(recording):
-            self._obstacles.note_call(recording.mesh, call)
             obstacle = self._obstacle(recording.mesh, call)
             results = [recording.destination] if recording.destination is not None else results
             self._take_results(recording, results, obstacle)
