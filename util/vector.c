@@ -17,3 +17,7 @@ void vector_fill(void *items, size_t *count, size_t wanted, size_t item_size) {
     memset((char *)items + *count * item_size, 0, (wanted - *count) * item_size);
     *count = wanted;
 }
+
+void *vector_last(void *items, size_t count, size_t item_size) {
+    return count == 0 ? NULL : (char *)items + (count - 1) * item_size;
+}

@@ -55,6 +55,12 @@ static inline bool vector_outcome(bool ok) {
             &(vector)->items[(vector)->count - 1]) \
          : NULL)
 
+void *vector_last(void *items, size_t count, size_t item_size);
+
+/* A pointer to the last item, or null if there is none. */
+#define VECTOR_LAST(vector) \
+    ((__typeof__((vector)->items))vector_last((vector)->items, (vector)->count, VECTOR_ITEM_SIZE(vector)))
+
 /* `item` is a pointer to each item in turn. */
 #define VECTOR_FOR(item, vector) \
     for (__typeof__(*(vector)->items) *item = (vector)->items; \

@@ -103,7 +103,7 @@ void diff_append_table(struct dprint_diff *diff, bool shows_equal_tensors) {
     bytes_printf(out, "  %9s %9s %14s  %-20s call\n", "op", "PCC", "largest error", "shape");
     size_t left_out = 0;
     for (size_t i = 0; i < rows.count; i++) {
-        const bool is_near_first = i + ROWS_AROUND_FIRST >= first && i <= first + 2 * ROWS_AROUND_FIRST;
+        const bool is_near_first = i + ROWS_AROUND_FIRST >= first && i <= first + (size_t)2 * ROWS_AROUND_FIRST;
         if (i >= ROWS_AT_START && i + ROWS_AT_END < rows.count && !is_near_first) {
             left_out++;
             continue;

@@ -88,9 +88,12 @@ static int64_t lead_over(const struct snapshot *snapshot, const struct hang_risc
 
 /* `like` are the RISCs that run one kernel. */
 static void find_among(const struct snapshot *snapshot, const risc_vector *like, struct laggards *laggards) {
-    const struct hang_risc *last = like->items[0];
+    const struct hang_risc *last = NULL;
     VECTOR_FOR(risc, like) {
-        last = lead_over(snapshot, *risc, last) < 0 ? *risc : last;
+        last = last == NULL || lead_over(snapshot, *risc, last) < 0 ? *risc : last;
+    }
+    if (last == NULL) {
+        return;
     }
     *laggards = (struct laggards){.lead = INT64_MAX};
     VECTOR_FOR(risc, like) {

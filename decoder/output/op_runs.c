@@ -86,7 +86,7 @@ bool op_runs_take(struct op_runs *runs, const struct record *record) {
 }
 
 static bool note_loss(struct op_track *track, struct cycle_range loss) {
-    struct cycle_range *last = track->losses.count == 0 ? NULL : &track->losses.items[track->losses.count - 1];
+    struct cycle_range *last = VECTOR_LAST(&track->losses);
     if (last == NULL || loss.begin > last->end || loss.end < last->begin) {
         return VECTOR_PUSH(&track->losses, loss);
     }

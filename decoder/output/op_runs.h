@@ -73,7 +73,7 @@ struct op_runs {
 bool op_runs_take(struct op_runs *runs, const struct record *record);
 
 /* Returns the launch's run, which is valid until the next call; or null if memory ran out. */
-struct op_run *op_runs_take_launch(struct op_runs *runs, const struct record *launch);
+struct op_run *op_runs_take_launch(struct op_runs *runs, const struct record *record);
 
 /* `is_filtered` says that launches were left out, so that only neighbouring ids show a gap to be one. */
 bool op_runs_finish(struct op_runs *runs, bool is_filtered);

@@ -15,7 +15,9 @@ struct stats_riscs {
 
 /* Takes any record. False if memory ran out. */
 static inline bool stats_riscs_count(struct stats_riscs *riscs, const struct dprint_record *record) {
-    if (record->site == NULL && record->type != DPRINT_RECORD_LOST && record->type != DPRINT_RECORD_STALL) {
+    const bool is_counted =
+        record->site != NULL || record->type == DPRINT_RECORD_LOST || record->type == DPRINT_RECORD_STALL;
+    if (!is_counted || record->source == NULL) {
         return true;
     }
     struct risc_counts *counts = VECTOR_SLOT(&riscs->counts, record->source->index);

@@ -190,11 +190,11 @@ static const struct record *take_short_print(struct decoder *decoder, struct sit
 static const struct record *take_bundle(struct decoder *decoder, struct site *site) {
     struct bundle *bundle = &decoder->bundle;
     const uint32_t *at = decoder->batch.at;
-    struct site *last_site = site;
+    struct site *last_site = NULL;
     uint32_t prints = 0;
     bundle->group_count = 0;
     bundle->earliest_cycle = decoder->clock->earliest;
-    while (site != NULL && bundle_takes(site) && bundle->group_count < MAX_BUNDLE_GROUPS) {
+    do {
         struct print_group group = {.site = site, .arguments = at + 2, .stride = 2 + site->fixed_words};
         const uint32_t header = *at;
         do {
@@ -205,7 +205,7 @@ static const struct record *take_bundle(struct decoder *decoder, struct site *si
         prints += group.count;
         last_site = site;
         site = short_print_at(decoder, at);
-    }
+    } while (site != NULL && bundle_takes(site) && bundle->group_count < MAX_BUNDLE_GROUPS);
     /* A plain print leaves nothing in the decoder that the next does not replace, so only the last is decoded. */
     decoder->batch.at = at - (2 + last_site->fixed_words);
     const struct record *last = take_short_print(decoder, last_site);

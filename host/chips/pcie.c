@@ -137,6 +137,7 @@ struct dprint_device *pcie_open_empty(uint32_t node, const char *visible, struct
         return NULL;
     }
     keep_visible(&located, visible, &ignored);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): find_cards() has found one */
     return system_create_empty(located.items[0].arch, error);
 }
 

@@ -308,8 +308,8 @@ static bool yield_to_others(const struct transfer *transfer) {
                         transfer->remote->port->place));
 }
 
-/* It has `in` or `out`. */
 struct request {
+    bool writes; /* `out`; or else it reads into `in` */
     uint32_t address, size;
     void *in;
     const void *out;
@@ -322,8 +322,8 @@ static bool attempt(struct transfer *transfer, struct request request) {
         return false;
     }
     const bool ok = yield_to_others(transfer) &&
-                    (request.in != NULL ? read_locked(transfer, request.address, request.in, request.size)
-                                        : write_locked(transfer, request.address, request.out, request.size));
+                    (!request.writes ? read_locked(transfer, request.address, request.in, request.size)
+                                     : write_locked(transfer, request.address, request.out, request.size));
     unlock(transfer->remote->port);
     return ok;
 }
@@ -365,5 +365,5 @@ bool remote_read(struct remote *remote, struct noc_node node, uint32_t address, 
 bool remote_write(struct remote *remote, struct noc_node node, uint32_t address, const void *bytes, uint32_t size,
                   struct dprint_error *error) {
     return carry_out(&(struct transfer){.remote = remote, .node = node, .error = error},
-                     (struct request){.address = address, .size = size, .out = bytes});
+                     (struct request){.writes = true, .address = address, .size = size, .out = bytes});
 }

@@ -152,7 +152,9 @@ static bool list_chips(const port_vector *ports, chip_vector *chips, struct dpri
             VECTOR_PUSH(chips, chip);
         }
     }
-    qsort(chips->items + ports->count, chips->count - ports->count, sizeof(struct chip), by_gateway_id);
+    if (chips->items != NULL) {
+        qsort(chips->items + ports->count, chips->count - ports->count, sizeof(struct chip), by_gateway_id);
+    }
     return true;
 }
 

@@ -3,11 +3,11 @@
 
 #include "host/emulator/core.h"
 
+/* clang-format off */
 #define EMULATED_SYSTEM_NAMES(FIRST, NEXT) \
-    FIRST("wormhole") \
-    NEXT("blackhole") \
-    NEXT("grayskull") NEXT("n150") NEXT("n300") NEXT("t3000") NEXT("galaxy") NEXT("p150") NEXT("p30" \
-                                                                                               "0")
+    FIRST("wormhole") NEXT("blackhole") NEXT("grayskull") \
+    NEXT("n150") NEXT("n300") NEXT("t3000") NEXT("galaxy") NEXT("p150") NEXT("p300")
+/* clang-format on */
 #define FIRST_SYSTEM(name) name
 #define NEXT_SYSTEM(name) "|" name
 #define EMULATED_SYSTEMS EMULATED_SYSTEM_NAMES(FIRST_SYSTEM, NEXT_SYSTEM)

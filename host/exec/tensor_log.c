@@ -11,7 +11,7 @@ void tensor_log_add_unread(struct tensor_log *log, uint32_t end_op, enum dprint_
     if (end_op <= first_op) {
         return;
     }
-    struct dprint_unread_ops *last = log->unread.count == 0 ? NULL : &log->unread.items[log->unread.count - 1];
+    struct dprint_unread_ops *last = VECTOR_LAST(&log->unread);
     if (last != NULL && last->reason == reason && last->first_op + last->op_count == first_op) {
         last->op_count += end_op - first_op;
     } else {

@@ -52,7 +52,7 @@ void server_pass_overflow(struct dprint_server *server, struct dprint_core core,
 void server_set_filter(struct dprint_server *server, const struct launch_filter *filter);
 
 /* For a filter that names ops, between polls. While kernels run, both of its ids may only rise. */
-void server_skip_ops(struct dprint_server *server, uint32_t chip, struct skipped_ops skipped);
+void server_skip_ops(struct dprint_server *server, uint32_t index, struct skipped_ops skipped);
 
 /* Drops the prints of an op that may have run before it could be skipped. Call it before the op's records. */
 void server_leave_op_out(struct dprint_server *server, uint32_t process, uint32_t op);

@@ -7,8 +7,6 @@
 
 /* What one look at a chip shows. */
 struct chip_sample {
-    bool is_readable;
-    bool is_passed_over; /* this look says nothing of it, and the rest is the previous one's */
     uint64_t cycle;
     struct command_state command;
 
@@ -17,13 +15,16 @@ struct chip_sample {
     uint64_t progress; /* a print, a page pushed or popped, a write over the NoC, a semaphore's value */
     uint64_t motion;   /* anything at all */
 
+    bool is_readable;
+    bool is_passed_over; /* this look says nothing of it, and all else is the previous one's */
+
     /* The rest is about the unfinished kernels of ops. */
     bool has_work;
-    uint32_t op;
     bool may_compute;   /* a RISC is in no known wait */
     bool polls;         /* reads over the NoC have completed since the last sample */
     bool awaits_signal; /* a RISC waits for something that could come from another chip */
     bool signals;       /* a kernel could send that */
+    uint32_t op;
 };
 
 /* For how long the chip has run while something has stayed the same. */

@@ -97,7 +97,7 @@ Test(tensor_map, a_long_run_keeps_only_its_traces_its_live_tensors_and_its_lates
     }
     tensor_map_keep_reads(&map, 5);
     cr_expect_eq(map.live.count, 4);
-    cr_expect_leq(map.gone.count, 2 * TENSOR_MAP_KEPT_LINES);
+    cr_expect_leq(map.gone.count, (size_t)2 * TENSOR_MAP_KEPT_LINES);
     cr_expect_leq(map.calls.count, 2 * TENSOR_MAP_KEPT_LINES + 1);
     cr_expect_eq(map.late_reads.items[4].reader, end - 1);
     cr_expect(is_stray(2, 0, true, 8192));

@@ -11,7 +11,7 @@
 static void feed_bytes(struct feed *feed, const struct storage *storage, const uint8_t *seed, size_t size) {
     SCOPED_MEMORY uint8_t *bytes = malloc(storage->byte_count + 1);
     for (size_t i = 0; i < storage->byte_count; i++) {
-        bytes[i] = seed[i % size];
+        bytes[i] = size != 0 ? seed[i % size] : 0;
     }
     const struct stored_tensor tensor = {*storage, bytes};
     tensor_measure(&tensor, (struct interlude){0});
@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct dprint_error error;
     struct dprint_finder *finder = dprint_finder_create(&error);
     feed_open(&feed, take_options(&input));
-    while (cursor_left(&input) != 0) {
+    while (data != NULL && cursor_left(&input) != 0) {
         const size_t wanted = cursor_take_varint(&input);
         const size_t length = min_u64(wanted, cursor_left(&input));
         const uint8_t *event = cursor_take(&input, length);

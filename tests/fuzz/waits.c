@@ -11,7 +11,7 @@ enum { TEXT = 1, SITES, MAP, STRINGS, SECTION_COUNT };
 /* Takes a byte that counts words, and as many of them as there are. */
 static struct cursor take_part(struct cursor *input) {
     const uint8_t *words = cursor_take(input, 1);
-    const size_t size = words == NULL ? 0 : min_u64(4u * *words, cursor_left(input) & ~3u);
+    const size_t size = words == NULL ? 0 : min_u64(sizeof *words * *words, cursor_left(input) & ~3u);
     return cursor_over(cursor_take(input, size), size);
 }
 

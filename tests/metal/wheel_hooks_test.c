@@ -273,7 +273,8 @@ Test(wheel_hooks, a_wait_adds_8_bytes_and_no_data_or_stack) {
     cr_expect_eq(open_kernel("ncrisc")->sites.count, 0);
     const struct sizes marked = measure(EXEC "wormhole --", "", ROUNDS);
     const long waits = (long)open_kernel("ncrisc")->sites.count;
-    cr_expect(waits >= WAITS_IN_A_ROUND * ROUNDS && waits <= WAITS_IN_A_ROUND * ROUNDS + UNUSED_WAITS);
+    const long least = (long)WAITS_IN_A_ROUND * ROUNDS;
+    cr_expect(waits >= least && waits <= least + UNUSED_WAITS);
     cr_expect_leq(marked.code - without.code, 8 * waits + SHARED_BYTES);
     cr_expect_leq(marked.data, plain.data);
     cr_expect_leq(marked.frames, plain.frames);

@@ -44,7 +44,7 @@ static struct stored_tensor make_tensor(const char *type, uint32_t tile_rows, ui
 static void expect_elements(const struct stored_tensor *tensor) {
     uint32_t words[37];
     size_t wrong = 0;
-    for (uint32_t first = 0; first + COUNT_OF(words) <= BATCHES * ROWS * COLUMNS; first += 29) {
+    for (uint32_t first = 0; first + COUNT_OF(words) <= (size_t)BATCHES * ROWS * COLUMNS; first += 29) {
         tensor_read_words(tensor, first, COUNT_OF(words), words);
         for (uint32_t i = 0, at = first; i < COUNT_OF(words); i++, at++) {
             wrong += tensor_word_value(tensor->storage.type, words[i]) !=

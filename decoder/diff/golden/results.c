@@ -121,8 +121,7 @@ static struct golden_part part_for(struct results *results, const struct dprint_
 /* The result that this record is a chip of, which is added if it is new. Null if memory ran out. */
 static struct fitting_result *find_result(struct results *results, const struct record *record,
                                           const struct dprint_recorded_tensor *tensor) {
-    struct fitting_result *last =
-        results->fitting.count == 0 ? NULL : &results->fitting.items[results->fitting.count - 1];
+    struct fitting_result *last = VECTOR_LAST(&results->fitting);
     if (last != NULL && last->number == tensor->number && last->first->view.process == record->view.process) {
         return last;
     }

@@ -42,7 +42,7 @@ struct verdict {
 static struct verdict judge(struct results *results, bool is_chosen) {
     struct verdict verdict = {0};
     struct fitting_result *const end = results->fitting.items + results->fitting.count;
-    for (struct fitting_result *first = results->fitting.items, *next = first; first < end; first = next) {
+    for (struct fitting_result *first = results->fitting.items, *next = NULL; first < end; first = next) {
         struct fitting_result *closest = first;
         for (next = first + 1; next < end && is_of_same_call(first, next); next++) {
             closest = is_closer(&next->compared, &closest->compared) ? next : closest;

@@ -177,10 +177,14 @@ bool cache_open(struct cache *cache, struct overlay *overlay, const char *const 
         /* That release writes its logs under its root, and the user looks for them in the real one. */
         mkdir(path_of(&path, "%s/generated", overlay->tree->root), 0777);
     }
-    bool ok = make_parent(environment, &path, error);
-    SCOPED_MEMORY char *parent = ok ? realpath(path.data, NULL) : NULL;
-    ok = ok && (parent != NULL || fail_system(error, "cannot find %s", path.data)) &&
-         enter(cache, parent, overlay, error);
+    if (!make_parent(environment, &path, error)) {
+        return false;
+    }
+    SCOPED_MEMORY char *parent = realpath(path.data, NULL);
+    if (parent == NULL) {
+        return fail_system(error, "cannot find %s", path.data);
+    }
+    const bool ok = enter(cache, parent, overlay, error);
     if (ok) {
         overlay_refresh(overlay->tree, path_of(&path, "%s/" CACHE_ROOT, cache->folder.data));
     } else {

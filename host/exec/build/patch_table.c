@@ -35,8 +35,9 @@
 #define TAKES_TWO "^[^(]*\\(" PARAMETER "," PARAMETER "[,)]"
 
 /* Each of these is the rest of a row: a function's name, and what to do in it. */
-#define IN_FUNCTION(function, pattern, group, before, after_) function, false, pattern, group, before, .after = after_
-#define IN_FILE(name, pattern, before, after_) name, true, pattern, 1, before, .after = after_
+#define IN_FUNCTION(function, pattern_, group, before, after_) \
+    function, .pattern = pattern_, group, before, .after = after_
+#define IN_FILE(name, pattern_, before, after_) name, true, .pattern = pattern_, 1, before, .after = after_
 #define OPTIONAL .is_optional = true
 #define AT_START(function, call) IN_FUNCTION(function, "^[^{]*(\\{)", 1, "", " " call ";")
 #define AT_START_WITH_ONE(function, call) IN_FUNCTION(function, TAKES_ONE "[^{]*(\\{)", 2, "", " " call ";")

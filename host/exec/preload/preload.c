@@ -102,6 +102,7 @@ static FILE *open_and_tell(open_function **real_open, const char *path, const ch
     return file;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): those of libc are reserved */
 EXPORT FILE *fopen(const char *path, const char *mode) {
     return open_and_tell(&real_fopen, path, mode);
 }
@@ -109,6 +110,7 @@ EXPORT FILE *fopen(const char *path, const char *mode) {
 EXPORT FILE *fopen64(const char *path, const char *mode) {
     return open_and_tell(&real_fopen64, path, mode);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* Whoever waits for this process may read its prints next, as it could with tt-metal's own server. */
 __attribute__((destructor)) static void await_last_prints(void) {

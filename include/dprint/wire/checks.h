@@ -78,7 +78,7 @@ struct dprint_wire_writes {
 
 /* All this travels in short prints of one site, each with one of these and then a piece of six words. */
 #define DPRINT_PIECE_WORDS (DPRINT_SHORT_WORDS - 1)
-#define DPRINT_FINDING_PIECES (sizeof(struct dprint_wire_finding) / (4 * DPRINT_PIECE_WORDS))
+#define DPRINT_FINDING_PIECES (sizeof(struct dprint_wire_finding) / (sizeof(uint32_t) * DPRINT_PIECE_WORDS))
 enum dprint_piece {
     DPRINT_PIECE_REPEATS, /* a slot, and how often its finding was made again */
     DPRINT_PIECE_L1_WRITES,
@@ -86,7 +86,9 @@ enum dprint_piece {
     DPRINT_PIECE_FINDING, /* plus the number of the piece. Those of its stack count on */
 };
 
-DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_finding) % (4 * DPRINT_PIECE_WORDS) == 0, "a finding is whole pieces");
-DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_writes) == 4 * DPRINT_PIECE_WORDS, "the extremes are one piece");
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_finding) % (sizeof(uint32_t) * DPRINT_PIECE_WORDS) == 0,
+                     "a finding is whole pieces");
+DPRINT_STATIC_ASSERT(sizeof(struct dprint_wire_writes) == sizeof(uint32_t) * DPRINT_PIECE_WORDS,
+                     "the extremes are one piece");
 
 #endif

@@ -56,19 +56,20 @@ DPRINT_LIBRARY_ __attribute__((noreturn)) void dprint_start_(void) {
     dprint_stop_(DPRINT_RETURNED, 0);
 }
 
+#define DPRINT_OWN_RAM_BYTES_ \
+    (DPRINT_IS_COMPUTE_ ? (uint32_t)dprint_constant_compute_ram_bytes_ \
+                        : (uint32_t)dprint_constant_data_movement_ram_bytes_)
+
 /* The stack is in local RAM, as under tt-metal, so one that is too deep there is too deep here. */
 DPRINT_LIBRARY_ __attribute__((naked)) void dprint_entry_(void) {
-    __asm__ volatile(
-        ".option push\n"
-        ".option norelax\n"
-        "la gp, __global_pointer$\n"
-        ".option pop\n"
-        "li sp, %0\n"
-        "j dprint_start_"
-        :
-        : "n"(dprint_constant_local_ram_address_ + (DPRINT_IS_COMPUTE_
-                                                        ? (uint32_t)dprint_constant_compute_ram_bytes_
-                                                        : (uint32_t)dprint_constant_data_movement_ram_bytes_)));
+    __asm__ volatile(".option push\n"
+                     ".option norelax\n"
+                     "la gp, __global_pointer$\n"
+                     ".option pop\n"
+                     "li sp, %0\n"
+                     "j dprint_start_"
+                     :
+                     : "n"(dprint_constant_local_ram_address_ + DPRINT_OWN_RAM_BYTES_));
 }
 
 /* The loops are volatile, or the compiler would turn each into a call to its own function. */
