@@ -55,7 +55,9 @@ static void take_sample(struct watchdog *watchdog, struct snapshot *snapshot, bo
         account(watchdog, start_ns);
     }
     server_set_patient(watchdog->reader.server, false);
-    plan_next_sample(watchdog, start_ns);
+    if (watchdog->motion.leaving.count == 0) { /* or the other chips' turn would be put off each time */
+        plan_next_sample(watchdog, start_ns);
+    }
 }
 
 /* ---- Reports. ---- */

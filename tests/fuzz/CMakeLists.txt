@@ -24,4 +24,4 @@ endforeach()
 set(watching exec/wrapper/wait_marks.c watch/access.c watch/kernel.c watch/place.c watch/read_metal.c
   watch/source_call.c)
 list(TRANSFORM watching PREPEND ${PROJECT_SOURCE_DIR}/host/)
-target_sources(fuzz-waits PRIVATE ${watching})
+target_sources(fuzzed PRIVATE ${watching})

@@ -151,7 +151,11 @@ static bool take_lock(struct cache *cache, time_t *last_used) {
     return cache->lock != NULL;
 }
 
-static bool enter(struct cache *cache, const char *parent, struct overlay *overlay, struct dprint_error *error) {
+static bool enter(struct cache *cache, const char *place, struct overlay *overlay, struct dprint_error *error) {
+    SCOPED_MEMORY char *parent = realpath(place, NULL);
+    if (parent == NULL) {
+        return fail_system(error, "cannot find %s", place);
+    }
     /* Our flags and tt-metal's own records name files by their full paths, so a cache that has moved is another. */
     const uint64_t key = hash_bytes(overlay_hash(overlay), parent, strlen(parent));
     const char *folder = path_of(&cache->folder, "%s/%016" PRIx64, parent, key);
@@ -177,14 +181,7 @@ bool cache_open(struct cache *cache, struct overlay *overlay, const char *const 
         /* That release writes its logs under its root, and the user looks for them in the real one. */
         mkdir(path_of(&path, "%s/generated", overlay->tree->root), 0777);
     }
-    if (!make_parent(environment, &path, error)) {
-        return false;
-    }
-    SCOPED_MEMORY char *parent = realpath(path.data, NULL);
-    if (parent == NULL) {
-        return fail_system(error, "cannot find %s", path.data);
-    }
-    const bool ok = enter(cache, parent, overlay, error);
+    const bool ok = make_parent(environment, &path, error) && enter(cache, path.data, overlay, error);
     if (ok) {
         overlay_refresh(overlay->tree, path_of(&path, "%s/" CACHE_ROOT, cache->folder.data));
     } else {
