@@ -122,9 +122,9 @@ def test_a_plugin_that_is_loaded_too_late_says_so(pytester, monkeypatch):
 
 
 def test_a_wrong_option_of_the_server_is_its_error(pytester, metal):
-    result = pytester.runpytest_subprocess("--dprint", f"--dprint-options={EMULATOR} --op x")
+    result = pytester.runpytest_subprocess("--dprint", f"--dprint-options={EMULATOR} --chip x")
     assert result.ret == 2
-    result.stderr.fnmatch_lines(["tt-dprint: error: --op='x'*"])
+    result.stderr.fnmatch_lines(["tt-dprint: error: --chip='x'*"])
 
 
 @pytest.mark.parametrize("scope", ["function", "session"])

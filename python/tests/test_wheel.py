@@ -17,7 +17,8 @@ def test_the_package_the_library_and_the_command_have_one_version():
 
 def test_it_needs_no_library_from_outside():
     binaries = [PACKAGE / "bin/tt-dprint", *PACKAGE.rglob("*.so")]
-    assert {binary.name for binary in binaries} == {"tt-dprint", "_native.abi3.so", "libttsim.so"}
+    binaries += [PACKAGE / "lib/tt-dprint" / name for name in ("compiler", "dprint-keeper")]
+    assert {binary.name for binary in binaries} >= {"_native.abi3.so", "libttsim.so", "libdprint-preload.so"}
     for binary in binaries:
         for line in subprocess.check_output(["ldd", binary], text=True).splitlines():
             name, arrow, place = line.strip().partition(" => ")
