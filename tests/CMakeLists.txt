@@ -8,8 +8,8 @@ set(sources ${DPRINT_LIBRARY_SOURCES} ${DPRINT_PROGRAM_SOURCES} support/driver_m
 list(FILTER sources EXCLUDE REGEX "/(driver|main)\\.c$")
 add_library(checked OBJECT ${sources})
 target_link_libraries(checked PUBLIC dprint_settings)
-# Line tables are enough for a sanitizer's report, and full debug information would take a third of the build.
-target_compile_options(checked PUBLIC -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# Line tables are enough for a sanitizer's report. Full debug information and -O2 would slow the build.
+target_compile_options(checked PUBLIC -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 target_link_options(checked PUBLIC -fsanitize=address,undefined)
 
 add_executable(checked-program ../host/cli/main.c)

@@ -43,14 +43,12 @@ Test(folders, each_includes_only_those_before_it) {
 
 /* Each line of `calls` is a file that uses a symbol, and the file that defines it. Separate programs define none. */
 Test(folders, no_files_call_each_other_in_a_circle) {
-    sh_ok("export LC_ALL=C; for file in $(cd $SOURCE && find util decoder host -name '*.c'); do "
-          "  nm -g -A $BUILD/CMakeFiles/*.dir/$file.o | sed \"s,^[^:]*:[0-9a-f]*,$file,\"; "
-          "done > symbols && "
+    sh_ok("export LC_ALL=C; "
+          "nm -g -A $(cd $SOURCE && find util decoder host -name '*.c' -printf \"$BUILD/CMakeFiles/*.dir/%%p.o \") | "
+          "sed -E 's,^[^:]*\\.dir/([^:]*)\\.o:[0-9a-f]*,\\1,' > symbols && "
           "join <(awk '$2 == \"U\" { print $3, $1 }' symbols | sort) "
           "     <(awk '$2 != \"U\" && $1 !~ /proxy|preload|keeper|wrapper|refit/ { print $3, $1 }' symbols | sort) | "
-          "cut -d' "
-          "' -f2- | sort -u > "
-          "calls");
+          "awk '{ print $2, $3 }' | sort -u > calls");
     expect_has(sh_ok("cat calls"), "host/cli/main.c host/cli/parse.c\n");
     expect_output(sh("tsort calls 2>&1 > /dev/null"), "");
 }
