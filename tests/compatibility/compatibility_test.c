@@ -10,11 +10,15 @@ Test(compatibility, every_capture_decodes_to_its_text) {
 }
 
 Test(compatibility, every_member_of_the_json_is_still_there) {
-    put_file("contains.py", "import json, sys\nold = [json.loads(line) for line in open(sys.argv[1])]\n"
+    put_file("contains.py", "import json, sys\n"
+                            "def has(new, old):\n"
+                            "    if isinstance(old, dict): return all(has(new[key], old[key]) for key in old)\n"
+                            "    if isinstance(old, list): return len(new) == len(old) and all(map(has, new, old))\n"
+                            "    return new == old\n"
+                            "old = [json.loads(line) for line in open(sys.argv[1])]\n"
                             "new = [r for r in map(json.loads, sys.stdin) if r['type'] in {o['type'] for o in old}]\n"
-                            "assert len(old) == len(new) != 0\n"
-                            "for o, n in zip(old, new): assert all(n[k] == o[k] for k in o if (o['type'], k) != "
-                            "('notice', 'text')), (o, n)\n");
+                            "for o in old: o['type'] == 'notice' and o.pop('text')\n"
+                            "assert old and has(new, old), (old, new)\n");
     sh_ok("for capture in $SOURCE/tests/compatibility/*/*.dplog; do "
           "{ tt-dprint decode --format json $capture 2> /dev/null || true; } | " PYTHON
           " contains.py ${capture%%dplog}jsonl || exit; done");
@@ -30,6 +34,7 @@ Test(compatibility, every_l1_image_is_dumped_as_it_was) {
     allow_message("prints lost");
     expect_result(dump_image("1"), 0, "", "0:0-0:BR: its kernel has not returned");
     expect_result(dump_image("2"), 0, "", "its kernel has not returned");
+    expect_result(dump_image("3"), 0, "", "BR waits at count.c:8 for 1 page of CB 0");
 }
 
 Test(compatibility, a_kernel_of_an_earlier_wire_format_is_not_run) {
