@@ -262,23 +262,24 @@ Test(ttnn_hang, nothing_is_concluded_from_a_hook_that_is_missing) {
 
 /*
  * A kernel's shorter start-up pays for the routine that its marks share, and the compiler's choices move its size a
- * little either way. Wormhole's NCRISC cannot leave its start-up to the firmware, so it saves less.
+ * little either way. Wormhole's NCRISC cannot leave its start-up to the firmware, so it saves less. The slot
+ * of Blackhole's packer is out of one instruction's reach, so its routine is longer.
  */
-static void check_growth(const char *model, unsigned most_on_ncrisc) {
+static void check_growth(const char *model, const char *risc, unsigned most_on_risc) {
     const char *keep = "mv generated/inspector/kernels.yaml";
     sh_ok("\"$TTNN_PYTHON\" %s && %s plain.yaml", model, keep);
     sh_ok("%s && %s ours.yaml", ttnn_command("", "", model), keep);
     put_file("growth", sh_ok(PYTHON " " HANGS "/growth.py plain.yaml ours.yaml"));
     cr_expect_gt(strtol(sh_ok("awk '{ marks += $1 } END { print marks }' growth"), NULL, 10), 100);
-    expect_output(sh("awk '$2 > 0 || $3 > ($6 == \"ncrisc\" ? %u : 0) || $4 > 0 || $5 > 0' growth", most_on_ncrisc),
+    expect_output(sh("awk '$2 > 0 || $3 > ($6 == \"%s\" ? %u : 0) || $4 > 0 || $5 > 0' growth", risc, most_on_risc),
                   "");
 }
 
 Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_wormhole) {
-    check_growth(TTNN_TESTS "/transformer_block.py", 80);
+    check_growth(TTNN_TESTS "/transformer_block.py", "ncrisc", 80);
 }
 
 Test(ttnn_hang, a_models_kernels_grow_by_8_bytes_for_each_wait_on_blackhole) {
     use_chip("bh");
-    check_growth(TTNN_TESTS "/models.py attention stem", 0); /* ttsim 1.10 cannot run the block there */
+    check_growth(TTNN_TESTS "/models.py attention stem", "trisc2", 64); /* ttsim 1.10 cannot run the block there */
 }

@@ -23,7 +23,7 @@
 #endif
 
 static_assert(offsetof(dprint_wait_slot, caller) == 4 && offsetof(dprint_wait_slot, compute.key) == 8 &&
-                  DPRINT_WAIT_VARIES == 0xFFFFFD59,
+                  offsetof(dprint_wait_slot, compute.queued) == 12 && DPRINT_WAIT_VARIES == 0xFFFFFD59,
               "the text below has these numbers");
 
 // A value comes as a form and a text. The form is `value` for a register, and `valuei` for a constant.
@@ -75,16 +75,46 @@ __asm__(".ifndef .Ldprint_least\n"
     dprint_entry .Ldprint_use\@, \kind, 0, \key_form, \key
 .endm
 
-# ---- A load or store in the slot. Today's trees have it within reach of one instruction.
+# ---- A load or store in the slot. One instruction reaches it, except for a Blackhole's packer.
 
 .macro dprint_access operation, register, address
     .if \address < 2048
         \operation \register, \address(zero)
     .else
-        sw t0, -4(sp)
+        sw t0, -4(sp) # only where the rings have no room for saved registers, as under the profiler
         lui t0, %hi(\address)
         \operation \register, %lo(\address)(t0)
         lw t0, -4(sp)
+    .endif
+.endm
+
+# The stores to a slot that is out of reach, with gp as their base.
+.macro dprint_far_routines slot
+    .ifndef dprint_clear
+        .pushsection .text.dprint_far, "ax", @progbits
+        .option push
+        .option norelax
+        .balign 4
+dprint_stall:
+        lui gp, %hi(\slot)
+        sw ra, %lo(\slot+4)(gp)
+        sw tp, %lo(\slot)(gp)
+        j .Ldprint_far_return
+dprint_queue:
+        lui gp, %hi(\slot)
+        addi tp, tp, -4
+        sw tp, %lo(\slot+12)(gp)
+        addi tp, tp, 4
+        j .Ldprint_far_return
+dprint_clear:
+        lui gp, %hi(\slot)
+        sw zero, %lo(\slot)(gp)
+.Ldprint_far_return:
+        lui gp, %hi(__global_pointer$)
+        addi gp, gp, %lo(__global_pointer$)
+        jr tp
+        .option pop
+        .popsection
     .endif
 .endm
 
@@ -92,14 +122,7 @@ __asm__(".ifndef .Ldprint_least\n"
     .if \slot < 2048
         sw zero, \slot(zero)
     .else
-        .ifndef dprint_clear
-            .pushsection .text.dprint_clear, "ax", @progbits
-            .balign 4
-dprint_clear:
-            dprint_access sw, zero, \slot
-            jr tp
-            .popsection
-        .endif
+        dprint_far_routines \slot
         jal tp, dprint_clear
     .endif
 .endm
@@ -108,7 +131,7 @@ dprint_clear:
 
 # The routine that a blocked loop calls in each round. Only the first round stores anything. Subsection 1 is for the
 # stores of values.
-.macro dprint_loop_routine name, slot
+.macro dprint_loop_routine name, slot, saved
     .ifndef \name
         .pushsection .text.\name, "ax", @progbits
         .option push
@@ -118,14 +141,31 @@ dprint_clear:
         .rept .Ldprint_most - .Ldprint_least
             addi tp, tp, -4
         .endr
-        dprint_access lw, gp, \slot
+        .if \slot < 2048
+            lw gp, \slot(zero)
+        .else
+            lui gp, %hi(\slot)
+            lw gp, %lo(\slot)(gp)
+        .endif
         beq gp, tp, .L\name\()_return
         .subsection 2
-        dprint_access lbu, gp, (\slot+7)
-        dprint_access sw, ra, (\slot+4)
-        addi gp, gp, 1
-        dprint_access sb, gp, (\slot+7)
-        dprint_access sw, tp, \slot
+        .if \slot >= 2048 && \saved
+            # With saved registers the slot's values are unused, so tp can wait there.
+            lui gp, %hi(\slot)
+            sw tp, %lo(\slot+8)(gp)
+            lbu tp, %lo(\slot+7)(gp)
+            sw ra, %lo(\slot+4)(gp)
+            addi tp, tp, 1
+            sb tp, %lo(\slot+7)(gp)
+            lw tp, %lo(\slot+8)(gp)
+            sw tp, %lo(\slot)(gp)
+        .else
+            dprint_access lbu, gp, (\slot+7)
+            dprint_access sw, ra, (\slot+4)
+            addi gp, gp, 1
+            dprint_access sb, gp, (\slot+7)
+            dprint_access sw, tp, \slot
+        .endif
 .L\name\()_return:
         lui gp, %hi(__global_pointer$)
         addi gp, gp, %lo(__global_pointer$)
@@ -167,13 +207,13 @@ dprint_clear:
 
 .macro dprint_mark_loop slot, saved, kind, key_form, key, wanted_form, wanted
     .if \saved
-        dprint_loop_routine dprint_wait, \slot
+        dprint_loop_routine dprint_wait, \slot, 1
         dprint_save_register \saved, \key_form, \key
         dprint_save_register \saved, \wanted_form, \wanted
 .Ldprint_mark\@: jal tp, dprint_wait
     .else
         # There is no room to save registers, so the loop has a routine of its own, which stores its values in the slot.
-        dprint_loop_routine dprint_wait_\@, \slot
+        dprint_loop_routine dprint_wait_\@, \slot, 0
         dprint_store_value dprint_wait_\@, (\slot+8), \key_form, \key
         dprint_store_value dprint_wait_\@, (\slot+8+.Ldprint_value_bytes), \wanted_form, \wanted
 .Ldprint_mark\@: jal tp, dprint_wait_\@
@@ -185,6 +225,9 @@ dprint_clear:
 # ---- Other waits.
 
 .macro dprint_mark_stall slot, kind, wanted
+    .if \slot >= 2048
+        dprint_far_routines \slot
+    .endif
     .ifndef dprint_stall
         .pushsection .text.dprint_stall, "ax", @progbits
         .balign 4
@@ -198,9 +241,14 @@ dprint_stall:
     dprint_entry .Ldprint_mark\@, \kind, 4, valuei, 0, valuei, \wanted
 .endm
 
-.macro dprint_mark_queued address, kind
+.macro dprint_mark_queued slot, kind
+    .if \slot < 2048
 .Ldprint_mark\@: auipc tp, 0
-    dprint_access sw, tp, \address
+        dprint_access sw, tp, (\slot+12)
+    .else
+        dprint_far_routines \slot
+.Ldprint_mark\@: jal tp, dprint_queue
+    .endif
     dprint_entry .Ldprint_mark\@, \kind, 0
 .endm
 .endif

@@ -32,11 +32,7 @@ DPRINT_HOOK_FUNCTION_ void dprint_mark_stall_() {
 }
 
 DPRINT_HOOK_FUNCTION_ void dprint_mark_queued_() {
-    DPRINT_WAIT_ASM_("dprint_mark_queued %0, %1"
-                     :
-                     : "n"(DPRINT_WAIT_SLOT_ADDRESS_ + offsetof(dprint_wait_slot, compute.queued)),
-                       "n"(DPRINT_WAIT_QUEUED)
-                     : "tp");
+    DPRINT_WAIT_ASM_("dprint_mark_queued %0, %1" : : "n"(DPRINT_WAIT_SLOT_ADDRESS_), "n"(DPRINT_WAIT_QUEUED) : "tp");
 }
 
 DPRINT_HOOK_FUNCTION_ void dprint_clear_mark_() {
