@@ -162,7 +162,8 @@ static void append_victim(struct bytes *out, const struct finding *finding, uint
 }
 
 static void append_far_write(struct bytes *out, const struct finding *finding) {
-    bytes_printf(out, " writes to 0x%x in %s", finding->numbers[1], finding->numbers[0] != 0 ? "DRAM" : "L1");
+    bytes_printf(out, " writes over the byte at 0x%x in %s", finding->numbers[1],
+                 finding->numbers[0] != 0 ? "DRAM" : "L1");
 }
 
 static void describe_stray_write(struct bytes *out, const struct finding *finding, uint32_t process) {

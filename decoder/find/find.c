@@ -198,11 +198,11 @@ const char *dprint_finder_summary(struct dprint_finder *finder) {
             finder->other_chips, plural(finder->other_chips));
     }
     append_calls(out, &finder->repeated, "had such values anew too", "");
-    append_calls(out, &finder->filtered, "had such values anew, outside the filters", "");
+    append_calls(out, &finder->filtered, "made a sought value", ". The filters leave that out");
     if (finder->finds.count != 0) {
         append_calls(out, &finder->passed_on, "only passed such values on", "");
     } else {
-        append_calls(out, &finder->unwanted, "made infinity",
+        append_calls(out, &finder->unwanted, "gave infinity",
                      ". On these chips a NaN often reaches memory as that, so try --find nan,inf");
     }
     append_calls(out, &finder->doubtful, "gave infinity", ". Not all inputs were read, and a mask may account for it");

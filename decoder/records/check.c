@@ -50,9 +50,14 @@ bool decoder_take_finding(struct decoder *decoder, const struct event *event, st
 
     /* The call says more than the name of ttnn's class. */
     SCOPED(bytes) op = {0};
+    SCOPED(bytes) call = {0};
+    bytes_append_string(&call, view->op_call != NULL ? view->op_call : "");
+    if (view->op_callers != NULL && *view->op_callers != 0) {
+        bytes_printf(&call, ", from %.*s", (int)strcspn(view->op_callers, "\n"), view->op_callers);
+    }
     op_append(&op, view->process, view->op,
               (struct op_texts){.name = view->op_call == NULL ? view->op_name : NULL,
-                                .call = view->op_call,
+                                .call = view->op_call != NULL ? bytes_string(&call) : NULL,
                                 .label = view->op_label});
     finding_append_text(decoder_begin_message(decoder, NULL), &finding, bytes_string(&op), view->process,
                         decoder->chips.count > 1);

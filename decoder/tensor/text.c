@@ -78,8 +78,11 @@ void tensor_append_line(struct bytes *out, const struct dprint_record *record,
         const int digits = tensor->numpy_type[0] == 'f' ? 6 : 10;
         bytes_printf(out, "min %.*g, max %.*g, mean %g, ", digits, figures->min, digits, figures->max, figures->mean);
     }
-    bytes_printf(out, "%" PRIu64 " NaN, %" PRIu64 " inf, checksum %016" PRIx64, figures->nan.count,
-                 figures->infinity.count, figures->checksum);
+    bytes_printf(out, "%" PRIu64 " NaN, %" PRIu64 " inf", figures->nan.count, figures->infinity.count);
+    if (figures->negative_infinities != 0) {
+        bytes_printf(out, " (%" PRIu64 " negative)", figures->negative_infinities);
+    }
+    bytes_printf(out, ", checksum %016" PRIx64, figures->checksum);
 }
 
 void unread_append_text(struct bytes *out, const struct dprint_record *record) {

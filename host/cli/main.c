@@ -82,6 +82,10 @@ static int dispatch(int argc, char **argv) {
         return STATUS_DONE;
     }
     enum command command = find_command(argv[1]);
+    if (command == COMMAND_COUNT && argv[1][0] == '-') {
+        say(DPRINT_RUN_FAILED, "a command comes first, as in `tt-dprint exec %s ...`", argv[1]);
+        return STATUS_USAGE;
+    }
     if (command == COMMAND_COUNT) {
         say(DPRINT_RUN_FAILED, "there is no command `%s`. `tt-dprint --help` lists the commands", argv[1]);
         return STATUS_USAGE;

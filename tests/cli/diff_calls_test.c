@@ -83,6 +83,12 @@ Test(diff_calls, checksums_alone_name_the_run_of_five_that_differs) {
 }
 
 /* Lines alone would pair k with q, and v with k. */
+Test(diff_calls, a_call_that_only_gives_its_inputs_values_is_answered_by_that_input) {
+    record("good wrong", LAYERS "reshard(x)\n");
+    expect_has(differences("--op ttnn.to_memory_config good wrong"), "ttnn.neg at model.py:23 (layer 3)");
+    expect_failure(sh("tt-dprint diff --op ttnn.nag good wrong"), 1, "good has no op that matches 'ttnn.nag'");
+}
+
 Test(diff_calls, an_edit_that_moves_every_line_pairs_no_call_with_its_neighbour) {
     const char *calls = "q = ttnn.matmul(x, load(40, 40))\nk = ttnn.matmul(x, load(40, 40))\n"
                         "v = ttnn.matmul(x, load(40, 40))\nttnn.add(ttnn.add(q, k), v)\n";
@@ -160,7 +166,7 @@ Test(diff_calls, nothing_to_compare_is_no_agreement) {
     record_on(1, "", "without", "ttnn.neg(put())");
     expect_failure(sh("tt-dprint diff with without"), 1, "without has no tensors to compare");
     expect_failure(sh("tt-dprint diff without without"), 1, "neither without nor without has a print or a tensor");
-    expect_failure(sh("tt-dprint diff --op sdpa with with"), 1, "no tensor in common that the filter keeps");
+    expect_failure(sh("tt-dprint diff --op sdpa with with"), 1, "with has no op that matches 'sdpa'");
 }
 
 Test(diff_calls, an_array_is_compared_with_the_result_of_the_op) {

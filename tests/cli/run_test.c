@@ -21,6 +21,7 @@ Test(run, bad_usage_gives_status_2_and_the_way_out) {
     static const char *const cases[][2] = {
         {"", "usage: tt-dprint COMMAND"},
         {"rnu", "there is no command `rnu`"},
+        {"--find nan", "a command comes first, as in `tt-dprint exec --find ...`"},
         {"run", "too few operands"},
         {"run --sed 1 k.c", "has no option --sed"},
         {"run --time-out 1 k.c", "has no option --time-out"},

@@ -183,11 +183,12 @@ Test(find, attention_must_keep_the_unwritten_rest_of_a_cache_out) {
 
 Test(find, only_the_values_that_are_asked_for_fail_the_run) {
     const char *model = "x = ttnn.reciprocal(put(1, (0, 1), 0))\n";
-    expect_result(run_model("--find nan", model), 0, "", "model.py:10) made infinity. On these chips a NaN often");
+    expect_result(run_model("--find nan", model), 0, "", "model.py:10) gave infinity. On these chips a NaN often");
     expect_failure(run_model("--find nan", text_of("%sttnn.add(x, ttnn.neg(x))", model)), 1,
                    "error: op 3 (BinaryNg, ttnn.add at model.py:11) made NaN.");
     expect_quiet(run_model("--find inf", "ttnn.neg(put(nan))"));
-    expect_result(run_model(FIND " --op 2", model), 0, "", "model.py:10) had such values anew, outside the filters");
+    expect_result(run_model(FIND " --op 2", model), 0, "",
+                  "model.py:10) made a sought value. The filters leave that out");
 }
 
 Test(find, a_loop_gives_one_message) {

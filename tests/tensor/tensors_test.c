@@ -18,7 +18,7 @@ Test(tensors, each_result_is_a_line_live_and_offline) {
                                                                         "print('after', flush=True)");
     expect_output(live,
                   "chip 0: ttnn.from_torch at model.py:7 (layer 3): [3, 40] float32 tile DRAM: min 2, max 2, mean "
-                  "2, 0 NaN, 1 inf, checksum bf641e70aba28f3b\n"
+                  "2, 0 NaN, 1 inf (1 negative), checksum bf641e70aba28f3b\n"
                   "chip 0: op 1 (Unary, ttnn.neg at model.py:12, layer 3): [3, 40] float32 tile DRAM: min -2, max "
                   "-2, mean -2, 0 NaN, 1 inf, checksum 1c3f7a6f8bf05813\n"
                   "after\n");

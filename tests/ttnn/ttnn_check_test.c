@@ -69,7 +69,7 @@ static void check_faults(const char *chip) {
         {"overrun", "NC", "reader.cpp",
          "reads 2080 bytes into CB 1 at offset 6144, and the buffer has 8192. The last 32 reach into CB 16."},
         {"multicast_count", "BR", "writer.cpp", "multicasts with a count of "},
-        {"stray_write", "BR", "writer.cpp", "writes to 0x"},
+        {"stray_write", "BR", "writer.cpp", "writes over the byte at 0x"},
         {"packer_unreserved", "TR2", "compute.cpp", "pushes 1 page of CB 16 that it has not reserved."},
         {"unpacker_unwaited", "TR0", "compute.cpp", "pops 1 page of CB 0 that it has not waited for."},
     };
@@ -84,6 +84,7 @@ static void check_faults(const char *chip) {
         expect_finding(result.err, faults[i]);
     }
     cr_expect_eq(count_of(result.err, "tt-dprint: "), COUNT_OF(faults), "%s", result.err);
+    expect_has(result.err, ", from plant.py:");
     expect_has(result.err, text_of("(ttnn.neg at plant.py:%d). [stray-write]", line_of("plant.py", "the_bystander")));
     put_file("errors", result.err);
     expect_errors(sh("tt-dprint decode c.dplog"), sh_ok("grep '^tt-dprint: ' errors")); /* ttsim has a line too */
@@ -230,7 +231,7 @@ Test(ttnn_check, one_fault_of_each_kind_is_found_in_copies_of_the_kernels_of_an_
                text_of("NC at reader_interleaved_no_bcast.cpp:%d reads 4128 bytes into CB 0 ", overrun - 1));
     expect_has(result.err, text_of("pushes 1 page of CB 1 that the read at line %d may still", overrun + 5));
     expect_has(result.err, "pops 1 page of CB 2 that it has not waited for");
-    expect_has(result.err, text_of("BR at writer_interleaved_no_bcast.cpp:%d writes to 0x", stray - 1));
+    expect_has(result.err, text_of("BR at writer_interleaved_no_bcast.cpp:%d writes over the byte at 0x", stray - 1));
     expect_has(result.err, "It hits the tensor [32, 32] bfloat16 tile DRAM from ttnn.full at ");
     expect_has(result.err, text_of("`table` at eltwise_binary_no_bcast.cpp:%d takes 960 of them", array));
 }

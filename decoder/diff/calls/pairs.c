@@ -234,6 +234,16 @@ static void mark_covered(struct calls *calls, enum side side) {
     }
 }
 
+/* A call that gives its input's values has no pair of its own, so the pair of that input answers for it. */
+static void choose_sources(struct calls *calls, enum side side) {
+    struct listed_tensor *tensors = calls->lists[side].tensors.items;
+    for (size_t i = 0; i < calls->lists[side].tensors.count; i++) {
+        if (tensors[i].is_chosen && calls->links[side][i].pair == NO_PAIR) {
+            tensors[source_of(calls, side, i)].is_chosen = true;
+        }
+    }
+}
+
 bool calls_is_loose(const struct calls *calls, enum side side, size_t tensor) {
     uint64_t kind = 0;
     return is_computed(calls, side, tensor, &kind) && !calls->links[side][tensor].is_covered;
@@ -246,8 +256,10 @@ bool calls_pair(struct calls *calls, struct dprint_error *error) {
         !pair_in_order(calls, is_last_without_pair) || !pair_inputs(calls, &next) || !sort_pairs(calls)) {
         return fail_memory(error);
     }
-    mark_covered(calls, SIDE_A);
-    mark_covered(calls, SIDE_B);
+    for (enum side side = SIDE_A; side <= SIDE_B; side++) {
+        mark_covered(calls, side);
+        choose_sources(calls, side);
+    }
     return true;
 }
 

@@ -129,7 +129,7 @@ static void append_headline(struct bytes *out, const struct calls *calls, const 
     bytes_append_string(out, pair->cause == CAUSE_INHERITED ? "Of the chosen calls, the runs first differ in "
                                                             : "The runs first differ in ");
     append_name(out, calls, SIDE_B, pair->tensors[SIDE_B]);
-    bytes_printf(out, ", %s:\n", is_inexact ? "whose inputs are not equal, but pass" : endings[pair->cause]);
+    bytes_printf(out, ", %s:\n", is_inexact ? "whose inputs differ only within the tolerance" : endings[pair->cause]);
 }
 
 static void append_inputs(struct bytes *out, const struct calls *calls, const struct tensor_pair *pair) {

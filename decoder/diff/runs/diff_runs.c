@@ -18,15 +18,18 @@ static bool refuse_empty_comparison(const struct survey *survey, const struct di
                                     struct dprint_error *error) {
     const bool a_has_tensors = survey->calls.lists[SIDE_A].record_count != 0;
     const bool b_has_tensors = survey->calls.lists[SIDE_B].record_count != 0;
+    struct dprint_filter *filter = inputs[SIDE_A]->filter;
+    const char *unmatched = filter != NULL ? dprint_filter_unmatched_op(filter, 0) : NULL;
+    if (unmatched != NULL) {
+        return dprint_fail(error, DPRINT_ERROR_DATA, "%s has no op that matches '%s'", inputs[SIDE_A]->name, unmatched);
+    }
     if (a_has_tensors != b_has_tensors) {
         return dprint_fail(error, DPRINT_ERROR_DATA, "%s has no tensors to compare. Record it with --tensors too",
                            inputs[a_has_tensors ? SIDE_B : SIDE_A]->name);
     }
     if (a_has_tensors) {
         return dprint_fail(error, DPRINT_ERROR_DATA, "the runs have no tensor in common%s",
-                           diff_input_is_filtered(inputs[SIDE_A])
-                               ? " that the filter keeps. A call that only moves a tensor is not compared"
-                               : "");
+                           diff_input_is_filtered(inputs[SIDE_A]) ? " that the filter keeps" : "");
     }
     return dprint_fail(error, DPRINT_ERROR_DATA, "neither %s nor %s has a print %s", inputs[SIDE_A]->name,
                        inputs[SIDE_B]->name,
