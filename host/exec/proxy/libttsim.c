@@ -22,7 +22,7 @@
  * tt-metal runs the clock one tick at a time, and polls its own memory in between. Writes and ticks are held back, in
  * order, until a read or this many ticks. To tt-metal the chip then lags a little, as a card does.
  */
-#define HELD_CLOCKS 128u
+#define HELD_CLOCKS 64u
 
 /* The server has its turn between two packets, so a long run of the clock is cut up. */
 #define CLOCKS_PER_PACKET 2000u
