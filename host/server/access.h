@@ -16,6 +16,7 @@ struct served_chip {
     bool has_resting_core;     /* so its firmware stamps idle cores */
     bool is_quiet;             /* at its latest visit; see rest.c */
     uint64_t active_ns;        /* when a visit last found a print or an op */
+    uint64_t put_off_ns;       /* since when each sweep has ended with its "later", or zero */
     uint64_t accesses;         /* that have succeeded */
     uint64_t loading_ns;       /* until then at most, tt-metal is loading its firmware */
     uint64_t fastest_visit_ns; /* these two only for a remote chip */

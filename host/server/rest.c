@@ -13,6 +13,7 @@
 /* A RISC with a full ring waits five times as long for us. */
 #define SELDOM_NS NS_PER_SECOND
 #define WATCHED_REMOTE_FACTOR 3u
+#define LONGEST_REMOTE_WAIT_NS (4 * SELDOM_NS) /* however slow the queue is, or that RISC would drop its prints */
 
 /* How many times as long as a round of visits the remote queue is then left to tt-metal. */
 #define IDLE_QUEUE_FACTOR 100u
@@ -83,7 +84,7 @@ static uint64_t remote_wait_ns(const struct chip_access *access, const struct bl
     if (block->rest.news_ns != 0) {
         wait_ns = min_u64(wait_ns, (now_ns - block->rest.news_ns) / WAIT_PER_SILENCE);
     }
-    return wait_ns;
+    return min_u64(wait_ns, LONGEST_REMOTE_WAIT_NS);
 }
 
 bool block_is_loading(const struct chip_access *access, const struct block *block) {

@@ -1,6 +1,8 @@
 /* The order of visits. A RISC with a full ring waits for the next one, so busy cores get more than their turn. */
 #include "host/server/rest.h"
+#include "util/clock.h"
 
+#define LONGEST_PUT_OFF_NS (500 * NS_PER_MS)
 #define TURNS_PER_EXTRA_VISIT 8u
 #define MAX_DRAIN_VISITS 16u
 
@@ -62,6 +64,11 @@ static void review_chips(struct dprint_server *server) {
         struct served_chip *chip = &server->access.chips[index];
         chip->is_idle = chip->accesses != 0;
         chip->has_resting_core = false;
+        if (!server_chip_is_busy(server, index)) {
+            chip->put_off_ns = 0;
+        } else if (chip->put_off_ns == 0) {
+            chip->put_off_ns = server->access.now.device_ns;
+        }
         if (!chip->jam_reported && !chip->lost && device->is_jammed != NULL &&
             device->is_jammed(device->context, index)) {
             chip->jam_reported = true;
@@ -77,8 +84,25 @@ static void review_chips(struct dprint_server *server) {
     }
 }
 
+/* A visit takes several turns at a remote queue. While tt-metal polls that chip, one of them is always refused. */
+static bool claim_overdue_turn(struct dprint_server *server) {
+    bool is_overdue = false;
+    for (uint32_t index = 0; index < server->device->chips.count; index++) {
+        struct served_chip *chip = &server->access.chips[index];
+        if (chip->put_off_ns != 0 && server->access.now.device_ns - chip->put_off_ns >= LONGEST_PUT_OFF_NS) {
+            chip->put_off_ns = 0;
+            is_overdue = true;
+        }
+    }
+    return is_overdue;
+}
+
 bool server_sweep(struct dprint_server *server) {
     bool has_news = false;
+    const bool is_patient = claim_overdue_turn(server);
+    if (is_patient) {
+        server_set_patient(server, true);
+    }
     server->has_new_launches = false;
     blocks_read_ahead(&server->access, &server->blocks, plan_visit, server);
     /* A hook may add blocks meanwhile. */
@@ -92,6 +116,9 @@ bool server_sweep(struct dprint_server *server) {
         }
     }
     blocks_forget_early_reads(&server->access, &server->blocks);
+    if (is_patient) {
+        server_set_patient(server, false);
+    }
     review_chips(server);
     return has_news || server->has_new_launches;
 }

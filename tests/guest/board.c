@@ -205,6 +205,9 @@ void board_write(struct bar_access access, uint64_t value) {
     }
     counts[access.card][window_of(access)].queue_requests += is_in_ethernet(access, QUEUE_REQUESTS_WRITTEN, 1);
     queue_reads = 0;
+    if ((uint32_t)value == DEBUG_BUS_DATA_ADDRESS && is_in_ethernet(access, QUEUES, QUEUES_BYTES)) {
+        value -= DEBUG_BUS_DATA_ADDRESS; /* a request for a remote program counter gets the first word of L1 */
+    }
     if (!is_for_program_counter(access)) {
         ttsim.write(simulated_address(access), &value, access.size);
     }

@@ -150,6 +150,7 @@ Test(guest, the_remote_chip_of_an_n300_is_served_with_little_of_its_queue) {
     struct child job =
         start_in_guest(text_of(EXEC, "TT_METAL_SLOW_DISPATCH_MODE=1 " JOB "idle share prints flood hang"));
     const char *output = see_hang_and_kill_server(&job, 1);
+    cr_expect_gt(number_after(output, "our requests "), 0);
     cr_expect_leq(100 * number_after(output, "our requests "), 5 * number_after(output, "all requests "));
     expect_a_line_of_each_core(output);
     expect_whole_flood(output, 1);

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 CARDS = 4
 WINDOWS = 256
-FIRST_WINDOW_MAPPING = 6  # the earlier kinds are whole BARs
+WINDOW_BYTES = 1 << 20
 
 
 class Counts(NamedTuple):
@@ -32,5 +32,5 @@ def counts(windows=range(WINDOWS)):
 def server_windows():
     """The windows of a Wormhole that tt-dprint has mapped. The driver's offset tells their place in BAR0."""
     maps = Path(f"/proc/{os.environ['TT_DPRINT_SERVER']}/maps").read_text()
-    offsets = [divmod(int(offset, 16), 1 << 36) for offset in re.findall(r"rw-s (\w+) .*/dev/tenstorrent/", maps)]
-    return {place >> 20 for kind, place in offsets if kind >= FIRST_WINDOW_MAPPING}
+    mappings = [[int(part, 16) for part in each] for each in re.findall(r"(\w+)-(\w+) rw-s (\w+) .*/tenstorrent/", maps)]
+    return {offset // WINDOW_BYTES for start, end, offset in mappings if end - start == WINDOW_BYTES}
