@@ -35,9 +35,9 @@
 #define TAKES_TWO "^[^(]*\\(" PARAMETER "," PARAMETER "[,)]"
 
 /* Each of these is the rest of a row: a function's name, and what to do in it. */
-#define IN_FUNCTION(function, pattern_, group, before, after_) \
-    function, .pattern = pattern_, group, before, .after = after_
-#define IN_FILE(name, pattern_, before, after_) name, true, .pattern = pattern_, 1, before, .after = after_
+#define IN_FUNCTION(function, pattern_, group_, before, after) \
+    function, .group = group_, before, after, .pattern = pattern_
+#define IN_FILE(name, pattern_, before, after) name, true, .group = 1, before, after, .pattern = pattern_
 #define OPTIONAL .is_optional = true
 #define AT_START(function, call) IN_FUNCTION(function, "^[^{]*(\\{)", 1, "", " " call ";")
 #define AT_START_WITH_ONE(function, call) IN_FUNCTION(function, TAKES_ONE "[^{]*(\\{)", 2, "", " " call ";")

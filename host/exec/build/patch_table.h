@@ -30,12 +30,12 @@ struct patch {
     bool in_whole_file;
     bool is_optional; /* some releases lack these files, and so the calls */
 
-    /* A POSIX extended regular expression, for the text from the function's name to its end, without comments. */
-    const char *pattern;
-
     /* The texts go around this group of each match. In them, \1 to \9 stand for the groups. */
     uint32_t group;
     const char *before, *after;
+
+    /* A POSIX extended regular expression, for the text from the function's name to its end, without comments. */
+    const char *pattern;
 };
 
 extern const struct patch patch_table[];
