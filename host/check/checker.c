@@ -71,6 +71,10 @@ static void take_finding(struct checker *checker, const struct check_origin *ori
     if (check_name(sent->check) == NULL || is_made_by_host(sent->check) || sent->action >= DPRINT_ACTION_COUNT) {
         return;
     }
+    /* The other core waits for that flag, so the op cannot end before it has landed. */
+    if (sent->check == DPRINT_CHECK_EARLY_RETURN && checked_kernels_is_flag(&checker->kernels, origin, sent)) {
+        return;
+    }
     struct finding finding = begin_finding(origin, sent->check);
     finding.action = sent->action;
     finding.buffer = sent->buffer;

@@ -70,6 +70,21 @@ void checked_kernels_locate(struct checked_kernels *kernels, const struct check_
     }
 }
 
+bool checked_kernels_is_flag(struct checked_kernels *kernels, const struct check_origin *origin,
+                             const struct dprint_wire_finding *sent) {
+    struct checked_kernel *own = open_kernel(kernels, origin);
+    struct frames frames = {0};
+    if (own != NULL) {
+        debug_info_frames(&own->kernel.debug, sent->earlier.address - sent->code_shift - JUMP_BYTES, &frames);
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        if (frames.items[i].function != NULL && strstr(frames.items[i].function, "noc_semaphore_set") != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void checked_kernels_measure_stack(struct checked_kernels *kernels, const struct check_origin *origin, uint32_t ram_end,
                                    uint32_t ram_bytes, struct finding *finding) {
     struct checked_kernel *own = open_kernel(kernels, origin);

@@ -28,4 +28,8 @@ void checked_kernels_locate(struct checked_kernels *kernels, const struct check_
 void checked_kernels_measure_stack(struct checked_kernels *kernels, const struct check_origin *origin, uint32_t ram_end,
                                    uint32_t ram_bytes, struct finding *finding);
 
+/* Whether the transfer that was not waited for sets a semaphore on another core. */
+bool checked_kernels_is_flag(struct checked_kernels *kernels, const struct check_origin *origin,
+                             const struct dprint_wire_finding *sent);
+
 void checked_kernels_free(struct checked_kernels *kernels);

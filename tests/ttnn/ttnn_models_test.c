@@ -1,5 +1,5 @@
 /*
- * Parts of real models give plain tt-metal's bits under each way of watching them. Each is built three times, so by
+ * Parts of real models give plain tt-metal's bits under each way of watching them. Each is built four times, so by
  * default only those run that are closest to a limit. DPRINT_TEST_MODELS names others of models.py.
  */
 #include <stdlib.h>
@@ -12,7 +12,7 @@ TestSuite(ttnn_models, .init = require_ttnn);
 
 static void check_beside_plain(const char *names) {
     static const char *const ways[] = {"", "--find nan,inf", "--tensors values --capture c.dplog",
-                                       "--tap all --tiles stats"};
+                                       "--tap all --tiles stats", "--check"};
     const char *script = text_of(MODELS "%s", names);
     const char *plain = sh_ok("\"$TTNN_PYTHON\" %s | grep checksum", script);
     allow_message("because with them it is too large for tt-metal");
