@@ -83,22 +83,6 @@ bool server_chip_is_lost(const struct dprint_server *server, uint32_t chip) {
     return server->access.chips[chip].lost;
 }
 
-bool server_chip_is_busy(const struct dprint_server *server, uint32_t chip) {
-    const struct served_chip *served = &server->access.chips[chip];
-    return !served->lost && !served->unused && served->delay.status == DPRINT_ERROR_BUSY;
-}
-
-void server_set_patient(struct dprint_server *server, bool is_patient) {
-    if (server->device->set_patient != NULL) {
-        server->device->set_patient(server->device->context, is_patient);
-    }
-    for (uint32_t chip = 0; is_patient && chip < dprint_device_chip_count(server->device); chip++) {
-        if (server_chip_is_busy(server, chip)) {
-            server->access.chips[chip].resume_poll = 0;
-        }
-    }
-}
-
 void server_access_failed(struct dprint_server *server, uint32_t index, const struct dprint_error *error) {
     access_note_failure(&server->access, index, error);
 }

@@ -58,6 +58,22 @@ static void plan_visit(const void *server, const struct block *block, struct rea
     }
 }
 
+bool server_chip_is_busy(const struct dprint_server *server, uint32_t chip) {
+    const struct served_chip *served = &server->access.chips[chip];
+    return !served->lost && !served->unused && served->delay.status == DPRINT_ERROR_BUSY;
+}
+
+void server_set_patient(struct dprint_server *server, bool is_patient) {
+    if (server->device->set_patient != NULL) {
+        server->device->set_patient(server->device->context, is_patient);
+    }
+    for (uint32_t chip = 0; is_patient && chip < dprint_device_chip_count(server->device); chip++) {
+        if (server_chip_is_busy(server, chip)) {
+            server->access.chips[chip].resume_poll = 0;
+        }
+    }
+}
+
 static void review_chips(struct dprint_server *server) {
     const struct dprint_device *device = server->device;
     for (uint32_t index = 0; index < device->chips.count; index++) {
