@@ -8,14 +8,19 @@
 
 #define MODELS TTNN_TESTS "/models.py "
 
+/* In float32, tt-metal's attention updates two buffers in place, with no reserve and no wait. */
+#define IN_PLACE "unreserved-push:compute_common.hpp:1203,unwaited-pop:compute_common.hpp:535"
+
 TestSuite(ttnn_models, .init = require_ttnn);
 
 static void check_beside_plain(const char *names) {
     static const char *const ways[] = {"", "--find nan,inf", "--tensors values --capture c.dplog",
-                                       "--tap all --tiles stats", "--check"};
+                                       "--tap all --tiles stats", "--check --check-ignore " IN_PLACE};
     const char *script = text_of(MODELS "%s", names);
     const char *plain = sh_ok("\"$TTNN_PYTHON\" %s | grep checksum", script);
     allow_message("because with them it is too large for tt-metal");
+    allow_message("without checks");
+    allow_message("--check-ignore");
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         expect_output(sh("%s > out && grep '^[a-z_0-9]* checksum' out", ttnn_command("", ways[i], script)), plain);
         cr_expect_eq(sh("grep -qE ' (tile|page) #' out").status == 0, strstr(ways[i], "--tap") != NULL);
