@@ -9,13 +9,13 @@
 #define MODELS TTNN_TESTS "/models.py "
 
 /* In float32, tt-metal's attention updates two buffers in place, with no reserve and no wait. */
-#define IN_PLACE "unreserved-push:compute_common.hpp:1203,unwaited-pop:compute_common.hpp:535"
+#define CHECK "--check --check-ignore unreserved-push:compute_common.hpp:1203,unwaited-pop:compute_common.hpp:535"
 
 TestSuite(ttnn_models, .init = require_ttnn);
 
 static void check_beside_plain(const char *names) {
     static const char *const ways[] = {"", "--find nan,inf", "--tensors values --capture c.dplog",
-                                       "--tap all --tiles stats", "--check --check-ignore " IN_PLACE};
+                                       "--tap all --tiles stats", CHECK};
     const char *script = text_of(MODELS "%s", names);
     const char *plain = sh_ok("\"$TTNN_PYTHON\" %s | grep checksum", script);
     allow_message("because with them it is too large for tt-metal");
